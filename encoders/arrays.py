@@ -1,0 +1,12 @@
+"""Names for the array types that pass between layers."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+Matrix: TypeAlias = Any  # a NumPy array or a SciPy sparse array
+Texts: TypeAlias = Any  # a PyArrow string array; PyArrow ships no type information

@@ -1,0 +1,65 @@
+"""Rows that repeat."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from encoders.arrays import Floats, Ints
+from encoders.messages import counted
+from encoders.table.column import Table
+from encoders.table.dataset import Dataset
+
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _row_keys(columns: Sequence[Ints | Floats]) -> Ints:
+    """A 64-bit hash of each row."""
+    keys = np.zeros(len(columns[0]), dtype=np.uint64)
+    for column in columns:
+        keys = keys * _MULTIPLIER + pd.util.hash_array(column)
+    return keys
+
+
+def _twins(keys: Ints) -> int:
+    """The number of rows that have an equal."""
+    equal = np.diff(np.sort(keys)) == 0
+    return int((np.append(equal, False) | np.append(False, equal)).sum())
+
+
+def duplicate_note(table: Table) -> tuple[str, ...]:
+    """Say so when at least one row in two hundred repeats an earlier one."""
+    if any(column.distinct > 0.995 * table.rows for column in table):
+        return ()
+    repeats = table.rows - len(pd.unique(_row_keys([column.codes for column in table])))
+    if repeats < 0.005 * table.rows:
+        return ()
+    return (f"{counted(repeats, 'row')} ({repeats / table.rows:.1%}) repeat an earlier row exactly.",)
+
+
+def find_copies(dataset: Dataset) -> Ints | None:
+    """One id per distinct row, if rows repeat far more than chance explains.
+
+    Chance is the same table with its most varied columns shuffled. That separates true copies, and
+    keeps most of the coincidences that come from the other columns moving together.
+    """
+    columns: list[Ints | Floats] = [feature.codes for feature in dataset.features]
+    columns += [*dataset.numbers, dataset.labelled.values]
+    keys = _row_keys(columns)
+    observed, rows = _twins(keys), dataset.rows
+    if observed < max(0.01 * rows, 10):
+        return None
+    random = np.random.default_rng(0)
+    spread = slice(None, None, max(rows // 10_000, 1))
+    shares = [np.unique(column[spread], return_counts=True)[1] / len(column[spread]) for column in columns]
+    coincidence = 1.0
+    for index in np.argsort([share @ share for share in shares]):
+        columns[index] = random.permutation(columns[index])
+        coincidence *= shares[index] @ shares[index]
+        if coincidence < 0.05:
+            break
+    expected = _twins(_row_keys(columns))
+    odds = [(count + 1) / (rows - count + 1) for count in (observed, expected)]
+    if expected > 0.9 * rows or odds[0] < 4 * odds[1]:
+        return None
+    return pd.factorize(keys)[0]

@@ -1,0 +1,180 @@
+"""What the encoders and models work on: integer codes, numbers and a target."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from encoders.arrays import Floats, Ints
+from encoders.messages import InputError, counted, quote, quoted
+from encoders.table.column import Column, Table
+from encoders.table.numbers import parse_numbers
+from encoders.table.roles import MOST_CLASSES
+from encoders.table.tags import Tags, Task
+
+MISSING, UNSEEN = "(missing)", "(unseen)"
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """A categorical column. With k levels, code k is missing and code k + 1 is a level never met."""
+
+    name: str
+    levels: tuple[str, ...]
+    codes: Ints
+    ranked: int = 0  # the first `ranked` levels are in a declared order; 0 for a nominal column
+    memo: dict[Any, Any] = field(default_factory=dict, repr=False)  # for work that depends on names alone
+
+    @property
+    def missing_code(self) -> int:
+        return len(self.levels)
+
+    @property
+    def size(self) -> int:
+        return len(self.levels) + 2
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return (*self.levels, MISSING, UNSEEN)
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    name: str
+    task: Task
+    values: Floats  # the number, or the index of the class; 1 is the positive class
+    classes: tuple[str, ...] = ()
+
+    @cached_property
+    def columns(self) -> Floats:
+        """What level statistics average, one row each: the value itself, or a flag per class."""
+        if self.task == "multiclass":
+            return (self.values == np.arange(len(self.classes))[:, None]).astype(float)
+        return self.values[None, :]
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        return self.classes if self.task == "multiclass" else ("",)
+
+    def take(self, rows: Ints) -> "Target":
+        return replace(self, values=self.values[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    features: tuple[Feature, ...]
+    number_names: tuple[str, ...]
+    numbers: Floats  # one row per numeric column; NaN where missing
+    target: Target | None
+    table_rows: Ints  # where each row sits in the table
+    groups: Ints | None = None
+    times: Floats | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def rows(self) -> int:
+        return len(self.table_rows)
+
+    @property
+    def labelled(self) -> Target:
+        if self.target is None:
+            raise InputError("No target is chosen. Choose the column to predict (--target).")
+        return self.target
+
+    def feature(self, name: str) -> Feature:
+        return next(feature for feature in self.features if feature.name == name)
+
+
+def build_dataset(table: Table, tags: Tags) -> Dataset:
+    """`tags` must be complete. Rows that cannot be scored are left out, and counted in the notes."""
+    if tags.group and tags.time:
+        raise InputError("A split goes by groups or by time, not both. Choose one.")
+    usable, notes, target = np.ones(table.rows, dtype=bool), [], None
+    if tags.target:
+        target, notes = _target(table[tags.target], tags)
+        usable &= np.isfinite(target.values)
+    times = column_numbers(table[tags.time]) if tags.time else None
+    if times is not None and (undated := usable & np.isnan(times)).any():
+        notes.append(f"Left out {counted(int(undated.sum()), 'row')} without a time.")
+        usable &= ~undated
+    rows = np.flatnonzero(usable)
+    if not len(rows):
+        raise InputError("No row has both a target and a time. Choose other columns.")
+    kept = slice(None) if usable.all() else rows
+
+    names = tags.having("numeric")
+    numbers = np.empty((len(names), len(rows)))
+    for index, name in enumerate(names):
+        numbers[index] = column_numbers(table[name])[kept]
+        if table[name].kind == "text" and (lost := int(np.isnan(numbers[index]).sum()) - table[name].missing) > 0:
+            notes.append(f"In {quote(name)}, {counted(lost, 'cell')} held no number and became missing.")
+    return Dataset(
+        features=tuple(_feature(table[name], tags, kept) for name in tags.having("nominal", "ordinal")),
+        number_names=tuple(names),
+        numbers=numbers,
+        target=target and target.take(rows),
+        table_rows=rows,
+        groups=_groups(table[tags.group])[kept] if tags.group else None,
+        times=None if times is None else times[kept],
+        notes=tuple(notes),
+    )
+
+
+def column_numbers(column: Column) -> Floats:
+    if column.kind != "text":
+        return column.numbers
+    values, _ = parse_numbers(column.texts, ".")
+    if np.isnan(values).all() and column.distinct:
+        raise InputError(f"{quote(column.name)} holds no numbers or dates. Give it another role.")
+    return values[column.codes]
+
+
+def _feature(column: Column, tags: Tags, rows: Ints | slice) -> Feature:
+    levels = column.levels
+    if column.name not in tags.orders:
+        return Feature(column.name, levels.names, levels.codes[rows])
+    order = tags.orders[column.name]
+    names = (*order, *tags.unranked[column.name])
+    position = {name: code for code, name in enumerate(names)}
+    recode = np.array([*(position[name] for name in levels.names), len(names)], dtype=np.int32)
+    return Feature(column.name, names, recode[levels.codes[rows]], len(order))
+
+
+def _groups(column: Column) -> Ints:
+    """A row without a group is a group of its own."""
+    codes, count = column.levels.codes, len(column.levels.names)
+    return np.where(codes == count, count + np.arange(len(codes)), codes)
+
+
+def _target(column: Column, tags: Tags) -> tuple[Target, list[str]]:
+    name, notes = quote(column.name), []
+    if column.distinct < 2:
+        raise InputError(f"The target {name} has {'one' if column.distinct else 'no'} value. Choose another column.")
+    if tags.task == "regression":
+        target = Target(column.name, "regression", column_numbers(column))
+        missing = int(np.isnan(target.values).sum())
+    elif column.distinct > MOST_CLASSES and tags.task != "binary":
+        raise InputError(
+            f"The target {name} has {column.distinct:,} classes, and the limit is {MOST_CLASSES}. "
+            "Choose another column, or treat numbers as a regression."
+        )
+    else:
+        names, counts = column.levels.names, column.levels.counts
+        missing = int(counts[-1])
+        if tags.task == "binary":
+            others = [each for each in names if each != tags.positive]
+            classes: tuple[str, ...] = (others[0] if len(others) == 1 else f"not {tags.positive}", str(tags.positive))
+            value_of = [float(each == tags.positive) for each in names]
+        else:
+            classes = tuple(each for each, count in zip(names, counts, strict=False) if count > 1)
+            value_of = [classes.index(each) if each in classes else np.nan for each in names]
+            if lone := [each for each in names if each not in classes]:
+                notes.append(f"Left out {counted(len(lone), 'row')} whose class occurs once: {quoted(lone)}.")
+            if len(classes) < 2:
+                raise InputError(f"The target {name} needs two classes that occur more than once. Choose another.")
+        values = np.array([*value_of, np.nan])[column.levels.codes]
+        target = Target(column.name, "binary" if len(classes) == 2 else "multiclass", values, classes)
+    if missing:
+        notes.append(f"Left out {counted(missing, 'row')} without a target.")
+    return target, notes

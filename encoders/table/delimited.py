@@ -1,0 +1,168 @@
+"""CSV and its relatives, from bytes to cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import chardet
+import clevercsv
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from encoders.arrays import Texts
+from encoders.messages import InputError, counted, quote
+from encoders.table.grid import HEAD_ROWS, NO_ROWS, Grid, at_lines, locate, title_note
+from encoders.table.options import SEPARATORS, ReadOptions, check_width
+
+_SNIFFED_CHARACTERS = 30_000
+csv.field_size_limit(2**31 - 1)  # a long cell is not an error
+
+
+def read_delimited(data: bytes, options: ReadOptions) -> Grid:
+    encoding = options.encoding or _detect_encoding(data)
+    text = _decode(data, encoding)
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    head_lines = [line.decode() for line in islice(io.BytesIO(text), (options.skip_rows or 0) + HEAD_ROWS)]
+    if not "".join(head_lines).strip():
+        raise InputError(NO_ROWS)
+    declared = re.fullmatch(r'"?sep=([ -~\t])"?\n?', head_lines[0], re.IGNORECASE)
+    if declared:
+        head_lines[0] = "\n"
+    separator = options.separator or (declared[1] if declared else _sniff(head_lines[options.skip_rows :]))
+    if separator == " ":
+        text = re.sub(rb"(?m)^ +| +$", b"", text)
+        head_lines = [line.strip(" \n") + "\n" for line in head_lines]
+
+    # Title lines are counted in lines, so each record is padded to the lines that it spans.
+    head: list[list[str]] = []
+    for line, row in _records(iter(head_lines), separator, 1):
+        head += [*([[]] * (line - 1 - len(head))), row]
+    options = locate(head, replace(options, encoding=encoding, separator=separator))
+    skipped = options.skip_rows or 0
+    width = len(head[skipped]) if options.header else _usual_width(head[skipped:])
+    check_width(width)
+
+    stream = io.BytesIO(text)
+    body = text[sum(len(stream.readline()) for _ in range(skipped)) :]
+    columns = _parse(body, separator, width)
+    lines, notes = np.arange(len(columns[0]) if columns else 0) + skipped + 1, []
+    if not columns or _is_irregular(body, columns, separator):
+        widest, starts, notes = _audit(body, separator, width, skipped + 1)
+        columns = columns or _parse(body, separator, widest)[:width]
+        if not columns:
+            raise InputError(f"A quote opened on line {starts[-1]} is never closed. Close it or remove it.")
+        lines = np.array(starts)
+    return Grid(columns, lines, options, (*title_note(head, skipped), *notes))
+
+
+def _detect_encoding(data: bytes) -> str:
+    found = chardet.detect(data, max_bytes=max(len(data), 1), prefer_superset=False, compat_names=False)
+    if found["encoding"] is None:
+        raise InputError("This is not a table that can be read. Save it as CSV, .xlsx or Parquet.")
+    return found["encoding"]
+
+
+def _decode(data: bytes, encoding: str) -> bytes:
+    """The file as UTF-8, without a byte-order mark."""
+    try:
+        return data.decode(encoding).removeprefix("\ufeff").encode()
+    except LookupError as error:
+        raise InputError(f"There is no text encoding {quote(encoding)}. Try utf-8 or cp1252.") from error
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(f"Line {line} is not {quote(encoding)} text. Choose another encoding.") from error
+
+
+def _sniff(lines: list[str]) -> str:
+    sample = ""
+    for line in lines:
+        if len(sample) > _SNIFFED_CHARACTERS:
+            break
+        sample += line if line.strip() else ""
+    # A space is also punctuation, so it separates only where no other separator is in general use.
+    rows = sample.splitlines()
+    common = [mark for mark in SEPARATORS if sum(mark in row for row in rows) > len(rows) / 2]
+    marks = [mark for mark in common if mark != " "] or common
+    if marks == [" "] and len({len(row) for _, row in _records(iter(rows[-20:]), " ", 1)}) > 2:
+        marks = []
+    if len(marks) < 2:
+        return marks[0] if marks else ","
+    dialect = clevercsv.Sniffer().sniff(sample[:_SNIFFED_CHARACTERS], delimiters=marks)
+    if dialect is None or not dialect.delimiter:
+        names = " or ".join(SEPARATORS[mark] for mark in marks)
+        raise InputError(f"The separator could be {names}. Choose it in the reading options (--sep).")
+    return dialect.delimiter
+
+
+def _records(lines: Iterator[str], separator: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = first_line
+    for row in reader:
+        yield line, row
+        line = first_line + reader.line_num
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    widths = [len(row) for row in rows if row]
+    return max(len(rows[0]), max(set(widths), key=widths.count))
+
+
+def _parse(body: bytes, separator: str, width: int) -> list[Texts]:
+    """Every cell as text; nothing if a row is too long or a quote stays open, for `_audit` to explain."""
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(body),
+            sep=separator,
+            header=None,
+            names=range(width),
+            dtype=pd.ArrowDtype(pa.string()),
+            na_filter=False,
+            skipinitialspace=True,
+            skip_blank_lines=False,
+        )
+    except pd.errors.ParserError:
+        return []
+    return pa.Table.from_pandas(frame, preserve_index=False).columns
+
+
+def _is_irregular(body: bytes, columns: list[Texts], separator: str) -> bool:
+    """Whether a row may span lines or stop short. Most files skip the slower audit this way."""
+    rows = len(columns[0])
+    if b'"' in body and body.count(b"\n") + (not body.endswith(b"\n")) != rows:
+        return True
+    ends_empty = pc.and_(pc.equal(columns[-1], ""), pc.not_equal(columns[0], ""))
+    return pc.any(ends_empty).as_py() and body.count(separator.encode()) != rows * (len(columns) - 1)
+
+
+def _audit(body: bytes, separator: str, width: int, first_line: int) -> tuple[int, list[int], list[str]]:
+    """Refuse rows that are too long. Return the widest row, each row's line, and what to tell the user."""
+    widest, starts, short, spanning = width, [], [], []
+    for line, row in _records(io.StringIO(body.decode(), newline="\n"), separator, first_line):
+        if any(cell.strip() for cell in row[width:]):
+            raise InputError(
+                f"Line {line} has {len(row)} fields where the table has {width}. "
+                f"Remove the extra field, or put quotes around a value that contains {quote(separator)}."
+            )
+        widest = max(widest, len(row))
+        starts.append(line)
+        if len(row) < width and "".join(row).strip():
+            short.append(line)
+        if "\n" in "".join(row):
+            spanning.append(line)
+    check_width(widest)
+    notes = []
+    if short:
+        count = counted(len(short), "row")
+        notes.append(f"{count} ended early ({at_lines(short)}); the cells not given count as missing.")
+    if spanning:
+        notes.append(
+            f"Rows and lines differ: {counted(len(spanning), 'row')} ran over several lines inside quotes "
+            f"({at_lines(spanning)}). If that is not meant, look for a stray quote there."
+        )
+    return widest, starts, notes

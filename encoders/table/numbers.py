@@ -1,0 +1,82 @@
+"""Numbers as people write them: decimal commas, thousands separators, currency, percent, units."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from encoders.arrays import Floats, Mask, Texts
+
+Mark = Literal[".", ","]
+
+MISSING_MARKERS = frozenset(
+    {"", "?", "-", "--", "–", "—", ".", "..", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing"}
+    | {"<na>", "\\n", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!"}
+    | {"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞", "-∞"}
+)
+_SIGNS = r"\p{Sc}|%|\b(USD|EUR|GBP|CHF|R\$|US\$)"
+_EXPONENT = r"([eE][-+]?\d+)?"
+_PLAIN = rf"^[-+]?(\d+\.?\d*|\.\d+){_EXPONENT}$"
+_LARGEST = 1e150  # its square is still finite
+
+
+def _written(decimal: Mark) -> str:
+    point, group = (r"\.", "[, '’]") if decimal == "." else (",", "[. '’]")
+    whole = rf"(\d+|[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}})"
+    return rf"^[-+]?({whole}({point}\d*)?|{point}\d+){_EXPONENT}$"
+
+
+def matches(texts: Texts, pattern: str) -> Mask:
+    return np.array(pc.match_substring_regex(texts, pattern), dtype=bool)
+
+
+def is_missing_marker(texts: Texts) -> Mask:
+    return np.array(pc.is_in(pc.utf8_lower(texts), pa.array(MISSING_MARKERS)), dtype=bool)
+
+
+def parse_numbers(texts: Texts, decimal: Mark, unit: str = "") -> tuple[Floats, Mask]:
+    """Each text's value, NaN where it has none; and which were read by removing signs or separators."""
+    values = np.full(len(texts), np.nan)
+    plain = matches(texts, _PLAIN if decimal == "." else r"^[-+]?\d+$")
+    values[plain] = (texts if plain.all() else texts.filter(plain)).cast(pa.float64())
+    dressed = ~plain
+    if dressed.any():
+        rest = pc.utf8_normalize(texts.filter(dressed), "NFKC")
+        undress = [(rf" ?{re.escape(unit)}$", "")] if unit else []
+        undress += [(rf" ?({_SIGNS}) ?", ""), ("^[−–]", "-"), (r"^\((.*)\)$", r"-\1")]
+        for pattern, replacement in undress:
+            rest = pc.replace_substring_regex(rest, pattern, replacement)
+        valid = matches(rest, _written(decimal))
+        rest = pc.replace_substring_regex(rest.filter(valid), rf"[^-+\deE{decimal}]", "")
+        dressed[dressed] = valid
+        values[dressed] = pc.replace_substring(rest, ",", ".").cast(pa.float64())
+    values[np.abs(values) > _LARGEST] = np.nan
+    return values, dressed
+
+
+def evident_mark(sample: Texts, unit: str = "") -> Mark | None:
+    """The decimal mark under which more of the texts are numbers, if they differ."""
+    point, comma = (np.isfinite(parse_numbers(sample, mark, unit)[0]).sum() for mark in (".", ","))
+    if point == comma or max(point, comma) < len(sample) / 2:
+        return None
+    return "." if point > comma else ","
+
+
+def shared_unit(sample: Iterable[str]) -> str:
+    """The unit typed after nearly every number, as in "12.5 kg". A few values such as "3 stars" are levels."""
+    texts = list(sample)
+    units = [found[1] for text in texts if (found := re.fullmatch(r"-?[\d.,]+ ?([^\W\d][^\s\d]{0,7})", text))]
+    unit = max(set(units), key=units.count, default="")
+    return unit if len(set(texts)) > 7 and units.count(unit) >= 0.9 * len(texts) else ""
+
+
+def has_code_digits(texts: Texts) -> bool:
+    """Leading zeros, or more digits than a float holds: reading these as numbers would merge them."""
+    return bool(matches(texts, r"^(0\d+|\d{16,})$").any())
+
+
+def number_name(value: float) -> str:
+    return repr(float(value) + 0.0).removesuffix(".0")

@@ -1,0 +1,43 @@
+"""What each column is for."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+Role = Literal["nominal", "ordinal", "numeric", "time", "target", "ignore"]
+Task = Literal["binary", "multiclass", "regression"]
+DerivationKind = Literal["prefix", "weekday", "month", "hour", "bins", "joint", "highest_index"]
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """A column made from others. `size` is the number of characters or of bins."""
+
+    name: str
+    kind: DerivationKind
+    sources: tuple[str, ...]
+    size: int = 1
+
+
+@dataclass(frozen=True)
+class Tags:
+    """The user's choices. Whatever is left out gets suggested by `tag_table`."""
+
+    target: str | None = None
+    positive: str | None = None
+    task: Task | None = None
+    roles: dict[str, Role] = field(default_factory=dict)
+    orders: dict[str, tuple[str, ...]] = field(default_factory=dict)  # ranked levels, lowest first
+    unranked: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    derived: tuple[Derivation, ...] = ()
+    group: str | None = None  # rows that share a value stay on one side of every split
+    time: str | None = None  # models train on the past and are tested on the future
+
+    def with_roles(self, roles: dict[str, Role]) -> "Tags":
+        return replace(self, roles=self.roles | roles)
+
+    def with_order(self, name: str, order: tuple[str, ...], unranked: tuple[str, ...] = ()) -> "Tags":
+        tags = self.with_roles({name: "ordinal"})
+        return replace(tags, orders=self.orders | {name: order}, unranked=self.unranked | {name: unranked})
+
+    def having(self, *roles: Role) -> list[str]:
+        return [name for name, role in self.roles.items() if role in roles]
