@@ -1,6 +1,6 @@
 """A table after reading: each column typed, and held as codes into its distinct texts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -16,6 +16,7 @@ from encoders.table.options import ReadOptions
 from encoders.table.spelling import natural_key
 
 Kind = Literal["text", "number", "date"]
+MISSING, UNSEEN = "(missing)", "(unseen)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,3 +116,14 @@ class Table:
 
     def frame(self, rows: Ints | slice = slice(None)) -> pd.DataFrame:
         return pd.DataFrame({column.name: column.cells(rows) for column in self})
+
+
+def joint_levels(parts: Sequence[tuple[Ints, Sequence[str]]]) -> tuple[Ints, tuple[str, ...]]:
+    """Codes and names for the combinations that occur, given each column's codes and labels."""
+    codes = np.zeros(len(parts[0][0]), dtype=np.int64)
+    for part, labels in parts:
+        codes = pd.factorize(codes * len(labels) + part, sort=True)[0]
+    example = np.empty(codes.max() + 1, dtype=int)
+    example[codes] = np.arange(len(codes))
+    named = [np.array(labels, dtype=object)[part[example]] for part, labels in parts]
+    return codes.astype(np.int32), tuple(" × ".join(names) for names in zip(*named, strict=True))

@@ -1,6 +1,7 @@
 """Rows that repeat."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -63,3 +64,18 @@ def find_copies(dataset: Dataset) -> Ints | None:
     if expected > 0.9 * rows or odds[0] < 4 * odds[1]:
         return None
     return pd.factorize(keys)[0]
+
+
+def keep_copies_together(dataset: Dataset) -> Dataset:
+    """Make each set of copies a group, unless groups or time already decide the splits."""
+    if dataset.target is None or dataset.groups is not None or dataset.times is not None:
+        return dataset
+    copies = find_copies(dataset)
+    if copies is None:
+        return dataset
+    repeats = counted(dataset.rows - int(copies.max()) - 1, "row")
+    note = (
+        f"{repeats} repeat an earlier row in every column used, far more than chance explains. "
+        "Copies stay in one fold, so no model is tested on a row that it trained on."
+    )
+    return replace(dataset, groups=copies, notes=(*dataset.notes, note))

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 
 from encoders.arrays import Floats, Ints
-from encoders.messages import InputError, counted, quote, quoted
-from encoders.table.column import Column, Table
+from encoders.messages import InputError, counted, quote, quoted, unknown
+from encoders.table.column import MISSING, UNSEEN, Column, Table, joint_levels
+from encoders.table.dates import DAY
 from encoders.table.numbers import parse_numbers
 from encoders.table.roles import MOST_CLASSES
 from encoders.table.tags import Tags, Task
-
-MISSING, UNSEEN = "(missing)", "(unseen)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +68,8 @@ class Dataset:
     target: Target | None
     table_rows: Ints  # where each row sits in the table
     groups: Ints | None = None
-    times: Floats | None = None
+    times: Floats | None = None  # days since 1970 for dates, else the column's own numbers
+    times_are_dates: bool = False
     notes: tuple[str, ...] = ()
 
     @property
@@ -82,8 +82,17 @@ class Dataset:
             raise InputError("No target is chosen. Choose the column to predict (--target).")
         return self.target
 
-    def feature(self, name: str) -> Feature:
-        return next(feature for feature in self.features if feature.name == name)
+    def feature(self, *names: str) -> Feature:
+        """One categorical column, or the joint level of two."""
+        by_name = {feature.name: feature for feature in self.features}
+        if absent := [name for name in names if name not in by_name]:
+            raise unknown("categorical column", absent[0], by_name)
+        first = by_name[names[0]]
+        if len(names) > 1 and names not in first.memo:
+            parts = [(by_name[name].codes, by_name[name].labels) for name in names]
+            codes, levels = joint_levels(parts)
+            first.memo[names] = Feature(" × ".join(names), levels, codes)
+        return first.memo[names] if len(names) > 1 else first
 
 
 def build_dataset(table: Table, tags: Tags) -> Dataset:
@@ -94,7 +103,9 @@ def build_dataset(table: Table, tags: Tags) -> Dataset:
     if tags.target:
         target, notes = _target(table[tags.target], tags)
         usable &= np.isfinite(target.values)
-    times = column_numbers(table[tags.time]) if tags.time else None
+    times = None
+    if tags.time:
+        times = column_numbers(table[tags.time]) / (DAY if table[tags.time].kind == "date" else 1)
     if times is not None and (undated := usable & np.isnan(times)).any():
         notes.append(f"Left out {counted(int(undated.sum()), 'row')} without a time.")
         usable &= ~undated
@@ -117,6 +128,7 @@ def build_dataset(table: Table, tags: Tags) -> Dataset:
         table_rows=rows,
         groups=_groups(table[tags.group])[kept] if tags.group else None,
         times=None if times is None else times[kept],
+        times_are_dates=bool(tags.time and table[tags.time].kind == "date"),
         notes=tuple(notes),
     )
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from encoders.arrays import Ints
 from encoders.messages import InputError, quote
-from encoders.table.column import Column, Table
+from encoders.table.column import MISSING, Column, Table, joint_levels
 from encoders.table.numbers import number_name
 from encoders.table.scales import MONTHS, WEEKDAYS
 from encoders.table.tags import Derivation
@@ -52,12 +52,8 @@ def _derive(derivation: Derivation, sources: list[Column], known: list[Column]) 
             for new, old in zip(sources, known, strict=True)
         ]
         return _column(name, derivation.sources, np.argmax(indices, axis=0))
-    codes = np.zeros(len(source.codes), dtype=np.int64)
-    for each in sources:
-        keys = codes * (len(each.levels.names) + 1) + each.levels.codes
-        _, first, codes = np.unique(keys, return_index=True, return_inverse=True)
-    labels_of = [np.array([*each.levels.names, "(missing)"], dtype=object)[each.levels.codes[first]] for each in sources]
-    return _column(name, [" × ".join(labels) for labels in zip(*labels_of, strict=True)], codes)
+    codes, joint = joint_levels([(each.levels.codes, (*each.levels.names, MISSING)) for each in sources])
+    return _column(name, joint, codes)
 
 
 def _bins(name: str, source: Column, known: Column, count: int) -> Column:

@@ -1,0 +1,1 @@
+"""Train and score candidates on shared splits: `Dataset + Settings -> Comparison`."""

@@ -1,0 +1,105 @@
+"""What a run produces. Pages, the command line, the report and Python callers all read these values."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from encoders.arrays import Floats
+from encoders.experiment.metrics import Scorecard
+from encoders.experiment.settings import Settings
+from encoders.table.tags import Task
+
+Status = Literal["ok", "skipped", "failed"]
+
+
+@dataclass(frozen=True, eq=False)
+class LevelEffects:
+    levels: tuple[str, ...]
+    rows: Floats
+    effects: Floats  # a row per level and a column per output, around their weighted mean
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """One candidate on one fold."""
+
+    test: Scorecard
+    train: Scorecard
+    width: int
+    seconds: float
+    unseen: dict[str, float]  # per column, the share of test rows whose level no training row has
+    notes: tuple[str, ...] = ()
+    choices: dict[str, str] = field(default_factory=dict)
+    resampled: tuple[Scorecard, ...] = ()  # for a single hold-out
+    network: Scorecard | None = None  # Group2Vec's own predictions
+    effects: dict[str, LevelEffects] = field(default_factory=dict)  # first fold only
+    examples: Floats | None = None  # first fold of a regression: some actual and predicted values
+
+
+@dataclass(frozen=True)
+class Problem:
+    status: Status
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One candidate on every fold."""
+
+    id: str
+    title: str
+    family: str
+    uses_target: bool
+    status: Status
+    reason: str | None = None
+    fits: tuple[Fit, ...] = ()
+
+    def fold_scores(self, metric: str, threshold: float = 0.5) -> Floats:
+        return np.array([fit.test.score(metric, threshold) for fit in self.fits])
+
+    def score(self, metric: str, threshold: float = 0.5, on: Literal["test", "train", "network"] = "test") -> float:
+        """The mean over the folds on which the metric is defined."""
+        scores = np.array([getattr(fit, on).score(metric, threshold) for fit in self.fits])
+        return float(scores[~np.isnan(scores)].mean()) if not np.isnan(scores).all() else np.nan
+
+    @property
+    def width(self) -> int:
+        """Columns that the model sees, numeric ones included, in the widest fold."""
+        return max(fit.width for fit in self.fits)
+
+    @property
+    def seconds(self) -> float:
+        return sum(fit.seconds for fit in self.fits)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(note for fit in self.fits for note in fit.notes))
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    settings: Settings
+    target: str
+    task: Task
+    classes: tuple[str, ...]
+    class_shares: tuple[float, ...]
+    rows: int
+    split: str
+    fold_labels: tuple[str, ...]
+    test_to_train: float
+    forward_in_time: bool
+    notes: tuple[str, ...]
+    results: tuple[Result, ...] = ()  # the finished ones, baselines included
+    seconds: float = 0.0
+
+    def __getitem__(self, candidate: str) -> Result:
+        return {result.id: result for result in self.results}[candidate]
+
+    @property
+    def scored(self) -> list[Result]:
+        return [result for result in self.results if result.status == "ok"]
+
+    @property
+    def contenders(self) -> list[Result]:
+        return [result for result in self.scored if result.family != "baseline"]

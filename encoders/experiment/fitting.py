@@ -1,0 +1,101 @@
+"""One task: some candidates on one fold. It is all that a worker runs."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from encoders.experiment.comparison import Fit, Problem
+from encoders.experiment.effects import level_effects
+from encoders.experiment.metrics import score_predictions
+from encoders.experiment.models import train
+from encoders.experiment.preparation import NumberPreparation, Preparation
+from encoders.experiment.settings import Settings
+from encoders.experiment.splits import Fold, resamples
+from encoders.experiment.workers import Cancelled, Parcel, StopFlag
+from encoders.messages import NotApplicable
+from encoders.methods.codebook import Candidate
+from encoders.methods.training import Training
+from encoders.table.dataset import Dataset
+
+Outcome = tuple[str, int, Fit | Problem]
+_EXAMPLES = 1_500
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def fit_fold(
+    source: Dataset | Parcel, settings: Settings, fold: Fold, index: int, candidates: Sequence[Candidate], stop: StopFlag
+) -> list[Outcome]:
+    outcomes: list[Outcome] = []
+    if stop.is_set():
+        return outcomes
+    dataset = source.open() if isinstance(source, Parcel) else source
+    # Threads gain nothing on products this thin, and would make the last digits depend on the machine.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        trial = _Trial(dataset, settings, fold, stop.check)
+        for candidate in candidates:
+            try:
+                outcomes.append((candidate.id, index, trial.fit(candidate, look_inside=index == 0)))
+            except Cancelled:
+                break
+            except NotApplicable as reason:
+                outcomes.append((candidate.id, index, Problem("skipped", str(reason))))
+            except Exception as error:  # reported on the candidate's row, so that the others go on
+                message = " ".join(str(error).split())
+                outcomes.append((candidate.id, index, Problem("failed", f"{type(error).__name__}: {message}")))
+    return outcomes
+
+
+class _Trial:
+    """What the candidates of a fold share."""
+
+    def __init__(self, dataset: Dataset, settings: Settings, fold: Fold, interrupt: Callable[[], None]) -> None:
+        self.dataset, self.settings, self.test = dataset, settings, fold.test
+        linear = settings.model.kind == "logistic"
+        self.training = Training(dataset, fold.train, settings.seed, settings.levels, linear, interrupt=interrupt)
+        self.numbers, self.training_numbers = NumberPreparation.fit(
+            self.training, settings.scaling, settings.imputation, only_gaps=True
+        )
+        self.test_numbers, self.test_target = self.numbers(dataset, self.test), dataset.labelled.take(self.test)
+        self.unseen = {
+            column.feature.name: float((column.level_counts == 0)[column.feature.codes[self.test]].mean())
+            for column in self.training.columns()
+        }
+
+    def fit(self, candidate: Candidate, look_inside: bool) -> Fit:
+        dataset, training, target = self.dataset, self.training, self.test_target
+        training.interrupt()
+        started = time.perf_counter()
+        encoding = candidate.fit(training)
+        preparation = Preparation.fit(self.numbers, encoding, self.settings.scaling)
+        design = preparation.training_design(training, self.training_numbers)
+        trained = train(self.settings.model, design, training)
+        predictions = trained.predict(preparation.design(dataset, self.test, self.test_numbers))
+        seconds = time.perf_counter() - started
+
+        books = encoding.codebooks
+        network = next((book.details["network"] for book in books if "network" in book.details), None)
+        single = self.settings.split.holdout is not None
+        draws = resamples(dataset, self.test, self.settings.seed) if single else ()
+        spread = slice(None, None, len(self.test) // _EXAMPLES + 1)
+        return Fit(
+            test=score_predictions(target, predictions),
+            train=score_predictions(training.target, trained.on_training),
+            width=design.width,
+            seconds=seconds,
+            unseen=self.unseen,
+            notes=(*trained.notes, *(book.note for book in books if book.note)),
+            choices=encoding.choices,
+            resampled=tuple(score_predictions(target.take(rows), predictions[rows]) for rows in draws),
+            network=network and score_predictions(target, network.predict(dataset, self.test)),
+            effects=level_effects(training, preparation, trained, self.test) if look_inside and books else {},
+            examples=np.array([target.values[spread], predictions[spread]])
+            if look_inside and target.task == "regression"
+            else None,
+        )

@@ -1,0 +1,136 @@
+"""The models that judge an encoding."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from encoders.arrays import Floats, Matrix
+from encoders.experiment.design import Design, Lookup
+from encoders.experiment.linear import LinearFit, fit_linear
+from encoders.experiment.settings import Model
+from encoders.methods.losses import Loss
+from encoders.methods.training import Training
+from encoders.table.dataset import Target
+from encoders.table.tags import Task
+
+C_GRID = (0.01, 0.1, 1.0, 10.0, 100.0)
+_FOREST_LEAF_ROWS, _BOOSTING_LEAF_ROWS = 5, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    predict: Callable[[Design], Floats]
+    on_training: Floats
+    notes: tuple[str, ...] = ()
+    linear: LinearFit | None = None
+
+
+def train(model: Model, design: Design, training: Training) -> Trained:
+    loss = Loss.of(training.target, row_weights(model, training.target))
+    if model.kind == "logistic" or design.width == 0:
+        return _train_linear(model, design, training, loss)
+    return _train_estimator(model, design, training, loss)
+
+
+def row_weights(model: Model, target: Target) -> Floats | None:
+    if not model.balance_classes or target.task == "regression":
+        return None
+    classes = target.values.astype(int)
+    counts = np.bincount(classes)
+    return len(classes) / np.count_nonzero(counts) / counts[classes]
+
+
+def _train_linear(model: Model, design: Design, training: Training, loss: Loss) -> Trained:
+    c = _tuned_c(design, training, loss) if model.c == "auto" else float(model.c)
+    fit, scores = fit_linear(design, loss, 1 / c)
+    notes = []
+    if c == np.inf and loss.task != "regression" and loss(scores)[0] < 0.01:
+        notes.append("The training rows are completely separated, so without a penalty the coefficients have no limit.")
+    elif not fit.converged:
+        notes.append("The solver did not converge, so this score may be too low.")
+    return Trained(lambda new: loss.predictions(fit.scores(new)), loss.predictions(scores), tuple(notes), fit)
+
+
+def _tuned_c(design: Design, training: Training, loss: Loss) -> float:
+    part_of, sources = training.inner
+    losses = np.zeros(len(C_GRID))
+    for part in range(len(sources))[-5:]:
+        learn, check = np.flatnonzero(sources[part][part_of]), np.flatnonzero(part_of == part)
+        if not len(learn) or not len(check):
+            continue
+        training.interrupt()
+        fit, rows, held_back = None, design.take(learn), design.take(check)
+        for index, c in enumerate(C_GRID):
+            fit, _ = fit_linear(rows, loss.take(learn), 1 / c, fit, tolerance=1e-2)
+            losses[index] += loss.take(check)(fit.scores(held_back))[0]
+    return C_GRID[losses.argmin()]
+
+
+def estimator(model: Model, task: Task, seed: int) -> Any:
+    """Early stopping is off: its random validation split would cut through groups and time."""
+    from sklearn import ensemble, neural_network
+
+    regression = task == "regression"
+    if model.kind == "forest":
+        forest = ensemble.RandomForestRegressor if regression else ensemble.RandomForestClassifier
+        return forest(min_samples_leaf=_FOREST_LEAF_ROWS, max_features=0.33 if regression else "sqrt", random_state=seed)
+    if model.kind == "boosting":
+        boosting = ensemble.HistGradientBoostingRegressor if regression else ensemble.HistGradientBoostingClassifier
+        return boosting(min_samples_leaf=_BOOSTING_LEAF_ROWS, l2_regularization=1.0, early_stopping=False, random_state=seed)
+    return (neural_network.MLPRegressor if regression else neural_network.MLPClassifier)(
+        hidden_layer_sizes=(model.hidden_units,),
+        activation="tanh",
+        solver="sgd",
+        learning_rate_init=model.learning_rate,
+        momentum=model.momentum,
+        max_iter=model.epochs,
+        random_state=seed,
+    )
+
+
+def _train_estimator(model: Model, design: Design, training: Training, loss: Loss) -> Trained:
+    target, learner = training.target, estimator(model, loss.task, training.seed)
+    splittable = _splittable_flags(design) if model.kind == "boosting" else {}
+
+    def matrix(rows: Design) -> Matrix:
+        blocks = [
+            Lookup(block.values[:, splittable[index]], block.row_of, block.codes)
+            if isinstance(block, Lookup) and index in splittable
+            else block
+            for index, block in enumerate(rows.blocks)
+        ]
+        return Design(blocks).matrix(keep_sparse=model.kind != "boosting")
+
+    def predict(rows: Matrix) -> Floats:
+        if target.task == "regression":
+            return loss.predictions(learner.predict(rows)[:, None])
+        chances = np.zeros((rows.shape[0], len(target.classes)))
+        chances[:, learner.classes_] = learner.predict_proba(rows)
+        return chances[:, 1] if target.task == "binary" else chances
+
+    inputs = matrix(design)
+    truth = loss.truth[:, 0] if target.task == "regression" else target.values.astype(int)
+    with warnings.catch_warnings(record=True) as caught:  # they become notes on the result
+        warnings.simplefilter("always")
+        learner.fit(inputs, truth, sample_weight=row_weights(model, target))
+    notes = [
+        f"The perceptron was still improving after its {model.epochs} epochs."
+        if model.kind == "mlp" and warning.category.__name__ == "ConvergenceWarning"
+        else f"scikit-learn warned: {warning.message}"
+        for warning in caught
+    ]
+    return Trained(lambda new: predict(matrix(new)), predict(inputs), tuple(dict.fromkeys(notes)))
+
+
+def _splittable_flags(design: Design) -> dict[int, Any]:
+    """Boosting needs dense input, but can never split on a flag with fewer rows than a leaf. Those can go."""
+    kept = {}
+    for index, block in enumerate(design.blocks):
+        if isinstance(block, Lookup) and sparse.issparse(block.values):
+            rows = np.bincount(block.row_of[block.codes], minlength=block.values.shape[0]) @ (block.values != 0)
+            kept[index] = np.flatnonzero((rows >= _BOOSTING_LEAF_ROWS) | (rows == rows.max(initial=0)))
+    return kept

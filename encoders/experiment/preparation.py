@@ -1,0 +1,98 @@
+"""From a dataset's rows to a design: impute, encode and scale, all fitted on training rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from encoders.arrays import Floats, Ints, Matrix
+from encoders.experiment.design import Block, Design, Lookup
+from encoders.experiment.scaling import Scaler, typical
+from encoders.experiment.settings import Imputation, Scaling
+from encoders.methods.codebook import Codebook, Encoding
+from encoders.methods.training import Training
+from encoders.table.dataset import Dataset
+
+
+@dataclass(frozen=True, eq=False)
+class NumberPreparation:
+    """The same for every encoder, so a fold fits it once."""
+
+    names: tuple[str, ...]
+    fills: Floats
+    scaler: Scaler
+
+    @classmethod
+    def fit(
+        cls, training: Training, scaling: Scaling, imputation: Imputation, only_gaps: bool = False
+    ) -> tuple["NumberPreparation", Floats]:
+        """Also returns the prepared training rows. `only_gaps` skips the columns that this dataset has whole."""
+        dataset = training.dataset
+        values = dataset.numbers.take(training.rows, axis=1)
+        needed = np.isnan(dataset.numbers).any(axis=1) | (not only_gaps)
+        fills = np.array([typical(row, imputation) if need else np.nan for row, need in zip(values, needed, strict=True)])
+        scaler = Scaler.fit(scaling, _filled(values, fills))
+        return cls(dataset.number_names, fills, scaler), scaler(values.T)
+
+    def __call__(self, dataset: Dataset, rows: Ints) -> Floats:
+        return self.scaler(_filled(dataset.numbers.take(rows, axis=1), self.fills))
+
+
+def _filled(values: Floats, fills: Floats) -> Floats:
+    """Fills in place, and returns one row per table row."""
+    for row, fill in zip(values, fills, strict=True):
+        if not np.isnan(fill):
+            row[np.isnan(row)] = fill
+    return values.T
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    numbers: NumberPreparation
+    encoding: Encoding
+    scalers: tuple[Scaler, ...]
+
+    @classmethod
+    def fit(cls, numbers: NumberPreparation, encoding: Encoding, scaling: Scaling) -> "Preparation":
+        return cls(numbers, encoding, tuple(_scaler(codebook, scaling) for codebook in encoding.codebooks))
+
+    @property
+    def kept_numbers(self) -> list[str]:
+        return [name for name in self.numbers.names if name not in self.encoding.dropped_numbers]
+
+    @property
+    def column_names(self) -> list[str]:
+        return [*self.kept_numbers, *(name for book in self.encoding.codebooks for name in book.column_names)]
+
+    def training_design(self, training: Training, numbers: Floats) -> Design:
+        pairs = zip(self.encoding.codebooks, self.scalers, strict=True)
+        blocks = [
+            _block(scaler(book.values), book.row_of, training.column(*book.sources).codes)
+            if book.training is None
+            else scaler(book.training)
+            for book, scaler in pairs
+        ]
+        return Design([self._kept(numbers), *blocks])
+
+    def design(self, dataset: Dataset, rows: Ints, numbers: Floats | None = None) -> Design:
+        """For new rows, of the same table or another. `numbers` are their prepared numbers, if at hand."""
+        blocks: list[Block] = [self._kept(self.numbers(dataset, rows) if numbers is None else numbers)]
+        for book, scaler in zip(self.encoding.codebooks, self.scalers, strict=True):
+            feature = dataset.feature(*book.sources)
+            indexed = book if feature.levels is book.levels else book.for_feature(feature)
+            blocks.append(_block(scaler(indexed.values), indexed.row_of, feature.codes[rows]))
+        return Design(blocks)
+
+    def _kept(self, numbers: Floats) -> Floats:
+        dropped = self.encoding.dropped_numbers
+        return numbers[:, [name not in dropped for name in self.numbers.names]] if dropped else numbers
+
+
+def _scaler(book: Codebook, scaling: Scaling) -> Scaler:
+    return Scaler.fit(scaling, book.values, book.counts) if book.training is None else Scaler.fit(scaling, book.training)
+
+
+def _block(values: Matrix, row_of: Ints, codes: Ints) -> Block:
+    if values.shape[1] > 2 or sparse.issparse(values):
+        return Lookup(values, row_of, codes)
+    return values[row_of].T.take(codes, axis=1).T  # so narrow that spelling it out is the faster form

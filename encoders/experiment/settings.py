@@ -1,0 +1,108 @@
+"""Everything that decides the scores, and what decides how they are judged."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Literal
+
+from encoders.messages import InputError
+from encoders.methods.catalogue import SETS, entry
+from encoders.methods.entry import Value
+from encoders.methods.mix import LEFT_OUT
+from encoders.methods.training import LevelOptions
+
+ModelKind = Literal["logistic", "mlp", "forest", "boosting"]
+Scaling = Literal["as_is", "min_max", "z_score", "sigmoid"]
+Imputation = Literal["median", "mean", "most_frequent"]
+
+MODELS: dict[ModelKind, str] = {
+    "logistic": "Logistic regression",
+    "mlp": "Perceptron",
+    "forest": "Random forest",
+    "boosting": "Gradient boosting",
+}
+SCALINGS: dict[Scaling, str] = {"as_is": "As is", "min_max": "Min-max", "z_score": "Z-score", "sigmoid": "Sigmoid"}
+IMPUTATIONS: dict[Imputation, str] = {"median": "Median", "mean": "Mean", "most_frequent": "Most frequent"}
+
+
+def require(holds: bool, message: str) -> None:
+    if not holds:
+        raise InputError(message)
+
+
+@dataclass(frozen=True)
+class Model:
+    kind: ModelKind = "logistic"  # ridge regression for a continuous target
+    c: float | Literal["auto", "inf"] = 1.0
+    balance_classes: bool = False
+    hidden_units: int = 16
+    learning_rate: float = 0.05
+    momentum: float = 0.9
+    epochs: int = 50
+
+    def __post_init__(self) -> None:
+        require(self.kind in MODELS, f"The model must be one of {', '.join(MODELS)}.")
+        positive = self.c in ("auto", "inf") if isinstance(self.c, str) else 0 < self.c < math.inf
+        require(positive, 'C must be a positive number, "inf" for no penalty, or "auto".')
+        require(1 <= self.hidden_units <= 1_000, "Hidden units must be from 1 to 1,000.")
+        require(0 < self.learning_rate <= 10, "The learning rate must be above 0 and at most 10.")
+        require(0 <= self.momentum < 1, "Momentum must be at least 0 and below 1.")
+        require(1 <= self.epochs <= 10_000, "Epochs must be from 1 to 10,000.")
+
+    def title(self, task: str) -> str:
+        return "Ridge regression" if (self.kind, task) == ("logistic", "regression") else MODELS[self.kind]
+
+
+@dataclass(frozen=True)
+class Split:
+    folds: int = 5
+    repeats: int = 3
+    holdout: float | None = None  # the share tested in a single split, instead of folds
+    gap: float = 0.0  # under a time split: days, or the time column's own unit, left out before each test
+    keep_copies_together: bool = True
+
+    def __post_init__(self) -> None:
+        require(2 <= self.folds <= 50, "Folds must be from 2 to 50.")
+        require(1 <= self.repeats <= 100, "Repeats must be from 1 to 100.")
+        require(self.holdout is None or 0 < self.holdout < 1, "The hold-out must be a share between 0 and 1, such as 0.2.")
+        require(0 <= self.gap < math.inf, "The gap must be zero or more.")
+
+
+@dataclass(frozen=True)
+class Settings:
+    encoders: tuple[str, ...] = SETS["quick"]  # catalogue ids, or mixes such as "best_mix"
+    parameters: dict[str, dict[str, Value]] = field(default_factory=dict)
+    mix: dict[str, str] = field(default_factory=dict)  # for "my_mix"; other columns get one-hot
+    overrules: dict[str, dict[str, bool]] = field(default_factory=dict)  # for "rule_mix"
+    levels: LevelOptions = field(default_factory=LevelOptions)
+    model: Model = field(default_factory=Model)
+    scaling: Scaling = "min_max"
+    imputation: Imputation = "median"
+    split: Split = field(default_factory=Split)
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require(self.scaling in SCALINGS, f"Scaling must be one of {', '.join(SCALINGS)}.")
+        require(self.imputation in IMPUTATIONS, f"Imputation must be one of {', '.join(IMPUTATIONS)}.")
+        require(0 <= self.seed < 2**32, "The seed must be a whole number from 0 to 4,294,967,295.")
+        require(self.levels.pool_below >= 0, "The count below which levels are pooled cannot be negative.")
+        for encoder, chosen in self.parameters.items():
+            entry(encoder).settled(chosen)
+        for encoder in set(self.mix.values()) - {LEFT_OUT}:
+            entry(encoder)
+
+
+@dataclass(frozen=True)
+class Judging:
+    """Changing these never needs training."""
+
+    metric: str | None = None
+    margin: float | None = None
+    threshold: float = 0.5
+
+    def __post_init__(self) -> None:
+        require(self.margin is None or 0 <= self.margin < math.inf, "The margin must be zero or more.")
+        digits = 3 if self.threshold < 0.1 else 2
+        require(
+            0 < self.threshold < 1 and math.isclose(round(self.threshold, digits), self.threshold),
+            "The threshold must lie between 0 and 1, in steps of 0.01, or of 0.001 below 0.1.",
+        )

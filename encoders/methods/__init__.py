@@ -1,0 +1,1 @@
+"""The catalogue. Each encoder turns one column's training rows into a codebook."""

@@ -1,0 +1,75 @@
+"""The form of a catalogue entry. Menus, lessons, the reference and the common tests derive from it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from encoders.messages import InputError, listing, unknown
+from encoders.methods.codebook import Codes
+from encoders.table.tags import Task
+
+Family = Literal["order", "flags", "statistics", "learned", "text"]
+Value = bool | int | float | str
+
+FAMILIES = {
+    "order": "Order and contrasts",
+    "flags": "Flags and bit codes",
+    "statistics": "Counts and target",
+    "learned": "Learned vectors",
+    "text": "Text",
+    "mix": "Mixes",
+    "baseline": "Baselines",
+}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    title: str
+    default: Value
+    bounds: tuple[float, float] | None = None
+    choices: tuple[str, ...] = ()
+
+    def checked(self, value: Value) -> Value:
+        if self.bounds:
+            low, high = self.bounds
+            if isinstance(value, int | type(self.default)) and low <= float(value) <= high:
+                return type(self.default)(value)
+            raise InputError(f"{self.title} must be a {'whole ' * isinstance(self.default, int)}number from {low} to {high}.")
+        allowed = self.choices or (True, False)
+        if value not in allowed:
+            raise InputError(f"{self.title} must be one of {listing(allowed)}.")
+        return value
+
+
+@dataclass(frozen=True)
+class Encoder:
+    id: str
+    title: str
+    family: Family
+    function: Callable[..., Codes]  # (column, training, **parameters)
+    idea: str
+    formula: str  # LaTeX
+    use: str
+    avoid: str
+    width_text: str = "1"
+    width: Callable[..., int] = lambda k, **_: 1  # for k levels and the parameters; at most this, before flags
+    parameters: tuple[Parameter, ...] = ()
+    uses_target: bool = False
+    tasks: tuple[Task, ...] = ("binary", "multiclass", "regression")
+    needs_other_columns: bool = False
+    sparse: bool = False
+    slow: bool = False
+
+    @property
+    def summary(self) -> str:
+        return self.idea.split(". ")[0].rstrip(".") + "."
+
+    def settled(self, chosen: Mapping[str, Value]) -> dict[str, Any]:
+        """The defaults, overridden by the checked choices."""
+        known = {parameter.name: parameter for parameter in self.parameters}
+        for name in chosen.keys() - known.keys():
+            if not known:
+                raise InputError(f"{self.title} has no parameters.")
+            raise unknown(f"parameter of {self.title} called", name, known)
+        return {name: each.checked(chosen.get(name, each.default)) for name, each in known.items()}

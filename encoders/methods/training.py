@@ -1,0 +1,121 @@
+"""All that an encoder may see: the training rows. Level order, missing and rare levels are settled here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from encoders.arrays import Ints, Mask
+from encoders.methods.partition import deal, periods
+from encoders.table.dataset import Dataset, Feature, Target
+
+INNER_FOLDS, INNER_PERIODS = 5, 10
+POOLED = "(rare)"
+
+
+@dataclass(frozen=True)
+class LevelOptions:
+    pool_below: int = 0  # nominal levels with fewer training rows become one level
+    fill_missing: bool = False  # missing cells take the most frequent level
+    cross_fit: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    dataset: Dataset
+    rows: Ints
+    seed: int = 0
+    options: LevelOptions = field(default_factory=LevelOptions)
+    for_linear_model: bool = False  # only a linear model may see raw leave-one-out values
+    in_file_order: bool = False  # for showing; training takes the rows in a shuffled order
+    interrupt: Callable[[], None] = lambda: None  # long work calls it; it raises once the run is cancelled
+    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def target(self) -> Target:
+        return self.dataset.labelled.take(self.rows)
+
+    @cached_property
+    def groups(self) -> Ints | None:
+        return None if self.dataset.groups is None else self.dataset.groups[self.rows]
+
+    @cached_property
+    def shuffle(self) -> Ints:
+        return np.random.default_rng([self.seed, 1]).permutation(len(self.rows))
+
+    @cached_property
+    def arrival(self) -> tuple[Ints, Ints]:
+        """The rows in the order that they arrive, and a tick for each; a group or a moment shares a tick."""
+        if self.dataset.times is not None:
+            ticks = np.unique(self.dataset.times[self.rows], return_inverse=True)[1]
+        elif self.groups is not None:
+            ticks = np.empty(len(self.rows), dtype=int)
+            ticks[self.shuffle] = pd.factorize(self.groups[self.shuffle])[0]
+        else:
+            return self.shuffle, np.arange(len(self.rows))
+        order = np.argsort(ticks, kind="stable")
+        return order, ticks[order]
+
+    @cached_property
+    def inner(self) -> tuple[Ints, Mask]:
+        """Each row's inner part, and for each part the parts that it may learn from."""
+        if self.dataset.times is not None:
+            part_of = periods(self.dataset.times[self.rows], INNER_PERIODS)
+            return part_of, np.tri(part_of.max() + 1, k=-1, dtype=bool)
+        part_of = deal(self.target, self.groups, INNER_FOLDS, np.random.default_rng([self.seed, 2]))
+        return part_of.astype(np.intp), ~np.eye(INNER_FOLDS, dtype=bool)
+
+    def column(self, *names: str) -> "TrainingColumn":
+        if names not in self.memo:
+            self.memo[names] = TrainingColumn(self.dataset.feature(*names), self.rows, self.options)
+        return self.memo[names]
+
+    def columns(self) -> list["TrainingColumn"]:
+        return [self.column(feature.name) for feature in self.dataset.features]
+
+
+class TrainingColumn:
+    """One column's levels as ranks 0..k-1, in order. Whatever has no rank gets the rank k.
+
+    A nominal column ranks the levels that have training rows, missing included. An ordinal column
+    ranks its declared levels, with or without rows; its other levels get a flag instead.
+    """
+
+    def __init__(self, feature: Feature, rows: Ints, options: LevelOptions) -> None:
+        self.feature = feature
+        codes = feature.codes[rows]
+        counts = np.bincount(codes, minlength=feature.size)
+        stands_for = np.arange(feature.size)
+        if options.fill_missing and counts[: feature.missing_code].any():
+            stands_for[feature.missing_code] = counts[: feature.missing_code].argmax()
+        self.pooled: int | None = None
+        filled = np.bincount(stands_for, counts, feature.size)
+        rare = np.flatnonzero((filled > 0) & (filled < options.pool_below))
+        if not feature.ranked and len(rare) > 1:
+            self.pooled = int(rare[-1])
+            stands_for[np.isin(stands_for, rare)] = self.pooled
+        present = np.flatnonzero(np.bincount(stands_for, counts, feature.size))
+
+        self.members: Ints = np.arange(feature.ranked) if feature.ranked else present
+        self.k = len(self.members)
+        self.flagged: Ints = present[present >= feature.ranked] if feature.ranked else present[:0]
+        self.stands_for: Ints = stands_for
+        rank_of = np.full(feature.size, self.k)
+        rank_of[self.members] = np.arange(self.k)
+        self.rank_of: Ints = rank_of[stands_for]
+        self.level_counts: Ints = counts
+        self.codes: Ints = codes
+        self.counts = np.bincount(self.rank_of, counts, self.k + 1)[: self.k]
+
+    @property
+    def ranks(self) -> Ints:
+        """The rank of each training row."""
+        return self.rank_of.take(self.codes)
+
+    @cached_property
+    def names(self) -> list[str]:
+        labels = self.feature.labels
+        return [POOLED if code == self.pooled else labels[code] for code in self.members.tolist()]
