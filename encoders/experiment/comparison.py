@@ -58,7 +58,9 @@ class Result:
     def fold_scores(self, metric: str, threshold: float = 0.5) -> Floats:
         return np.array([fit.test.score(metric, threshold) for fit in self.fits])
 
-    def score(self, metric: str, threshold: float = 0.5, on: Literal["test", "train", "network"] = "test") -> float:
+    def score(
+        self, metric: str, threshold: float = 0.5, on: Literal["test", "train", "network"] = "test"
+    ) -> float:
         """The mean over the folds on which the metric is defined."""
         scores = np.array([getattr(fit, on).score(metric, threshold) for fit in self.fits])
         return float(scores[~np.isnan(scores)].mean()) if not np.isnan(scores).all() else np.nan
@@ -70,7 +72,8 @@ class Result:
 
     @property
     def seconds(self) -> float:
-        return sum(fit.seconds for fit in self.fits)
+        """From the typical fold, since a worker's first fit also pays for importing libraries."""
+        return float(np.median([fit.seconds for fit in self.fits])) * len(self.fits)
 
     @property
     def notes(self) -> tuple[str, ...]:

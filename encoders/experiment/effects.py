@@ -1,7 +1,5 @@
 """The fitted effect of each original level: how the model's output moves when only that level changes."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from encoders.arrays import Ints
@@ -13,21 +11,26 @@ from encoders.methods.training import Training
 _MOST_COLUMNS, _MOST_LEVELS, _BACKGROUND_ROWS = 50, 25, 40
 
 
-def level_effects(training: Training, preparation: Preparation, trained: Trained, test: Ints) -> dict[str, LevelEffects]:
+def level_effects(
+    training: Training, preparation: Preparation, trained: Trained, test: Ints
+) -> dict[str, LevelEffects]:
     """In log odds for logistic regression, and otherwise in the units of the prediction."""
     dataset = training.dataset
     columns = training.columns()[:_MOST_COLUMNS]
-    additive = trained.linear is not None and all(len(book.sources) == 1 for book in preparation.encoding.codebooks)
+    additive = trained.linear is not None and all(
+        len(book.sources) == 1 for book in preparation.encoding.codebooks
+    )
     background = test[:: max(len(test) // _BACKGROUND_ROWS, 1)][: 1 if additive else _BACKGROUND_ROWS]
     shown = [np.argsort(-column.level_counts, kind="stable")[:_MOST_LEVELS] for column in columns]
-    shown = [np.sort(codes[column.level_counts[codes] > 0]) for codes, column in zip(shown, columns, strict=True)]
+    shown = [
+        np.sort(codes[column.level_counts[codes] > 0]) for codes, column in zip(shown, columns, strict=True)
+    ]
     ends = np.cumsum([len(codes) for codes in shown])
     rows = np.tile(background, ends[-1])
 
-    features = [replace(feature, codes=feature.codes[rows], memo={}) for feature in dataset.features]
-    for feature, codes, end in zip(features, shown, ends, strict=False):
+    altered = dataset.take(rows)
+    for feature, codes, end in zip(altered.features, shown, ends, strict=False):
         feature.codes.reshape(ends[-1], -1)[end - len(codes) : end] = codes[:, None]
-    altered = replace(dataset, features=tuple(features), numbers=dataset.numbers[:, rows])
     design = preparation.design(altered, np.arange(len(rows)))
     in_log_odds = trained.linear is not None and dataset.labelled.task != "regression"
     outputs = trained.linear.scores(design) if trained.linear and in_log_odds else trained.predict(design)

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from encoders.arrays import Ints
 from encoders.experiment.comparison import Fit, Problem
 from encoders.experiment.effects import level_effects
 from encoders.experiment.metrics import score_predictions
@@ -30,7 +31,12 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def fit_fold(
-    source: Dataset | Parcel, settings: Settings, fold: Fold, index: int, candidates: Sequence[Candidate], stop: StopFlag
+    source: Dataset | Parcel,
+    settings: Settings,
+    fold: Fold,
+    index: int,
+    candidates: Sequence[Candidate],
+    stop: StopFlag,
 ) -> list[Outcome]:
     outcomes: list[Outcome] = []
     if stop.is_set():
@@ -38,7 +44,7 @@ def fit_fold(
     dataset = source.open() if isinstance(source, Parcel) else source
     # Threads gain nothing on products this thin, and would make the last digits depend on the machine.
     with _thread_pools().limit(limits=1, user_api="blas"):
-        trial = _Trial(dataset, settings, fold, stop.check)
+        trial = Trial(dataset, settings, fold.train, fold.test, stop.check)
         for candidate in candidates:
             try:
                 outcomes.append((candidate.id, index, trial.fit(candidate, look_inside=index == 0)))
@@ -48,27 +54,39 @@ def fit_fold(
                 outcomes.append((candidate.id, index, Problem("skipped", str(reason))))
             except Exception as error:  # reported on the candidate's row, so that the others go on
                 message = " ".join(str(error).split())
-                outcomes.append((candidate.id, index, Problem("failed", f"{type(error).__name__}: {message}")))
+                outcomes.append(
+                    (candidate.id, index, Problem("failed", f"{type(error).__name__}: {message}"))
+                )
     return outcomes
 
 
-class _Trial:
+class Trial:
     """What the candidates of a fold share."""
 
-    def __init__(self, dataset: Dataset, settings: Settings, fold: Fold, interrupt: Callable[[], None]) -> None:
-        self.dataset, self.settings, self.test = dataset, settings, fold.test
+    def __init__(
+        self,
+        dataset: Dataset,
+        settings: Settings,
+        rows: Ints,
+        test: Ints,
+        interrupt: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.dataset, self.settings, self.test = dataset, settings, test
         linear = settings.model.kind == "logistic"
-        self.training = Training(dataset, fold.train, settings.seed, settings.levels, linear, interrupt=interrupt)
+        self.training = Training(dataset, rows, settings.seed, settings.levels, linear, interrupt=interrupt)
         self.numbers, self.training_numbers = NumberPreparation.fit(
             self.training, settings.scaling, settings.imputation, only_gaps=True
         )
-        self.test_numbers, self.test_target = self.numbers(dataset, self.test), dataset.labelled.take(self.test)
+        self.test_numbers, self.test_target = (
+            self.numbers(dataset, self.test),
+            dataset.labelled.take(self.test),
+        )
         self.unseen = {
             column.feature.name: float((column.level_counts == 0)[column.feature.codes[self.test]].mean())
             for column in self.training.columns()
         }
 
-    def fit(self, candidate: Candidate, look_inside: bool) -> Fit:
+    def fit(self, candidate: Candidate, look_inside: bool = False) -> Fit:
         dataset, training, target = self.dataset, self.training, self.test_target
         training.interrupt()
         started = time.perf_counter()

@@ -49,7 +49,9 @@ def _train_linear(model: Model, design: Design, training: Training, loss: Loss) 
     fit, scores = fit_linear(design, loss, 1 / c)
     notes = []
     if c == np.inf and loss.task != "regression" and loss(scores)[0] < 0.01:
-        notes.append("The training rows are completely separated, so without a penalty the coefficients have no limit.")
+        notes.append(
+            "The training rows are completely separated, so without a penalty the coefficients have no limit."
+        )
     elif not fit.converged:
         notes.append("The solver did not converge, so this score may be too low.")
     return Trained(lambda new: loss.predictions(fit.scores(new)), loss.predictions(scores), tuple(notes), fit)
@@ -75,12 +77,21 @@ def estimator(model: Model, task: Task, seed: int) -> Any:
     from sklearn import ensemble, neural_network
 
     regression = task == "regression"
+    shared: dict[str, Any] = {"random_state": seed}
+    if model.balance_classes and not regression:
+        shared["class_weight"] = "balanced"
     if model.kind == "forest":
         forest = ensemble.RandomForestRegressor if regression else ensemble.RandomForestClassifier
-        return forest(min_samples_leaf=_FOREST_LEAF_ROWS, max_features=0.33 if regression else "sqrt", random_state=seed)
+        return forest(
+            min_samples_leaf=_FOREST_LEAF_ROWS, max_features=0.33 if regression else "sqrt", **shared
+        )
     if model.kind == "boosting":
-        boosting = ensemble.HistGradientBoostingRegressor if regression else ensemble.HistGradientBoostingClassifier
-        return boosting(min_samples_leaf=_BOOSTING_LEAF_ROWS, l2_regularization=1.0, early_stopping=False, random_state=seed)
+        boosting = (
+            ensemble.HistGradientBoostingRegressor if regression else ensemble.HistGradientBoostingClassifier
+        )
+        return boosting(
+            min_samples_leaf=_BOOSTING_LEAF_ROWS, l2_regularization=1.0, early_stopping=False, **shared
+        )
     return (neural_network.MLPRegressor if regression else neural_network.MLPClassifier)(
         hidden_layer_sizes=(model.hidden_units,),
         activation="tanh",
@@ -116,7 +127,7 @@ def _train_estimator(model: Model, design: Design, training: Training, loss: Los
     truth = loss.truth[:, 0] if target.task == "regression" else target.values.astype(int)
     with warnings.catch_warnings(record=True) as caught:  # they become notes on the result
         warnings.simplefilter("always")
-        learner.fit(inputs, truth, sample_weight=row_weights(model, target))
+        learner.fit(inputs, truth, sample_weight=row_weights(model, target) if model.kind == "mlp" else None)
     notes = [
         f"The perceptron was still improving after its {model.epochs} epochs."
         if model.kind == "mlp" and warning.category.__name__ == "ConvergenceWarning"
@@ -131,6 +142,8 @@ def _splittable_flags(design: Design) -> dict[int, Any]:
     kept = {}
     for index, block in enumerate(design.blocks):
         if isinstance(block, Lookup) and sparse.issparse(block.values):
-            rows = np.bincount(block.row_of[block.codes], minlength=block.values.shape[0]) @ (block.values != 0)
+            rows = np.bincount(block.row_of[block.codes], minlength=block.values.shape[0]) @ (
+                block.values != 0
+            )
             kept[index] = np.flatnonzero((rows >= _BOOSTING_LEAF_ROWS) | (rows == rows.max(initial=0)))
     return kept

@@ -30,7 +30,9 @@ class NumberPreparation:
         dataset = training.dataset
         values = dataset.numbers.take(training.rows, axis=1)
         needed = np.isnan(dataset.numbers).any(axis=1) | (not only_gaps)
-        fills = np.array([typical(row, imputation) if need else np.nan for row, need in zip(values, needed, strict=True)])
+        fills = np.array(
+            [typical(row, imputation) if need else np.nan for row, need in zip(values, needed, strict=True)]
+        )
         scaler = Scaler.fit(scaling, _filled(values, fills))
         return cls(dataset.number_names, fills, scaler), scaler(values.T)
 
@@ -89,7 +91,11 @@ class Preparation:
 
 
 def _scaler(book: Codebook, scaling: Scaling) -> Scaler:
-    return Scaler.fit(scaling, book.values, book.counts) if book.training is None else Scaler.fit(scaling, book.training)
+    return (
+        Scaler.fit(scaling, book.values, book.counts)
+        if book.training is None
+        else Scaler.fit(scaling, book.training)
+    )
 
 
 def _block(values: Matrix, row_of: Ints, codes: Ints) -> Block:

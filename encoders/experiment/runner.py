@@ -37,14 +37,20 @@ class Run:
         cluster: str | None = None,
     ) -> None:
         require(jobs is None or jobs >= 1 or jobs == -1, "Jobs must be 1 or more, or -1 for every core.")
-        require(bool(dataset.features), "No column is categorical, so there is nothing to encode. Tag one nominal or ordinal.")
+        require(
+            bool(dataset.features),
+            "No column is categorical, so there is nothing to encode. Tag one nominal or ordinal.",
+        )
         plan = plan_splits(dataset, settings)
         self.settings, self.candidates = settings, tuple(candidates)
         self.state: State = "running"
         self.error: str | None = None
         self._plan: Plan | None = plan
         self._outline = _outline(plan, settings)
-        self._jobs, self._cluster = joblib.effective_n_jobs(jobs or self._automatic_jobs(plan.dataset)), cluster
+        self._jobs, self._cluster = (
+            joblib.effective_n_jobs(jobs or self._automatic_jobs(plan.dataset)),
+            cluster,
+        )
         self._pending = deque((batch, index) for batch in self._batches() for index in range(len(plan.folds)))
         self._fits: dict[str, dict[int, Fit]] = {candidate.id: {} for candidate in candidates}
         self._problems: dict[str, Problem] = {}
@@ -54,7 +60,9 @@ class Run:
     @property
     def progress(self) -> float:
         folds = len(self._outline.fold_labels)
-        return float(np.mean([1 if name in self._problems else len(fits) / folds for name, fits in self._fits.items()]))
+        return float(
+            np.mean([1 if name in self._problems else len(fits) / folds for name, fits in self._fits.items()])
+        )
 
     @property
     def comparison(self) -> Comparison:
@@ -72,7 +80,9 @@ class Run:
         self.advance(report=report)
         return self.comparison
 
-    def advance(self, pause: Callable[[], bool] = lambda: False, report: Callable[[float], None] = lambda _: None) -> None:
+    def advance(
+        self, pause: Callable[[], bool] = lambda: False, report: Callable[[float], None] = lambda _: None
+    ) -> None:
         """Work until the run ends or `pause` says so. Tasks already handed out are finished first."""
         started = time.perf_counter()
         try:
@@ -88,8 +98,12 @@ class Run:
             if self.state == "running" and not self._pending:
                 self.state = "finished"
         except BaseException as error:
-            killed = "A worker process was killed, most likely for lack of memory. Try again, or with fewer rows."
-            self.error = killed if isinstance(error, TerminatedWorkerError) else str(error) or type(error).__name__
+            killed = (
+                "A worker process was killed, most likely for lack of memory. Try again, or with fewer rows."
+            )
+            self.error = (
+                killed if isinstance(error, TerminatedWorkerError) else str(error) or type(error).__name__
+            )
             self.state = "failed"
             raise
         finally:
@@ -114,7 +128,9 @@ class Run:
         while self._pending and self.state == "running":
             batch, index = self._pending.popleft()
             if live := [candidate for candidate in batch if candidate.id not in self._problems]:
-                yield joblib.delayed(fit_fold)(workers.source, self.settings, plan.folds[index], index, live, workers.stop)
+                yield joblib.delayed(fit_fold)(
+                    workers.source, self.settings, plan.folds[index], index, live, workers.stop
+                )
                 if pause():
                     return
 
@@ -123,19 +139,30 @@ class Run:
 
     def _batches(self) -> list[Sequence[Candidate]]:
         quick = [candidate for candidate in self.candidates if not self._is_slow(candidate)]
-        batches: list[Sequence[Candidate]] = [quick[start : start + _BATCH] for start in range(0, len(quick), _BATCH)]
+        batches: list[Sequence[Candidate]] = [
+            quick[start : start + _BATCH] for start in range(0, len(quick), _BATCH)
+        ]
         return batches + [[candidate] for candidate in self.candidates if self._is_slow(candidate)]
 
     def _automatic_jobs(self, dataset: Dataset) -> int:
         cells = (dataset.rows + 3_000) * (len(dataset.features) + len(dataset.number_names))
-        fits = len(self._outline.fold_labels) * sum(40 if self._is_slow(each) else 1 for each in self.candidates)
+        fits = len(self._outline.fold_labels) * sum(
+            40 if self._is_slow(each) else 1 for each in self.candidates
+        )
         return -1 if cells * fits > _WORTH_PROCESSES else 1
 
 
 def _outline(plan: Plan, settings: Settings) -> Comparison:
     dataset, target = plan.dataset, plan.dataset.labelled
-    shares = np.bincount(target.values.astype(int), minlength=len(target.classes)) / dataset.rows if target.classes else ()
-    sizes = [(np.count_nonzero(fold.part_of == fold.tested), np.count_nonzero(fold.part_of == fold.unused)) for fold in plan.folds]
+    shares = (
+        np.bincount(target.values.astype(int), minlength=len(target.classes)) / dataset.rows
+        if target.classes
+        else ()
+    )
+    sizes = [
+        (np.count_nonzero(fold.part_of == fold.tested), np.count_nonzero(fold.part_of == fold.unused))
+        for fold in plan.folds
+    ]
     return Comparison(
         settings=settings,
         target=target.name,

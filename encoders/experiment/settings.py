@@ -20,7 +20,12 @@ MODELS: dict[ModelKind, str] = {
     "forest": "Random forest",
     "boosting": "Gradient boosting",
 }
-SCALINGS: dict[Scaling, str] = {"as_is": "As is", "min_max": "Min-max", "z_score": "Z-score", "sigmoid": "Sigmoid"}
+SCALINGS: dict[Scaling, str] = {
+    "as_is": "As is",
+    "min_max": "Min-max",
+    "z_score": "Z-score",
+    "sigmoid": "Sigmoid",
+}
 IMPUTATIONS: dict[Imputation, str] = {"median": "Median", "mean": "Mean", "most_frequent": "Most frequent"}
 
 
@@ -63,7 +68,10 @@ class Split:
     def __post_init__(self) -> None:
         require(2 <= self.folds <= 50, "Folds must be from 2 to 50.")
         require(1 <= self.repeats <= 100, "Repeats must be from 1 to 100.")
-        require(self.holdout is None or 0 < self.holdout < 1, "The hold-out must be a share between 0 and 1, such as 0.2.")
+        require(
+            self.holdout is None or 0 < self.holdout < 1,
+            "The hold-out must be a share between 0 and 1, such as 0.2.",
+        )
         require(0 <= self.gap < math.inf, "The gap must be zero or more.")
 
 

@@ -74,7 +74,9 @@ class Workers:
 
 def parallel(jobs: int) -> joblib.Parallel:
     # joblib reuses its processes only while these arguments stay the same.
-    return joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1, pre_dispatch="n_jobs + 1", max_nbytes=None)
+    return joblib.Parallel(
+        jobs, return_as="generator_unordered", batch_size=1, pre_dispatch="n_jobs + 1", max_nbytes=None
+    )
 
 
 def _connect(address: str) -> Any:

@@ -7,7 +7,9 @@ from encoders.methods import flags, learned, order, statistics, target_scores, t
 from encoders.methods.entry import Encoder
 
 CATALOGUE: dict[str, Encoder] = {
-    entry.id: entry for family in (order, flags, statistics, target_scores, learned, text) for entry in family.ENTRIES
+    entry.id: entry
+    for family in (order, flags, statistics, target_scores, learned, text)
+    for entry in family.ENTRIES
 }
 
 _STUDY = (
@@ -18,10 +20,25 @@ _STUDY = (
 SETS = {
     "quick": ("label", "ordinal", "one_hot", "binary", "hashing", "count", "target", "m_estimate"),
     "study": _STUDY,
-    "many_levels": ("one_hot", "binary", "hashing", "count", "catboost", "m_estimate", "woe", "glmm", "string"),
+    "many_levels": (
+        "one_hot",
+        "binary",
+        "hashing",
+        "count",
+        "catboost",
+        "m_estimate",
+        "woe",
+        "glmm",
+        "string",
+    ),
     "all": tuple(CATALOGUE),
 }
-SET_TITLES = {"quick": "Quick", "study": "The study's 17", "many_levels": "Many levels", "all": f"All {len(CATALOGUE)}"}
+SET_TITLES = {
+    "quick": "Quick",
+    "study": "The study's 17",
+    "many_levels": "Many levels",
+    "all": f"All {len(CATALOGUE)}",
+}
 
 
 def entry(encoder: str) -> Encoder:

@@ -68,7 +68,9 @@ class Codebook:
             added = self.from_names([feature.levels[code] for code in new])
             values = _stack([values, _pad(added, self.width)])
             counts = np.append(counts, np.zeros(len(new)))
-        return replace(self, levels=feature.levels, values=values, row_of=row_of, counts=counts, training=None)
+        return replace(
+            self, levels=feature.levels, values=values, row_of=row_of, counts=counts, training=None
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +120,11 @@ def complete(codes: Codes, column: TrainingColumn, sources: tuple[str, ...], enc
 
     if len(column.flagged):
         flags = np.eye(values.shape[0], len(column.flagged), k=-(k + 2))
-        values = sparse.hstack([values, flags], format="csr") if sparse.issparse(values) else np.hstack([values, flags])
+        values = (
+            sparse.hstack([values, flags], format="csr")
+            if sparse.issparse(values)
+            else np.hstack([values, flags])
+        )
         suffixes = [*suffixes, *(f"is_{feature.labels[code].strip('()')}" for code in column.flagged)]
         if training is not None:
             rows = row_of[column.codes]

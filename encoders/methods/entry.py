@@ -35,7 +35,9 @@ class Parameter:
             low, high = self.bounds
             if isinstance(value, int | type(self.default)) and low <= float(value) <= high:
                 return type(self.default)(value)
-            raise InputError(f"{self.title} must be a {'whole ' * isinstance(self.default, int)}number from {low} to {high}.")
+            raise InputError(
+                f"{self.title} must be a {'whole ' * isinstance(self.default, int)}number from {low} to {high}."
+            )
         allowed = self.choices or (True, False)
         if value not in allowed:
             raise InputError(f"{self.title} must be one of {listing(allowed)}.")
@@ -53,7 +55,9 @@ class Encoder:
     use: str
     avoid: str
     width_text: str = "1"
-    width: Callable[..., int] = lambda k, **_: 1  # for k levels and the parameters; at most this, before flags
+    width: Callable[..., int] = lambda k, **_: (
+        1
+    )  # for k levels and the parameters; at most this, before flags
     parameters: tuple[Parameter, ...] = ()
     uses_target: bool = False
     tasks: tuple[Task, ...] = ("binary", "multiclass", "regression")

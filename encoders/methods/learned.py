@@ -86,7 +86,9 @@ def _train(training: Training, size: int, epochs: int) -> TrainedNetwork:
         raise NotApplicable("It needs enough training rows to hold some back for early stopping.")
     index_of, used = {}, 0
     for column in training.columns():
-        own = np.bincount(column.ranks[~last], minlength=column.k + 1) >= min(_OWN_EMBEDDING_ROWS, len(last) // 100)
+        own = np.bincount(column.ranks[~last], minlength=column.k + 1) >= min(
+            _OWN_EMBEDDING_ROWS, len(last) // 100
+        )
         index_of[column.feature.name] = used + (np.cumsum(own) * own)[column.rank_of]
         used += own.sum() + 1
     indices = np.column_stack([index_of[column.feature.name][column.codes] for column in training.columns()])

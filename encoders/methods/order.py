@@ -34,7 +34,9 @@ def helmert(column: TrainingColumn, training: Training) -> Codes:
 
 def polynomial(column: TrainingColumn, training: Training) -> Codes:
     degrees = _polynomial_width(column.k)
-    names = ["linear", "quadratic", "cubic", *(f"degree_{degree}" for degree in range(4, degrees + 1))][:degrees]
+    names = ["linear", "quadratic", "cubic", *(f"degree_{degree}" for degree in range(4, degrees + 1))][
+        :degrees
+    ]
     if column.k <= _EXACT_POLYNOMIAL_LEVELS:
         return Codes(contrasts("PolynomialEncoder", column.k), names, unseen=0)
     basis, scale = np.linalg.qr(np.polynomial.legendre.legvander(np.linspace(-1, 1, column.k), degrees))

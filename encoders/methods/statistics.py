@@ -33,7 +33,9 @@ def leave_one_out(column: TrainingColumn, training: Training) -> Codes:
         note = "Cross-fitted here: raw leave-one-out values reveal each row's label to a non-linear model."
         return replace(_cross_fitted_mean(column, training), note=note)
     if training.groups is not None or training.dataset.times is not None:
-        note = "Cross-fitted here: raw leave-one-out values would use a row's copies, its group or its future."
+        note = (
+            "Cross-fitted here: raw leave-one-out values would use a row's copies, its group or its future."
+        )
         return replace(_cross_fitted_mean(column, training), note=note)
     sums, ranks, own = level_sums(column, training), column.ranks, []
     for each, outcome in zip(sums, training.target.columns, strict=True):
@@ -62,7 +64,9 @@ def catboost(column: TrainingColumn, training: Training, prior_weight: float) ->
     for each, outcome in zip(sums, training.target.columns, strict=True):
         running = np.append(0, np.cumsum(outcome[rows] - each.prior))
         values = np.empty(len(rows))
-        values[rows] = (running[tick_start] - running[level_start]) / (tick_start - level_start + prior_weight)
+        values[rows] = (running[tick_start] - running[level_start]) / (
+            tick_start - level_start + prior_weight
+        )
         own.append(each.prior + values)
     return _with_own_values(training, sums, prior_weight, own)
 

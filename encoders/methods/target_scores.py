@@ -5,9 +5,9 @@ import pandas as pd
 from scipy import special
 
 from encoders.arrays import Floats, Ints
+from encoders.methods import mixed_model
 from encoders.methods.codebook import Codes
 from encoders.methods.entry import Encoder, Parameter
-from encoders.methods import mixed_model
 from encoders.methods.sums import Sums, as_codes, cross_fitted
 from encoders.methods.training import Training, TrainingColumn
 
@@ -16,9 +16,13 @@ def ordered_target(column: TrainingColumn, training: Training) -> Codes:
     highest = np.count_nonzero(column.counts) - 1
 
     def ranks(sums: Sums) -> Floats:
-        means = np.round((sums.mean() - sums.prior) / (np.sqrt(sums.variance) or 1), 10)  # so that ties are exact
+        means = np.round(
+            (sums.mean() - sums.prior) / (np.sqrt(sums.variance) or 1), 10
+        )  # so that ties are exact
         ascending = np.sort(means[sums.count > 0])
-        rank = (np.searchsorted(ascending, means, "left") + np.searchsorted(ascending, means, "right") - 1) / 2
+        rank = (
+            np.searchsorted(ascending, means, "left") + np.searchsorted(ascending, means, "right") - 1
+        ) / 2
         # An inner part meets fewer levels; stretching keeps its ranks on the codebook's scale.
         return rank * highest / max(len(ascending) - 1, 1)
 

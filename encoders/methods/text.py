@@ -20,12 +20,16 @@ def by_name(column: TrainingColumn, encode: Callable[[Sequence[str]], Floats], k
     feature = column.feature
     if key not in feature.memo:
         names = (*feature.labels, POOLED)
-        feature.memo[key] = _Remembered(encode, dict(zip(names, range(len(names)), strict=True)), encode(names))
+        feature.memo[key] = _Remembered(
+            encode, dict(zip(names, range(len(names)), strict=True)), encode(names)
+        )
     return Codes(feature.memo[key](column.names), from_names=feature.memo[key])
 
 
 class _Remembered:
-    def __init__(self, encode: Callable[[Sequence[str]], Floats], rows: dict[str, int], table: Floats) -> None:
+    def __init__(
+        self, encode: Callable[[Sequence[str]], Floats], rows: dict[str, int], table: Floats
+    ) -> None:
         self.encode, self.rows, self.table = encode, rows, table
 
     def __call__(self, names: Sequence[str]) -> Floats:
@@ -72,7 +76,12 @@ def _items(name: str, separator: str) -> set[str]:
 
 
 def _item_flags(position: dict[str, int], separator: str, names: Sequence[str]) -> Matrix:
-    pairs = [(row, position[item]) for row, name in enumerate(names) for item in _items(name, separator) if item in position]
+    pairs = [
+        (row, position[item])
+        for row, name in enumerate(names)
+        for item in _items(name, separator)
+        if item in position
+    ]
     rows, columns = np.array(pairs, dtype=np.int32).reshape(-1, 2).T
     return sparse.csr_array((np.ones(len(pairs)), (rows, columns)), (len(names), len(position)))
 

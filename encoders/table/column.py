@@ -1,9 +1,9 @@
 """A table after reading: each column typed, and held as codes into its distinct texts."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from encoders.table.options import ReadOptions
 from encoders.table.spelling import natural_key
 
 Kind = Literal["text", "number", "date"]
+Remembered = TypeVar("Remembered")
 MISSING, UNSEEN = "(missing)", "(unseen)"
 
 
@@ -40,6 +41,7 @@ class Column:
     texts: Texts
     values: Floats  # the number or moment that each text stands for; NaN if none
     order: tuple[str, ...] = ()  # the levels' order, where the source declares one
+    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def numbers(self) -> Floats:
@@ -102,6 +104,7 @@ class Table:
     options: ReadOptions  # as settled while reading
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
+    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __iter__(self) -> Iterator[Column]:
         return iter(self.columns.values())
@@ -127,3 +130,11 @@ def joint_levels(parts: Sequence[tuple[Ints, Sequence[str]]]) -> tuple[Ints, tup
     example[codes] = np.arange(len(codes))
     named = [np.array(labels, dtype=object)[part[example]] for part, labels in parts]
     return codes.astype(np.int32), tuple(" × ".join(names) for names in zip(*named, strict=True))
+
+
+def remembered(owner: Column | Table, topic: str, key: object, make: Callable[[], Remembered]) -> Remembered:
+    """Keep the latest answer on each topic, so that changing one tag does not rescan every row."""
+    kept = owner.memo.get(topic)
+    if kept is None or kept[0] != key:
+        kept = owner.memo[topic] = (key, make())
+    return kept[1]

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from encoders.arrays import Floats, Ints
 from encoders.messages import InputError, counted, quote, quoted, unknown
@@ -82,6 +83,33 @@ class Dataset:
             raise InputError("No target is chosen. Choose the column to predict (--target).")
         return self.target
 
+    def take(self, rows: Ints) -> "Dataset":
+        return replace(
+            self,
+            features=tuple(replace(feature, codes=feature.codes[rows], memo={}) for feature in self.features),
+            numbers=self.numbers[:, rows],
+            target=self.target and self.target.take(rows),
+            table_rows=self.table_rows[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            times=None if self.times is None else self.times[rows],
+        )
+
+    def sample(self, rows: int, seed: int = 0) -> "Dataset":
+        """At most this many rows, drawn at random."""
+        if rows >= self.rows:
+            return self
+        return self.take(np.sort(np.random.default_rng(seed).choice(self.rows, rows, replace=False)))
+
+    def frame(self) -> pd.DataFrame:
+        """The columns that models use, with each categorical column's levels in order."""
+        columns: dict[str, Any] = dict(zip(self.number_names, self.numbers, strict=True))
+        for feature in self.features:
+            codes = np.where(feature.codes == feature.missing_code, -1, feature.codes)
+            columns[feature.name] = pd.Categorical.from_codes(
+                codes, feature.levels, ordered=bool(feature.ranked)
+            )
+        return pd.DataFrame(columns)
+
     def feature(self, *names: str) -> Feature:
         """One categorical column, or the joint level of two."""
         by_name = {feature.name: feature for feature in self.features}
@@ -118,7 +146,10 @@ def build_dataset(table: Table, tags: Tags) -> Dataset:
     numbers = np.empty((len(names), len(rows)))
     for index, name in enumerate(names):
         numbers[index] = column_numbers(table[name])[kept]
-        if table[name].kind == "text" and (lost := int(np.isnan(numbers[index]).sum()) - table[name].missing) > 0:
+        if (
+            table[name].kind == "text"
+            and (lost := int(np.isnan(numbers[index]).sum()) - table[name].missing) > 0
+        ):
             notes.append(f"In {quote(name)}, {counted(lost, 'cell')} held no number and became missing.")
     return Dataset(
         features=tuple(_feature(table[name], tags, kept) for name in tags.having("nominal", "ordinal")),
@@ -162,7 +193,9 @@ def _groups(column: Column) -> Ints:
 def _target(column: Column, tags: Tags) -> tuple[Target, list[str]]:
     name, notes = quote(column.name), []
     if column.distinct < 2:
-        raise InputError(f"The target {name} has {'one' if column.distinct else 'no'} value. Choose another column.")
+        raise InputError(
+            f"The target {name} has {'one' if column.distinct else 'no'} value. Choose another column."
+        )
     if tags.task == "regression":
         target = Target(column.name, "regression", column_numbers(column))
         missing = int(np.isnan(target.values).sum())
@@ -176,7 +209,10 @@ def _target(column: Column, tags: Tags) -> tuple[Target, list[str]]:
         missing = int(counts[-1])
         if tags.task == "binary":
             others = [each for each in names if each != tags.positive]
-            classes: tuple[str, ...] = (others[0] if len(others) == 1 else f"not {tags.positive}", str(tags.positive))
+            classes: tuple[str, ...] = (
+                others[0] if len(others) == 1 else f"not {tags.positive}",
+                str(tags.positive),
+            )
             value_of = [float(each == tags.positive) for each in names]
         else:
             classes = tuple(each for each, count in zip(names, counts, strict=False) if count > 1)
@@ -184,7 +220,9 @@ def _target(column: Column, tags: Tags) -> tuple[Target, list[str]]:
             if lone := [each for each in names if each not in classes]:
                 notes.append(f"Left out {counted(len(lone), 'row')} whose class occurs once: {quoted(lone)}.")
             if len(classes) < 2:
-                raise InputError(f"The target {name} needs two classes that occur more than once. Choose another.")
+                raise InputError(
+                    f"The target {name} needs two classes that occur more than once. Choose another."
+                )
         values = np.array([*value_of, np.nan])[column.levels.codes]
         target = Target(column.name, "binary" if len(classes) == 2 else "multiclass", values, classes)
     if missing:

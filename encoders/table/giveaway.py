@@ -26,7 +26,9 @@ def find_giveaways(table: Table, target: Column, continuous: bool) -> dict[str, 
         absent = column.absent[column.codes[rows]]
         if not continuous and absent.any() and _disagreement(absent * 1.0, outcome, True, False) < 0.12:
             found[column.name] = "It gives the target away by where it is missing."
-        elif _disagreement(_keys(column, rows), outcome, column.kind == "text", continuous) < (0.002 if continuous else 0.02):
+        elif _disagreement(_keys(column, rows), outcome, column.kind == "text", continuous) < (
+            0.002 if continuous else 0.02
+        ):
             found[column.name] = "Its values give the target away."
     return found
 

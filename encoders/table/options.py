@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from encoders.messages import InputError
+from encoders.messages import InputError, quote
 
 MAX_COLUMNS = 2_000
 MAX_WORKBOOK_CELLS = 5_000_000
@@ -33,6 +33,20 @@ class ReadOptions:
             raise InputError("The separator must be one plain character, such as a comma or a semicolon.")
         if self.skip_rows is not None and self.skip_rows < 0:
             raise InputError("The number of lines to skip cannot be negative.")
+
+    def for_second_file(self) -> "ReadOptions":
+        """How values are spelled carries over to a test set; where its table sits may differ."""
+        return ReadOptions(decimal=self.decimal, day_first=self.day_first, merge_case=self.merge_case)
+
+    def describe(self) -> str:
+        parts = [
+            self.sheet and f"sheet {quote(self.sheet)}",
+            self.separator
+            and f"{SEPARATORS.get(self.separator, quote(self.separator))}-separated {self.encoding} text",
+            "with a header" if self.header else "without a header",
+            self.decimal == "," and "decimal commas",
+        ]
+        return f"Read as {', '.join(filter(None, parts))}.".replace("as with", "with")
 
 
 def check_width(columns: int) -> None:

@@ -53,7 +53,9 @@ def gather(name: str, column: Texts) -> Cells:
     return Cells(name, codes, texts, counts, sample, unit, numbers.evident_mark(sample, unit), trimmed)
 
 
-def profile(cells: Cells, lines: Ints, options: ReadOptions, usual: numbers.Mark | None) -> tuple[Column, list[str]]:
+def profile(
+    cells: Cells, lines: Ints, options: ReadOptions, usual: numbers.Mark | None
+) -> tuple[Column, list[str]]:
     """`usual` is the decimal mark that the file's other columns show."""
     found = _as_dates(cells, lines, options) or _as_numbers(cells, lines, options, usual)
     column, notes = found or _as_text(cells, options)
@@ -79,7 +81,10 @@ def _as_numbers(
     if mark is None:
         # Where semicolons separate, "1,234" is most likely a decimal.
         mark = "," if options.separator == ";" and numbers.matches(cells.sample, r"\d,\d").any() else "."
-    if not len(cells.sample) or np.isfinite(numbers.parse_numbers(cells.sample, mark, cells.unit)[0]).mean() < 0.4:
+    if (
+        not len(cells.sample)
+        or np.isfinite(numbers.parse_numbers(cells.sample, mark, cells.unit)[0]).mean() < 0.4
+    ):
         return None
     values, dressed = numbers.parse_numbers(cells.texts, mark, cells.unit)
     strays = _strays(cells, values)
@@ -95,7 +100,9 @@ def _as_numbers(
             f"{quote(cells.texts[first])} as {numbers.number_name(values[first])}."
         )
     if not (cells.mark or options.decimal or usual):
-        doubtful = cells.sample.filter(numbers.matches(cells.sample, r"\d,\d" if options.separator == "," else r"\d[.,]\d"))
+        doubtful = cells.sample.filter(
+            numbers.matches(cells.sample, r"\d,\d" if options.separator == "," else r"\d[.,]\d")
+        )
         if len(doubtful):
             notes.append(
                 f"In {name}, {quote(doubtful[0])} could hold a decimal mark or a thousands separator; "
@@ -150,7 +157,9 @@ def _lost_notes(cells: Cells, values: Floats, strays: Mask, lines: Ints, kind: s
         markers &= np.asarray(pc.not_equal(cells.texts, ""))
     if markers.any():
         count = counted(int(cells.counts[markers].sum()), "cell")
-        notes.append(f"In {quote(cells.name)}, read {quoted(cells.texts.filter(markers))} as missing ({count}).")
+        notes.append(
+            f"In {quote(cells.name)}, read {quoted(cells.texts.filter(markers))} as missing ({count})."
+        )
     if strays.any():
         rows = np.flatnonzero(strays[cells.codes])
         shown = [f"line {lines[row]}, {quote(cells.texts[cells.codes[row]])}" for row in rows[:4]]

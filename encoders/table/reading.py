@@ -18,12 +18,15 @@ from encoders.table.typed_files import frame_grid, read_parquet, read_workbook
 AUTOMATIC = ReadOptions()
 
 
-def read_file(path: str | Path, options: ReadOptions = AUTOMATIC) -> Table:
+def file_bytes(path: str | Path) -> bytes:
     try:
-        data = Path(path).read_bytes()
+        return Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"Cannot open {quote(path, 200)}: {error.strerror}. Check the path.") from error
-    return read_bytes(data, Path(path).name, options)
+
+
+def read_file(path: str | Path, options: ReadOptions = AUTOMATIC) -> Table:
+    return read_bytes(file_bytes(path), Path(path).name, options)
 
 
 def read_bytes(data: bytes, name: str, options: ReadOptions = AUTOMATIC) -> Table:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from encoders.table.column import Column, Table
+from encoders.table.column import Column, Table, remembered
 from encoders.table.scales import MOST_LEVELS, recognise
 from encoders.table.tags import Role, Task
 
@@ -19,7 +19,18 @@ _CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "postal", "type", "ca
 _CODE_WORDS |= {"device", "os", "channel", "region", "store", "department", "dept", "sku", "branch"}
 _RANK_WORDS = {"class", "pclass", "grade", "tier", "rating", "level", "stage"}
 _AMOUNT_WORDS = {"age", "year", "years", "count", "num", "n", "amount", "amnt", "price", "income", "salary"}
-_AMOUNT_WORDS |= {"total", "days", "hours", "months", "duration", "length", "size", "score", "quantity", "qty"}
+_AMOUNT_WORDS |= {
+    "total",
+    "days",
+    "hours",
+    "months",
+    "duration",
+    "length",
+    "size",
+    "score",
+    "quantity",
+    "qty",
+}
 _AMOUNT_WORDS |= {"volume", "cost", "weight", "height", "balance", "area", "sales", "revenue", "of", "per"}
 
 
@@ -27,20 +38,30 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[a-z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).casefold()) or [""]
 
 
-def suggest_target(table: Table) -> tuple[str, str] | None:
+def suggest_target(table: Table, taken: set[str]) -> tuple[str, str] | None:
     """The likeliest target and the reason, or nothing where no column stands out."""
     columns = [column for column in table if column.distinct > 0]
     has_text = any(column.kind == "text" for column in table)
     best, best_score = None, 1.0
     for column in columns:
         words, two = _words(column.name), column.distinct == 2
-        classes = column.distinct <= min(MOST_CLASSES, table.rows // 2) and (column.kind == "text" or column.distinct <= 10)
-        amount = column.kind == "number" and not classes and suggest_role(column, False)[0] == "numeric"
-        if column.distinct < 2 or not (classes or amount):
+        classes = column.distinct <= min(MOST_CLASSES, table.rows // 2) and (
+            column.kind == "text" or column.distinct <= 10
+        )
+        amount = (
+            column.kind == "number"
+            and not classes
+            and suggested_role(column, column is next(iter(table)))[0] == "numeric"
+        )
+        if column.name in taken or column.distinct < 2 or not (classes or amount):
             continue
         named = "its name suggests an outcome"
         clues = [
-            (3.0 * ("".join(words) in _TARGET_NAMES and (classes or words != ["y"] or column is columns[-1])), named),
+            (
+                3.0
+                * ("".join(words) in _TARGET_NAMES and (classes or words != ["y"] or column is columns[-1])),
+                named,
+            ),
             (2.0 * (classes and (words[-1] in _TARGET_ENDINGS or (words[0] == "is" and two))), named),
             (1.6 * (amount and words[-1] in _AMOUNT_TARGETS), named),
             (1.5 * (column is columns[-1] and (classes or has_text)), "it is the last column"),
@@ -62,13 +83,19 @@ def suggest_task(target: Column) -> Task:
 def suggest_positive(target: Column) -> str | None:
     """A class that reads as "yes", or else the rarer one."""
     levels = target.levels
-    if levels.names == ("1", "2") or not (named := [name for name in levels.names if name.casefold() in _POSITIVE]):
+    if levels.names == ("1", "2") or not (
+        named := [name for name in levels.names if name.casefold() in _POSITIVE]
+    ):
         rarest_last = sorted(zip(-levels.counts, levels.names, strict=False))
         return rarest_last[-1][1] if rarest_last else None
     return named[0]
 
 
-def suggest_role(column: Column, comes_first: bool) -> tuple[Role, str]:
+def suggested_role(column: Column, comes_first: bool) -> tuple[Role, str]:
+    return remembered(column, "role", None, lambda: _role(column, comes_first))
+
+
+def _role(column: Column, comes_first: bool) -> tuple[Role, str]:
     present = len(column.codes) - column.missing
     if column.distinct == 0:
         return "ignore", "It is empty."
@@ -101,7 +128,11 @@ def _number_role(column: Column, unique: bool, comes_first: bool) -> tuple[Role,
         return "numeric", "Its name suggests a count or an amount."
     if unique:
         steps = np.diff(column.numbers)
-        if words[-1] in _ID_WORDS or (steps == 1).mean() > 0.9 or (comes_first and (steps >= 0).mean() > 0.85):
+        if (
+            words[-1] in _ID_WORDS
+            or (steps == 1).mean() > 0.9
+            or (comes_first and (steps >= 0).mean() > 0.85)
+        ):
             return "ignore", "It numbers the rows, like an id."
     if words[-1] in _RANK_WORDS and column.distinct <= 10:
         return "ordinal", "Its name suggests ranks."

@@ -73,7 +73,9 @@ def merge_spellings(name: str, texts: Texts, counts: Ints, case: CaseMerging) ->
     if merged:
         notes.append(f"In {quote(name)}, merged {listing(merged, 4)} ({counted(changed, 'cell')}).")
     if kept := [" / ".join(forms) for forms in apart.values() if len(forms) > 1]:
-        notes.append(f"In {quote(name)}, kept apart levels in which letter case may matter: {listing(kept, 3)}.")
+        notes.append(
+            f"In {quote(name)}, kept apart levels in which letter case may matter: {listing(kept, 3)}."
+        )
     return standing, notes
 
 

@@ -2,21 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from weakref import WeakKeyDictionary
+from functools import cached_property, partial
 
 from encoders.messages import InputError, counted, quote, quoted, unknown
-from encoders.table.column import Column, Table
+from encoders.table.column import Column, Table, remembered
 from encoders.table.copies import duplicate_note
 from encoders.table.dataset import Dataset, build_dataset
 from encoders.table.derive import with_derived
 from encoders.table.giveaway import find_giveaways
-from encoders.table.roles import MOST_CLASSES, suggest_positive, suggest_role, suggest_target, suggest_task
+from encoders.table.roles import MOST_CLASSES, suggest_positive, suggest_target, suggest_task, suggested_role
 from encoders.table.scales import has_no_rank, recognise
 from encoders.table.spelling import match_levels
-from encoders.table.tags import Role, Tags
-
-_SUGGESTED: WeakKeyDictionary[Column, tuple[Role, str]] = WeakKeyDictionary()
+from encoders.table.tags import Tags
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,19 +29,18 @@ class TaggedTable:
 
 
 def tag_table(table: Table, choices: Tags, guess_target: bool = True) -> TaggedTable:
-    table = with_derived(table, [each for each in choices.derived if each.name not in table.columns])
+    source, repeats = table, remembered(table, "repeats", None, partial(duplicate_note, table))
+    if choices.derived:
+        table = remembered(table, "derived", choices.derived, partial(with_derived, table, choices.derived))
     chosen = {table[name].name: role for name, role in choices.roles.items() if role != "target"}
     chosen |= {table[name].name: "ordinal" for name in choices.orders if table[name].name not in chosen}
-    roles, reasons, notes = {}, {}, [*duplicate_note(table)]
+    roles, reasons, notes = {}, {}, [*repeats]
     for position, column in enumerate(table):
-        if column not in _SUGGESTED:
-            _SUGGESTED[column] = suggest_role(column, position == 0)
-        roles[column.name], reasons[column.name] = _SUGGESTED[column]
+        roles[column.name], reasons[column.name] = suggested_role(column, position == 0)
 
     target = None if choices.target is None else (choices.target, "Chosen as the target.")
     if target is None and guess_target:
-        free = {name: column for name, column in table.columns.items() if name not in chosen}
-        target = suggest_target(replace(table, columns=free))
+        target = suggest_target(source, set(chosen))
     tags = replace(
         choices,
         group=choices.group and table[choices.group].name,
@@ -57,7 +53,8 @@ def tag_table(table: Table, choices: Tags, guess_target: bool = True) -> TaggedT
         tags = _with_target(table[target[0]], tags)
         column = table[target[0]]
         if tags.task == "regression" or column.distinct <= MOST_CLASSES:
-            giveaways = find_giveaways(table, column, tags.task == "regression")
+            find = partial(find_giveaways, table, column, tags.task == "regression")
+            giveaways = remembered(table, "giveaways", (column.name, tags.task), find)
         giveaways = {name: why for name, why in giveaways.items() if name != tags.time}
         giveaways |= _made_from(column.name, tags)
     for name, why in giveaways.items():
@@ -119,7 +116,9 @@ def _target_notes(column: Column, tags: Tags) -> list[str]:
         notes.append(f"{counted(missing, 'row')} without a target will be left out of training and scoring.")
     if not continuous:
         counts = zip(column.levels.names, column.levels.counts, strict=False)
-        if rare := [name for name, count in counts if count < 5 and (tags.task != "binary" or name == tags.positive)]:
+        if rare := [
+            name for name, count in counts if count < 5 and (tags.task != "binary" or name == tags.positive)
+        ]:
             notes.append(f"Too rare to appear in each of five folds: {quoted(rare)} in {quote(column.name)}.")
     return notes
 
@@ -144,7 +143,9 @@ def _order(
     placed |= set(without)
     rest = [name for name in names if name not in placed]
     if ranked and rest:
-        raise InputError(f"The order of {quote(column.name)} leaves out {quoted(rest)}. Add each to the order.")
+        raise InputError(
+            f"The order of {quote(column.name)} leaves out {quoted(rest)}. Add each to the order."
+        )
     if not ranked:
         scale = recognise(rest)
         ranked = (*scale.order, *(name for name in rest if name not in scale.order)) if scale else tuple(rest)

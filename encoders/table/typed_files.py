@@ -74,7 +74,11 @@ def as_texts(values: pd.Series) -> Texts:
     """Values as they would be typed; the missing ones empty. Floats keep every digit."""
     numeric = pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
     texts = pa.array(values if numeric else values.astype("str"), from_pandas=True)
-    return pa.chunked_array(texts if isinstance(texts, pa.ChunkedArray) else [texts]).cast(pa.string()).fill_null("")
+    return (
+        pa.chunked_array(texts if isinstance(texts, pa.ChunkedArray) else [texts])
+        .cast(pa.string())
+        .fill_null("")
+    )
 
 
 def _check_cells(cells: int, limit: int, what: str) -> None:

@@ -1,0 +1,32 @@
+"""Encoder Lab's dashboard: navigation only. Start it with `streamlit run app.py`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from pages.parts import layout
+
+
+def main() -> None:
+    st.set_page_config(layout="wide")
+    st.logo(Path(__file__).parent / "pages" / "parts" / "logo.svg")
+    sections = {
+        "": [
+            st.Page("pages/data.py", title="Data", default=True),
+            st.Page("pages/columns.py", title="Columns"),
+            st.Page("pages/preview.py", title="Preview"),
+            st.Page("pages/compare.py", title="Compare"),
+            st.Page("pages/advice.py", title="Advice"),
+            st.Page("pages/export.py", title="Export"),
+        ],
+        "Learn": [
+            st.Page("pages/encoder_lessons.py", title="Encoders", url_path="encoders"),
+            st.Page("pages/experiments.py", title="Experiments"),
+            st.Page("pages/studies.py", title="Studies"),
+        ],
+    }
+    layout.show(st.navigation(sections, position="top"))
+
+
+# Given a callable, Streamlit always routes through it, even for a deep link to a cold server.
+app = st.App(main)

@@ -1,0 +1,299 @@
+"""The command line's options. Most carry the name of the recipe's field that they set."""
+
+import argparse
+import csv
+import json
+from typing import Any, NoReturn, get_args
+
+from encoders import __version__
+from encoders.messages import InputError, quote
+from encoders.table.options import SEPARATORS, CaseMerging
+from encoders.table.tags import Derivation, DerivationKind, Task
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(
+            *arguments, **options | {"argument_default": argparse.SUPPRESS, "allow_abbrev": False}
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+
+
+class _Merge(argparse.Action):
+    """Repeated options whose values are dicts, or dicts of dicts, add up."""
+
+    def __call__(
+        self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None
+    ) -> None:
+        merged = dict(getattr(namespace, self.dest, {}))
+        for key, value in values.items():
+            merged[key] = merged.get(key, {}) | value if isinstance(value, dict) else value
+        setattr(namespace, self.dest, merged)
+
+
+def _names(text: str) -> list[str]:
+    """Comma-separated; a name that holds a comma goes in double quotes."""
+    return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), []) if name.strip()]
+
+
+def _levels(text: str) -> dict[str, tuple[str, ...]]:
+    name, _, levels = text.partition("=")
+    return {name: tuple(_names(levels))}
+
+
+def _parts(text: str, separator: str, form: str) -> tuple[str, str]:
+    left, _, right = text.rpartition(separator)
+    if not left or not right:
+        raise argparse.ArgumentTypeError(f"{quote(text)} is not of the form {form}")
+    return left, right
+
+
+def _mix(text: str) -> dict[str, str]:
+    return dict([_parts(text, "=", "COLUMN=ENCODER")])
+
+
+def _parameter(text: str) -> dict[str, dict[str, Any]]:
+    key, value = _parts(text, "=", "ENCODER.NAME=VALUE")
+    encoder, name = _parts(key, ".", "ENCODER.NAME=VALUE")
+    is_literal = value in ("true", "false") or value[0].isdigit()
+    return {encoder: {name: json.loads(value) if is_literal else value}}
+
+
+def _overrule(text: str) -> dict[str, dict[str, bool]]:
+    key, answer = _parts(text, "=", "COLUMN:QUESTION=yes|no")
+    column, question = _parts(key, ":", "COLUMN:QUESTION=yes|no")
+    if answer not in ("yes", "no"):
+        raise argparse.ArgumentTypeError("the answer must be yes or no")
+    return {column: {question: answer == "yes"}}
+
+
+def _derivation(text: str) -> Derivation:
+    name, _, rest = text.partition("=")
+    kind: Any
+    kind, _, sources = rest.partition(":")
+    if kind not in get_args(DerivationKind):
+        raise argparse.ArgumentTypeError(
+            f"use NAME=KIND:COLUMNS[:SIZE], with a kind from {', '.join(get_args(DerivationKind))}"
+        )
+    sized, _, size = sources.rpartition(":")
+    if sized and size.isdecimal():
+        return Derivation(name, kind, tuple(_names(sized)), int(size))
+    return Derivation(name, kind, tuple(_names(sources)), 4 if kind == "bins" else 1)
+
+
+def _separator(text: str) -> str:
+    return {"\\t": "\t", **{name: mark for mark, name in SEPARATORS.items()}}.get(text, text)
+
+
+def _penalty(text: str) -> float | str:
+    return text if text in ("auto", "inf") else float(text)
+
+
+def _day_first(text: str) -> bool:
+    if text not in ("day-first", "month-first"):
+        raise argparse.ArgumentTypeError("choose day-first or month-first")
+    return text == "day-first"
+
+
+def _add_table_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="FILE", help="CSV, TSV, .xlsx or Parquet")
+    parser.add_argument("--settings", metavar="FILE", help="a saved settings file; other options override it")
+    add = parser.add_argument_group("reading (worked out from the file unless given)").add_argument
+    add(
+        "--header",
+        action=argparse.BooleanOptionalAction,
+        help="without one, columns are column_1, column_2, ...",
+    )
+    add(
+        "--sep", dest="separator", type=_separator, help="a character, or comma, semicolon, tab, bar or space"
+    )
+    add("--decimal", choices=".,", metavar="MARK", help="the decimal mark: . or ,")
+    add("--encoding", help="the text encoding, such as utf-8 or cp1252")
+    add("--skip-rows", type=int, metavar="N", help="lines above the table")
+    add("--sheet", help="a workbook's sheet")
+    add(
+        "--dates",
+        dest="day_first",
+        type=_day_first,
+        metavar="ORDER",
+        help="day-first or month-first, where the dates leave it open",
+    )
+    add(
+        "--merge-case",
+        choices=get_args(CaseMerging),
+        help="which levels that differ only in letter case are one (words)",
+    )
+    add(
+        "--keep-summary-rows",
+        dest="drop_summary_rows",
+        action="store_false",
+        help="keep units, totals and footnote rows",
+    )
+    add = parser.add_argument_group("tags (suggested unless given)").add_argument
+    add("--target", metavar="COLUMN")
+    add("--positive", metavar="LEVEL", help="the class that counts as positive")
+    add("--task", choices=get_args(Task))
+    for role in ("nominal", "numeric", "ignore"):
+        add(f"--{role}", type=_names, action="extend", metavar="A,B")
+    add(
+        "--ordinal",
+        type=_levels,
+        action=_Merge,
+        metavar="COLUMN=A,B,C",
+        help="levels from lowest to highest; repeatable",
+    )
+    add(
+        "--no-rank",
+        dest="unranked",
+        type=_levels,
+        action=_Merge,
+        metavar="COLUMN=A,B",
+        help="an ordinal column's levels without a rank",
+    )
+    add(
+        "--derive",
+        dest="derived",
+        type=_derivation,
+        action="append",
+        metavar="NAME=KIND:COLUMNS[:SIZE]",
+        help="such as deck=prefix:Cabin:1",
+    )
+    add("--group", metavar="COLUMN", help="rows that share a value stay on one side of every split")
+    add("--time", metavar="COLUMN", help="train on the past, test on the future")
+
+
+def _add_encoding_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("encoding").add_argument
+    add(
+        "--param",
+        dest="parameters",
+        type=_parameter,
+        action=_Merge,
+        metavar="ENCODER.NAME=VALUE",
+        help="such as base_n.base=4",
+    )
+    add(
+        "--mix",
+        type=_mix,
+        action=_Merge,
+        metavar="COLUMN=ENCODER",
+        help="for my_mix; other columns get one_hot, and drop leaves one out",
+    )
+    add(
+        "--overrule",
+        dest="overrules",
+        type=_overrule,
+        action=_Merge,
+        metavar="COLUMN:QUESTION=yes|no",
+        help="for the rule",
+    )
+    add("--pool-below", type=int, metavar="N", help="pool nominal levels with fewer training rows")
+    add("--fill-missing", action="store_true", help="missing cells take the most frequent level")
+    add(
+        "--no-cross-fit", dest="cross_fit", action="store_false", help="let training rows see their own label"
+    )
+    add("--seed", type=int, help="(0)")
+
+
+def _add_comparison_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("comparison").add_argument
+    add(
+        "--encoders",
+        type=_names,
+        action="extend",
+        metavar="A,B",
+        help="ids, the sets quick, study, many_levels and all, my_mix, rule_mix, best_mix or significant:ID (quick)",
+    )
+    add(
+        "--model",
+        choices=("logistic", "mlp", "forest", "boosting"),
+        help="(logistic, or ridge for a continuous target)",
+    )
+    add("--c", type=_penalty, metavar="NUMBER|inf|auto", help="the inverse of the penalty (1)")
+    add("--balance-classes", action="store_true", help="weigh every class equally")
+    for name, kind in (("hidden-units", int), ("learning-rate", float), ("momentum", float), ("epochs", int)):
+        add(f"--{name}", type=kind, metavar="N", help="for mlp")
+    add("--scaling", choices=("as_is", "min_max", "z_score", "sigmoid"), help="(min_max)")
+    add("--imputation", choices=("median", "mean", "most_frequent"), help="(median)")
+    add("--folds", type=int, metavar="N", help="(5)")
+    add("--repeats", type=int, metavar="N", help="(3)")
+    add("--holdout", type=float, metavar="SHARE", help="one split in place of folds")
+    add(
+        "--gap",
+        type=float,
+        metavar="N",
+        help="with --time: days, or the column's own unit, left out before each test",
+    )
+    add(
+        "--split-copies",
+        dest="keep_copies_together",
+        action="store_false",
+        help="let copies of a row fall in different folds",
+    )
+    add("--metric", metavar="NAME", help="the deciding metric (roc_auc, roc_auc_ovr or r2)")
+    add("--margin", type=float, metavar="N", help="gaps smaller than this do not matter")
+    add("--threshold", type=float, metavar="N", help="the chance above which a row is called positive (0.5)")
+    add("--across", choices=("models", "scalings"), help="also compare under each model, or each scaling")
+    add("--jobs", type=int, metavar="N", help="worker processes (chosen by the size of the work)")
+    add("--cluster", metavar="ADDRESS", help="send the fits to this Dask scheduler")
+    add = parser.add_argument_group("output").add_argument
+    add(
+        "--details",
+        action="store_true",
+        help="with --json: curves, confusion, unseen shares, effects and choices",
+    )
+    add("--report", metavar="OUT.html")
+    add("--workbook", metavar="OUT.xlsx", help="the results and the codebooks")
+    add("--script", metavar="OUT.py", help="a script that rebuilds the pipeline")
+    add("--encoder", metavar="ID", help="for the workbook and the script (the recommended one)")
+    add(
+        "--chart",
+        action="append",
+        metavar="[NAME=]OUT.png|svg",
+        help="gaps (the default), ranking or all_metrics",
+    )
+    add("--save-settings", metavar="OUT.json")
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(
+        prog="encoder-lab",
+        description="Preview and compare categorical encoders. Without a command, start the dashboard.",
+    )
+    top.add_argument("--version", action="version", version=f"Encoder Lab {__version__}")
+    top.add_argument("--port", type=int, metavar="N", help="the dashboard's port (8501)")
+    top.add_argument("--max-upload", type=int, metavar="MB", help="the dashboard's upload limit (200)")
+    top.add_argument("--cluster", metavar="ADDRESS", help="send the dashboard's fits to this Dask scheduler")
+    commands = top.add_subparsers(dest="command", metavar="COMMAND")
+    for name, about in {
+        "inspect": "show how the file was read, and the suggested tags",
+        "encode": "write the encoded table, unscaled",
+        "advise": "test each categorical column and suggest its encoder",
+        "compare": "train and score encoders on the same splits",
+        "coefficients": "show unpenalised logistic regression with Wald tests",
+    }.items():
+        command = commands.add_parser(name, help=about, description=about.capitalize() + ".")
+        _add_table_options(command)
+        if name != "inspect":
+            _add_encoding_options(command)
+        if name == "compare":
+            _add_comparison_options(command)
+        if name == "coefficients":
+            command.add_argument("--encoder", metavar="ID", help="(dummy)")
+            command.add_argument("--imputation", choices=("median", "mean", "most_frequent"), help="(median)")
+        if name == "encode":
+            command.add_argument(
+                "--encoder", required=True, metavar="ID", help="an id, my_mix, rule_mix or best_mix"
+            )
+            command.add_argument(
+                "--apply-to", metavar="FILE", help="write this second file, through FILE's codebooks"
+            )
+            command.add_argument(
+                "--keep-ignored", action="store_true", help="pass ignored columns, such as ids, through"
+            )
+            command.add_argument("--output", metavar="OUT.csv|parquet", help="(CSV on standard output)")
+        else:
+            command.add_argument("--json", action="store_true", help="print JSON")
+    return top

@@ -1,0 +1,58 @@
+"""Parse, dispatch, and turn bad input into one line and exit status 2."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from encoders.cli.arguments import parser
+from encoders.messages import InputError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        options = vars(parser().parse_args(arguments))
+        command = options.pop("command", None)
+        if command is None:
+            _start_dashboard(options)
+        else:
+            from encoders.cli import commands  # pandas and SciPy load only when there is work
+
+            commands.run(command, options)
+    except InputError as error:
+        print(f"encoder-lab: {' '.join(str(error).split())}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _start_dashboard(options: dict[str, Any]) -> None:
+    package = Path(__file__).parents[1]
+    installed = package / "dashboard" / "app.py"  # where a wheel carries it
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "streamlit",
+        "run",
+        str(installed if installed.exists() else package.parent / "app.py"),
+    ]
+    if not 0 < options.get("port", 1) < 65_536 or options.get("max_upload", 1) < 1:
+        raise InputError("The port must be from 1 to 65535, and the upload limit at least 1.")
+    for name, flag in (("port", "--server.port"), ("max_upload", "--server.maxUploadSize")):
+        if name in options:
+            command += [flag, str(options[name])]
+    if "cluster" in options:
+        os.environ["ENCODER_LAB_CLUSTER"] = options["cluster"]
+    os.execv(sys.executable, command)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

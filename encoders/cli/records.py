@@ -1,0 +1,142 @@
+"""The JSON that the commands print. Outside scripts rely on these names: add to them, never rename."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from encoders.experiment.comparison import Result
+from encoders.experiment.metrics import metrics_for
+from encoders.insight.advice import Advice
+from encoders.insight.verdict import Verdict
+from encoders.present import details, tables
+from encoders.present.analysis import Analysis
+from encoders.table.tagging import TaggedTable
+
+Record = dict[str, Any]
+
+
+def plain(value: Any) -> Any:
+    """Built-in types only, and `null` for what JSON cannot spell."""
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def inspection(tagged: TaggedTable) -> Record:
+    table, tags = tagged.table, tagged.tags
+    columns = []
+    for column in table:
+        role = tags.roles[column.name]
+        categorical = role in ("nominal", "ordinal")
+        columns.append(
+            {
+                "name": column.name,
+                "role": role,
+                "levels": len(column.levels.names) if categorical else column.distinct,
+                "missing": column.levels.counts[-1] if categorical else column.missing,
+                "reason": tagged.reasons[column.name],
+                "order": tags.orders.get(column.name),
+            }
+        )
+    about = {
+        "target": tags.target,
+        "task": tags.task,
+        "positive": tags.positive,
+        "reading": asdict(table.options),
+    }
+    return {"rows": table.rows, **about, "columns": columns, "notes": [*table.notes, *tagged.notes]}
+
+
+def advice(columns: Sequence[Advice]) -> Record:
+    def record(each: Advice) -> Record:
+        tested, rule = each.association, each.recommendation
+        return {
+            "name": each.column,
+            "encoder": rule.encoder,
+            "p_value": tested.range.p_value,
+            "weighted_p_value": tested.weighted.p_value,
+            "adjusted_p_value": tested.adjusted_p_value,
+            "related": tested.related,
+            "shuffles": len(tested.range.shuffled),
+            "reason": rule.reason,
+            "path": [asdict(step) for step in rule.path],
+            "level_means": tested.level_means if len(tested.level_means) <= 100 else None,
+        }
+
+    return {"columns": [record(each) for each in columns]}
+
+
+def comparison(analysis: Analysis, with_details: bool) -> Record:
+    found, tagged = analysis.comparison, analysis.tagged
+    verdict = analysis.verdict if found.contenders else None
+    ranked = [place.result for place in verdict.places] if verdict else []
+    results = [*ranked, *(result for result in found.results if result not in ranked)]
+    records = [_result(result, verdict, with_details) for result in results]
+    return {
+        "task": found.task,
+        "rows": found.rows,
+        "target": found.target,
+        "split": found.split,
+        "metric": verdict and verdict.metric.id,
+        "margin": verdict and verdict.margin,
+        "recommended": verdict and analysis.recommended,
+        "verdict": verdict and asdict(analysis.summary),
+        "seconds": found.seconds,
+        "results": [record for record in records if record["family"] != "baseline"],
+        "baselines": [record for record in records if record["family"] == "baseline"],
+        "notes": [*tagged.table.notes, *tagged.notes, *found.notes],
+    }
+
+
+def _result(result: Result, verdict: Verdict | None, with_details: bool) -> Record:
+    record: Record = {
+        "encoder": result.id,
+        "family": result.family,
+        "status": result.status,
+        "reason": result.reason,
+    }
+    place = verdict and verdict.place(result.id)
+    if not verdict or not place:
+        return record | {"width": None, "standing": None, "scores": {}, "train_scores": {}}
+    metrics, threshold = metrics_for(verdict.comparison.task), verdict.threshold
+    sides: dict[str, Any] = {"scores": "test", "train_scores": "train"} | (
+        {"network_scores": "network"} if result.fits[0].network else {}
+    )
+    record |= {
+        "width": result.width,
+        "standing": place.standing,
+        "gap": place.gap,
+        "interval": [place.low, place.high],
+        **{
+            name: {metric.id: result.score(metric.id, threshold, side) for metric in metrics}
+            for name, side in sides.items()
+        },
+        "fold_scores": result.fold_scores(verdict.metric.id, threshold),
+        "seconds": result.seconds,
+        "notes": result.notes,
+    }
+    if result.fits[0].choices:
+        record["choices"] = (
+            tables.choices_table(result)
+            .set_axis(["column", "choice", "share", "otherwise"], axis=1)
+            .to_dict("records")
+        )
+    if with_details:
+        record["unseen"] = details.unseen_shares(result)
+        record["effects"] = {name: asdict(effects) for name, effects in result.fits[0].effects.items()}
+        if classes := verdict.comparison.classes:
+            record["confusion"] = details.confusion(verdict, result)
+            shown = classes[1:] if verdict.comparison.task == "binary" else classes
+            record["curves"] = {
+                name: details.curves(result, index).to_dict("list") for index, name in enumerate(shown)
+            }
+        else:
+            record["actual_and_predicted"] = result.fits[0].examples
+    return record

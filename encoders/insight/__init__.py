@@ -1,0 +1,1 @@
+"""What the numbers mean: the verdict, tests of association, advice and searches."""

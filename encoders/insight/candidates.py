@@ -1,0 +1,86 @@
+"""From the names in the settings to things that the runner can fit."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+from encoders.experiment.runner import Run
+from encoders.experiment.settings import MODELS, SCALINGS, Settings, require
+from encoders.insight.coefficients import significant_only
+from encoders.insight.rule import rule_mix
+from encoders.insight.search import best_mix
+from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS
+from encoders.messages import unknown
+from encoders.methods.catalogue import CATALOGUE, entry, expand
+from encoders.methods.codebook import Candidate, Encoding
+from encoders.methods.mix import LEFT_OUT, Mix
+from encoders.methods.training import Training
+from encoders.table.dataset import Dataset
+
+Varied = Literal["models", "scalings"]
+
+MIXES = {"my_mix": "My mix", "rule_mix": "The rule's mix", "best_mix": "Best mix"}
+SIGNIFICANT = "significant:"  # followed by an encoder
+
+
+def _constant(training: Training) -> Encoding:
+    return Encoding((), training.dataset.number_names)
+
+
+BASELINES = (
+    Candidate(NO_CATEGORICALS, "No categorical columns", "baseline", Mix(LEFT_OUT)),
+    Candidate(CONSTANT, "Constant guess", "baseline", _constant),
+)
+
+
+def candidate(name: str, settings: Settings) -> Candidate:
+    if name in CATALOGUE:
+        encoder = CATALOGUE[name]
+        return Candidate(
+            name,
+            encoder.title,
+            encoder.family,
+            Mix(name, {}, settings.parameters),
+            encoder.slow,
+            encoder.uses_target,
+        )
+    if name == "my_mix":
+        used = [entry(encoder) for encoder in settings.mix.values() if encoder != LEFT_OUT]
+        slow, uses_target = any(each.slow for each in used), any(each.uses_target for each in used)
+        return Candidate(
+            name, MIXES[name], "mix", Mix("one_hot", settings.mix, settings.parameters), slow, uses_target
+        )
+    if name == "rule_mix":
+        fit = partial(rule_mix, overrules=settings.overrules, parameters=settings.parameters)
+        return Candidate(name, MIXES[name], "mix", fit, uses_target=True)
+    if name == "best_mix":
+        return Candidate(
+            name, MIXES[name], "mix", partial(best_mix, settings=settings), slow=True, uses_target=True
+        )
+    if name.startswith(SIGNIFICANT):
+        encoder = entry(name.removeprefix(SIGNIFICANT))
+        fit = partial(significant_only, settings=settings, encoder=encoder.id)
+        return Candidate(
+            name, f"{encoder.title}, significant columns", "mix", fit, slow=True, uses_target=True
+        )
+    raise unknown("encoder", name, [*CATALOGUE, *MIXES])
+
+
+def start_run(
+    dataset: Dataset, settings: Settings, jobs: int | None = None, cluster: str | None = None
+) -> Run:
+    """A run of the settings' encoders, beside the two baselines."""
+    require(bool(settings.encoders), "No encoder is chosen. Choose at least one.")
+    chosen = [candidate(name, settings) for name in expand(settings.encoders)]
+    for name in settings.mix if "my_mix" in settings.encoders else ():
+        dataset.feature(name)
+    return Run(dataset, settings, [*BASELINES, *chosen], jobs, cluster)
+
+
+def variations(settings: Settings, across: Varied, task: str) -> dict[str, Settings]:
+    """The same comparison under each model or each scaling, by title."""
+    require(across in ("models", "scalings"), 'Compare across "models" or "scalings".')
+    if across == "scalings":
+        return {title: replace(settings, scaling=scaling) for scaling, title in SCALINGS.items()}
+    models = [replace(settings.model, kind=kind) for kind in MODELS]
+    return {model.title(task): replace(settings, model=model) for model in models}

@@ -1,0 +1,215 @@
+"""The 17-encoder study's rule for choosing, with tests on the data answering its questions."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import optimize, special
+
+from encoders.arrays import Floats
+from encoders.messages import unknown
+from encoders.methods.catalogue import CATALOGUE
+from encoders.methods.codebook import Encoding
+from encoders.methods.mix import Parameters, fit_assignment
+from encoders.methods.sums import Sums, level_sums
+from encoders.methods.training import Training, TrainingColumn
+
+Overrules = Mapping[str, Mapping[str, bool]]  # column, then question, then the user's answer
+
+_SIGNIFICANT = 0.05
+_MANY_ORDERED_LEVELS = 15
+_SHUFFLES = 999
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """One column's levels that have rows. Means are in standard deviations of the target, a column per class."""
+
+    column: TrainingColumn
+    ranks: Floats
+    counts: Floats
+    means: Floats
+    seed: int
+
+    @property
+    def between(self) -> float:
+        return float((self.counts @ self.means**2).sum())
+
+    def explained_by(self, terms: Floats) -> float:
+        """The part of `between` that a weighted regression on these terms accounts for."""
+        root = np.sqrt(self.counts)[:, None]
+        basis = np.column_stack([np.ones(len(terms)), terms]) * root
+        return float(((basis @ np.linalg.lstsq(basis, self.means * root)[0]) ** 2).sum())
+
+    def trend(self, degree: int) -> float:
+        return self.explained_by(np.vander(self.ranks / max(self.ranks.max(), 1), degree + 1)[:, :-1])
+
+    def p_value(self, squares: float, freedom: int) -> float:
+        return float(special.chdtrc(max(freedom, 1) * self.means.shape[1], max(squares, 0)))
+
+
+Answer = tuple[bool, str]
+
+
+def format_p(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{3 if p_value < 0.1 else 2}f}"
+
+
+def _two_levels(evidence: Evidence) -> Answer:
+    return evidence.column.k <= 2, f"it has {evidence.column.k:,} levels"
+
+
+def _is_ordinal(evidence: Evidence) -> Answer:
+    ordinal = bool(evidence.column.feature.ranked)
+    return ordinal, f"it is tagged {'ordinal' if ordinal else 'nominal'}"
+
+
+def _firm_order(evidence: Evidence) -> Answer:
+    """Doubtful when neither a steady rise or fall nor one smooth bend accounts for the levels' differences."""
+    monotone = sum(
+        max(
+            evidence.counts
+            @ optimize.isotonic_regression(means, weights=evidence.counts, increasing=rising).x ** 2
+            for rising in (True, False)
+        )
+        for means in evidence.means.T
+    )
+    left = evidence.between - max(monotone, evidence.trend(2) if len(evidence.counts) > 4 else 0)
+    p_value = evidence.p_value(left, len(evidence.counts) - 2)
+    if p_value < _SIGNIFICANT and left > evidence.between / 4:
+        return False, f"the target zigzags along the declared order ({format_p(p_value)})"
+    return True, "the data do not contradict the declared order"
+
+
+def _many_levels(evidence: Evidence) -> Answer:
+    many = evidence.column.k > _MANY_ORDERED_LEVELS
+    return many, f"its {evidence.column.k:,} levels are {'many' if many else 'few'}"
+
+
+def _has_trend(evidence: Evidence) -> Answer:
+    degree = min(3, len(evidence.counts) - 1)
+    p_value = evidence.p_value(evidence.trend(degree), degree)
+    found = p_value < _SIGNIFICANT
+    return found, f"the target shows {'a' if found else 'no'} trend along the order ({format_p(p_value)})"
+
+
+def count_p_value(evidence: Evidence) -> float:
+    """Counts are shuffled among levels, not among rows, or any column that matters would pass.
+
+    The statistic is studentised, because the means of rare levels are noisier than those of common ones.
+    """
+    sizes, means = np.log(evidence.counts), evidence.means - evidence.means.mean(axis=0)
+    sizes -= sizes.mean()
+    runs = _SHUFFLES if len(sizes) <= 2_000 else _SHUFFLES // 5
+    random = np.random.default_rng([evidence.seed, 6])
+    strengths = []
+    for run in range(runs + 1):
+        each = random.permutation(sizes) if run else sizes
+        strengths.append(((each @ means) ** 2 / (each**2 @ means**2 + 1e-20)).sum())
+    return float(np.mean(np.array(strengths) >= strengths[0] - 1e-9))
+
+
+def _count_related(evidence: Evidence) -> Answer:
+    p_value = count_p_value(evidence)
+    found = p_value < _SIGNIFICANT
+    return (
+        found,
+        f"how common a level is {'relates' if found else 'shows no link'} to the target ({format_p(p_value)})",
+    )
+
+
+def _count_carries(evidence: Evidence) -> Answer:
+    beyond_noise = evidence.between - (len(evidence.counts) - 1) * evidence.means.shape[1]
+    share = min(evidence.explained_by(evidence.counts / evidence.counts.max()) / max(beyond_noise, 1), 1)
+    return share >= 0.5, f"counts explain {share:.0%} of the differences between levels"
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    answer: Callable[[Evidence], Answer]
+    if_yes: str  # the next question, or an encoder
+    if_no: str
+
+
+QUESTIONS = {
+    "two_levels": Question("Only two levels?", _two_levels, "label", "is_ordinal"),
+    "is_ordinal": Question("Ordinal?", _is_ordinal, "firm_order", "count_related"),
+    "firm_order": Question("Does the order fit?", _firm_order, "many_levels", "tight_memory"),
+    "many_levels": Question("Many levels?", _many_levels, "ordinal", "has_trend"),
+    "has_trend": Question("A trend along the order?", _has_trend, "polynomial", "helmert"),
+    "count_related": Question(
+        "Do counts relate to the target?", _count_related, "count_carries", "tight_memory"
+    ),
+    "count_carries": Question("Do counts carry the signal?", _count_carries, "count", "one_code"),
+    "one_code": Question(
+        "Must a level keep one code?",
+        lambda _: (True, "one code per level is easier to deploy"),
+        "target",
+        "catboost",
+    ),
+    "tight_memory": Question(
+        "Is memory short?", lambda _: (False, "sparse flags take little memory"), "gray", "one_hot"
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    question: str
+    answer: bool
+    because: str
+    overruled: bool
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    column: str
+    encoder: str
+    path: tuple[Step, ...]
+
+    @property
+    def reason(self) -> str:
+        steps = self.path[1:] if len(self.path) > 1 and not self.path[0].overruled else self.path
+        clauses = [step.because for step in steps]
+        joined = ", and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
+        return f"{CATALOGUE[self.encoder].title}, because {joined}."
+
+
+def gather_evidence(column: TrainingColumn, training: Training) -> Evidence:
+    sums: list[Sums] = level_sums(column, training)
+    seen = np.flatnonzero(sums[0].count) if sums[0].count.any() else np.array([0])
+    counts = np.maximum(sums[0].count[seen], 1)
+    means = np.array([(each.mean()[seen] - each.prior) / (np.sqrt(each.variance) or 1) for each in sums]).T
+    return Evidence(column, seen.astype(float), counts, means - counts @ means / counts.sum(), training.seed)
+
+
+def recommend_column(
+    column: TrainingColumn, training: Training, overrules: Mapping[str, bool]
+) -> Recommendation:
+    for name in overrules.keys() - QUESTIONS.keys():
+        raise unknown("question", name, QUESTIONS)
+    evidence, at, path = gather_evidence(column, training), next(iter(QUESTIONS)), []
+    while at in QUESTIONS:
+        question = QUESTIONS[at]
+        step = Step(at, *question.answer(evidence), overruled=False)
+        if overrules.get(at, step.answer) != step.answer:
+            said = "no" if step.answer else "yes"
+            step = Step(at, not step.answer, f"you answered {said} to “{question.text}”", overruled=True)
+        path.append(step)
+        at = question.if_yes if step.answer else question.if_no
+    return Recommendation(column.feature.name, at, tuple(path))
+
+
+def recommend_columns(training: Training, overrules: Overrules) -> list[Recommendation]:
+    return [
+        recommend_column(column, training, overrules.get(column.feature.name, {}))
+        for column in training.columns()
+    ]
+
+
+def rule_mix(training: Training, overrules: Overrules, parameters: Parameters) -> Encoding:
+    """The rule looks at the target, so it is asked afresh on each fold's training rows."""
+    choices = {each.column: each.encoder for each in recommend_columns(training, overrules)}
+    encoding = fit_assignment(training, {(name,): encoder for name, encoder in choices.items()}, parameters)
+    return replace(encoding, choices=choices)

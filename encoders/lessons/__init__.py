@@ -1,0 +1,1 @@
+"""Teaching material, computed live by the same engine as any comparison."""

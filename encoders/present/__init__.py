@@ -1,0 +1,1 @@
+"""Words, charts, reports and downloads, shared by the dashboard, the command line and Python."""

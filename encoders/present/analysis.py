@@ -1,0 +1,79 @@
+"""A finished comparison with the table that it came from: everything that can be shown or exported."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from encoders.experiment.comparison import Comparison
+from encoders.insight.advice import Advice, advise
+from encoders.insight.verdict import Verdict, judge
+from encoders.present import downloads, tables
+from encoders.present.encoded import EncodedTable, encode_table
+from encoders.present.recipe import Recipe
+from encoders.present.script import script
+from encoders.present.wording import Summary, summarise
+from encoders.table.tagging import TaggedTable
+
+if TYPE_CHECKING:
+    from encoders.present.style import Chart
+
+CHART_TITLES = {"gaps": "Gap to the leader", "ranking": "Ranking", "all_metrics": "All metrics"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Analysis:
+    tagged: TaggedTable
+    recipe: Recipe  # with complete tags
+    comparison: Comparison
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return judge(self.comparison, self.recipe.judging)
+
+    @property
+    def recommended(self) -> str:
+        return self.verdict.recommended.result.id
+
+    @property
+    def summary(self) -> Summary:
+        return summarise(self.verdict)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return tables.results_table(self.verdict)
+
+    @property
+    def charts(self) -> dict[str, "Chart"]:
+        from encoders.present import charts  # Altair is slow to import
+
+        return {name: getattr(charts, name)(self.verdict) for name in CHART_TITLES}
+
+    @cached_property
+    def advice(self) -> list[Advice]:
+        return advise(self.tagged.dataset, self.recipe.settings)
+
+    def judged(self, **judging: Any) -> "Analysis":
+        """The same fits under another `metric`, `margin` or `threshold`."""
+        return replace(self, recipe=replace(self.recipe, judging=replace(self.recipe.judging, **judging)))
+
+    def encoded(self, encoder: str | None = None) -> EncodedTable:
+        return encode_table(self.tagged, self.recipe.settings, encoder or self.recommended)
+
+    def report(self) -> str:
+        from encoders.present.report import report
+
+        return report(self.tagged.table.name, self.tagged.tags, self.verdict, self.advice, self.tagged.notes)
+
+    def sheets(self) -> dict[str, pd.DataFrame]:
+        return {"Verdict": pd.DataFrame({"Verdict": str(self.summary).splitlines()}), "Results": self.table}
+
+    def workbook(self, encoder: str | None = None) -> bytes:
+        return downloads.workbook(self.sheets(), self.encoded(encoder).encoding)
+
+    def script(self, encoder: str | None = None, file: str | None = None) -> str:
+        return script(file or self.tagged.table.name, self.recipe, encoder or self.recommended)
+
+    def __repr__(self) -> str:
+        return str(self.summary)

@@ -1,0 +1,255 @@
+"""Charts of a comparison, in Altair. Field names are fixed; users' text appears only in values."""
+
+from collections.abc import Mapping, Sequence
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from encoders.experiment.comparison import LevelEffects
+from encoders.experiment.metrics import metrics_for
+from encoders.insight.verdict import CONSTANT, Place, Verdict
+from encoders.methods.catalogue import CATALOGUE
+from encoders.methods.entry import FAMILIES
+from encoders.present.style import (
+    ACCENT,
+    INK,
+    MUTED,
+    NEGATIVE,
+    POSITIVE,
+    ROW_HEIGHT,
+    Chart,
+    family_colour,
+    rows_axis,
+)
+from encoders.present.wording import STANDINGS
+
+
+def _rows(places: Sequence[Place]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "encoder": [place.result.title for place in places],
+            "family": [FAMILIES[place.result.family] for place in places],
+        }
+    )
+
+
+def _intervals(
+    data: pd.DataFrame, domain: tuple[float, float], title: str, under: Sequence[Chart] = ()
+) -> Chart:
+    """A dot, a line and a label per row. The labels stand in a column of their own, right of the plot."""
+    data[["value", "low", "high"]] = data[["value", "low", "high"]].clip(*domain)
+    scale = alt.Scale(domain=domain, nice=False, zero=False)
+    base = alt.Chart(data).encode(y=rows_axis("encoder"), tooltip=[alt.Tooltip("tip:N", title=" ")])
+    lines = base.mark_rule(strokeWidth=3, opacity=0.55, strokeCap="round").encode(
+        x=alt.X("low:Q", scale=scale, title=title, axis=alt.Axis(tickCount=6, grid=True)),
+        x2="high:Q",
+        color=family_colour(data),
+    )
+    dots = base.mark_circle(size=130, opacity=1).encode(x="value:Q", color=family_colour(data))
+    labels = base.mark_text(align="left", dx=12, color=INK).encode(x=alt.value("width"), text="label:N")
+    return alt.layer(*under, lines, dots, labels).properties(height=alt.Step(ROW_HEIGHT))
+
+
+def ranking(verdict: Verdict) -> Chart:
+    """Each score with its spread. A constant guess that lies far off is pinned to the edge."""
+    places, metric = verdict.places + verdict.baselines, verdict.metric
+    data = _rows(places)
+    data["value"] = [place.score for place in places]
+    data["low"], data["high"] = zip(*(place.spread for place in places), strict=True)
+    others = data[[place.result.id != CONSTANT for place in places]]
+    low, high = (
+        min(others["low"].min(), others["value"].min()),
+        max(others["high"].max(), others["value"].max()),
+    )
+    room = 0.08 * (high - low) or 0.01
+    beyond = np.where(data["value"].between(low - room, high + room), "", " (off the scale)")
+    data["label"] = [metric.format(place.score) + note for place, note in zip(places, beyond, strict=True)]
+    data["tip"] = [f"{each.result.title}: {' to '.join(map(metric.format, each.spread))}" for each in places]
+    single = len(verdict.comparison.fold_labels) == 1
+    title = f"{metric.title}, {'with its 95% range' if single else 'from the lowest to the highest fold'}"
+    return _intervals(
+        data, (low - room, high + room), title + " (lower is better)" * (not metric.higher_is_better)
+    )
+
+
+def gaps(verdict: Verdict) -> Chart:
+    """Each encoder's gap to the leader with its interval, over the shaded margin."""
+    places, metric = verdict.places, verdict.metric
+    data = _rows(places)
+    for field, name in (("value", "gap"), ("low", "low"), ("high", "high")):
+        data[field] = [getattr(place, name) for place in places]
+    data["label"] = [f"{metric.format(place.score)}  ·  {STANDINGS[place.standing]}" for place in places]
+    data["tip"] = [
+        f"Gap {metric.format(each.gap)}, from {metric.format(each.low)} to {metric.format(each.high)}"
+        for each in places
+    ]
+    ends = data[["value", "low", "high"]].to_numpy()
+    ends = np.append(ends[np.isfinite(ends)], [-1.3 * verdict.margin, 1.3 * verdict.margin])
+    room = 0.03 * np.ptp(ends) or 0.01
+    margin = alt.Chart(pd.DataFrame({"low": [-verdict.margin], "high": [verdict.margin], "value": [0]}))
+    under = [
+        margin.mark_rect(color=ACCENT, opacity=0.13).encode(x="low:Q", x2="high:Q"),
+        margin.mark_rule(color=MUTED).encode(x="value:Q"),
+    ]
+    return _intervals(
+        data, (ends.min() - room, ends.max() + room), f"{metric.title} behind the leader", under
+    )
+
+
+def _grid(data: pd.DataFrame) -> Chart:
+    """Cells with `encoder`, `across`, `label` and a `shade` from 0 (worst) to 1 (best)."""
+    axis = alt.Axis(
+        orient="top",
+        labelAngle=0,
+        labelExpr="split(datum.label, ' ')",
+        labelBaseline="bottom",
+        labelPadding=20,
+        labelFlush=False,
+        labelOverlap=False,
+        ticks=False,
+        domain=False,
+    )
+    base = alt.Chart(data).encode(
+        x=alt.X("across:N", sort=None, title=None, axis=axis), y=rows_axis("encoder")
+    )
+    shade = alt.Opacity("shade:Q", scale=alt.Scale(domain=(0, 1), range=(0.03, 0.55)), legend=None)
+    cells = base.mark_rect(
+        color=POSITIVE, width=alt.RelativeBandSize(0.97), height=alt.RelativeBandSize(0.92)
+    ).encode(opacity=shade)
+    return (cells + base.mark_text(color=INK).encode(text="label:N")).properties(height=alt.Step(ROW_HEIGHT))
+
+
+def _shades(scores: np.ndarray, higher_is_better: bool, margin: float, among: int) -> np.ndarray:
+    """Differences within a few margins stay faint, so that noise does not look like a finding."""
+    scores = scores if higher_is_better else -scores
+    best = np.nanmax(scores[:among], initial=-np.inf)
+    return np.clip(
+        1 - (best - scores) / max(best - np.nanmin(scores[:among], initial=np.inf), 4 * margin, 1e-12), 0, 1
+    )
+
+
+def all_metrics(verdict: Verdict) -> Chart:
+    places, parts = verdict.places + verdict.baselines, []
+    for metric in metrics_for(verdict.comparison.task):
+        scores = np.array([place.result.score(metric.id, verdict.threshold) for place in places])
+        margin = metric.margin * (scores[0] if metric.in_target_units else 1)
+        shades = _shades(scores, metric.higher_is_better, margin, len(verdict.places))
+        parts.append(
+            _rows(places).assign(across=metric.title, label=list(map(metric.format, scores)), shade=shades)
+        )
+    return _grid(pd.concat(parts))
+
+
+def across(verdicts: Mapping[str, Verdict]) -> Chart:
+    """Encoders against models or scalings. A star marks each column's leader."""
+    first = next(iter(verdicts.values()))
+    cells = [(name, place) for name, verdict in verdicts.items() for place in verdict.places]
+    data = _rows([place for _, place in cells]).assign(across=[name for name, _ in cells])
+    data["label"] = [
+        first.metric.format(place.score) + " ★" * (place.standing == "leader") for _, place in cells
+    ]
+    scores = np.array([place.score for _, place in cells])
+    return _grid(data.assign(shade=_shades(scores, first.metric.higher_is_better, first.margin, len(cells))))
+
+
+def paired(data: pd.DataFrame, title: str) -> Chart:
+    """Two scores per row: fields `row`, `side` and `value`."""
+    sides = list(dict.fromkeys(data["side"]))
+    base = alt.Chart(data).encode(
+        x=alt.X(
+            "value:Q",
+            title=title,
+            scale=alt.Scale(zero=False, padding=16),
+            axis=alt.Axis(tickCount=6, grid=True),
+        ),
+        y=rows_axis("row"),
+    )
+    legend = alt.Legend(title=None, orient="top", labelLimit=260)
+    points = base.mark_point(size=110, filled=True, opacity=1).encode(
+        color=alt.Color("side:N", scale=alt.Scale(domain=sides, range=[MUTED, ACCENT]), legend=legend),
+        shape=alt.Shape("side:N", scale=alt.Scale(domain=sides, range=["diamond", "circle"]), legend=legend),
+        tooltip=[alt.Tooltip("side:N", title=" "), alt.Tooltip("value:Q", title=title, format=".4~f")],
+    )
+    return (base.mark_line(color=MUTED, opacity=0.5).encode(detail="row:N") + points).properties(
+        height=alt.Step(ROW_HEIGHT)
+    )
+
+
+def training_against_held_out(verdict: Verdict) -> Chart:
+    metric = verdict.metric
+    rows = [
+        (place.result.title, side, score)
+        for place in verdict.places
+        for side, score in (
+            ("Training rows", place.result.score(metric.id, verdict.threshold, "train")),
+            ("Held-out rows", place.score),
+        )
+    ]
+    return paired(pd.DataFrame(rows, columns=["row", "side", "value"]), metric.title)
+
+
+def by_period(verdict: Verdict) -> Chart:
+    parts = [
+        pd.DataFrame(
+            {
+                "period": verdict.comparison.fold_labels,
+                "value": place.result.fold_scores(verdict.metric.id, verdict.threshold),
+            }
+        ).assign(encoder=place.result.title, family=FAMILIES[place.result.family])
+        for place in verdict.places
+    ]
+    data = pd.concat(parts)
+    return (
+        alt.Chart(data)
+        .mark_line(point=True)
+        .encode(
+            x=alt.X("value:Q", title=verdict.metric.title, scale=alt.Scale(zero=False)),
+            y=rows_axis("period", 340),
+            color=family_colour(data),
+            detail="encoder:N",
+            order="index:Q",
+            tooltip=[
+                alt.Tooltip("encoder:N", title="Encoder"),
+                alt.Tooltip("value:Q", title="Score", format=".3f"),
+            ],
+        )
+        .transform_window(index="row_number()")
+        .properties(height=alt.Step(44))
+    )
+
+
+def scatter_by_encoder(scores: pd.DataFrame, title: str) -> Chart:
+    """Fields `encoder`, an id, and `score`: a dot each."""
+    entries = [CATALOGUE[name] for name in scores["encoder"]]
+    data = scores.assign(
+        encoder=[entry.title for entry in entries], family=[FAMILIES[entry.family] for entry in entries]
+    )
+    x = alt.X(
+        "score:Q", title=title, scale=alt.Scale(zero=False, padding=16), axis=alt.Axis(tickCount=6, grid=True)
+    )
+    return (
+        alt.Chart(data)
+        .mark_circle(size=150, opacity=0.5)
+        .encode(x=x, y=rows_axis("encoder"), color=family_colour(data))
+        .properties(height=300)
+    )
+
+
+def bars(
+    labels: Sequence[str], values: Sequence[float] | np.ndarray, title: str, number_format: str = ",.3~r"
+) -> Chart:
+    data = pd.DataFrame({"row": labels, "value": values})
+    colour = alt.condition("datum.value < 0", alt.value(NEGATIVE), alt.value(POSITIVE))
+    base = alt.Chart(data).encode(y=rows_axis("row"))
+    drawn = base.mark_bar(cornerRadius=2).encode(
+        x=alt.X("value:Q", title=title, axis=alt.Axis(format=number_format, tickCount=5)), color=colour
+    )
+    labelled = base.mark_text(align="left", dx=12, color=INK).encode(
+        x=alt.value("width"), text=alt.Text("value:Q", format=number_format)
+    )
+    return (drawn + labelled).properties(height=alt.Step(ROW_HEIGHT))
+
+
+def effects(found: LevelEffects, output: int, title: str) -> Chart:
+    return bars(found.levels, found.effects[:, output].round(9), title)

@@ -1,0 +1,145 @@
+"""Charts of one column, in Altair: its codebook, and the evidence that it matters."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from encoders.arrays import Floats, Ints
+from encoders.insight.association import Statistic
+from encoders.methods.codebook import Codebook
+from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
+from encoders.present.style import ROW_HEIGHT, Chart, rows_axis
+from encoders.table.column import MISSING, UNSEEN
+from encoders.table.grid import distinct_names
+
+
+def short(value: float) -> str:
+    """At most about five characters, to fit a cell."""
+    size = abs(value)
+    if size < 1e-9:
+        return "0"
+    for limit, suffix in ((1e9, "G"), (1e6, "M"), (1e5, "k")):
+        if size >= limit:
+            return f"{value / (1e3 if suffix == 'k' else limit):.3g}{suffix}".replace("-", "−")
+    digits = 0 if size >= 100 else 1 if size >= 10 else 2 if size >= 0.095 else 3 if size >= 0.0095 else 4
+    text = f"{value:.{digits}f}"
+    return (text.rstrip("0").rstrip(".") if digits else text).replace("-", "−")
+
+
+def window_columns(book: Codebook, codes: Ints, most: int) -> Ints:
+    """The columns to draw. Of a wide codebook, those in which the shown levels differ come first."""
+    if book.width <= most:
+        return np.arange(book.width)
+    rows = book.table(codes)
+    return np.sort(np.argsort(np.ptp(rows, axis=0) == 0, kind="stable")[:most])
+
+
+def codebook_heatmap(book: Codebook, codes: Ints, most_columns: int) -> Chart:
+    """A window of the codebook: these levels, then the missing and unseen rows."""
+    columns = window_columns(book, codes, most_columns)
+    values = book.table(np.append(codes, [-2, -1]))[:, columns]
+    levels = distinct_names([*(book.levels[code] for code in codes), MISSING, UNSEEN])
+    return heatmap(values, levels, [book.suffixes[index] or "value" for index in columns])
+
+
+def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> Chart:
+    largest = np.abs(values).max(initial=0) or 1
+    data = pd.DataFrame(
+        {
+            "level": np.repeat(rows, len(columns)),
+            "column": np.tile(distinct_names(columns), len(rows)),
+            "value": values.ravel(),
+            "label": [short(value) for value in values.ravel()],
+            "shade": np.abs(values.ravel()) / largest,
+        }
+    )
+    slanted = len(columns) * max(map(len, columns)) > 36
+    axis = alt.Axis(
+        orient="bottom",
+        labelAngle=-35 * slanted,
+        labelLimit=110,
+        labelOverlap=False,
+        labelFlush=False,
+        labelPadding=6,
+        ticks=False,
+        domain=False,
+    )
+    base = alt.Chart(data).encode(
+        x=alt.X("column:N", sort=None, title=None, axis=axis),
+        y=rows_axis("level", 130),
+        tooltip=[
+            alt.Tooltip("level:N", title="Level"),
+            alt.Tooltip("column:N", title="Column"),
+            alt.Tooltip("value:Q", title="Value"),
+        ],
+    )
+    cells = base.mark_rect(
+        width=alt.RelativeBandSize(0.96), height=alt.RelativeBandSize(0.92), cornerRadius=2
+    ).encode(
+        color=alt.condition("datum.value < -1e-9", alt.value(NEGATIVE), alt.value(POSITIVE)),
+        opacity=alt.Opacity("shade:Q", scale=alt.Scale(domain=(0, 1), range=(0.06, 0.62)), legend=None),
+    )
+    return (cells + base.mark_text(color=INK).encode(text="label:N")).properties(height=alt.Step(ROW_HEIGHT))
+
+
+def histogram(values: Floats, marks: dict[str, float], title: str, counting: str) -> Chart:
+    """A grey distribution, with labelled lines where particular values fall."""
+    counts, edges = np.histogram(values, bins=30)
+    data = pd.DataFrame({"low": edges[:-1], "high": edges[1:], "count": counts, "zero": 0})
+    x = alt.X("low:Q", title=title, scale=alt.Scale(zero=False, padding=30), axis=alt.Axis(tickCount=6))
+    bars = (
+        alt.Chart(data)
+        .mark_rect(color=MUTED, opacity=0.7)
+        .encode(x=x, x2="high:Q", y=alt.Y("count:Q", title=counting, axis=alt.Axis(tickCount=4)), y2="zero:Q")
+    )
+    marked = alt.Chart(pd.DataFrame({"low": list(marks.values()), "label": list(marks)})).encode(x="low:Q")
+    labels = marked.mark_text(dy=-10, color=INK, fontWeight="bold").encode(y=alt.value(0), text="label:N")
+    return (bars + marked.mark_rule(color=ACCENT, strokeWidth=3) + labels).properties(height=230)
+
+
+def shuffles(statistic: Statistic, title: str) -> Chart:
+    return histogram(statistic.shuffled, {"Observed": statistic.observed}, title, "Shuffles")
+
+
+def lines(
+    data: pd.DataFrame,
+    x_title: str,
+    y_title: str,
+    log_x: bool = False,
+    log_y: bool = False,
+    mark: float | None = None,
+) -> Chart:
+    """Fields `x`, `y` and `line`; optionally a rule at `x = mark`."""
+    names = list(dict.fromkeys(data["line"]))
+    legend = alt.Legend(title=None, orient="top", labelLimit=300, symbolType="stroke")
+    x = alt.X(
+        "x:Q",
+        title=x_title,
+        scale=alt.Scale(type="log" if log_x else "linear", nice=False),
+        axis=alt.Axis(tickCount=6, grid=False, format=",~f"),
+    )
+    chart = (
+        alt.Chart(data)
+        .mark_line(strokeWidth=3)
+        .encode(
+            x=x,
+            y=alt.Y(
+                "y:Q",
+                title=y_title,
+                scale=alt.Scale(type="log") if log_y else alt.Scale(zero=False),
+                axis=alt.Axis(tickCount=5),
+            ),
+            color=alt.Color(
+                "line:N", scale=alt.Scale(domain=names, range=[ACCENT, MUTED, NEGATIVE]), legend=legend
+            ),
+            strokeDash=alt.StrokeDash("line:N", scale=alt.Scale(domain=names), legend=legend),
+        )
+    )
+    rules = (
+        []
+        if mark is None
+        else [alt.Chart(pd.DataFrame({"x": [mark]})).mark_rule(color=INK, opacity=0.5).encode(x="x:Q")]
+    )
+    return alt.layer(chart, *rules).properties(height=300)

@@ -1,0 +1,59 @@
+"""The numbers behind the closer looks at a result or a codebook."""
+
+import numpy as np
+import pandas as pd
+
+from encoders.arrays import Floats, Ints
+from encoders.experiment.comparison import Result
+from encoders.experiment.metrics import THRESHOLDS
+from encoders.insight.verdict import Verdict
+from encoders.methods.codebook import Codebook
+
+
+def curves(result: Result, output: int = 0) -> pd.DataFrame:
+    """ROC and precision-recall points, pooled over the test rows of all folds."""
+    false, found = np.sum(
+        [fit.test.above[output] for fit in result.fits if fit.test.above is not None], axis=0, dtype=float
+    )
+    points = {
+        "threshold": np.append(0, THRESHOLDS),
+        "false_positive_rate": false / max(false[0], 1),
+        "recall": found / max(found[0], 1),
+        "precision": found / np.where(found + false, found + false, np.nan),
+    }
+    table = pd.DataFrame(points)
+    table.loc[len(table)] = [1, 0, 0, np.nan]
+    return table.drop_duplicates(["false_positive_rate", "recall"])
+
+
+def confusion(verdict: Verdict, result: Result) -> Floats:
+    """Actual classes down and predicted across, with each row counted once however often folds repeat."""
+    counts = np.sum([fit.test.confusion(verdict.threshold) for fit in result.fits], axis=0)
+    return counts / max(counts.sum() / verdict.comparison.rows, 1)
+
+
+def unseen_shares(result: Result) -> dict[str, float]:
+    return {name: float(np.mean([fit.unseen[name] for fit in result.fits])) for name in result.fits[0].unseen}
+
+
+def map_places(book: Codebook, codes: Ints) -> Floats:
+    """The levels' vectors along their two principal directions."""
+    vectors = book.table(codes)
+    left, sizes, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
+    return np.pad(left * sizes, [(0, 0), (0, 2)])[:, :2]
+
+
+def nearest_levels(book: Codebook, codes: Ints, count: int = 3) -> list[list[str]]:
+    """For each of these levels, the closest among all levels with training rows."""
+    known = np.flatnonzero(book.counts[book.row_of[:-2]] > 0)
+    vectors = book.values[book.row_of[known]]
+    lengths, found = (vectors**2).sum(axis=1), []
+    for code, vector in zip(codes, book.table(codes), strict=True):
+        distances = lengths - 2 * (vectors @ vector)
+        near = np.argpartition(distances, min(count, len(known) - 1))[: count + 1]
+        found.append(
+            [book.levels[other] for other in known[near[np.argsort(distances[near])]] if other != code][
+                :count
+            ]
+        )
+    return found

@@ -1,0 +1,159 @@
+"""What people explore, in Plotly. It reads HTML in labels, so users' text is escaped."""
+
+from collections import Counter
+from collections.abc import Sequence
+from html import escape
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from encoders.arrays import Floats
+from encoders.experiment.comparison import Result
+from encoders.insight.verdict import Verdict
+from encoders.methods.entry import FAMILIES
+from encoders.present.colours import ACCENT, FAMILY_COLOURS, MUTED
+from encoders.present.details import confusion, curves
+
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+
+
+def _plain(text: str) -> str:
+    return escape(text, quote=False)
+
+
+def _figure(x_title: str, y_title: str, traces: Sequence[go.Scatter | go.Heatmap]) -> go.Figure:
+    layout = {
+        "xaxis": {"title": _plain(x_title)},
+        "yaxis": {"title": _plain(y_title)},
+        "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02},
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "height": 400,
+    }
+    return go.Figure(traces, layout)
+
+
+def curve_figure(results: Sequence[Result], precision_recall: bool, output: int = 0) -> go.Figure:
+    traces, drawn = [], Counter[str]()
+    for result in results:
+        points = curves(result, output)
+        if precision_recall:
+            points = points.dropna()
+        x, y = (
+            (points["recall"], points["precision"])
+            if precision_recall
+            else (points["false_positive_rate"], points["recall"])
+        )
+        line = {"color": FAMILY_COLOURS[result.family], "dash": _DASHES[drawn[result.family] % len(_DASHES)]}
+        drawn[result.family] += 1
+        hover = "Threshold %{customdata:.3f}<br>%{x:.3f}, %{y:.3f}"
+        traces.append(
+            go.Scatter(
+                x=x,
+                y=y,
+                name=result.title,
+                mode="lines",
+                line=line,
+                customdata=points["threshold"],
+                hovertemplate=hover,
+            )
+        )
+    if precision_recall:
+        return _figure("Recall", "Precision", traces).update_layout(
+            showlegend=True, yaxis_range=(0, 1.02), xaxis_range=(0, 1)
+        )
+    chance = go.Scatter(x=(0, 1), y=(0, 1), name="Chance", mode="lines", line={"color": MUTED, "width": 1})
+    return _figure("False positive rate", "Recall (true positive rate)", [*traces, chance])
+
+
+def confusion_figure(verdict: Verdict, result: Result) -> go.Figure:
+    counts, names = confusion(verdict, result), [_plain(name) for name in verdict.comparison.classes]
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
+    text = [
+        [f"{count:,.0f}<br>{share:.0%}" for count, share in zip(*row, strict=True)]
+        for row in zip(counts, shares, strict=True)
+    ]
+    cells = go.Heatmap(
+        z=shares,
+        x=names,
+        y=names,
+        text=text,
+        texttemplate="%{text}" if len(names) <= 10 else "",
+        zmin=0,
+        zmax=1,
+        colorscale=[(0, "#EEF4FB"), (1, "#5BA4E3")],
+        textfont={"color": "#14171F"},
+        showscale=False,
+        xgap=3,
+        ygap=3,
+        hovertemplate="Actual %{y}, predicted %{x}<br>%{text}<extra></extra>",
+    )
+    figure = _figure("Predicted", "Actual", [cells])
+    return figure.update_xaxes(type="category").update_yaxes(type="category", autorange="reversed")
+
+
+def predicted_against_actual(result: Result) -> go.Figure:
+    actual, predicted = result.fits[0].examples if result.fits[0].examples is not None else np.zeros((2, 1))
+    ends = (actual.min(), actual.max())
+    dots = go.Scatter(
+        x=actual,
+        y=predicted,
+        mode="markers",
+        name="Test rows",
+        marker={"color": FAMILY_COLOURS[result.family], "opacity": 0.4},
+    )
+    return _figure(
+        "Actual",
+        "Predicted",
+        [dots, go.Scatter(x=ends, y=ends, mode="lines", name="Perfect", line={"color": MUTED})],
+    )
+
+
+def score_against_cost(verdict: Verdict, by_time: bool) -> go.Figure:
+    traces = []
+    for family, title in FAMILIES.items():
+        if places := [place for place in verdict.places if place.result.family == family]:
+            costs = [place.result.seconds if by_time else place.result.width for place in places]
+            traces.append(
+                go.Scatter(
+                    x=costs,
+                    y=[place.score for place in places],
+                    text=[place.result.title for place in places],
+                    name=title,
+                    mode="markers",
+                    marker={"color": FAMILY_COLOURS[family], "size": 13},
+                    hovertemplate="%{text}<br>%{x:,.3~r}, %{y:.4~r}<extra></extra>",
+                )
+            )
+    figure = _figure(
+        "Seconds to fit all folds" if by_time else "Width (columns)", verdict.metric.title, traces
+    )
+    chosen = verdict.recommended
+    cost = max(chosen.result.seconds if by_time else chosen.result.width, 1e-6)
+    figure.add_annotation(x=np.log10(cost), y=chosen.score, text=chosen.result.title, arrowcolor=MUTED, ay=30)
+    return figure.update_xaxes(type="log", minorloglabels="complete")
+
+
+def level_map(places: Floats, levels: pd.DataFrame, target_label: str | None) -> go.Figure:
+    """`levels` is a level table, in the order of `places`."""
+    marker = {
+        "size": 7 + 17 * np.sqrt(levels["Rows"] / levels["Rows"].max()),
+        "color": ACCENT,
+        "line": {"width": 0.5, "color": MUTED},
+    }
+    if target_label:
+        bar = {"title": {"text": _plain(target_label), "side": "right"}, "thickness": 12}
+        marker |= {"color": levels["Target"], "colorscale": "Viridis", "colorbar": bar}
+    dots = go.Scatter(
+        x=places[:, 0],
+        y=places[:, 1],
+        text=[_plain(level) for level in levels["Level"]],
+        customdata=levels["Rows"],
+        mode="markers+text" if len(levels) <= 12 else "markers",
+        textposition="top center",
+        marker=marker,
+        cliponaxis=False,
+        hovertemplate="%{text}<br>%{customdata:,} rows<extra></extra>",
+    )
+    figure = _figure("Main direction", "Second direction", [dots])
+    return figure.update_xaxes(showticklabels=False).update_yaxes(showticklabels=False)

@@ -1,0 +1,133 @@
+"""Results as data frames with a stakeholder's column names."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from encoders.arrays import Ints
+from encoders.experiment.comparison import Result
+from encoders.experiment.metrics import metrics_for
+from encoders.insight.advice import Advice
+from encoders.insight.coefficients import Coefficients
+from encoders.insight.verdict import Verdict
+from encoders.methods.catalogue import CATALOGUE
+from encoders.methods.mix import LEFT_OUT
+from encoders.methods.sums import level_sums
+from encoders.methods.target_scores import weight_of_evidence
+from encoders.methods.training import Training
+from encoders.present.wording import STANDINGS
+from encoders.table.dataset import Dataset, Feature
+
+_CHOICES = {name: entry.title for name, entry in CATALOGUE.items()} | {LEFT_OUT: "Left out", "kept": "Kept"}
+COEFFICIENT_TITLES = {"term": "Term", "b": "B", "standard_error": "Standard error", "wald_p": "Wald p"}
+COEFFICIENT_TITLES |= {
+    "odds_ratio": "Odds ratio",
+    "correlation": "Correlation with the target",
+    "problem": "Problem",
+}
+
+
+def choice_title(choice: str) -> str:
+    return _CHOICES[choice]
+
+
+def results_table(verdict: Verdict) -> pd.DataFrame:
+    """Best first, then the baselines, then whatever was skipped or failed. The deciding metric leads."""
+    metrics = sorted(metrics_for(verdict.comparison.task), key=lambda metric: metric != verdict.metric)
+    rows: list[dict[str, object]] = [
+        {
+            "Encoder": place.result.title,
+            "Standing": "Baseline" if place in verdict.baselines else STANDINGS[place.standing],
+            verdict.metric.title: place.score,
+            "Width": place.result.width,
+            "Seconds": place.result.seconds,
+            **{metric.title: place.result.score(metric.id, verdict.threshold) for metric in metrics[1:]},
+            "Note": " ".join(result_notes(verdict, place.result)),
+        }
+        for place in verdict.places + verdict.baselines
+    ]
+    problems = [result for result in verdict.comparison.results if result.status != "ok"]
+    rows += [
+        {"Encoder": each.title, "Standing": each.status.capitalize(), "Note": each.reason}
+        for each in problems
+    ]
+    return pd.DataFrame(rows).astype({"Width": "Int64"})
+
+
+def result_notes(verdict: Verdict, result: Result) -> list[str]:
+    notes = list(result.notes)
+    if result.fits[0].network:
+        own = verdict.metric.format(result.score(verdict.metric.id, verdict.threshold, on="network"))
+        notes.append(f"The network's own predictions score {verdict.metric.title} {own}.")
+    return notes
+
+
+def choices_table(result: Result) -> pd.DataFrame:
+    """What a search chose for each column or pair, and in what share of the folds."""
+    rows = []
+    for name in dict.fromkeys(name for fit in result.fits for name in fit.choices):
+        ranked = Counter(fit.choices[name] for fit in result.fits if name in fit.choices).most_common()
+        others = ", ".join(f"{choice_title(choice)} ({count})" for choice, count in ranked[1:])
+        rows.append((name, choice_title(ranked[0][0]), ranked[0][1] / len(result.fits), others))
+    return pd.DataFrame(rows, columns=["Column", "Choice", "Share of folds", "In other folds"])
+
+
+def advice_table(advice: Sequence[Advice]) -> pd.DataFrame:
+    rows = [
+        {
+            "Column": each.column,
+            "Relates to the target": "Yes" if each.association.related else "No evidence",
+            "Adjusted p": each.association.adjusted_p_value,
+            "Encoder": choice_title(each.recommendation.encoder),
+            "Reason": each.recommendation.reason,
+        }
+        for each in advice
+    ]
+    return pd.DataFrame(rows)
+
+
+def coefficients_table(coefficients: Coefficients) -> pd.DataFrame:
+    return coefficients.table.drop(columns="column").rename(columns=COEFFICIENT_TITLES)
+
+
+def level_table(dataset: Dataset, feature: Feature) -> pd.DataFrame:
+    """Rows and mean target per level, indexed by level code. Of several classes, the last is shown."""
+    counts = np.bincount(feature.codes, minlength=feature.size)
+    table = pd.DataFrame({"Level": feature.labels, "Rows": counts})
+    if dataset.target:
+        totals = np.bincount(feature.codes, dataset.target.columns[-1], feature.size)
+        table["Target"] = totals / np.where(counts, counts, np.nan)
+    return table[(counts > 0) | (np.arange(feature.size) < feature.ranked)]
+
+
+def target_label(dataset: Dataset) -> str:
+    target = dataset.labelled
+    return (
+        f"Mean {target.name}"
+        if target.task == "regression"
+        else f"Share with {target.name} = {target.classes[-1]}"
+    )
+
+
+def evidence_table(training: Training, name: str, smoothing: float) -> pd.DataFrame:
+    """A credit analyst's table. Events are the positive class, or the last of several."""
+    column = training.column(name)
+    sums = level_sums(column, training)[-1]
+    rows, rate, weights = sums.count[:-1], sums.mean()[:-1], weight_of_evidence(sums, smoothing)[:-1]
+    events: Ints = np.round(rate * rows).astype(int)
+    share_gap = events / max(events.sum(), 1) - (rows - events) / max((rows - events).sum(), 1)
+    plain = special.logit(events / np.where(rows, rows, np.nan))
+    table = {
+        "Level": column.names,
+        "Rows": rows.astype(int),
+        "Events": events,
+        "Non-events": rows.astype(int) - events,
+        "Event rate": np.where(rows, rate, np.nan),
+        "ln(p / (1 − p))": np.where(np.isfinite(plain), plain, np.nan),
+        "Weight of evidence": weights,
+        "Information value": share_gap * weights,
+    }
+    return pd.DataFrame(table)

@@ -1,0 +1,119 @@
+"""One encoder's card on the Preview page."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from encoders.arrays import Ints
+from encoders.messages import NotApplicable, counted
+from encoders.methods.codebook import Codebook
+from encoders.methods.entry import Encoder
+from encoders.methods.mix import fit_column
+from encoders.methods.training import Training
+from encoders.present import column_charts, details, tables
+from encoders.present.column_charts import short
+from pages.parts import layout, text, widgets
+from pages.parts.workspace import Workspace
+
+_MOST_COLUMNS, _MAPPED_LEVELS = 10, 300
+
+
+def card_title(entry: Encoder, about: str) -> None:
+    st.markdown(f"{widgets.family_dot(entry.family)} **{entry.title}** &nbsp; {about}")
+
+
+def codebook_card(
+    space: Workspace, training: Training, name: str, entry: Encoder, levels: pd.DataFrame, window: Ints
+) -> Codebook | None:
+    settings = space.recipe.settings
+    key = (
+        "codebook",
+        name,
+        entry.id,
+        repr(settings.parameters.get(entry.id)),
+        settings.levels,
+        settings.seed,
+    )
+    try:
+        with st.spinner(f"Fitting {entry.title}"):
+            book = space.kept(key, lambda: fit_column(training, (name,), entry.id, settings.parameters))
+    except NotApplicable as reason:
+        card_title(entry, "skipped")
+        text.info(str(reason))
+        return None
+    card_title(entry, f"{counted(book.width, 'column')} wide")
+    text.caption(entry.summary)
+    if book.width:
+        most = _MOST_COLUMNS - 3 * layout.presenting()
+        widgets.chart(column_charts.codebook_heatmap(book, window, most), f"Codebook of {entry.title}")
+        if book.width > most:
+            st.caption(f"Showing {most} of {book.width:,} columns.")
+    if book.note:
+        text.caption(book.note)
+    if entry.parameters:
+        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+            widgets.parameter_controls(space, entry)
+    if entry.id == "woe":
+        _evidence(training, name, entry.settled(settings.parameters.get("woe", {}))["smoothing"])
+    if entry.family in ("learned", "text") and book.width > 1:
+        _vectors(training, book, levels, window)
+    return book
+
+
+def _evidence(training: Training, name: str, smoothing: float) -> None:
+    table = tables.evidence_table(training, name, smoothing)
+    with st.expander(f"Information value {table['Information value'].sum():.3f}", expanded=len(table) <= 8):
+        text.caption(
+            f"An event is “{training.target.classes[-1]}”. A weight above zero means more events than usual; "
+            "scorecards that divide goods by bads have the opposite sign."
+        )
+        widgets.table(table.nlargest(200, "Rows").sort_index(), {"Event rate": "percent"}, most_rows=8)
+
+
+def _vectors(training: Training, book: Codebook, levels: pd.DataFrame, window: Ints) -> None:
+    from encoders.present.figures import level_map
+
+    if "network" in book.details:
+        network = book.details["network"].network
+        curve = pd.DataFrame(network.curve, columns=["Training rows", "Held-back rows"]).assign(
+            x=lambda frame: frame.index + 1
+        )
+        with st.expander(f"Training curve: epoch {network.best_epoch} was kept"):
+            drawn = column_charts.lines(
+                curve.melt("x", var_name="line", value_name="y"), "Epoch", "Loss", mark=network.best_epoch
+            )
+            widgets.chart(drawn, "Training curve")
+    shown = st.expander(
+        "Map of the levels, and nearest neighbours", key=f"map_{book.encoder}", on_change="rerun"
+    )
+    if shown.open:
+        mapped = levels.nlargest(_MAPPED_LEVELS if book.width <= 2_000 else 30, "Rows")
+        label = tables.target_label(training.dataset) if training.dataset.target else None
+        with shown:
+            widgets.figure(
+                level_map(details.map_places(book, mapped.index.to_numpy()), mapped, label),
+                "Map of the levels",
+            )
+            st.caption(f"The {len(mapped)} most frequent levels. Larger dots have more rows.")
+            near = details.nearest_levels(book, window)
+            widgets.table(
+                pd.DataFrame(
+                    {
+                        "Level": [book.levels[code] for code in window],
+                        "Nearest": [",  ".join(each) for each in near],
+                    }
+                )
+            )
+
+
+def row_texts(book: Codebook, codes: Ints, rows: Ints) -> list[str]:
+    """Each row's values on one line; of a wide encoding, only those that are not zero."""
+    values = book.table(codes[rows]) if book.training is None else book.training[rows]
+    if book.width <= _MOST_COLUMNS:
+        return ["  ".join(map(short, row)) for row in values]
+    texts = []
+    for row in values:
+        used = np.flatnonzero(row)
+        listed = [f"{book.suffixes[index]}: {short(row[index])}" for index in used[:3]]
+        texts.append(", ".join([*listed, "…" if len(used) > 3 else "the rest 0" if listed else "all 0"]))
+    return texts

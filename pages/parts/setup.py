@@ -1,0 +1,208 @@
+"""What to compare, and how. Everything beyond the choice of encoders is folded away."""
+
+import streamlit as st
+
+from encoders.experiment.settings import IMPUTATIONS, MODELS, SCALINGS
+from encoders.insight.candidates import candidate
+from encoders.methods.catalogue import CATALOGUE, SET_TITLES, SETS, expand
+from encoders.methods.entry import FAMILIES
+from pages.parts import layout, text
+from pages.parts.widgets import bound, encoder_label, family_dot, option, parameter_controls, titled
+from pages.parts.workspace import Workspace
+
+_PENALTIES = {"fixed": "Fixed", "inf": "None", "auto": "Tuned"}
+
+
+def controls(space: Workspace) -> None:
+    chosen = expand(space.recipe.settings.encoders)
+    active = next((name for name, members in SETS.items() if set(members) == set(chosen)), None)
+    running = space.shown is not None and space.shown.ticket.state == "running" and space.matches(space.shown)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            f"Compare {len(chosen)} encoder{'s' * (len(chosen) != 1)}",
+            type="primary",
+            icon=":material/play_arrow:",
+            on_click=space.compare,
+            disabled=running or not chosen,
+        )
+        bound(
+            st.segmented_control,
+            "Set of encoders",
+            active,
+            lambda name: space.update(encoders=SETS[name] if name else chosen),
+            "encoder_set",
+            label_visibility="collapsed",
+            **titled(SET_TITLES),
+        )
+        if not layout.presenting():
+            for label, icon, content in (
+                ("Encoders", "category", _encoders),
+                ("Model", "tune", _model),
+                ("Splits", "call_split", _splits),
+            ):
+                panel = st.popover(label, icon=f":material/{icon}:", key=f"panel_{label}", on_change="rerun")
+                if panel.open:
+                    with panel, st.container(width=620 if label == "Encoders" else 440):
+                        content(space)
+    slow = [each.title for each in (candidate(name, space.recipe.settings) for name in chosen) if each.slow]
+    if slow and not (space.shown and space.matches(space.shown)):
+        text.caption(f"Slow on large tables: {', '.join(slow)}.")
+
+
+def chosen_by_family(space: Workspace) -> None:
+    settings = space.recipe.settings
+    chosen = [candidate(name, settings) for name in expand(settings.encoders)]
+    for family, title in FAMILIES.items():
+        if members := [each.title for each in chosen if each.family == family]:
+            st.markdown(f"{family_dot(family)} **{title}:** {', '.join(members)}")
+
+
+def _encoders(space: Workspace) -> None:
+    settings = space.recipe.settings
+    chosen = expand(settings.encoders)
+    mixes = dict.fromkeys(
+        ["my_mix", "rule_mix", "best_mix", *(name for name in chosen if name not in CATALOGUE)]
+    )
+    labels = {
+        family: {name: encoder_label(name) for name, entry in CATALOGUE.items() if entry.family == family}
+        for family in FAMILIES
+    }
+    labels["mix"] = {
+        name: candidate(name, settings).title + " (slow)" * candidate(name, settings).slow for name in mixes
+    }
+    every = [name for members in labels.values() for name in members]
+    for family, members in labels.items():
+
+        def change(picked: list[str], members: dict[str, str] = members) -> None:
+            space.update(
+                encoders=[
+                    name for name in every if name in picked or (name in chosen and name not in members)
+                ]
+            )
+
+        if members:
+            bound(
+                st.pills,
+                FAMILIES[family],
+                [name for name in chosen if name in members],
+                change,
+                f"family_{family}",
+                selection_mode="multi",
+                **titled(members),
+            )
+    with st.expander("Parameters, rare and missing levels"):
+        level_controls(space)
+        for name in chosen:
+            if name in CATALOGUE:
+                parameter_controls(space, CATALOGUE[name], prefixed=True)
+
+
+def level_controls(space: Workspace) -> None:
+    option(
+        space,
+        st.number_input,
+        "Pool nominal levels with fewer rows than",
+        "pool_below",
+        min_value=0,
+        step=5,
+        help="0 keeps every level.",
+    )
+    option(space, st.toggle, "Fill missing cells with the most frequent level", "fill_missing")
+
+
+def _model(space: Workspace) -> None:
+    model, task = space.recipe.settings.model, space.tagged.tags.task
+    option(
+        space,
+        st.selectbox,
+        "Model",
+        "model",
+        **titled(MODELS | ({"logistic": "Ridge regression"} if task == "regression" else {})),
+    )
+    if model.kind == "logistic":
+        bound(
+            st.segmented_control,
+            "Penalty",
+            model.c if isinstance(model.c, str) else "fixed",
+            lambda kind: space.update(c=1.0 if kind == "fixed" else kind),
+            "penalty",
+            required=True,
+            help="A penalty keeps coefficients small. Tuning uses each fold's training rows only.",
+            **titled(_PENALTIES),
+        )
+        if not isinstance(model.c, str):
+            option(space, st.number_input, "C (smaller is a stronger penalty)", "c", step=0.5, format="%g")
+    if model.kind == "mlp":
+        left, right = st.columns(2)
+        with left:
+            option(space, st.number_input, "Hidden units", "hidden_units", step=1)
+            option(space, st.number_input, "Learning rate", "learning_rate", step=0.01, format="%g")
+        with right:
+            option(space, st.number_input, "Epochs", "epochs", step=10)
+            option(space, st.number_input, "Momentum", "momentum", step=0.05, format="%g")
+    option(space, st.segmented_control, "Scaling", "scaling", required=True, **titled(SCALINGS))
+    option(
+        space,
+        st.segmented_control,
+        "Fill missing numbers with",
+        "imputation",
+        required=True,
+        **titled(IMPUTATIONS),
+    )
+    if task != "regression":
+        option(space, st.toggle, "Weigh every class equally", "balance_classes")
+
+
+def _splits(space: Workspace) -> None:
+    split, tagged = space.recipe.settings.split, space.tagged
+    tags = tagged.tags
+    bound(
+        st.segmented_control,
+        "Test on",
+        split.holdout is not None,
+        lambda single: space.update(holdout=0.2 if single else None),
+        "single",
+        required=True,
+        **titled({False: "Several folds", True: "One hold-out"}),
+    )
+    with st.container(horizontal=True):
+        if split.holdout:
+            option(space, st.number_input, "Share held out", "holdout", step=0.05)
+        else:
+            option(space, st.number_input, "Folds", "folds", step=1)
+            if not tags.time:
+                option(space, st.number_input, "Repeats", "repeats", step=1)
+        option(space, st.number_input, "Seed", "seed", step=1)
+    others = [column for column in tagged.table if column.name != tags.target]
+    bound(
+        st.selectbox,
+        "Keep groups whole",
+        tags.group,
+        lambda name: space.update(group=name, time=None),
+        "group",
+        options=[each.name for each in others],
+        index=None,
+        placeholder="No groups",
+        help="For several rows per customer or patient: no model is tested on someone it trained on.",
+    )
+    timed = [
+        column.name
+        for column in sorted(others, key=lambda each: each.kind != "date")
+        if column.kind != "text" or column.name == tags.time
+    ]
+    bound(
+        st.selectbox,
+        "Or go forward in time",
+        tags.time,
+        lambda name: space.update(time=name, group=None),
+        "time",
+        options=timed,
+        index=None,
+        placeholder="No time order",
+        help="Train on the past and test on the future.",
+    )
+    if tags.time:
+        unit = "days" if tagged.table[tags.time].kind == "date" else "the column's own unit"
+        option(space, st.number_input, f"Gap before each test, in {unit}", "gap", step=1.0, format="%g")
+    elif not tags.group:
+        option(space, st.toggle, "Keep copies of a row in one fold", "keep_copies_together")

@@ -1,0 +1,157 @@
+"""Widgets that show the workspace's state and write changes back, and charts in the page's style."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import streamlit as st
+
+from encoders.methods.catalogue import CATALOGUE
+from encoders.methods.entry import FAMILIES, Encoder, Value
+from encoders.present.colours import FAMILY_COLOURS
+from pages.parts import layout
+from pages.parts.runs import Ticket
+from pages.parts.workspace import Workspace
+
+if TYPE_CHECKING:
+    from encoders.present.style import Chart
+
+POLL_SECONDS = 0.5
+
+
+def bound(
+    widget: Callable[..., Any], label: str, value: Any, change: Callable[[Any], None], key: str, **more: Any
+) -> None:
+    """The value always comes from the workspace, so it survives page switches and refused changes."""
+    st.session_state[key] = value
+    widget(label, key=key, on_change=lambda: change(st.session_state[key]), **more)
+
+
+def option(space: Workspace, widget: Callable[..., Any], label: str, name: str, **more: Any) -> None:
+    bound(
+        widget,
+        label,
+        space.recipe.option(name),
+        lambda value: space.update(**{name: value}),
+        f"option_{name}",
+        **more,
+    )
+
+
+def linked_choice(
+    widget: Callable[..., Any], label: str, name: str, titles: Mapping[str, str], default: str, **more: Any
+) -> str:
+    """A choice that lives in the page's address, so that each has its own link."""
+    value = st.query_params.get(name, default)
+    value = value if value in titles else default
+    bound(
+        widget,
+        label,
+        value,
+        lambda chosen: st.query_params.update({name: chosen}),
+        f"linked_{name}",
+        **titled(titles),
+        **more,
+    )
+    return value
+
+
+def titled(titles: Mapping[Any, str]) -> dict[str, Any]:
+    return {"options": list(titles), "format_func": titles.__getitem__}
+
+
+def encoder_label(encoder: str) -> str:
+    entry = CATALOGUE[encoder]
+    return f"{entry.title}{' (slow)' * entry.slow}"
+
+
+def family_dot(family: str) -> str:
+    return f':color[●]{{foreground="{FAMILY_COLOURS[family]}"}}'
+
+
+def with_family(encoder: str) -> str:
+    return f"{FAMILIES[CATALOGUE[encoder].family]}: {CATALOGUE[encoder].title}"
+
+
+def parameter_controls(space: Workspace, entry: Encoder, prefixed: bool = False) -> None:
+    for parameter in entry.parameters:
+        settled = entry.settled(space.recipe.settings.parameters.get(entry.id, {}))
+
+        def change(value: Value, name: str = parameter.name) -> None:
+            chosen = space.recipe.settings.parameters
+            space.update(parameters=chosen | {entry.id: chosen.get(entry.id, {}) | {name: value}})
+
+        label = f"{entry.title}: {parameter.title.lower()}" if prefixed else parameter.title
+        shown = (label, settled[parameter.name], change, f"parameter_{entry.id}_{parameter.name}")
+        if parameter.bounds:
+            low, high = map(type(parameter.default), parameter.bounds)
+            step = 1 if isinstance(parameter.default, int) else 0.05 if parameter.bounds[1] <= 1 else 0.1
+            bound(st.slider, *shown, min_value=low, max_value=high, step=step, format="%g")
+        elif parameter.choices:
+            bound(
+                st.selectbox,
+                *shown,
+                options=parameter.choices,
+                format_func=lambda choice: choice.strip() or "space",
+            )
+        else:
+            bound(st.toggle, *shown)
+
+
+def chart(drawing: "Chart", description: str) -> None:
+    size = 17 if layout.presenting() else 13
+    styled = (
+        drawing.configure_axis(
+            labelFontSize=size, titleFontSize=size, labelColor="currentColor", titleColor="currentColor"
+        )
+        .configure_legend(labelFontSize=size, labelColor="currentColor")
+        .configure_text(fontSize=size)
+    )
+    st.altair_chart(styled, width="stretch", alt=description)
+
+
+def figure(drawing: Any, description: str) -> None:
+    if layout.presenting():
+        drawing.update_layout(font_size=17, legend_font_size=17).update_xaxes(tickfont_size=16).update_yaxes(
+            tickfont_size=16
+        )
+    st.plotly_chart(drawing, config={"displaylogo": False, "showSendToCloud": False}, alt=description)
+
+
+def table(frame: pd.DataFrame, formats: Mapping[str, Any] | None = None, most_rows: int = 14) -> None:
+    """Decimals get three places unless `formats` has a format or a column configuration for them."""
+    decimals = {name: "%.3f" for name, kind in frame.dtypes.items() if pd.api.types.is_float_dtype(kind)}
+    columns = {
+        name: st.column_config.NumberColumn(format=shown) if isinstance(shown, str) else shown
+        for name, shown in (decimals | dict(formats or {})).items()
+    }
+    height: Any = "content" if len(frame) <= most_rows else 35 * most_rows + 20
+    st.dataframe(frame, column_config=columns, hide_index=True, height=height, placeholder="")
+
+
+def progress(
+    tickets: Sequence[Ticket], meanwhile: Callable[[], None] = lambda: None, key: str = "run"
+) -> None:
+    """Follows running comparisons, and redraws the page when the last one ends."""
+
+    @st.fragment(run_every=POLL_SECONDS)
+    def follow() -> None:
+        running = [ticket for ticket in tickets if ticket.state == "running"]
+        if not running:
+            st.rerun()
+        share = sum(ticket.run.progress for ticket in tickets) / len(tickets)
+        ahead = min(ticket.runs_ahead for ticket in running)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.progress(
+                share,
+                f"Waiting for a turn: number {ahead + 1} in the queue. {share:.0%} done."
+                if ahead
+                else f"Training: {share:.0%} done.",
+            )
+            if st.button("Cancel", key=f"cancel_{key}", icon=":material/stop_circle:"):
+                for ticket in running:
+                    ticket.cancel()
+                st.rerun()
+        meanwhile()
+
+    follow()
