@@ -39,7 +39,6 @@ for place, entry in zip(st.columns(len(shown), border=True), shown, strict=True)
             card_title(entry, f"width {entry.width_text}")
             st.markdown(text.safe(entry.idea))
         formula.latex(entry.formula)
-        st.markdown(f"**Use it for:** {text.safe(entry.use)}  \n**Avoid it for:** {text.safe(entry.avoid)}")
 
 start = toy_table(first)
 editor, *places = st.columns(
@@ -81,6 +80,9 @@ for place, entry in zip(places, shown, strict=True):
             st.caption(
                 "This is the codebook, which new rows get. In a comparison, each training row's value comes from other folds."
             )
+
+for place, entry in zip(st.columns(len(shown), border=True), shown, strict=True):
+    place.markdown(f"**Use {entry.title} for:** {text.safe(entry.use)}  \n**Avoid it for:** {text.safe(entry.avoid)}")
 
 if not layout.presenting():
     st.caption(

@@ -52,11 +52,11 @@ def run(command: str, options: dict[str, Any]) -> None:
     if "mix" in options and command == "compare":
         options["encoders"] = [*options.get("encoders", ["quick"]), "my_mix"]
     tagged, recipe = open_table(guess_target=command != "encode", **options)
-    if command != "inspect":
+    _COMMANDS[command](tagged, recipe, flags)
+    if command != "inspect":  # last, so that a refusal is the only line on standard error
         _tell([*tagged.table.notes, *tagged.notes])
         if tagged.tags.target and tagged.reasons[tagged.tags.target].startswith("Suggested"):
             _tell([f"The target is {quote(tagged.tags.target)}. {tagged.reasons[tagged.tags.target]}"])
-    _COMMANDS[command](tagged, recipe, flags)
 
 
 def _inspect(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
@@ -72,10 +72,11 @@ def _inspect(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
 
 def _encode(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
     encoded = encode_table(tagged, recipe.settings, flags["encoder"], "keep_ignored" in flags)
-    _tell(encoded.notes)
+    notes = encoded.notes
     if "apply_to" in flags:
         encoded = encoded.for_table(read_file(flags["apply_to"], recipe.reading.for_second_file()))
-        _tell(encoded.notes)
+        notes += encoded.notes
+    _tell(notes)
     if "output" not in flags:
         return downloads.write_csv(encoded.batches(), sys.stdout.buffer)
     write = downloads.write_parquet if flags["output"].lower().endswith(".parquet") else downloads.write_csv

@@ -18,6 +18,7 @@ from encoders.table.dataset import Target
 from encoders.table.tags import Task
 
 C_GRID = (0.01, 0.1, 1.0, 10.0, 100.0)
+_VANISHING_PENALTIES = (1e-1, 1e-2, 1e-3, 1e-5, 0.0)
 _FOREST_LEAF_ROWS, _BOOSTING_LEAF_ROWS = 5, 20
 
 
@@ -46,13 +47,16 @@ def row_weights(model: Model, target: Target) -> Floats | None:
 
 def _train_linear(model: Model, design: Design, training: Training, loss: Loss) -> Trained:
     c = _tuned_c(design, training, loss) if model.c == "auto" else float(model.c)
-    fit, scores = fit_linear(design, loss, 1 / c)
-    notes = []
-    if c == np.inf and loss.task != "regression" and loss(scores)[0] < 0.01:
-        notes.append(
-            "The training rows are completely separated, so without a penalty the coefficients have no limit."
-        )
-    elif not fit.converged:
+    fit, notes = None, []
+    # Separated classes have no best fit without a penalty. Approaching zero by steps finds the
+    # widest margin between them, where a direct run would end wherever the solver happened to stop.
+    for penalty in _VANISHING_PENALTIES if c == np.inf and loss.task != "regression" else (1 / c,):
+        fit, scores = fit_linear(design, loss, penalty, fit)
+        if c == np.inf and loss.task != "regression" and loss.per_row(scores)[0].max() < np.log(2):
+            notes.append("The training rows are completely separated, so the coefficients have no limit.")
+            break
+    assert fit
+    if not fit.converged:
         notes.append("The solver did not converge, so this score may be too low.")
     return Trained(lambda new: loss.predictions(fit.scores(new)), loss.predictions(scores), tuple(notes), fit)
 

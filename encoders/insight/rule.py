@@ -114,7 +114,7 @@ def _count_related(evidence: Evidence) -> Answer:
     found = p_value < _SIGNIFICANT
     return (
         found,
-        f"how common a level is {'relates' if found else 'shows no link'} to the target ({format_p(p_value)})",
+        f"the levels' counts {'relate' if found else 'show no link'} to the target ({format_p(p_value)})",
     )
 
 
@@ -133,17 +133,17 @@ class Question:
 
 
 QUESTIONS = {
-    "two_levels": Question("Only two levels?", _two_levels, "label", "is_ordinal"),
+    "two_levels": Question("Two levels?", _two_levels, "label", "is_ordinal"),
     "is_ordinal": Question("Ordinal?", _is_ordinal, "firm_order", "count_related"),
     "firm_order": Question("Does the order fit?", _firm_order, "many_levels", "tight_memory"),
     "many_levels": Question("Many levels?", _many_levels, "ordinal", "has_trend"),
-    "has_trend": Question("A trend along the order?", _has_trend, "polynomial", "helmert"),
+    "has_trend": Question("A trend in the target?", _has_trend, "polynomial", "helmert"),
     "count_related": Question(
-        "Do counts relate to the target?", _count_related, "count_carries", "tight_memory"
+        "Counts relate to target?", _count_related, "count_carries", "tight_memory"
     ),
-    "count_carries": Question("Do counts carry the signal?", _count_carries, "count", "one_code"),
+    "count_carries": Question("Counts carry the signal?", _count_carries, "count", "one_code"),
     "one_code": Question(
-        "Must a level keep one code?",
+        "One code per level?",
         lambda _: (True, "one code per level is easier to deploy"),
         "target",
         "catboost",

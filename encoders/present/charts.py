@@ -11,17 +11,8 @@ from encoders.experiment.metrics import metrics_for
 from encoders.insight.verdict import CONSTANT, Place, Verdict
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.entry import FAMILIES
-from encoders.present.style import (
-    ACCENT,
-    INK,
-    MUTED,
-    NEGATIVE,
-    POSITIVE,
-    ROW_HEIGHT,
-    Chart,
-    family_colour,
-    rows_axis,
-)
+from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
+from encoders.present.style import ROW_HEIGHT, Chart, family_colour, rows_axis
 from encoders.present.wording import STANDINGS
 
 
@@ -232,7 +223,7 @@ def scatter_by_encoder(scores: pd.DataFrame, title: str) -> Chart:
         alt.Chart(data)
         .mark_circle(size=150, opacity=0.5)
         .encode(x=x, y=rows_axis("encoder"), color=family_colour(data))
-        .properties(height=300)
+        .properties(height=380)
     )
 
 

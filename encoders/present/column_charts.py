@@ -45,14 +45,15 @@ def codebook_heatmap(book: Codebook, codes: Ints, most_columns: int) -> Chart:
 
 
 def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> Chart:
-    largest = np.abs(values).max(initial=0) or 1
+    sizes = np.abs(values.ravel())
+    sizes = sizes - sizes.min()
     data = pd.DataFrame(
         {
             "level": np.repeat(rows, len(columns)),
             "column": np.tile(distinct_names(columns), len(rows)),
             "value": values.ravel(),
             "label": [short(value) for value in values.ravel()],
-            "shade": np.abs(values.ravel()) / largest,
+            "shade": sizes / (sizes.max() or 1),
         }
     )
     slanted = len(columns) * max(map(len, columns)) > 36
@@ -86,7 +87,8 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> Char
 
 def histogram(values: Floats, marks: dict[str, float], title: str, counting: str) -> Chart:
     """A grey distribution, with labelled lines where particular values fall."""
-    counts, edges = np.histogram(values, bins=30)
+    room = 0 if np.ptp(values) > 1e-9 * np.abs(values).max() else 0.01 * np.abs(values).max() or 0.5
+    counts, edges = np.histogram(values, 30, (values.min() - room, values.max() + room))
     data = pd.DataFrame({"low": edges[:-1], "high": edges[1:], "count": counts, "zero": 0})
     x = alt.X("low:Q", title=title, scale=alt.Scale(zero=False, padding=30), axis=alt.Axis(tickCount=6))
     bars = (
@@ -142,4 +144,4 @@ def lines(
         if mark is None
         else [alt.Chart(pd.DataFrame({"x": [mark]})).mark_rule(color=INK, opacity=0.5).encode(x="x:Q")]
     )
-    return alt.layer(chart, *rules).properties(height=300)
+    return alt.layer(chart, *rules).properties(height=380)

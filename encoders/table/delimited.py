@@ -86,11 +86,13 @@ def _sniff(lines: list[str]) -> str:
             break
         sample += line if line.strip() else ""
     # A space is also punctuation, so it separates only where no other separator is in general use.
-    rows = sample.splitlines()
+    rows = re.sub(r'"[^"]*"', "x", sample).splitlines()
     common = [mark for mark in SEPARATORS if sum(mark in row for row in rows) > len(rows) / 2]
     marks = [mark for mark in common if mark != " "] or common
-    if marks == [" "] and len({len(row) for _, row in _records(iter(rows[-20:]), " ", 1)}) > 2:
-        marks = []
+    if marks == [" "]:
+        widths = [len(row.split()) for row in rows]
+        regular = len(set(widths)) == 1 or (len(set(widths[3:])) == 1 and re.search(r"\d", rows[-1]))
+        marks = marks if regular else []
     if len(marks) < 2:
         return marks[0] if marks else ","
     dialect = clevercsv.Sniffer().sniff(sample[:_SNIFFED_CHARACTERS], delimiters=marks)

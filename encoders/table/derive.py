@@ -41,7 +41,8 @@ def _derive(derivation: Derivation, sources: list[Column], known: list[Column]) 
     if kind in _CALENDAR:
         if source.kind != "date":
             raise InputError(f"{quote(source.name)} holds no dates, so it has no {kind}.")
-        parts = getattr(pd.to_datetime(np.nan_to_num(source.values), unit="s"), kind) - (kind == "month")
+        moments = pd.to_datetime(np.nan_to_num(source.values), unit="s")
+        parts = {"weekday": moments.day_of_week, "month": moments.month - 1, "hour": moments.hour}[kind]
         labels = _CALENDAR[kind]
         return _column(name, labels, np.where(source.absent, len(labels), parts)[source.codes], labels)
     if len(sources) < 2:

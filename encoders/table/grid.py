@@ -46,7 +46,8 @@ def is_header(row: Row, below: Sequence[Row]) -> bool:
     cells = [cell.strip() for cell in row]
     whole = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 5]
     numbered = len(whole) > 2 and all(b - a == 1 for a, b in pairwise(whole))
-    below = [other for other in below if list(other) != list(row)]
+    if not any(_FIGURE.fullmatch(cell) for cell in cells):  # joined files repeat their header
+        below = [other for other in below if list(other) != list(row)]
     as_name = as_value = 0.0
     for index, cell in enumerate(cells):
         column = [other[index].strip() for other in below if index < len(other)]
@@ -57,7 +58,7 @@ def is_header(row: Row, below: Sequence[Row]) -> bool:
             if not _FIGURE.fullmatch(cell):
                 as_name += 3
             elif cell in column or not numbered:
-                as_value += 1
+                as_value += 1 if cell.isdecimal() else 3
         elif cell in column:
             as_value += 1.5
         elif len(set(column)) <= len(column) / 2:

@@ -33,7 +33,7 @@ def read_workbook(data: bytes, options: ReadOptions) -> Grid:
                 raise unknown("sheet", sheet, sheets)
             rows, width = sizes[sheets.index(sheet)]
             _check_cells(rows * width, MAX_WORKBOOK_CELLS, "sheet")
-            frame = workbook.parse(sheet, header=None, dtype=object, na_filter=False)
+            frame = pd.read_excel(workbook, sheet, header=None, dtype=object, na_filter=False)
     except (zipfile.BadZipFile, KeyError, OSError, ParseError) as error:
         raise InputError("This is not a readable .xlsx workbook. Save it again as .xlsx or CSV.") from error
     check_width(frame.shape[1])

@@ -120,6 +120,8 @@ def _gain(verdict: Verdict) -> str:
     scores = f"{metric.title} {metric.format(best.score)} against {metric.format(plain.score)}"
     if best.standing == "leader" and plain.standing == "behind":
         return f"The best mix beats one-hot by {metric.format(plain.gap)}: {scores}."
+    if best.standing == "leader" and plain.standing == "close":
+        return f"The best mix is better than one-hot, by too little to matter: {scores}."
     return f"The best mix gains nothing clear over one-hot: {scores}."
 
 

@@ -109,7 +109,7 @@ def _vectors(training: Training, book: Codebook, levels: pd.DataFrame, window: I
 def row_texts(book: Codebook, codes: Ints, rows: Ints) -> list[str]:
     """Each row's values on one line; of a wide encoding, only those that are not zero."""
     values = book.table(codes[rows]) if book.training is None else book.training[rows]
-    if book.width <= _MOST_COLUMNS:
+    if book.width <= 16:
         return ["  ".join(map(short, row)) for row in values]
     texts = []
     for row in values:

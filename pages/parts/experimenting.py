@@ -69,7 +69,7 @@ def leakage() -> None:
     moral.subheader(sentence.format(*scores.values()), anchor=False)
     with drawing:
         widgets.chart(
-            charts.bars(list(scores), list(scores.values()), metric, ".3f").properties(height=230),
+            charts.bars(list(scores), list(scores.values()), metric, ".3f").properties(height=330),
             "Leaky and honest scores",
         )
 
@@ -147,7 +147,7 @@ def width() -> None:
         else:
             drawn = pd.DataFrame({"x": table["x"], "y": 100 * table["colliding"], "line": "Hashing"})
             widgets.chart(
-                lines(drawn, "Levels", "Levels that share a bucket (%)", log_x=True, mark=buckets),
+                lines(drawn, "Levels", "Levels in a shared bucket (%)", log_x=True, mark=buckets),
                 "Collisions against the number of levels",
             )
 
@@ -168,4 +168,4 @@ def model_matters() -> None:
         anchor=False,
     )
     with drawing:
-        widgets.chart(charts.paired(scores, "ROC AUC").properties(height=280), "Encoders under two models")
+        widgets.chart(charts.paired(scores, "ROC AUC").properties(height=380), "Encoders under two models")

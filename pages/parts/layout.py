@@ -12,10 +12,12 @@ from sample_data import SAMPLES
 if TYPE_CHECKING:
     from pages.parts.workspace import Workspace
 
-# What the theme has no setting for: a widest line length, captions that pass contrast checks, and zoom.
+# What the theme has no setting for: a widest line length, text that passes contrast checks, and zoom.
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { max-width: 82rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.78; }
+[role="tab"][aria-selected="true"], [role="tab"]:hover, [data-testid="stSliderThumbValue"],
+[data-testid="stButtonGroup"] button:is([aria-checked="true"], [aria-pressed="true"]) { color: inherit !important; }
 %s</style>"""
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from encoders.experiment.comparison import Comparison
-from encoders.experiment.metrics import THRESHOLDS, metrics_for
+from encoders.experiment.metrics import metrics_for
 from encoders.experiment.settings import SCALINGS, Judging
 from encoders.insight.verdict import Verdict, judge
 from encoders.messages import counted, listing
@@ -14,7 +14,7 @@ from encoders.present.wording import STANDINGS_EXPLAINED, summarise
 from pages.parts import layout, text, widgets
 from pages.parts.workspace import PastRun, Workspace
 
-_STEPS = [float(value) for value in THRESHOLDS if 0 < round(value, 3 if value < 0.1 else 2) == value < 1]
+_STEPS = {0.001, 0.002, 0.005, *(step / 100 for step in range(1, 100))}
 
 
 def verdict_of(space: Workspace, comparison: Comparison) -> Verdict:
@@ -91,7 +91,7 @@ def threshold_control(space: Workspace, key: str) -> None:
         space.recipe.judging.threshold,
         lambda value: space.update(threshold=value),
         key,
-        options=_STEPS,
+        options=sorted(_STEPS | {space.recipe.judging.threshold}),
     )
 
 

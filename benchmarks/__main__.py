@@ -1,0 +1,18 @@
+"""Run the named benchmarks, or all of them, and print Markdown."""
+
+import sys
+from importlib import import_module
+
+BENCHMARKS = {
+    "speed": ("thirty_thousand", "million", "tasks_and_models", "slow_encoders"),
+    "scale": ("reading", "features", "growth"),
+    "dashboard": ("first_page", "clicks", "classroom"),
+    "quality": ("on_noise", "best_mix"),
+}
+
+if __name__ == "__main__":
+    homes = {name: module for module, names in BENCHMARKS.items() for name in names}
+    if unknown := set(sys.argv[1:]) - set(homes):
+        sys.exit(f"Unknown: {', '.join(unknown)}. Choose from {', '.join(homes)}.")
+    for name in sys.argv[1:] or homes:
+        getattr(import_module(f"benchmarks.{homes[name]}"), name)()

@@ -1,0 +1,69 @@
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+from encoders.experiment.settings import Settings
+from encoders.insight.candidates import start_run
+from encoders.methods.mix import fit_column
+from encoders.methods.training import LevelOptions, Training
+from encoders.present.opening import open_table
+from encoders.table.reading import read_bytes
+from sample_data import SAMPLES
+
+ROOT = Path(__file__).parents[1]
+FILES = Path(__file__).with_name("files")
+REAL = ROOT.parent / "shared" / "data"
+needs_real_tables = pytest.mark.skipif(not REAL.exists(), reason="the real tables are not on this machine")
+
+SIZES = ["XS", "S", "M", "L", "XL"]
+CITIES = ["Bern", "Cork", "Graz", "Lyon", "Oslo", "Riga", "Turku"]
+
+
+def shop(rows=600, task="binary", seed=0, gaps=False):
+    """An ordinal column, two nominal ones and a number, all of which matter."""
+    random = np.random.default_rng(seed)
+    size, city, plan = random.integers(5, size=rows), random.choice(7, rows, p=np.arange(1, 8) / 28), random.integers(3, size=rows)
+    price = random.normal(50, 10, rows).round(2)
+    signal = 0.5 * (size - 2) + np.array([1, -1, 0.5, -0.5, 1.2, 0, -1.2])[city] + 0.4 * plan + (price - 50) / 15
+    frame = pd.DataFrame({"size": np.array(SIZES)[size], "city": np.array(CITIES)[city], "plan": np.array(["basic", "plus", "team"])[plan], "price": price})
+    if gaps:
+        frame = frame.mask(random.random(frame.shape) < 0.06)
+    noisy = signal + random.normal(0, 1, rows)
+    targets = {
+        "binary": (random.random(rows) < expit(signal)).astype(int),
+        "multiclass": np.array(["ant", "bee", "cat"])[np.digitize(noisy, [-0.5, 1])],
+        "regression": (100 + 10 * noisy).round(3),
+    }
+    return frame.assign(y=targets[task])
+
+
+def dataset_of(frame, **options):
+    return open_table(frame, **({"target": "y"} if "y" in frame else {"guess_target": False}) | options)[0].dataset
+
+
+def training_of(dataset, rows=None, linear=True, seed=0, **options):
+    return Training(dataset, np.arange(dataset.rows) if rows is None else rows, seed, LevelOptions(**options), linear)
+
+
+def book_of(frame, column, encoder, parameters=None, tags=None, **options):
+    training = training_of(dataset_of(frame, **(tags or {})), **options)
+    return fit_column(training, (column,), encoder, {encoder: parameters or {}})
+
+
+def run(dataset, encoders, **settings):
+    return start_run(dataset, Settings(tuple(encoders), **settings), jobs=1).finish()
+
+
+@cache
+def sample_table(name):
+    return read_bytes(SAMPLES[name].content(), SAMPLES[name].file_name)
+
+
+def read_text(text, **options):
+    from encoders.table.options import ReadOptions
+
+    return read_bytes(text.encode(), "table.csv", ReadOptions(**options))
