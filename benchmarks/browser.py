@@ -81,14 +81,20 @@ class Visitor:
         self.settle()
 
     def settle(self) -> None:
-        """Wait until the page's script has been at rest for a moment."""
-        self.page.evaluate("""async () => {
+        """Wait until the page's script has been at rest for a moment, and note when it stopped."""
+        self.rested_at = self.page.evaluate("""async () => {
             const state = () => document.querySelector('[data-testid=stApp]').dataset.testScriptState;
-            for (let quiet = 0; quiet < 12; quiet = state() === 'notRunning' ? quiet + 1 : 0)
-                await new Promise(done => setTimeout(done, 30));
+            let busy = Date.now();
+            while (Date.now() - busy < 400) {
+                if (state() !== 'notRunning') busy = Date.now();
+                await new Promise(done => setTimeout(done, 5));
+            }
+            return busy / 1000;
         }""")
 
     def press(self, target: Locator) -> None:
+        target.first.wait_for()
+        self.pressed_at = time.time()
         target.first.click()
         self.settle()
 

@@ -23,7 +23,11 @@ def markdown(rows: pd.DataFrame | Iterable[Mapping[str, Any]], digits: int = 3) 
             return ""
         return f"{value:.{digits}f}" if isinstance(value, float) else str(value)
 
-    lines = [list(frame.columns), ["---"] * frame.shape[1], *([cell(value) for value in row] for row in frame.itertuples(index=False))]
+    lines = [
+        list(frame.columns),
+        ["---"] * frame.shape[1],
+        *([cell(value) for value in row] for row in frame.itertuples(index=False)),
+    ]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 

@@ -51,13 +51,20 @@ class Peer:
 
     def __init__(self, frame: pd.DataFrame, tagged: TaggedTable, settings: Settings) -> None:
         dataset = tagged.dataset
-        self.categorical, self.numeric = [feature.name for feature in dataset.features], list(dataset.number_names)
+        self.categorical, self.numeric = (
+            [feature.name for feature in dataset.features],
+            list(dataset.number_names),
+        )
         self.inputs = frame[self.numeric].join(frame[self.categorical].astype(str))
         self.task, self.truth, self.settings = dataset.labelled.task, dataset.labelled.values, settings
         self.folds = [(fold.train, fold.test) for fold in plan_splits(dataset, settings).folds]
 
     def score(self, encoder: Any, jobs: int) -> float:
-        scaler = preprocessing.MaxAbsScaler() if isinstance(encoder, preprocessing.OneHotEncoder) else preprocessing.MinMaxScaler()
+        scaler = (
+            preprocessing.MaxAbsScaler()
+            if isinstance(encoder, preprocessing.OneHotEncoder)
+            else preprocessing.MinMaxScaler()
+        )
         columns = make_column_transformer(
             (make_pipeline(encoder, scaler), self.categorical),
             (make_pipeline(SimpleImputer(strategy="median"), preprocessing.MinMaxScaler()), self.numeric),
@@ -70,8 +77,17 @@ class Peer:
     def score_pipeline(self, pipeline: Any, jobs: int) -> float:
         # Gini and KS have no scorer, so the peer is spared them.
         metrics = [metric for metric in metrics_for(self.task) if metric.id not in ("gini", "ks")]
-        scoring = {metric.id: metric.id if metric.higher_is_better else f"neg_{metric.id}" for metric in metrics}
+        scoring = {
+            metric.id: metric.id if metric.higher_is_better else f"neg_{metric.id}" for metric in metrics
+        }
         found = cross_validate(
-            pipeline, self.inputs, self.truth, cv=self.folds, scoring=scoring, return_train_score=True, n_jobs=jobs, error_score="raise"
+            pipeline,
+            self.inputs,
+            self.truth,
+            cv=self.folds,
+            scoring=scoring,
+            return_train_score=True,
+            n_jobs=jobs,
+            error_score="raise",
         )
         return float(np.mean(found[f"test_{metrics[0].id}"]))

@@ -11,40 +11,53 @@ from sklearn.linear_model import LogisticRegression
 import encoders
 from benchmarks.output import section
 from benchmarks.peers import Peer
-from benchmarks.tables import REAL, noise
+from benchmarks.tables import ELEVEN, REAL, noise
 from encoders.insight.association import associations
 from encoders.present.opening import open_table
 from encoders.table.reading import read_bytes, read_file
 from sample_data import SAMPLES
 
 _NOISE_TABLES = 200
-_ELEVEN = ("label", "ordinal", "helmert", "one_hot", "binary", "gray", "hashing", "count", "target", "leave_one_out", "catboost")
-_BINARY_FILES = ("credit_risk_dataset.csv", "amazon_access_train.csv", "talkingdata_train_sample.csv", "titanic_train.csv")
+_BINARY_FILES = (
+    "credit_risk_dataset.csv",
+    "amazon_access_train.csv",
+    "talkingdata_train_sample.csv",
+    "titanic_train.csv",
+)
 _BINARY_FILES_TOO = ("adult.data", "bank-additional.csv", "german.data")
 
 
 def _on_noise(seed: int) -> tuple[bool, float, list[float]]:
-    analysis = encoders.compare(noise(seed), "y", encoders=_ELEVEN, jobs=1)
+    analysis = encoders.compare(noise(seed), "y", encoders=ELEVEN, jobs=1)
     searched = encoders.compare(noise(seed), "y", encoders="best_mix", repeats=1, jobs=1).verdict.leader.score
     p_values = [each.weighted.p_value for each in associations(analysis.tagged.dataset)]
     return any(place.standing == "behind" for place in analysis.verdict.places), searched, p_values
 
 
 def on_noise() -> None:
-    behind, searched, p_values = zip(*joblib.Parallel(-1)(map(joblib.delayed(_on_noise), range(_NOISE_TABLES))), strict=True)
+    behind, searched, p_values = zip(
+        *joblib.Parallel(-1)(map(joblib.delayed(_on_noise), range(_NOISE_TABLES))), strict=True
+    )
     figures = {
         "Share of tables with any of 11 encoders behind": np.mean(behind),
         "Best mix's mean ROC AUC": np.mean(searched),
         "Share of association p-values under 0.05": np.mean(np.ravel(p_values) < 0.05),
         "Kolmogorov–Smirnov p that they are uniform": stats.kstest(np.ravel(p_values), "uniform").pvalue,
     }
-    section(f"{_NOISE_TABLES} synthetic noise tables of 600 rows", [{"Figure": name, "Value": value} for name, value in figures.items()])
+    section(
+        f"{_NOISE_TABLES} synthetic noise tables of 600 rows",
+        [{"Figure": name, "Value": value} for name, value in figures.items()],
+    )
 
 
 def best_mix() -> None:
-    tables: list[tuple[Any, dict[str, Any]]] = [(read_file(REAL / name), {}) for name in (*_BINARY_FILES, *_BINARY_FILES_TOO) if REAL.exists()]
+    tables: list[tuple[Any, dict[str, Any]]] = [
+        (read_file(REAL / name), {}) for name in (*_BINARY_FILES, *_BINARY_FILES_TOO) if REAL.exists()
+    ]
     samples = [SAMPLES[name] for name in ("titanic", "adult", "german_credit", "wisconsin")]
-    tables += [(read_bytes(sample.content(), f"sample {sample.file_name}"), sample.tags) for sample in samples]
+    tables += [
+        (read_bytes(sample.content(), f"sample {sample.file_name}"), sample.tags) for sample in samples
+    ]
     rows = []
     for table, tags in tables:
         # One core each, and skrub sees the same tags, so that integer codes are categories to it too.
@@ -53,15 +66,19 @@ def best_mix() -> None:
         places = {place.result.id: place for place in analysis.verdict.places}
         tagged, recipe = open_table(table, repeats=1, **tags)
         peer = Peer(tagged.dataset.frame(), tagged, recipe.settings)
-        rows.append({
-            "Table": table.name,
-            "One-hot": places["one_hot"].score,
-            "Best mix": places["best_mix"].score,
-            "Its standing": places["best_mix"].standing,
-            "skrub": peer.score_pipeline(skrub.tabular_pipeline(LogisticRegression(max_iter=1_000)), -1),
-            "Time against 18 encoders": f"{analysis.comparison.seconds / eighteen.comparison.seconds:.1f}×",
-        })
+        rows.append(
+            {
+                "Table": table.name,
+                "One-hot": places["one_hot"].score,
+                "Best mix": places["best_mix"].score,
+                "Its standing": places["best_mix"].standing,
+                "skrub": peer.score_pipeline(skrub.tabular_pipeline(LogisticRegression(max_iter=1_000)), -1),
+                "Time against 18 encoders": f"{analysis.comparison.seconds / eighteen.comparison.seconds:.1f}×",
+            }
+        )
     means = {name: np.mean([row[name] for row in rows]) for name in ("One-hot", "Best mix", "skrub")}
     section("Best mix, held-out ROC AUC, 5 folds", [*rows, {"Table": "Mean", **means}], 4)
     if REAL.exists():
-        print(f"\nMean gain over one-hot on the first three: **{np.mean([row['Best mix'] - row['One-hot'] for row in rows[:3]]):.4f}**.")
+        print(
+            f"\nMean gain over one-hot on the first three: **{np.mean([row['Best mix'] - row['One-hot'] for row in rows[:3]]):.4f}**."
+        )

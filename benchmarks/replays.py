@@ -29,7 +29,10 @@ REAL_TABLES=FOLDER .venv/bin/python -m benchmarks.replays > docs/replays.md
 
 def replay_figures(study: str, table: Table, jobs: int | None = 1) -> pd.DataFrame:
     replay = Replay(STUDIES[study], table)
-    runs = {name: start_run(tagged.dataset, recipe.settings, jobs) for name, (tagged, recipe) in replay.presets.items()}
+    runs = {
+        name: start_run(tagged.dataset, recipe.settings, jobs)
+        for name, (tagged, recipe) in replay.presets.items()
+    }
     return replay.figures({name: run.finish() for name, run in runs.items()})
 
 

@@ -70,14 +70,28 @@ def reading() -> None:
     random, rows = np.random.default_rng(0), []
     tables = {
         "4 categorical, 6 rounded numbers": synthetic(1_000_000),
-        "9 categorical, up to 100,000 levels": synthetic(1_000_000, (2, 5, 10, 20, 50, 200, 1_000, 5_000, 100_000), 1),
-        "4 categorical, 3 unrounded numbers": synthetic(1_000_000, numbers=0).assign(**{name: random.normal(size=1_000_000) for name in "xyz"}),
+        "9 categorical, up to 100,000 levels": synthetic(
+            1_000_000, (2, 5, 10, 20, 50, 200, 1_000, 5_000, 100_000), 1
+        ),
+        "4 categorical, 3 unrounded numbers": synthetic(1_000_000, numbers=0).assign(
+            **{name: random.normal(size=1_000_000) for name in "xyz"}
+        ),
     }
     with tempfile.TemporaryDirectory() as folder:
         for name, frame in tables.items():
             file = saved(frame, folder, "table.csv")
-            plain, mine = (min(timed(lambda read=read, file=file: read(file))[0] for _ in range(3)) for read in (pd.read_csv, open_table))
-            rows.append({"Table": name, "pandas.read_csv s": plain, "Read, profile and tag s": mine, "Ratio": round(mine / plain, 1)})
+            plain, mine = (
+                min(timed(lambda read=read, file=file: read(file))[0] for _ in range(3))
+                for read in (pd.read_csv, open_table)
+            )
+            rows.append(
+                {
+                    "Table": name,
+                    "pandas.read_csv s": plain,
+                    "Read, profile and tag s": mine,
+                    "Ratio": round(mine / plain, 1),
+                }
+            )
     section("Reading a million synthetic rows, best of three", rows, 2)
 
 
@@ -96,7 +110,11 @@ def _python_features(file: Path) -> dict[str, float]:
         "encode": lambda: encoders.encode(tagged.table, "target", "target"),
         "report": analysis.report,
     }
-    return {"inspect": opening, "compare": comparing, **{name: timed(step)[0] for name, step in steps.items()}}
+    return {
+        "inspect": opening,
+        "compare": comparing,
+        **{name: timed(step)[0] for name, step in steps.items()},
+    }
 
 
 def features() -> None:
@@ -107,8 +125,15 @@ def features() -> None:
             file = saved(synthetic(rows), folder, "table.csv")
             columns[f"Python, {rows:,} rows"] = _python_features(file)
             commands = {"inspect": [], "compare": [], "advise": [], "encode": ["--encoder", "target"]}
-            columns[f"Command line, {rows:,} rows"] = {name: measured(*COMMAND, name, file, "--target", "target", *more)[0] for name, more in commands.items()}
-    section("Seconds per feature (compare: the quick set, 5 folds × 3)", pd.DataFrame(columns).reset_index(names="Feature").to_dict("records"), 2)
+            columns[f"Command line, {rows:,} rows"] = {
+                name: measured(*COMMAND, name, file, "--target", "target", *more)[0]
+                for name, more in commands.items()
+            }
+    section(
+        "Seconds per feature (compare: the quick set, 5 folds × 3)",
+        pd.DataFrame(columns).reset_index(names="Feature").to_dict("records"),
+        2,
+    )
 
 
 def growth() -> None:
@@ -116,8 +141,19 @@ def growth() -> None:
 
     def add(name: str, *command: object) -> None:
         seconds, peak, output = measured(*command)
-        problems = {status: output.count(f'"status": "{status}"') for status in ("skipped", "failed")} if output else {}
-        rows.append({"Run": name, "Seconds": seconds, "Peak MB": round(peak), **{key.capitalize(): str(count) for key, count in problems.items()}})
+        problems = (
+            {status: output.count(f'"status": "{status}"') for status in ("skipped", "failed")}
+            if output
+            else {}
+        )
+        rows.append(
+            {
+                "Run": name,
+                "Seconds": seconds,
+                "Peak MB": round(peak),
+                **{key.capitalize(): str(count) for key, count in problems.items()},
+            }
+        )
 
     with tempfile.TemporaryDirectory() as folder:
         once = ("--target", "target", "--repeats", 1, "--jobs", -1, "--json")
@@ -125,8 +161,20 @@ def growth() -> None:
             file = saved(synthetic(count), folder, "table.csv")
             add(f"{count:,} rows, one-hot", *COMMAND, "compare", file, *once, "--encoders", "one_hot")
         add("1,000,000 rows, one-hot, the peer", sys.executable, "-c", _PEER, file)
-        add("500 columns, 20,000 rows, quick set", *COMMAND, "compare", saved(synthetic(20_000, (4, 9) * 125, 249), folder, "wide.csv"), *once)
-        add("100,000 levels, 1,000,000 rows, quick set", *COMMAND, "compare", saved(synthetic(1_000_000, (5, 100_000), 2), folder, "deep.csv"), *once)
+        add(
+            "500 columns, 20,000 rows, quick set",
+            *COMMAND,
+            "compare",
+            saved(synthetic(20_000, (4, 9) * 125, 249), folder, "wide.csv"),
+            *once,
+        )
+        add(
+            "100,000 levels, 1,000,000 rows, quick set",
+            *COMMAND,
+            "compare",
+            saved(synthetic(1_000_000, (5, 100_000), 2), folder, "deep.csv"),
+            *once,
+        )
     for name in ("amazon_access_train.csv", "employee_salaries.csv") if REAL.exists() else ():
         add(f"{name}, all 31, 5 folds × 3", *COMMAND, "compare", REAL / name, "--encoders", "all", "--json")
     section("Whole commands from a cold start, workers included, 5 folds", rows, 1)

@@ -32,7 +32,9 @@ def ours(tagged: TaggedTable, settings: Settings, encoder: str, jobs: int) -> fl
     return comparison[encoder].score(metric_named(comparison.task, None).id)
 
 
-def race(frame: pd.DataFrame, rivals: Iterable[tuple[str, str, Any]], jobs: int = CORES, **options: Any) -> list[dict[str, Any]]:
+def race(
+    frame: pd.DataFrame, rivals: Iterable[tuple[str, str, Any]], jobs: int = CORES, **options: Any
+) -> list[dict[str, Any]]:
     """Our time includes planning the folds; neither side's includes reading the table."""
     tagged, recipe = open_table(frame, **options)
     peer, rivals = Peer(frame, tagged, recipe.settings), list(rivals)
@@ -42,44 +44,79 @@ def race(frame: pd.DataFrame, rivals: Iterable[tuple[str, str, Any]], jobs: int 
     Peer(small, warm, warm_recipe.settings).score(ce.BinaryEncoder(), jobs)
     theirs = [timed(lambda rival=rival: peer.score(rival, jobs)) for _, _, rival in rivals]
     ours(warm, warm_recipe.settings, "binary", jobs)
-    mine = {name: timed(lambda name=name: ours(tagged, recipe.settings, name, jobs)) for name in dict.fromkeys(name for name, _, _ in rivals)}
+    mine = {
+        name: timed(lambda name=name: ours(tagged, recipe.settings, name, jobs))
+        for name in dict.fromkeys(name for name, _, _ in rivals)
+    }
     return [
-        {"Encoder": name, "Peer": source, "Peer s": seconds, "Our s": mine[name][0], "Times faster": round(seconds / mine[name][0], 1),
-         "Peer score": score, "Our score": mine[name][1]}
+        {
+            "Encoder": name,
+            "Peer": source,
+            "Peer s": seconds,
+            "Our s": mine[name][0],
+            "Times faster": round(seconds / mine[name][0], 1),
+            "Peer score": score,
+            "Our score": mine[name][1],
+        }
         for (name, source, _), (seconds, score) in zip(rivals, theirs, strict=True)
     ]
 
 
 def rivals(*names: str) -> Iterator[tuple[str, str, Any]]:
     for source, encoders in (("category_encoders", CATEGORY_ENCODERS), ("scikit-learn", SCIKIT_LEARN)):
-        yield from ((name, source, encoder) for name, encoder in encoders.items() if name in names or not names)
+        yield from (
+            (name, source, encoder) for name, encoder in encoders.items() if name in names or not names
+        )
 
 
 def report(title: str, rows: list[dict[str, Any]]) -> None:
     section(title, rows)
     mean = gmean([row["Times faster"] for row in rows if row["Peer"] == "category_encoders"])
-    print(f"\nGeometric mean against category_encoders: **{mean:.1f}×**. Lowest against any peer: {min(row['Times faster'] for row in rows)}×.")
+    print(
+        f"\nGeometric mean against category_encoders: **{mean:.1f}×**. Lowest against any peer: {min(row['Times faster'] for row in rows)}×."
+    )
 
 
 def thirty_thousand() -> None:
     if REAL.exists():
-        report("Credit risk, 32,581 rows, 5 folds × 3", race(pd.read_csv(REAL / "credit_risk_dataset.csv"), rivals(), target="loan_status"))
-    some = rivals("ordinal", "one_hot", "helmert", "binary", "hashing", "count", "target", "catboost", "m_estimate")
-    report("Synthetic, 30,000 rows, up to 100 levels, 5 folds × 3", race(synthetic(30_000, (2, 5, 9, 30, 100), seed=7), some, target="target"))
+        report(
+            "Credit risk, 32,581 rows, 5 folds × 3",
+            race(pd.read_csv(REAL / "credit_risk_dataset.csv"), rivals(), target="loan_status"),
+        )
+    some = rivals(
+        "ordinal", "one_hot", "helmert", "binary", "hashing", "count", "target", "catboost", "m_estimate"
+    )
+    report(
+        "Synthetic, 30,000 rows, up to 100 levels, 5 folds × 3",
+        race(synthetic(30_000, (2, 5, 9, 30, 100), seed=7), some, target="target"),
+    )
 
 
 def million() -> None:
     # RankHotEncoder alone would take longer than all the others together.
     some = rivals(*CATEGORY_ENCODERS.keys() - {"thermometer"})
-    report("Synthetic, 1,000,000 rows, up to 20 levels, 4 folds", race(synthetic(1_000_000), some, target="target", folds=4, repeats=1))
+    report(
+        "Synthetic, 1,000,000 rows, up to 20 levels, 4 folds",
+        race(synthetic(1_000_000), some, target="target", folds=4, repeats=1),
+    )
 
 
 def tasks_and_models() -> None:
-    cases = [(task, "logistic") for task in ("multiclass", "regression")] + [("binary", model) for model in list(MODELS)[1:]]
+    cases = [(task, "logistic") for task in ("multiclass", "regression")] + [
+        ("binary", model) for model in list(MODELS)[1:]
+    ]
     rows = [
         {"Task": task, "Model": model, **row}
         for task, model in cases
-        for row in race(synthetic(30_000, task=task), rivals("one_hot"), target="target", model=model, folds=4, repeats=1, epochs=20)
+        for row in race(
+            synthetic(30_000, task=task),
+            rivals("one_hot"),
+            target="target",
+            model=model,
+            folds=4,
+            repeats=1,
+            epochs=20,
+        )
     ]
     section("Other tasks and models, 30,000 synthetic rows, 4 folds", rows)
 
@@ -88,7 +125,10 @@ def slow_encoders() -> None:
     def per_column(encoder: Any) -> Any:
         return skrub.ApplyToCols(encoder)
 
-    text = [("string", "skrub", per_column(skrub.StringEncoder(random_state=0))), ("min_hash", "skrub", per_column(skrub.MinHashEncoder()))]
+    text = [
+        ("string", "skrub", per_column(skrub.StringEncoder(random_state=0))),
+        ("min_hash", "skrub", per_column(skrub.MinHashEncoder())),
+    ]
     mixed = [("glmm", "category_encoders", ce.GLMMEncoder())]
     quantile = [("quantile", "category_encoders", ce.QuantileEncoder())]
     rows = []

@@ -29,7 +29,12 @@ table["Adjusted p"] = [advising.p_text(value) for value in table["Adjusted p"]]
 explained = st.column_config.TextColumn(
     help="How often shuffled data looks this related, allowing for the number of columns tested."
 )
-widgets.table(table, {"Adjusted p": explained, "Reason": st.column_config.TextColumn(width=560)}, most_rows=6, row_height=56)
+widgets.table(
+    table,
+    {"Adjusted p": explained, "Reason": st.column_config.TextColumn(width=560)},
+    most_rows=6,
+    row_height=56,
+)
 
 views = {
     "Evidence and rule": lambda: advising.column_advice(space, advice),

@@ -16,8 +16,7 @@ else:
         "Bring a table, see what each encoder does to it, and find out which one is worth using."
     )
     choose_source()
-    from pages.parts import (
-        overview,  # only now: the page is already drawn, and the first click is quicker for it
-    )
+    if "workspace" in st.session_state:  # an upload has failed
+        from pages.parts import overview
 
-    overview.unread_file(layout.workspace())
+        overview.unread_file(layout.workspace())

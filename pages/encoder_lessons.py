@@ -82,7 +82,9 @@ for place, entry in zip(places, shown, strict=True):
             )
 
 for place, entry in zip(st.columns(len(shown), border=True), shown, strict=True):
-    place.markdown(f"**Use {entry.title} for:** {text.safe(entry.use)}  \n**Avoid it for:** {text.safe(entry.avoid)}")
+    place.markdown(
+        f"**Use {entry.title} for:** {text.safe(entry.use)}  \n**Avoid it for:** {text.safe(entry.avoid)}"
+    )
 
 if not layout.presenting():
     st.caption(

@@ -78,7 +78,7 @@ elif tickets is not None:
     )
     if verdict := replay.verdict(comparisons):
         st.subheader(f"{study.chart}: the gap to the leader", anchor=False)
-        widgets.chart(charts.gaps(verdict), "The encoders under repeated folds")
+        widgets.verdict_chart(charts.gaps, verdict, "The encoders under repeated folds")
     if study.perceptron:
         st.subheader("Training against held-out accuracy", anchor=False)
         sides = figures.drop(columns="Published accuracy").set_axis(

@@ -26,10 +26,23 @@ CITIES = ["Bern", "Cork", "Graz", "Lyon", "Oslo", "Riga", "Turku"]
 def shop(rows=600, task="binary", seed=0, gaps=False):
     """An ordinal column, two nominal ones and a number, all of which matter."""
     random = np.random.default_rng(seed)
-    size, city, plan = random.integers(5, size=rows), random.choice(7, rows, p=np.arange(1, 8) / 28), random.integers(3, size=rows)
+    size, city, plan = (
+        random.integers(5, size=rows),
+        random.choice(7, rows, p=np.arange(1, 8) / 28),
+        random.integers(3, size=rows),
+    )
     price = random.normal(50, 10, rows).round(2)
-    signal = 0.5 * (size - 2) + np.array([1, -1, 0.5, -0.5, 1.2, 0, -1.2])[city] + 0.4 * plan + (price - 50) / 15
-    frame = pd.DataFrame({"size": np.array(SIZES)[size], "city": np.array(CITIES)[city], "plan": np.array(["basic", "plus", "team"])[plan], "price": price})
+    signal = (
+        0.5 * (size - 2) + np.array([1, -1, 0.5, -0.5, 1.2, 0, -1.2])[city] + 0.4 * plan + (price - 50) / 15
+    )
+    frame = pd.DataFrame(
+        {
+            "size": np.array(SIZES)[size],
+            "city": np.array(CITIES)[city],
+            "plan": np.array(["basic", "plus", "team"])[plan],
+            "price": price,
+        }
+    )
     if gaps:
         frame = frame.mask(random.random(frame.shape) < 0.06)
     noisy = signal + random.normal(0, 1, rows)
@@ -42,11 +55,15 @@ def shop(rows=600, task="binary", seed=0, gaps=False):
 
 
 def dataset_of(frame, **options):
-    return open_table(frame, **({"target": "y"} if "y" in frame else {"guess_target": False}) | options)[0].dataset
+    return open_table(frame, **({"target": "y"} if "y" in frame else {"guess_target": False}) | options)[
+        0
+    ].dataset
 
 
 def training_of(dataset, rows=None, linear=True, seed=0, **options):
-    return Training(dataset, np.arange(dataset.rows) if rows is None else rows, seed, LevelOptions(**options), linear)
+    return Training(
+        dataset, np.arange(dataset.rows) if rows is None else rows, seed, LevelOptions(**options), linear
+    )
 
 
 def book_of(frame, column, encoder, parameters=None, tags=None, **options):

@@ -36,36 +36,89 @@ def test_inspect(command):
         ("region", "nominal", 3, 0), ("size", "ordinal", 3, 0), ("amount", "numeric", 7, 4), ("bought", "target", 2, 0),
     ]  # fmt: skip
     assert "S < M < L" in command("inspect", CLEAN)
-    assert command("inspect", CLEAN, "--no-header", "--sep", "comma", "--skip-rows", "2", "--json")["rows"] == 11
+    assert (
+        command("inspect", CLEAN, "--no-header", "--sep", "comma", "--skip-rows", "2", "--json")["rows"] == 11
+    )
 
 
 def test_encode(command, tmp_path):
-    encoded = pd.read_csv(io.StringIO(command("encode", CLEAN, "--encoder", "ordinal", "--target", "bought", "--ordinal", "size=L,M,S")))
+    encoded = pd.read_csv(
+        io.StringIO(
+            command("encode", CLEAN, "--encoder", "ordinal", "--target", "bought", "--ordinal", "size=L,M,S")
+        )
+    )
     source = pd.read_csv(CLEAN)
     assert encoded["size"].tolist() == source["size"].map({"L": 0, "M": 1, "S": 2}).tolist()
     assert encoded[["amount", "bought"]].equals(source[["amount", "bought"]])
-    command("encode", CLEAN, "--encoder", "hashing", "--param", "hashing.buckets=2", "--ignore", "size,bought", "--output", tmp_path / "out.parquet")
+    command(
+        "encode",
+        CLEAN,
+        "--encoder",
+        "hashing",
+        "--param",
+        "hashing.buckets=2",
+        "--ignore",
+        "size,bought",
+        "--output",
+        tmp_path / "out.parquet",
+    )
     assert list(pd.read_parquet(tmp_path / "out.parquet")) == ["region_1", "region_2", "amount"]
 
 
 def test_compare(command, table, tmp_path):
-    outputs = {"--report": "r.html", "--workbook": "w.xlsx", "--script": "s.py", "--save-settings": "s.json", "--chart": "c.svg"}
+    outputs = {
+        "--report": "r.html",
+        "--workbook": "w.xlsx",
+        "--script": "s.py",
+        "--save-settings": "s.json",
+        "--chart": "c.svg",
+    }
     files = [part for flag, name in outputs.items() for part in (flag, tmp_path / name)]
-    record = command("compare", table, "--target", "y", "--encoders", "one_hot,quantile", "--mix", "city=woe", "--repeats", 1, "--json", "--details", *files)
-    assert (record["task"], record["rows"], record["metric"], record["recommended"]) == ("binary", 300, "roc_auc", "one_hot")
+    record = command(
+        "compare",
+        table,
+        "--target",
+        "y",
+        "--encoders",
+        "one_hot,quantile",
+        "--mix",
+        "city=woe",
+        "--repeats",
+        1,
+        "--json",
+        "--details",
+        *files,
+    )
+    assert (record["task"], record["rows"], record["metric"], record["recommended"]) == (
+        "binary",
+        300,
+        "roc_auc",
+        "one_hot",
+    )
     results = {each["encoder"]: each for each in record["results"]}
-    assert {name: (each["status"], each["width"]) for name, each in results.items()} == {"one_hot": ("ok", 16), "my_mix": ("ok", 10), "quantile": ("skipped", None)}
+    assert {name: (each["status"], each["width"]) for name, each in results.items()} == {
+        "one_hot": ("ok", 16),
+        "my_mix": ("ok", 10),
+        "quantile": ("skipped", None),
+    }
     assert results["one_hot"]["train_scores"]["roc_auc"] > results["one_hot"]["scores"]["roc_auc"] > 0.7
     assert sum(map(sum, results["one_hot"]["confusion"])) == 300
     assert all((tmp_path / name).stat().st_size > 500 for name in outputs.values())
     again = command("compare", table, "--settings", tmp_path / "s.json", "--json")
     assert [each["scores"] for each in again["results"]] == [each["scores"] for each in record["results"]]
-    assert "Z-score" in command("compare", table, "--encoders", "count", "--across", "scalings", "--holdout", 0.3)
+    assert "Z-score" in command(
+        "compare", table, "--encoders", "count", "--across", "scalings", "--holdout", 0.3
+    )
 
 
 def test_advise_and_coefficients(command, table):
-    columns = command("advise", table, "--target", "y", "--overrule", "city:tight_memory=yes", "--json")["columns"]
-    assert [(each["name"], each["encoder"]) for each in columns[:2]] == [("size", "polynomial"), ("city", "gray")]
+    columns = command("advise", table, "--target", "y", "--overrule", "city:tight_memory=yes", "--json")[
+        "columns"
+    ]
+    assert [(each["name"], each["encoder"]) for each in columns[:2]] == [
+        ("size", "polynomial"),
+        ("city", "gray"),
+    ]
     assert columns[1]["p_value"] < 0.01
     assert len(command("coefficients", table, "--json")["terms"]) == 1 + 1 + 4 + 6 + 2
 
@@ -101,4 +154,9 @@ def test_bad_input_is_one_line_and_status_2(arguments, said, capfd):
 
 def test_the_first_page_imports_nothing_heavy():
     code = "import sys, app, pages.parts.sources; print(sorted({'pandas', 'scipy', 'sklearn', 'altair', 'category_encoders'} & set(sys.modules)))"
-    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True).stdout.strip() == "[]"
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True
+        ).stdout.strip()
+        == "[]"
+    )

@@ -17,7 +17,17 @@ from encoders.methods.mix import Mix, fit_column
 from tests.helpers import SIZES, book_of, dataset_of, run, shop, training_of
 
 every_encoder = pytest.mark.parametrize("encoder", CATALOGUE)
-ZERO_WHEN_UNSEEN = {"one_hot", "effect", "helmert", "backward_difference", "polynomial", "count", "frequency", "group_svd", "group_entropy"}
+ZERO_WHEN_UNSEEN = {
+    "one_hot",
+    "effect",
+    "helmert",
+    "backward_difference",
+    "polynomial",
+    "count",
+    "frequency",
+    "group_svd",
+    "group_entropy",
+}
 
 
 def table_for(encoder, **options):
@@ -34,7 +44,9 @@ def test_the_catalogue_and_its_sets():
 @pytest.mark.parametrize("split", [{}, {"group": "shop"}, {"time": "day"}], ids=["folds", "groups", "time"])
 def test_every_target_and_split(encoder, task, split):
     frame = shop(240, task, gaps=True).assign(shop=np.arange(240) % 30, day=np.arange(240) // 3)
-    result = run(dataset_of(frame, ignore=["shop", "day"], **split), [encoder], split=Split(folds=2, repeats=1))[encoder]
+    result = run(
+        dataset_of(frame, ignore=["shop", "day"], **split), [encoder], split=Split(folds=2, repeats=1)
+    )[encoder]
     assert result.status == ("ok" if task in CATALOGUE[encoder].tasks else "skipped"), result.reason
     assert all(np.isfinite(list(fit.test.fixed.values())).all() for fit in result.fits)
     assert not any("converge" in note for note in result.notes)
@@ -42,16 +54,27 @@ def test_every_target_and_split(encoder, task, split):
 
 @every_encoder
 @settings(max_examples=8)
-@given(st.lists(st.sampled_from(["a", "b", "c d", "e;f", "ü", None]), min_size=12, max_size=30), st.booleans(), st.integers(0, 4), st.booleans())
+@given(
+    st.lists(st.sampled_from(["a", "b", "c d", "e;f", "ü", None]), min_size=12, max_size=30),
+    st.booleans(),
+    st.integers(0, 4),
+    st.booleans(),
+)
 def test_finite_with_one_width_on_any_column(encoder, cells, ordinal, pool_below, fill_missing):
     frame = table_for(encoder, rows=len(cells)).assign(odd=cells)
     frame.loc[:1, "y"] = [0, 1]
-    dataset = dataset_of(frame, **{"ordinal" if ordinal else "nominal": ["odd"]}, task=CATALOGUE[encoder].tasks[0])
-    training = training_of(dataset, np.arange(len(cells) - 3), pool_below=pool_below, fill_missing=fill_missing)
+    dataset = dataset_of(
+        frame, **{"ordinal" if ordinal else "nominal": ["odd"]}, task=CATALOGUE[encoder].tasks[0]
+    )
+    training = training_of(
+        dataset, np.arange(len(cells) - 3), pool_below=pool_below, fill_missing=fill_missing
+    )
     book = fit_column(training, ("odd",), encoder, {})
     assert np.isfinite(book.table()).all()
     assert book.table().shape == (dataset.feature("odd").size, len(set(book.column_names)))
-    assert book.training is None or (book.training.shape == (len(cells) - 3, book.width) and np.isfinite(book.training).all())
+    assert book.training is None or (
+        book.training.shape == (len(cells) - 3, book.width) and np.isfinite(book.training).all()
+    )
 
 
 @every_encoder
@@ -66,8 +89,12 @@ def test_repeatable_and_blind_to_held_out_rows(encoder):
     dataset, rows = dataset_of(table_for(encoder)), np.arange(400)
     # The held-out rows are reordered and relabelled.
     altered = dataset.take(np.append(rows, np.arange(599, 399, -1)))
-    altered = replace(altered, target=replace(altered.target, values=np.append(altered.target.values[:400], np.ones(200))))
-    for first, second in zip(*(Mix(encoder)(training_of(each, rows)).codebooks for each in (dataset, altered)), strict=True):
+    altered = replace(
+        altered, target=replace(altered.target, values=np.append(altered.target.values[:400], np.ones(200)))
+    )
+    for first, second in zip(
+        *(Mix(encoder)(training_of(each, rows)).codebooks for each in (dataset, altered)), strict=True
+    ):
         np.testing.assert_array_equal(first.table(), second.table())
         np.testing.assert_array_equal(first.training, second.training)
 
@@ -97,16 +124,28 @@ def test_unseen_levels(encoder):
 @every_encoder
 def test_missing_and_unranked_levels(encoder):
     frame = table_for(encoder, gaps=True)
-    assert book_of(frame, "city", encoder).counts[book_of(frame, "city", encoder).row_of[-2]] == frame["city"].isna().sum()
+    assert (
+        book_of(frame, "city", encoder).counts[book_of(frame, "city", encoder).row_of[-2]]
+        == frame["city"].isna().sum()
+    )
     frame.loc[:29, "size"] = "unknown"
     book = book_of(frame, "size", encoder, tags={"ordinal": {"size": SIZES}})
     table, counts = book.table(), frame["size"].value_counts()[SIZES]
     assert list(book.suffixes[-2:]) == ["is_unknown", "is_missing"]
     np.testing.assert_array_equal(table[:7, -2:], [[0, 0]] * 5 + [[1, 0], [0, 1]])
-    np.testing.assert_allclose(table[5:7, :-2], [np.average(table[:5, :-2], axis=0, weights=counts)] * 2, rtol=1e-9, atol=1e-9)
+    np.testing.assert_allclose(
+        table[5:7, :-2], [np.average(table[:5, :-2], axis=0, weights=counts)] * 2, rtol=1e-9, atol=1e-9
+    )
 
 
-@pytest.mark.parametrize("encoder", [name for name, entry in CATALOGUE.items() if entry.family in ("order", "flags") and name not in ("label", "hashing")])
+@pytest.mark.parametrize(
+    "encoder",
+    [
+        name
+        for name, entry in CATALOGUE.items()
+        if entry.family in ("order", "flags") and name not in ("label", "hashing")
+    ],
+)
 def test_the_declared_order_is_obeyed(encoder):
     frame, scrambled = shop(), ["L", "XS", "XL", "S", "M"]
     by_rank = book_of(frame, "size", encoder, tags={"ordinal": {"size": SIZES}}).table()[:5]
@@ -119,24 +158,40 @@ def test_the_declared_order_is_obeyed(encoder):
 @every_encoder
 def test_noise_scores_at_chance_even_when_sorted(encoder):
     random, rows, binary = np.random.default_rng(1), 1_500, "binary" in CATALOGUE[encoder].tasks
-    frame = pd.DataFrame({
-        "nearly_unique": [f"id{code}" for code in random.integers(1_000 if CATALOGUE[encoder].width_text[0] != "k" else 300, size=rows)],
-        "few": random.choice(list("pqrs"), rows),
-        "y": np.sort(random.integers(2, size=rows) if binary else random.normal(size=rows)),
-    })
-    result = run(dataset_of(frame, nominal=["nearly_unique"]), [encoder], split=Split(folds=3, repeats=1))[encoder]
+    frame = pd.DataFrame(
+        {
+            "nearly_unique": [
+                f"id{code}"
+                for code in random.integers(
+                    1_000 if CATALOGUE[encoder].width_text[0] != "k" else 300, size=rows
+                )
+            ],
+            "few": random.choice(list("pqrs"), rows),
+            "y": np.sort(random.integers(2, size=rows) if binary else random.normal(size=rows)),
+        }
+    )
+    result = run(dataset_of(frame, nominal=["nearly_unique"]), [encoder], split=Split(folds=3, repeats=1))[
+        encoder
+    ]
     assert abs(result.score("roc_auc") - 0.5) < 0.05 if binary else abs(result.score("r2")) < 0.02
 
 
-@pytest.mark.parametrize("encoder", [name for name, entry in CATALOGUE.items() if entry.family == "statistics" and entry.uses_target])
+@pytest.mark.parametrize(
+    "encoder",
+    [name for name, entry in CATALOGUE.items() if entry.family == "statistics" and entry.uses_target],
+)
 @pytest.mark.parametrize("split", [{}, {"group": "unit"}, {"time": "unit"}], ids=["rows", "groups", "time"])
 def test_training_values_carry_no_own_label(encoder, split):
     """Each level is one unit that shares a label: any use of the own row, group or moment would reveal it."""
     random, size = np.random.default_rng(0), 4 if split else 1
     unit = np.repeat(np.arange(400), size)
-    labels = (random.integers(2, size=400) if "binary" in CATALOGUE[encoder].tasks else random.normal(size=400))[unit]
+    labels = (
+        random.integers(2, size=400) if "binary" in CATALOGUE[encoder].tasks else random.normal(size=400)
+    )[unit]
     frame = pd.DataFrame({"level": [f"u{each}" for each in unit], "unit": unit, "y": labels})
-    values = book_of(frame, "level", encoder, tags={"nominal": ["level"], "ignore": ["unit"], **split}).training[:, 0]
+    values = book_of(
+        frame, "level", encoder, tags={"nominal": ["level"], "ignore": ["unit"], **split}
+    ).training[:, 0]
     assert np.ptp(values) < 1e-9 or abs(np.corrcoef(values, labels)[0, 1]) < 0.15
 
 

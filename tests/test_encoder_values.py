@@ -28,7 +28,13 @@ LEVELS = pd.DataFrame({"city": CITIES})
         ("thermometer", {}, ce.RankHotEncoder(), "binary", 0),
         ("binary", {"count_from_one": True}, ce.BinaryEncoder(), "binary", 0),
         ("base_n", {"base": 4, "count_from_one": True}, ce.BaseNEncoder(base=4), "binary", 0),
-        ("hashing", {"method": "sha256", "buckets": 5}, ce.HashingEncoder(n_components=5, hash_method="sha256", max_process=1), "binary", 0),
+        (
+            "hashing",
+            {"method": "sha256", "buckets": 5},
+            ce.HashingEncoder(n_components=5, hash_method="sha256", max_process=1),
+            "binary",
+            0,
+        ),
         ("count", {}, ce.CountEncoder(), "binary", 0),
         ("frequency", {}, ce.CountEncoder(normalize=True), "binary", 0),
         ("target", {}, ce.MEstimateEncoder(m=0), "regression", 0),
@@ -46,7 +52,9 @@ LEVELS = pd.DataFrame({"city": CITIES})
 def test_codebooks_match_category_encoders(encoder, parameters, reference, task, tolerance):
     frame = shop(task=task).sort_values("city", ignore_index=True)
     expected = reference.fit(frame[["city"]], frame["y"]).transform(LEVELS)
-    np.testing.assert_allclose(book_of(frame, "city", encoder, parameters).table()[:7], expected, atol=tolerance or 1e-9)
+    np.testing.assert_allclose(
+        book_of(frame, "city", encoder, parameters).table()[:7], expected, atol=tolerance or 1e-9
+    )
 
 
 @pytest.mark.parametrize(
@@ -64,14 +72,18 @@ def test_worked_examples(encoder, rows):
     frame = pd.DataFrame({"c": ["v10", "v2", "v1", "v30", "v9"]})  # natural order: 1, 2, 9, 10, 30
     book = book_of(frame, "c", encoder, tags={"nominal": ["c"]})
     assert book.levels == ("v1", "v2", "v9", "v10", "v30")
-    assert book.table()[:5].tolist() == [[-1 if digit == "-" else int(digit) for digit in row] for row in rows]
+    assert book.table()[:5].tolist() == [
+        [-1 if digit == "-" else int(digit) for digit in row] for row in rows
+    ]
 
 
 def test_label_goes_by_first_appearance_in_the_shuffle():
     frame = shop()
     training = training_of(dataset_of(frame))
     met = list(frame["city"].iloc[training.shuffle].unique())
-    assert fit_column(training, ("city",), "label", {}).table()[:7, 0].tolist() == [met.index(city) for city in CITIES]
+    assert fit_column(training, ("city",), "label", {}).table()[:7, 0].tolist() == [
+        met.index(city) for city in CITIES
+    ]
 
 
 def test_polynomial_stays_orthonormal_with_many_levels():
@@ -88,8 +100,12 @@ def test_cross_fitting_matches_scikit_learn(task):
     training = training_of(dataset_of(frame))
     part_of, _ = training.inner
     folds = [(np.flatnonzero(part_of != part), np.flatnonzero(part_of == part)) for part in range(5)]
-    expected = TargetEncoder(smooth=4.0, cv=folds, target_type=task.replace("regression", "continuous")).fit_transform(frame[["city"]], frame["y"])
-    np.testing.assert_allclose(fit_column(training, ("city",), "m_estimate", {"m_estimate": {"m": 4.0}}).training, expected)
+    expected = TargetEncoder(
+        smooth=4.0, cv=folds, target_type=task.replace("regression", "continuous")
+    ).fit_transform(frame[["city"]], frame["y"])
+    np.testing.assert_allclose(
+        fit_column(training, ("city",), "m_estimate", {"m_estimate": {"m": 4.0}}).training, expected
+    )
 
 
 def test_own_schemes_match_category_encoders():
@@ -106,7 +122,9 @@ def test_automatic_smoothing_finds_the_variance_ratio():
     random = np.random.default_rng(0)
     level = random.integers(2_000, size=20_000)
     frame = pd.DataFrame({"c": level, "y": random.normal(0, 1, 2_000)[level] + random.normal(0, 3, 20_000)})
-    automatic, ideal = (book_of(frame, "c", "m_estimate", {"m": m}, {"nominal": ["c"]}).table() for m in (0.0, 9.0))
+    automatic, ideal = (
+        book_of(frame, "c", "m_estimate", {"m": m}, {"nominal": ["c"]}).table() for m in (0.0, 9.0)
+    )
     np.testing.assert_allclose(automatic, ideal, atol=0.1)
 
 
@@ -119,7 +137,9 @@ def test_weight_of_evidence():
 
     frame = pd.DataFrame({"c": ["a"] * 40 + ["b"] * 60, "y": [1] * 30 + [0] * 10 + [1] * 10 + [0] * 50})
     table = evidence_table(training_of(dataset_of(frame)), "c", 1e-9)
-    value = (30 / 40 - 10 / 60) * np.log((30 / 40) / (10 / 60)) + (10 / 40 - 50 / 60) * np.log((10 / 40) / (50 / 60))
+    value = (30 / 40 - 10 / 60) * np.log((30 / 40) / (10 / 60)) + (10 / 40 - 50 / 60) * np.log(
+        (10 / 40) / (50 / 60)
+    )
     assert table["Information value"].sum() == pytest.approx(value)
     assert table["ln(p / (1 − p))"].tolist() == pytest.approx([np.log(3), np.log(1 / 5)])
 
@@ -139,8 +159,12 @@ def test_group_encoders(shape):
     frame = pd.DataFrame({"a": first, "b": (first * 3 + random.zipf(1.5, 20_000)) % shape[1]})
     counts, tags = pd.crosstab(frame["a"], frame["b"]).to_numpy(float), {"nominal": ["a", "b"]}
     expected = TruncatedSVD(3, algorithm="arpack", random_state=0).fit_transform(counts)
-    np.testing.assert_allclose(np.abs(book_of(frame, "a", "group_svd", tags=tags).table()[:-2]), np.abs(expected), atol=1e-6)
-    np.testing.assert_allclose(book_of(frame, "a", "group_entropy", tags=tags).table()[:-2, 0], stats.entropy(counts, axis=1))
+    np.testing.assert_allclose(
+        np.abs(book_of(frame, "a", "group_svd", tags=tags).table()[:-2]), np.abs(expected), atol=1e-6
+    )
+    np.testing.assert_allclose(
+        book_of(frame, "a", "group_entropy", tags=tags).table()[:-2, 0], stats.entropy(counts, axis=1)
+    )
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
@@ -148,7 +172,10 @@ def test_network_gradients_match_finite_differences(task):
     random, loss = np.random.default_rng(0), Loss.of(dataset_of(shop(24, task), task=task).target)
     network = Network.start(9, 3, 2, loss.constant_scores(), random)
     network.weights = {name: random.normal(size=weight.shape) for name, weight in network.weights.items()}
-    indices, kept = random.integers(3, size=(24, 3)) + np.array([0, 3, 6]), (random.random((24, 6)) > 0.2) / 0.8
+    indices, kept = (
+        random.integers(3, size=(24, 3)) + np.array([0, 3, 6]),
+        (random.random((24, 6)) > 0.2) / 0.8,
+    )
     gradients = network.gradients(indices, loss, kept)[1]
     gradients["embeddings"] = sum_by_index(indices, gradients["embeddings"])[1]
     for name, weight in network.weights.items():
@@ -163,16 +190,24 @@ def test_network_gradients_match_finite_differences(task):
 
 def test_the_network_learns_an_interaction():
     first, second = np.random.default_rng(0).integers(4, size=(2, 3_000))
-    dataset = dataset_of(pd.DataFrame({"a": first, "b": second, "y": (first + second) % 2}), nominal=["a", "b"])
+    dataset = dataset_of(
+        pd.DataFrame({"a": first, "b": second, "y": (first + second) % 2}), nominal=["a", "b"]
+    )
     trained = fit_column(training_of(dataset, np.arange(2_500)), ("a",), "group2vec", {}).details["network"]
-    assert ((trained.predict(dataset, np.arange(2_500, 3_000)) > 0.5) == dataset.target.values[2_500:]).mean() > 0.95
+    assert (
+        (trained.predict(dataset, np.arange(2_500, 3_000)) > 0.5) == dataset.target.values[2_500:]
+    ).mean() > 0.95
 
 
 def test_text_encoders():
     frame, names = shop(), pd.Series(CITIES, name="city")
     expected = skrub.StringEncoder(n_components=4, random_state=0).fit_transform(names)
     np.testing.assert_allclose(book_of(frame, "city", "string", {"components": 4}).table()[:7], expected)
-    np.testing.assert_allclose(book_of(frame, "city", "min_hash").table()[:7], skrub.MinHashEncoder().fit_transform(names))
+    np.testing.assert_allclose(
+        book_of(frame, "city", "min_hash").table()[:7], skrub.MinHashEncoder().fit_transform(names)
+    )
     cells = ["blue", "blue; red", "green;red"]
     expected = MultiLabelBinarizer().fit_transform([["blue"], ["blue", "red"], ["green", "red"]])
-    np.testing.assert_array_equal(book_of(pd.DataFrame({"c": cells * 2}), "c", "multi_hot").table()[:3], expected)
+    np.testing.assert_array_equal(
+        book_of(pd.DataFrame({"c": cells * 2}), "c", "multi_hot").table()[:3], expected
+    )

@@ -41,21 +41,43 @@ def design_of(dataset, encoder, scaling="min_max", imputation="median"):
 
 
 def reference_model(task, c=1.0, **options):
-    return Ridge(alpha=1 / c, solver="svd") if task == "regression" else LogisticRegression(C=c, solver="newton-cholesky", tol=1e-12, **options)
+    return (
+        Ridge(alpha=1 / c, solver="svd")
+        if task == "regression"
+        else LogisticRegression(C=c, solver="newton-cholesky", tol=1e-12, **options)
+    )
 
 
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize(
-    ("encoder", "c", "balanced"), [("one_hot", 1, False), ("helmert", 0.05, True), ("target", 30, False), ("effect", 1, True), ("dummy", np.inf, False)]
+    ("encoder", "c", "balanced"),
+    [
+        ("one_hot", 1, False),
+        ("helmert", 0.05, True),
+        ("target", 30, False),
+        ("effect", 1, True),
+        ("dummy", np.inf, False),
+    ],
 )
 def test_the_solver_matches_scikit_learn(task, encoder, c, balanced):
     dataset = dataset_of(shop(task=task, gaps=True))
-    design, loss = design_of(dataset, encoder), Loss.of(dataset.target, row_weights(Model(balance_classes=balanced), dataset.target))
+    design, loss = (
+        design_of(dataset, encoder),
+        Loss.of(dataset.target, row_weights(Model(balance_classes=balanced), dataset.target)),
+    )
     fit, scores = fit_linear(design, loss, 1 / c)
-    reference = reference_model(task, c, class_weight="balanced" if balanced else None).fit(design.matrix(), dataset.target.values)
-    expected = reference.predict(design.matrix()) if task == "regression" else reference.predict_proba(design.matrix())
+    reference = reference_model(task, c, class_weight="balanced" if balanced else None).fit(
+        design.matrix(), dataset.target.values
+    )
+    expected = (
+        reference.predict(design.matrix())
+        if task == "regression"
+        else reference.predict_proba(design.matrix())
+    )
     assert fit.converged
-    np.testing.assert_allclose(loss.predictions(scores), expected[:, 1] if task == "binary" else expected, atol=2e-5, rtol=2e-5)
+    np.testing.assert_allclose(
+        loss.predictions(scores), expected[:, 1] if task == "binary" else expected, atol=2e-5, rtol=2e-5
+    )
 
 
 @pytest.mark.parametrize("encoder", ["one_hot", "effect", "backward_difference"])
@@ -74,7 +96,11 @@ def test_the_solver_on_many_unscaled_rows():
     truth = (random.logistic(size=150_000) < standard @ [1, -1, 0.2] - 4).astype(float)
     loss = Loss.of(Target("y", "binary", truth, ("0", "1")))
     _, scores = fit_linear(Design([standard * [1e6, 1e3, 1e2] + [0, 1.7e9, 5]]), loss, 1)
-    np.testing.assert_allclose(loss.predictions(scores), reference_model("binary", np.inf).fit(standard, truth).predict_proba(standard)[:, 1], atol=1e-5)
+    np.testing.assert_allclose(
+        loss.predictions(scores),
+        reference_model("binary", np.inf).fit(standard, truth).predict_proba(standard)[:, 1],
+        atol=1e-5,
+    )
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -82,14 +108,29 @@ def test_a_whole_comparison_matches_a_pipeline(task):
     frame = shop(task=task).assign(price=lambda table: table["price"].mask(table.index % 9 == 0))
     dataset = dataset_of(frame)
     folds = [(fold.train, fold.test) for fold in plan_splits(dataset, Settings()).folds]
-    columns = make_column_transformer((OneHotEncoder(), ["size", "city", "plan"]), (make_pipeline(SimpleImputer(strategy="median"), MinMaxScaler()), ["price"]), sparse_threshold=0)
+    columns = make_column_transformer(
+        (OneHotEncoder(), ["size", "city", "plan"]),
+        (make_pipeline(SimpleImputer(strategy="median"), MinMaxScaler()), ["price"]),
+        sparse_threshold=0,
+    )
     names = [metric for metric in metrics_for(task) if metric.id not in ("gini", "ks", "average_precision")]
     scoring = {metric.id: metric.id if metric.higher_is_better else f"neg_{metric.id}" for metric in names}
-    expected = cross_validate(make_pipeline(columns, reference_model(task)), frame, frame["y"], cv=folds, scoring=scoring, return_train_score=True)
+    expected = cross_validate(
+        make_pipeline(columns, reference_model(task)),
+        frame,
+        frame["y"],
+        cv=folds,
+        scoring=scoring,
+        return_train_score=True,
+    )
     result = run(dataset, ["one_hot"])["one_hot"]
     for metric in names:
-        np.testing.assert_allclose(result.fold_scores(metric.id), np.abs(expected[f"test_{metric.id}"]), atol=1e-4)
-        assert result.score(metric.id, on="train") == pytest.approx(abs(expected[f"train_{metric.id}"].mean()), abs=1e-4)
+        np.testing.assert_allclose(
+            result.fold_scores(metric.id), np.abs(expected[f"test_{metric.id}"]), atol=1e-4
+        )
+        assert result.score(metric.id, on="train") == pytest.approx(
+            abs(expected[f"train_{metric.id}"].mean()), abs=1e-4
+        )
 
 
 @pytest.mark.parametrize("imputation", ["median", "mean", "most_frequent"])
@@ -98,7 +139,12 @@ def test_a_whole_comparison_matches_a_pipeline(task):
     [
         ("min_max", MinMaxScaler()),
         ("z_score", StandardScaler()),
-        ("sigmoid", make_pipeline(StandardScaler(), FunctionTransformer(lambda z: (1 - np.exp(-z)) / (1 + np.exp(-z))))),
+        (
+            "sigmoid",
+            make_pipeline(
+                StandardScaler(), FunctionTransformer(lambda z: (1 - np.exp(-z)) / (1 + np.exp(-z)))
+            ),
+        ),
     ],
 )
 def test_scaling_codebooks_equals_scaling_rows(imputation, scaling, reference):
@@ -107,10 +153,15 @@ def test_scaling_codebooks_equals_scaling_rows(imputation, scaling, reference):
     for encoder in ("helmert", "target", "ordinal"):
         raw = design_of(dataset, encoder, "as_is").matrix()
         raw[:, :1] = SimpleImputer(strategy=imputation).fit_transform(frame[["price"]])
-        np.testing.assert_allclose(design_of(dataset, encoder, scaling, imputation).matrix(), reference.fit_transform(raw), atol=1e-9)
+        np.testing.assert_allclose(
+            design_of(dataset, encoder, scaling, imputation).matrix(), reference.fit_transform(raw), atol=1e-9
+        )
 
 
-@given(st.lists(st.tuples(st.booleans(), st.integers(0, 20)), min_size=1, max_size=60), st.sampled_from([0.5, 0.25, 0.007, 0.9]))
+@given(
+    st.lists(st.tuples(st.booleans(), st.integers(0, 20)), min_size=1, max_size=60),
+    st.sampled_from([0.5, 0.25, 0.007, 0.9]),
+)
 def test_binary_metrics_with_ties(rows, threshold):
     truth, chances = np.array([*rows, (True, 3), (False, 9)], dtype=float).T
     chances = chances / 20
@@ -128,15 +179,21 @@ def test_binary_metrics_with_ties(rows, threshold):
         "gini": 2 * metrics.roc_auc_score(truth, chances) - 1,
         "ks": stats.ks_2samp(chances[truth == 1], chances[truth == 0], method="asymp").statistic,
     }
-    assert {metric.id: card.score(metric.id, threshold) for metric in metrics_for("binary")} == pytest.approx(expected)
+    assert {metric.id: card.score(metric.id, threshold) for metric in metrics_for("binary")} == pytest.approx(
+        expected
+    )
 
 
 def test_multiclass_average_precision():
     random = np.random.default_rng(0)
     truth, chances = random.integers(4, size=200), random.dirichlet(np.ones(4), 200)
     card = score_predictions(Target("y", "multiclass", truth.astype(float), tuple("abcd")), chances)
-    assert card.score("average_precision") == pytest.approx(metrics.average_precision_score(np.eye(4)[truth], chances))
-    np.testing.assert_array_equal(card.confusion(0.5), metrics.confusion_matrix(truth, chances.argmax(axis=1)))
+    assert card.score("average_precision") == pytest.approx(
+        metrics.average_precision_score(np.eye(4)[truth], chances)
+    )
+    np.testing.assert_array_equal(
+        card.confusion(0.5), metrics.confusion_matrix(truth, chances.argmax(axis=1))
+    )
 
 
 @given(st.integers(30, 200), st.integers(2, 6), st.integers(0, 99))
@@ -145,7 +202,10 @@ def test_folds_cover_every_row_once_and_are_stratified(rows, folds, seed):
     plan = plan_splits(dataset, Settings(split=Split(folds, 1), seed=seed))
     assert sorted(np.concatenate([fold.test for fold in plan.folds])) == list(range(rows))
     assert np.ptp([dataset.target.values[fold.test].sum() for fold in plan.folds]) <= 1
-    assert all(len(fold.train) + len(fold.test) == rows and not set(fold.train) & set(fold.test) for fold in plan.folds)
+    assert all(
+        len(fold.train) + len(fold.test) == rows and not set(fold.train) & set(fold.test)
+        for fold in plan.folds
+    )
 
 
 @given(st.integers(0, 99), st.sampled_from([None, 0.3]), st.sampled_from(TASKS))
@@ -155,7 +215,10 @@ def test_no_group_crosses_a_split(seed, holdout, task):
     for fold in plan_splits(dataset, Settings(split=Split(3, 2, holdout), seed=seed)).folds:
         assert len(fold.test)
         assert not set(groups[fold.train]) & set(groups[fold.test])
-        assert pd.Series(training_of(dataset, fold.train).inner[0]).groupby(groups[fold.train]).nunique().max() == 1
+        assert (
+            pd.Series(training_of(dataset, fold.train).inner[0]).groupby(groups[fold.train]).nunique().max()
+            == 1
+        )
     drawn = np.bincount(next(resamples(dataset, fold.test, 0)), minlength=len(fold.test))
     assert pd.Series(drawn).groupby(groups[fold.test]).nunique().max() == 1
 
@@ -163,7 +226,9 @@ def test_no_group_crosses_a_split(seed, holdout, task):
 @given(st.integers(0, 99), st.sampled_from([None, 0.3]), st.sampled_from([0, 2]))
 def test_no_future_row_crosses_a_split(seed, holdout, gap):
     days = np.random.default_rng(seed).integers(40, size=300)
-    dataset = dataset_of(shop(300).assign(t=pd.Timestamp("2024-01-01") + pd.to_timedelta(days, unit="D")), time="t")
+    dataset = dataset_of(
+        shop(300).assign(t=pd.Timestamp("2024-01-01") + pd.to_timedelta(days, unit="D")), time="t"
+    )
     for fold in plan_splits(dataset, Settings(split=Split(3, 1, holdout, gap))).folds:
         assert days[fold.train].max() + gap < days[fold.test].min()
         part_of, sources = training_of(dataset, fold.train).inner
@@ -173,18 +238,27 @@ def test_no_future_row_crosses_a_split(seed, holdout, gap):
 
 def test_later_labels_change_no_earlier_training_value():
     frame = shop().assign(t=np.arange(600))
-    altered = frame.assign(y=np.append(frame["y"][:300], frame["y"][300:].sample(frac=1, random_state=0)))  # the same overall mean
+    altered = frame.assign(
+        y=np.append(frame["y"][:300], frame["y"][300:].sample(frac=1, random_state=0))
+    )  # the same overall mean
     for encoder in ("target", "catboost", "leave_one_out", "woe"):
-        first, second = (fit_column(training_of(dataset_of(each, time="t")), ("city",), encoder, {}).training for each in (frame, altered))
+        first, second = (
+            fit_column(training_of(dataset_of(each, time="t")), ("city",), encoder, {}).training
+            for each in (frame, altered)
+        )
         np.testing.assert_allclose(first[:300], second[:300])
         assert not np.allclose(first[300:], second[300:])
 
 
 def test_copies_stay_in_one_fold():
     random = np.random.default_rng(0)
-    noise = pd.DataFrame({"c": random.integers(400, size=600), "x": random.random(600), "y": random.integers(2, size=600)})
+    noise = pd.DataFrame(
+        {"c": random.integers(400, size=600), "x": random.random(600), "y": random.integers(2, size=600)}
+    )
     dataset = dataset_of(pd.concat([noise, noise]), nominal=["c"])
-    careful, careless = (run(dataset, ["one_hot"], split=Split(5, 1, keep_copies_together=keep)) for keep in (True, False))
+    careful, careless = (
+        run(dataset, ["one_hot"], split=Split(5, 1, keep_copies_together=keep)) for keep in (True, False)
+    )
     assert careful["one_hot"].score("roc_auc") < 0.56 < 0.7 < careless["one_hot"].score("roc_auc")
     assert "Copies stay in one fold" in careful.notes[0]
 
@@ -197,24 +271,35 @@ def test_rare_classes_get_fewer_folds_or_a_refusal():
 
 
 @pytest.mark.parametrize("task", TASKS)
-@pytest.mark.parametrize("model", [*(Model(kind, epochs=15) for kind in MODELS), Model(c="auto")], ids=[*MODELS, "tuned"])
+@pytest.mark.parametrize(
+    "model", [*(Model(kind, epochs=15) for kind in MODELS), Model(c="auto")], ids=[*MODELS, "tuned"]
+)
 def test_every_model_learns(task, model):
     comparison = run(dataset_of(shop(500, task)), ["one_hot"], model=model, split=Split(holdout=0.3))
     metric = metrics_for(task)[0].id
-    assert comparison["one_hot"].score(metric) > comparison["no_categoricals"].score(metric) > comparison["constant"].score(metric)
+    assert (
+        comparison["one_hot"].score(metric)
+        > comparison["no_categoricals"].score(metric)
+        > comparison["constant"].score(metric)
+    )
     effects = comparison["one_hot"].fits[0].effects["size"].effects[:, -1]
     assert effects[-1] > effects[0]
 
 
 def test_tuning_penalises_noise():
     frame = shop(400).assign(noise=np.random.default_rng(0).integers(200, size=400))[["noise", "y"]]
-    tuned, fixed = (run(dataset_of(frame, nominal=["noise"]), ["one_hot"], model=Model(c=c), split=ONCE)["one_hot"] for c in ("auto", 10.0))
+    tuned, fixed = (
+        run(dataset_of(frame, nominal=["noise"]), ["one_hot"], model=Model(c=c), split=ONCE)["one_hot"]
+        for c in ("auto", 10.0)
+    )
     assert tuned.score("log_loss") < 0.7 < fixed.score("log_loss")
 
 
 @pytest.mark.parametrize("kind", ["forest", "boosting"])
 def test_leave_one_out_does_not_collapse_under_trees(kind):
-    comparison = run(dataset_of(shop(900)), ["leave_one_out", "ordinal"], model=Model(kind), split=Split(holdout=0.4))
+    comparison = run(
+        dataset_of(shop(900)), ["leave_one_out", "ordinal"], model=Model(kind), split=Split(holdout=0.4)
+    )
     assert comparison["leave_one_out"].score("roc_auc") > comparison["ordinal"].score("roc_auc") - 0.03
     assert "Cross-fitted" in comparison["leave_one_out"].notes[0]
 
@@ -223,11 +308,21 @@ def test_level_effects_curves_and_unseen_shares():
     frame = shop(900)
     frame.loc[800:, "plan"] = "new"
     dataset, settings = dataset_of(frame), Settings()
-    fit = Trial(dataset, settings, np.arange(700), np.arange(700, 900)).fit(candidate("one_hot", settings), look_inside=True)
+    fit = Trial(dataset, settings, np.arange(700), np.arange(700, 900)).fit(
+        candidate("one_hot", settings), look_inside=True
+    )
     assert fit.unseen == {"size": 0, "city": 0, "plan": 0.5}
-    inputs = pd.get_dummies(frame[:700].drop(columns="y").assign(price=lambda table: MinMaxScaler().fit_transform(table[["price"]])))
-    weights = pd.Series(reference_model("binary").fit(inputs, frame["y"][:700]).coef_[0], inputs.columns).filter(like="city_")
+    inputs = pd.get_dummies(
+        frame[:700]
+        .drop(columns="y")
+        .assign(price=lambda table: MinMaxScaler().fit_transform(table[["price"]]))
+    )
+    weights = pd.Series(
+        reference_model("binary").fit(inputs, frame["y"][:700]).coef_[0], inputs.columns
+    ).filter(like="city_")
     np.testing.assert_allclose(np.diff(fit.effects["city"].effects[:, 0]), np.diff(weights), atol=1e-4)
     result = run(dataset, ["one_hot"], split=Split(holdout=0.5))["one_hot"]
     points = details.curves(result)
-    assert metrics.auc(points["false_positive_rate"], points["recall"]) == pytest.approx(result.score("roc_auc"), abs=0.002)
+    assert metrics.auc(points["false_positive_rate"], points["recall"]) == pytest.approx(
+        result.score("roc_auc"), abs=0.002
+    )

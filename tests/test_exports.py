@@ -35,7 +35,9 @@ def test_the_transformers_example():
     assert doctest.testmod(transformer) == (0, 2)
 
 
-@pytest.mark.parametrize("encoder", [*CATALOGUE, "rule_mix", "best_mix", {"city": "woe", "plan": "drop"}], ids=str)
+@pytest.mark.parametrize(
+    "encoder", [*CATALOGUE, "rule_mix", "best_mix", {"city": "woe", "plan": "drop"}], ids=str
+)
 def test_the_transformer_clones_pickles_and_names(encoder):
     frame = shop(200, "regression" if encoder == "quantile" else "binary", gaps=True)
     X, y = frame.drop(columns="y"), frame["y"]
@@ -58,16 +60,36 @@ def test_the_transformer_matches_numbers_by_value():
     ("task", "options"),
     [
         ("binary", {"encoders": "target"}),
-        ("binary", {"encoders": "my_mix", "mix": {"city": "catboost", "size": "helmert"}, "group": "shop", "balance_classes": True}),
+        (
+            "binary",
+            {
+                "encoders": "my_mix",
+                "mix": {"city": "catboost", "size": "helmert"},
+                "group": "shop",
+                "balance_classes": True,
+            },
+        ),
         ("binary", {"encoders": "best_mix", "scaling": "z_score", "c": 0.3}),
         ("binary", {"encoders": "label", "model": "forest", "holdout": 0.3, "balance_classes": True}),
         ("binary", {"encoders": "one_hot", "model": "boosting", "holdout": 0.3, "nominal": ["shop"]}),
-        ("multiclass", {"encoders": "woe", "time": "day", "gap": 2.0, "derived": (Derivation("band", "bins", ("price",), 3),)}),
+        (
+            "multiclass",
+            {
+                "encoders": "woe",
+                "time": "day",
+                "gap": 2.0,
+                "derived": (Derivation("band", "bins", ("price",), 3),),
+            },
+        ),
         ("regression", {"encoders": "m_estimate", "pool_below": 30, "seed": 5, "imputation": "mean"}),
     ],
 )
 def test_the_script_and_the_settings_give_the_same_scores(task, options, tmp_path, monkeypatch, capsys):
-    frame = shop(400, task, gaps=True).assign(shop=np.arange(400) % 25, day=np.arange(400) // 4).rename(columns={"plan": "it's '''{plan}\"\"\""})
+    frame = (
+        shop(400, task, gaps=True)
+        .assign(shop=np.arange(400) % 25, day=np.arange(400) // 4)
+        .rename(columns={"plan": "it's '''{plan}\"\"\""})
+    )
     frame.loc[:19, "size"] = "unknown"
     file = tmp_path / "shop.csv"
     frame.to_csv(file, index=False, sep=";")
@@ -75,7 +97,9 @@ def test_the_script_and_the_settings_give_the_same_scores(task, options, tmp_pat
     score = analysis.verdict.leader.score
 
     (tmp_path / "settings.json").write_text(analysis.recipe.to_json())
-    assert encoders.compare(file, settings=tmp_path / "settings.json").verdict.leader.score == pytest.approx(score, abs=1e-9)
+    assert encoders.compare(file, settings=tmp_path / "settings.json").verdict.leader.score == pytest.approx(
+        score, abs=1e-9
+    )
     (tmp_path / "pipeline.py").write_text(analysis.script())
     monkeypatch.setattr(sys, "argv", ["pipeline.py", str(file)])
     runpy.run_path(tmp_path / "pipeline.py")
@@ -104,7 +128,9 @@ def test_bad_settings_are_refused(content, said):
 
 
 def test_settings_for_another_table_name_the_columns(tmp_path):
-    (tmp_path / "settings.json").write_text(encoders.compare(shop(), "y", encoders="count", repeats=1).recipe.to_json())
+    (tmp_path / "settings.json").write_text(
+        encoders.compare(shop(), "y", encoders="count", repeats=1).recipe.to_json()
+    )
     with pytest.raises(InputError, match="lacks “city”; the settings do not know “town”"):
         encoders.compare(shop().rename(columns={"city": "town"}), settings=tmp_path / "settings.json")
 
@@ -113,33 +139,60 @@ def test_settings_for_another_table_name_the_columns(tmp_path):
 @pytest.mark.parametrize("copies", [1, 2])
 def test_a_download_does_not_leak(encoder, copies):
     random = np.random.default_rng(0)
-    frame = pd.DataFrame({"c": random.integers(700, size=1_500), "x": random.random(1_500), "y": random.integers(2, size=1_500)})
+    frame = pd.DataFrame(
+        {
+            "c": random.integers(700, size=1_500),
+            "x": random.random(1_500),
+            "y": random.integers(2, size=1_500),
+        }
+    )
     encoded = encoders.encode(pd.concat([frame] * copies).sort_values("y"), encoder, "y", nominal=["c"])
     assert roc_auc_score(encoded["y"], encoded["c"]) == pytest.approx(0.5, abs=0.06)
 
 
 def test_encoding_keeps_rows_in_order_and_applies_to_a_second_table():
-    frame = pd.DataFrame({"c": ["pear", "fig", "pear", "kiwi"], "x": [1.5, None, 3, 4], "y": [1, 0, None, 1]}, index=[9, 8, 7, 6])
+    frame = pd.DataFrame(
+        {"c": ["pear", "fig", "pear", "kiwi"], "x": [1.5, None, 3, 4], "y": [1, 0, None, 1]},
+        index=[9, 8, 7, 6],
+    )
     encoded = encoders.encode(frame, "label", "y")
     assert encoded["c"].to_dict() == {9: 0, 8: 1, 7: 0, 6: 2}
     assert encoded["x"].isna().tolist() == [False, True, False, False]
     second = pd.DataFrame({"X": [7, 8, 9], "c": ["KIWI", "plum", "pear"]})
     derived = (Derivation("band", "bins", ("x",), 2),)
-    assert encoders.encode(frame, "count", apply_to=second, ignore="y", derived=derived).to_dict("list") == {"c": [1, 0, 2], "x": [7, 8, 9], "band": [1, 1, 1], "band_is_missing": [0, 0, 0]}
+    assert encoders.encode(frame, "count", apply_to=second, ignore="y", derived=derived).to_dict("list") == {
+        "c": [1, 0, 2],
+        "x": [7, 8, 9],
+        "band": [1, 1, 1],
+        "band_is_missing": [0, 0, 0],
+    }
     with pytest.raises(InputError, match="lacks “x”"):
         encoders.encode(frame, "count", "y", apply_to=second[["c"]])
 
 
 def test_encoded_names_never_collide():
     frame = pd.DataFrame({"q": ["S", "T", "S"], "q_S": [1.5, 2, 3]})
-    assert encoders.encode(frame, "one_hot").to_dict("list") == {"q_S_2": [1, 0, 1], "q_T": [0, 1, 0], "q_S": [1.5, 2, 3]}
+    assert encoders.encode(frame, "one_hot").to_dict("list") == {
+        "q_S_2": [1, 0, 1],
+        "q_T": [0, 1, 0],
+        "q_S": [1.5, 2, 3],
+    }
 
 
 def test_formulas_stay_text():
     frame = pd.DataFrame({"=name": ["=1+1", "@cmd", "-2+3", "-5", "plain"], "n": [-1.5] * 5})
     lines = downloads.frame_csv(frame).decode().splitlines()
-    assert [line.split(",")[0].strip('"') for line in lines] == ["'=name", "'=1+1", "'@cmd", "'-2+3", "-5", "plain"]
-    book = openpyxl.load_workbook(io.BytesIO(encoders.compare(FILES / "markup_levels.csv").workbook("one_hot")))
+    assert [line.split(",")[0].strip('"') for line in lines] == [
+        "'=name",
+        "'=1+1",
+        "'@cmd",
+        "'-2+3",
+        "-5",
+        "plain",
+    ]
+    book = openpyxl.load_workbook(
+        io.BytesIO(encoders.compare(FILES / "markup_levels.csv").workbook("one_hot"))
+    )
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     assert set(MARKUP) <= {cell.value for cell in cells}
     assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)

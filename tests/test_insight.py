@@ -9,7 +9,7 @@ from scipy.special import expit
 from statsmodels.stats.multitest import multipletests
 
 import encoders
-from benchmarks.tables import noise
+from benchmarks.tables import ELEVEN, noise
 from encoders.experiment.settings import Judging, Settings, Split
 from encoders.insight.advice import advise
 from encoders.insight.association import associations, holm
@@ -32,7 +32,14 @@ def test_the_corrected_interval():
 
 @pytest.mark.parametrize(
     ("gap", "reach", "expected"),
-    [(0.02, 0.01, "behind"), (0, 0, "tied"), (0.002, 0.001, "tied"), (0.004, 0.003, "close"), (0.02, 0.03, "unclear"), (0.001, 0.01, "unclear")],
+    [
+        (0.02, 0.01, "behind"),
+        (0, 0, "tied"),
+        (0.002, 0.001, "tied"),
+        (0.004, 0.003, "close"),
+        (0.02, 0.03, "unclear"),
+        (0.001, 0.01, "unclear"),
+    ],
 )
 def test_standings(gap, reach, expected):
     assert standing(gap, gap - reach, gap + reach, 0.005) == expected
@@ -54,15 +61,18 @@ def test_a_hold_outs_bootstrap_matches_the_paired_standard_error():
     comparison = run(dataset_of(shop(4_000)), ["one_hot", "count"], split=Split(holdout=0.5))
     best, worst = (comparison[name].fits[0] for name in ("one_hot", "count"))
     place = judge(comparison, Judging("accuracy")).place("count")
-    unpaired = np.sqrt(sum(fit.test.score("accuracy") * (1 - fit.test.score("accuracy")) for fit in (best, worst)) / 2_000)
+    unpaired = np.sqrt(
+        sum(fit.test.score("accuracy") * (1 - fit.test.score("accuracy")) for fit in (best, worst)) / 2_000
+    )
     # Paired, the error cannot be below what the gap itself implies, and is below the unpaired one.
     assert np.sqrt(place.gap * (1 - place.gap) / 2_000) < (place.high - place.gap) / 1.97 < unpaired
 
 
 def test_noise_rarely_puts_an_encoder_behind():
-    names = ["label", "one_hot", "binary", "count", "target", "catboost"]
-    verdicts = [judge(run(dataset_of(noise(seed, 300)), names), Judging()) for seed in range(16)]
-    assert sum(any(place.standing == "behind" for place in verdict.places) for verdict in verdicts) <= 2
+    names = ELEVEN
+    verdicts = [judge(run(dataset_of(noise(seed)), names), Judging()) for seed in range(16)]
+    # At the benchmark's 5%, four or more of 16 would happen less than once in a hundred times.
+    assert sum(any(place.standing == "behind" for place in verdict.places) for verdict in verdicts) <= 3
     assert sum("constant guess" in summarise(verdict).headline for verdict in verdicts) >= 14
 
 
@@ -75,9 +85,14 @@ def test_accuracy_is_not_praised_when_positives_are_rare():
 
 @needs_real_tables
 def test_credit_risk():
-    verdict = encoders.compare(REAL / "credit_risk_dataset.csv", encoders=["study", "thermometer"], jobs=1).verdict
+    verdict = encoders.compare(
+        REAL / "credit_risk_dataset.csv", encoders=["study", "thermometer"], jobs=1
+    ).verdict
     assert verdict.place("one_hot").score == pytest.approx(0.869, abs=0.003)
-    assert {verdict.place(name).standing for name in ("one_hot", "effect", "helmert", "backward_difference", "polynomial")} <= {"leader", "tied"}
+    assert {
+        verdict.place(name).standing
+        for name in ("one_hot", "effect", "helmert", "backward_difference", "polynomial")
+    } <= {"leader", "tied"}
     assert verdict.place("label").standing == "behind"
 
 
@@ -85,7 +100,12 @@ def test_the_permutation_test_matches_scipy():
     frame = shop(90, "regression", seed=3)[["plan", "y"]]
     ranks = (stats.rankdata(frame["y"]) - 1) / 89 * 100
     groups = [ranks[frame["plan"] == level] for level in ("basic", "plus", "team")]
-    expected = stats.permutation_test(groups, lambda *each, axis: np.ptp([group.mean(axis) for group in each], axis=0), alternative="greater", rng=0)
+    expected = stats.permutation_test(
+        groups,
+        lambda *each, axis: np.ptp([group.mean(axis) for group in each], axis=0),
+        alternative="greater",
+        rng=0,
+    )
     (found,) = associations(dataset_of(frame))
     assert found.range.observed == pytest.approx(expected.statistic)
     assert found.range.p_value == pytest.approx(expected.pvalue, abs=0.03)
@@ -113,7 +133,10 @@ def counted_levels(seed, by_count):
     sizes = random.integers(3, 200, 60)
     effects = sizes / 70 - 1.5 if by_count else random.normal(-1, 1, 60)
     level = np.repeat(np.arange(60), sizes)
-    return dataset_of(pd.DataFrame({"c": level, "y": (random.random(len(level)) < expit(effects[level])).astype(int)}), nominal=["c"])
+    return dataset_of(
+        pd.DataFrame({"c": level, "y": (random.random(len(level)) < expit(effects[level])).astype(int)}),
+        nominal=["c"],
+    )
 
 
 def test_a_column_that_matters_does_not_make_its_counts_matter():
@@ -123,12 +146,26 @@ def test_a_column_that_matters_does_not_make_its_counts_matter():
 
 def test_the_rules_branches_and_overrules():
     def advised(dataset, **overrules):
-        return {each.column: each.recommendation.encoder for each in advise(dataset, Settings(overrules=overrules))}
+        return {
+            each.column: each.recommendation.encoder
+            for each in advise(dataset, Settings(overrules=overrules))
+        }
 
     random = np.random.default_rng(0)
-    frame = shop(3_000).assign(two=random.choice(["u", "v"], 3_000), idle=random.choice(SIZES, 3_000), long=random.integers(30, size=3_000))
+    frame = shop(3_000).assign(
+        two=random.choice(["u", "v"], 3_000),
+        idle=random.choice(SIZES, 3_000),
+        long=random.integers(30, size=3_000),
+    )
     dataset = dataset_of(frame, ordinal=["long"])
-    assert advised(dataset) == {"size": "polynomial", "city": "one_hot", "plan": "one_hot", "two": "label", "idle": "helmert", "long": "ordinal"}
+    assert advised(dataset) == {
+        "size": "polynomial",
+        "city": "one_hot",
+        "plan": "one_hot",
+        "two": "label",
+        "idle": "helmert",
+        "long": "ordinal",
+    }
     assert advised(dataset_of(frame, ordinal={"size": ["M", "XL", "XS", "L", "S"]}))["size"] == "one_hot"
     assert advised(dataset, city={"tight_memory": True})["city"] == "gray"
     counts = counted_levels(0, by_count=True)
@@ -140,26 +177,41 @@ def test_the_rules_branches_and_overrules():
 def test_the_search_finds_a_pair_and_is_honest_on_noise():
     random = np.random.default_rng(0)
     a, b, c = random.integers(4, size=(3, 1_500))
-    frame = pd.DataFrame({"a": a, "b": b, "c": c, "y": (random.random(1_500) < expit(3 * ((a + b) % 2) - 1.5)).astype(int)})
+    frame = pd.DataFrame(
+        {"a": a, "b": b, "c": c, "y": (random.random(1_500) < expit(3 * ((a + b) % 2) - 1.5)).astype(int)}
+    )
     comparison = run(dataset_of(frame, nominal=list("abc")), ["one_hot", "best_mix"], split=Split(3, 1))
     assert comparison["best_mix"].score("roc_auc") > comparison["one_hot"].score("roc_auc") + 0.2
     assert all("a × b" in fit.choices for fit in comparison["best_mix"].fits)
-    chance = [run(dataset_of(noise(seed)), ["best_mix"], split=Split(3, 1))["best_mix"].score("roc_auc") for seed in range(6)]
+    chance = [
+        run(dataset_of(noise(seed)), ["best_mix"], split=Split(3, 1))["best_mix"].score("roc_auc")
+        for seed in range(6)
+    ]
     assert np.mean(chance) == pytest.approx(0.5, abs=0.03)
 
 
 def test_the_search_stays_simple_and_sees_training_rows_only():
     frame = shop(1_500)
     altered = frame.assign(y=np.append(frame["y"][:1_000], np.zeros(500, int)))
-    first, second = (search(training_of(dataset_of(each), np.arange(1_000)), Settings()) for each in (frame, altered))
+    first, second = (
+        search(training_of(dataset_of(each), np.arange(1_000)), Settings()) for each in (frame, altered)
+    )
     assert first == second == {("size",): "one_hot", ("city",): "one_hot", ("plan",): "one_hot"}
 
 
 def test_the_published_wisconsin_coefficients():
-    table = encoders.coefficients(sample_table("wisconsin").frame().drop(columns="id").fillna({"nuclei": 4}), "class")
-    np.testing.assert_allclose(table["B"], [-9.671, 0.531, 0.006, 0.333, 0.240, 0.069, 0.400, 0.411, 0.145, 0.551], atol=6e-4)
-    np.testing.assert_allclose(table["Wald p"], [0, 0, 0.975, 0.109, 0.036, 0.645, 0, 0.009, 0.157, 0.069], atol=6e-4)
-    np.testing.assert_allclose(table["Correlation with the target"][[2, 3, 5, 8, 9]], [0.818, 0.819, 0.683, 0.712, 0.423], atol=6e-4)
+    table = encoders.coefficients(
+        sample_table("wisconsin").frame().drop(columns="id").fillna({"nuclei": 4}), "class"
+    )
+    np.testing.assert_allclose(
+        table["B"], [-9.671, 0.531, 0.006, 0.333, 0.240, 0.069, 0.400, 0.411, 0.145, 0.551], atol=6e-4
+    )
+    np.testing.assert_allclose(
+        table["Wald p"], [0, 0, 0.975, 0.109, 0.036, 0.645, 0, 0.009, 0.157, 0.069], atol=6e-4
+    )
+    np.testing.assert_allclose(
+        table["Correlation with the target"][[2, 3, 5, 8, 9]], [0.818, 0.819, 0.683, 0.712, 0.423], atol=6e-4
+    )
 
 
 def test_separation_and_collinearity_are_reported():
@@ -169,9 +221,15 @@ def test_separation_and_collinearity_are_reported():
     assert table["Problem"][table["Problem"] != ""].to_dict() == {"double": COLLINEAR, "plan_vip": SEPARATED}
     assert table.loc[["double", "plan_vip"], ["B", "Wald p"]].isna().all(axis=None)
     rest = frame[8:]
-    expected = sm.Logit(rest["y"], sm.add_constant(pd.get_dummies(rest[["price", "plan"]], drop_first=True, dtype=float))).fit(disp=False)
-    np.testing.assert_allclose(table[["B", "Standard error"]].dropna(), np.column_stack([expected.params, expected.bse]), rtol=1e-6)
-    complete = encoders.coefficients(frame.assign(y=(frame["price"] > 50).astype(int)), "y", numeric=["price"], ignore=["double"])
+    expected = sm.Logit(
+        rest["y"], sm.add_constant(pd.get_dummies(rest[["price", "plan"]], drop_first=True, dtype=float))
+    ).fit(disp=False)
+    np.testing.assert_allclose(
+        table[["B", "Standard error"]].dropna(), np.column_stack([expected.params, expected.bse]), rtol=1e-6
+    )
+    complete = encoders.coefficients(
+        frame.assign(y=(frame["price"] > 50).astype(int)), "y", numeric=["price"], ignore=["double"]
+    )
     assert complete["B"].isna().all()
 
 

@@ -23,7 +23,21 @@ def test_every_encoder_is_worked_out(encoder):
             assert "nan" not in " ".join(lines)
 
 
-@pytest.mark.parametrize("encoder", ["frequency", "target", "leave_one_out", "catboost", "m_estimate", "woe", "james_stein", "percentile_rank", "quantile", "glmm"])
+@pytest.mark.parametrize(
+    "encoder",
+    [
+        "frequency",
+        "target",
+        "leave_one_out",
+        "catboost",
+        "m_estimate",
+        "woe",
+        "james_stein",
+        "percentile_rank",
+        "quantile",
+        "glmm",
+    ],
+)
 def test_the_written_arithmetic_gives_the_encoded_value(encoder):
     example = encode_toy(toy_table(encoder), encoder)
     expression = worked(example, 0)[-2].split(": ")[-1].replace("×", "*").replace("−", "-")
@@ -54,7 +68,10 @@ def test_the_published_wisconsin_accuracies():
     assert figures.loc[rows, "Ours, held out"].idxmax() == "Regression: as is"
 
 
-@pytest.mark.parametrize(("study", "sample", "rows"), [("seventeen", "loans", 17), ("titanic", "titanic", 3), ("candles", "candles", 6)])
+@pytest.mark.parametrize(
+    ("study", "sample", "rows"),
+    [("seventeen", "loans", 17), ("titanic", "titanic", 3), ("candles", "candles", 6)],
+)
 def test_replays_run_on_the_samples(study, sample, rows):
     assert replay_figures(study, sample_table(sample)).dropna().shape[0] == rows
 

@@ -28,7 +28,9 @@ def assert_same(table, reference):
     pd.testing.assert_frame_equal(table.frame(), reference.frame())
 
 
-@pytest.mark.parametrize("name", ["semicolon_decimal_comma", "title_rows", "sep_line_utf16", "spelling_variants"])
+@pytest.mark.parametrize(
+    "name", ["semicolon_decimal_comma", "title_rows", "sep_line_utf16", "spelling_variants"]
+)
 def test_reads_like_the_clean_file(name):
     expected = pd.read_csv(FILES / "clean.csv")
     assert read_file(FILES / f"{name}.csv").frame().to_dict("list") == expected.to_dict("list")
@@ -117,7 +119,13 @@ def test_ordinary_layouts(resave):
 @pytest.mark.parametrize("name", ["titanic", "german_credit", "penguins"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
-    "options", [{"sep": ";", "decimal": ","}, {"sep": "\t", "lineterminator": "\r\n"}, {"quoting": csv.QUOTE_ALL}, {"sep": " "}]
+    "options",
+    [
+        {"sep": ";", "decimal": ","},
+        {"sep": "\t", "lineterminator": "\r\n"},
+        {"quoting": csv.QUOTE_ALL},
+        {"sep": " "},
+    ],
 )
 def test_resaved_samples(name, encoding, options):
     if options.get("sep") == " ":
@@ -131,7 +139,9 @@ def test_sparse_first_rows_are_not_taken_for_a_title():
 
 
 def test_numbered_column_names_are_a_header():
-    table = read_text("country,2019,2020,2021\n" + "".join(f"c{row},{row}.5,{row}.25,{row * 3}\n" for row in range(9)))
+    table = read_text(
+        "country,2019,2020,2021\n" + "".join(f"c{row},{row}.5,{row}.25,{row * 3}\n" for row in range(9))
+    )
     assert list(table.columns) == ["country", "2019", "2020", "2021"]
 
 
@@ -153,7 +163,10 @@ def test_short_and_spanning_rows_are_reported():
         (["1\u00a0234,5", "€ 2,5", "3 €"], [1234.5, 2.5, 3]),
         (["12%", "7.5 %", "1e3"], [12, 7.5, 1000]),
         (["1,23,456", "1'000", "１２"], [123456, 1000, 12]),
-        (["1.5", "inf", "-Infinity", "1e999", "2", "3", "4", "5", "6", "7", "8"], [1.5, np.nan, np.nan, np.nan, *range(2, 9)]),
+        (
+            ["1.5", "inf", "-Infinity", "1e999", "2", "3", "4", "5", "6", "7", "8"],
+            [1.5, np.nan, np.nan, np.nan, *range(2, 9)],
+        ),
         ([f"{index}.5 kg" for index in range(9)], [index + 0.5 for index in range(9)]),
     ],
 )
@@ -178,13 +191,29 @@ def test_floats_survive_exactly(values):
     assert column(map(repr, values))[0].numbers.tolist() == values
 
 
-@given(st.lists(st.text('ab,;" \n=é', min_size=1, max_size=6).map(lambda text: f"k{text}k"), min_size=1, max_size=15))
+@given(
+    st.lists(
+        st.text('ab,;" \n=é', min_size=1, max_size=6).map(lambda text: f"k{text}k"), min_size=1, max_size=15
+    )
+)
 def test_quoted_text_survives(cells):
     assert column(cells, separator=",", header=True, encoding="utf-8")[0].cells(slice(None)).tolist() == cells
 
 
 @pytest.mark.parametrize(
-    "layout", ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%d-%b-%y", "%Y-%m-%dT%H:%M:%SZ", "%m/%d/%Y %I:%M %p"]
+    "layout",
+    [
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%d/%m/%Y",
+        "%m/%d/%y",
+        "%d.%m.%Y",
+        "%d %b %Y",
+        "%B %d, %Y",
+        "%d-%b-%y",
+        "%Y-%m-%dT%H:%M:%SZ",
+        "%m/%d/%Y %I:%M %p",
+    ],
 )
 def test_date_spellings(layout):
     days = pd.date_range("2024-01-03", periods=40, freq="5D")
@@ -207,7 +236,9 @@ def test_case_merges_words_but_not_codes():
 
 
 def test_workbook_sheets_and_limit(tmp_path, monkeypatch):
-    frame = pd.read_csv(FILES / "leading_zeros.csv", dtype={"region": str}).assign(day=pd.date_range("2024-01-01", periods=12))
+    frame = pd.read_csv(FILES / "leading_zeros.csv", dtype={"region": str}).assign(
+        day=pd.date_range("2024-01-01", periods=12)
+    )
     with pd.ExcelWriter(tmp_path / "book.xlsx") as writer:
         frame.head(5).to_excel(writer, sheet_name="first", index=False)
         frame.to_excel(writer, sheet_name="second", index=False, startrow=2)
@@ -220,11 +251,13 @@ def test_workbook_sheets_and_limit(tmp_path, monkeypatch):
 
 
 def test_parquet_and_frames_keep_types_and_order(tmp_path):
-    frame = pd.DataFrame({
-        "tier": pd.Categorical(["b", "a", None, "c"], ["c", "a", "b"], ordered=True),
-        "amount": [0.1 + 0.2, np.inf, None, 1.234],
-        "flag": [True, False, True, True],
-    })
+    frame = pd.DataFrame(
+        {
+            "tier": pd.Categorical(["b", "a", None, "c"], ["c", "a", "b"], ordered=True),
+            "amount": [0.1 + 0.2, np.inf, None, 1.234],
+            "flag": [True, False, True, True],
+        }
+    )
     frame.to_parquet(tmp_path / "table.parquet")
     for table in (read_file(tmp_path / "table.parquet"), read_frame(frame)):
         assert (table["tier"].order, table["tier"].missing) == (("c", "a", "b"), 1)

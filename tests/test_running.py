@@ -40,7 +40,9 @@ def unhurried(training):
 
 
 def run_of(fit, repeats=1, jobs=2):
-    return Run(dataset_of(shop(100)), Settings(split=Split(5, repeats)), [Candidate("odd", "Odd", "mix", fit)], jobs)
+    return Run(
+        dataset_of(shop(100)), Settings(split=Split(5, repeats)), [Candidate("odd", "Odd", "mix", fit)], jobs
+    )
 
 
 def wait_until(condition):
@@ -60,7 +62,10 @@ def queue():
 
 
 def test_a_failure_or_a_skip_stops_nothing_else():
-    candidates = [Candidate("odd", "Odd", "mix", broken), *(candidate(name, SETTINGS) for name in ("quantile", "one_hot"))]
+    candidates = [
+        Candidate("odd", "Odd", "mix", broken),
+        *(candidate(name, SETTINGS) for name in ("quantile", "one_hot")),
+    ]
     results = Run(dataset_of(shop()), SETTINGS, candidates, jobs=1).finish().results
     assert [(result.status, result.reason) for result in results] == [
         ("failed", "ZeroDivisionError: no such luck"),
@@ -78,7 +83,11 @@ def test_processes_and_a_cluster_give_equal_scores():
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         assert scores(start_run(dataset, SETTINGS, cluster=cluster.scheduler_address).finish()) == expected
         with cluster.get_client() as client:
-            received = client.run(lambda dask_worker: [key for entry in dask_worker.transfer_incoming_log for key in entry["keys"]])
+            received = client.run(
+                lambda dask_worker: [
+                    key for entry in dask_worker.transfer_incoming_log for key in entry["keys"]
+                ]
+            )
     assert all(sum(key.startswith("Dataset") for key in keys) <= 1 for keys in received.values())
 
 

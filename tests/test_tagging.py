@@ -29,13 +29,26 @@ SCALES = [
 ]
 
 
-@given(st.sampled_from(SCALES).flatmap(lambda scale: st.tuples(st.just(scale), st.permutations([*scale, "unknown"]))))
+@given(
+    st.sampled_from(SCALES).flatmap(
+        lambda scale: st.tuples(st.just(scale), st.permutations([*scale, "unknown"]))
+    )
+)
 def test_scales_are_put_in_order(case):
     scale, shuffled = case
     assert list(recognise(shuffled).order) == scale
 
 
-@pytest.mark.parametrize("levels", [["C", "Q", "S"], ["A11", "A12", "A13"], ["red", "low", "high"], ["555-1234", "555-9876", "444-1000", "777-0001"], ["B-7", "A-12", "C-3"]])
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ["C", "Q", "S"],
+        ["A11", "A12", "A13"],
+        ["red", "low", "high"],
+        ["555-1234", "555-9876", "444-1000", "777-0001"],
+        ["B-7", "A-12", "C-3"],
+    ],
+)
 def test_labels_are_not_scales(levels):
     assert recognise(levels) is None
 
@@ -48,7 +61,9 @@ def test_roles_and_reasons():
         constant="same",
         children=random.poisson(2, rows),
         loan=random.integers(1, 60, rows) * 500,
-        mystery=random.choice(random.integers(100_000, 120_000, 200), rows, p=random.dirichlet(np.full(200, 0.4))),
+        mystery=random.choice(
+            random.integers(100_000, 120_000, 200), rows, p=random.dirichlet(np.full(200, 0.4))
+        ),
         joined=pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(900, size=rows), unit="D"),
         answer=lambda table: np.where(table["y"] == 1, "won", "lost"),
         paid=lambda table: np.where(table["y"] == 1, random.random(rows), np.nan),
@@ -90,12 +105,14 @@ def test_unusable_targets_are_refused_or_counted():
 
 
 def test_derived_columns():
-    frame = pd.DataFrame({
-        "cabin": ["C85", "B42", None, "C123"],
-        "when": ["2024-02-29 13:05", "2023-12-31 00:10", None, "2024-01-01 23:59"],
-        "age": [1, 2, 3, 4],
-        "port": ["Q", "S", "S", "C"],
-    })
+    frame = pd.DataFrame(
+        {
+            "cabin": ["C85", "B42", None, "C123"],
+            "when": ["2024-02-29 13:05", "2023-12-31 00:10", None, "2024-01-01 23:59"],
+            "age": [1, 2, 3, 4],
+            "port": ["Q", "S", "S", "C"],
+        }
+    )
     derived = [Derivation(kind, kind, ("when",)) for kind in ("weekday", "month", "hour")]
     derived += [Derivation("deck", "prefix", ("cabin",)), Derivation("band", "bins", ("age",), 2)]
     derived += [Derivation(kind, kind, ("deck", "port")) for kind in ("joint", "highest_index")]
@@ -115,7 +132,9 @@ def test_derived_columns():
 
 
 def test_a_column_made_from_the_target_is_ignored():
-    tagged, _ = open_table(shop(task="regression"), target="y", derived=(Derivation("band", "bins", ("y",), 3),))
+    tagged, _ = open_table(
+        shop(task="regression"), target="y", derived=(Derivation("band", "bins", ("y",), 3),)
+    )
     assert tagged.tags.roles["band"] == "ignore"
 
 
@@ -152,4 +171,8 @@ def test_samples_arrive_tagged(name):
 )
 def test_real_tables_need_no_options(file, target, categorical, ignored):
     tags = open_table(REAL / file)[0].tags
-    assert (tags.target, len(tags.having("nominal", "ordinal")), tags.having("ignore")) == (target, categorical, ignored)
+    assert (tags.target, len(tags.having("nominal", "ordinal")), tags.having("ignore")) == (
+        target,
+        categorical,
+        ignored,
+    )

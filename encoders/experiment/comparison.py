@@ -1,7 +1,7 @@
 """What a run produces. Pages, the command line, the report and Python callers all read these values."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -95,6 +95,7 @@ class Comparison:
     notes: tuple[str, ...]
     results: tuple[Result, ...] = ()  # the finished ones, baselines included
     seconds: float = 0.0
+    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __getitem__(self, candidate: str) -> Result:
         return {result.id: result for result in self.results}[candidate]

@@ -66,7 +66,7 @@ class Run:
 
     @property
     def comparison(self) -> Comparison:
-        """The candidates that have finished so far."""
+        """The candidates that have finished so far; the same object until another does."""
         results, folds = [], len(self._outline.fold_labels)
         for each in self.candidates:
             fits, about = self._fits[each.id], (each.id, each.title, each.family, each.uses_target)
@@ -74,7 +74,9 @@ class Run:
                 results.append(Result(*about, problem.status, problem.reason))
             elif len(fits) == folds:
                 results.append(Result(*about, "ok", None, tuple(fits[index] for index in range(folds))))
-        return replace(self._outline, results=tuple(results), seconds=self._seconds)
+        if (len(results), self._seconds) != (len(self._outline.results), self._outline.seconds):
+            self._outline = replace(self._outline, results=tuple(results), seconds=self._seconds)
+        return self._outline
 
     def finish(self, report: Callable[[float], None] = lambda _: None) -> Comparison:
         self.advance(report=report)
@@ -95,8 +97,6 @@ class Run:
                         else:
                             self._fits[candidate][index] = outcome
                     report(self.progress)
-            if self.state == "running" and not self._pending:
-                self.state = "finished"
         except BaseException as error:
             killed = (
                 "A worker process was killed, most likely for lack of memory. Try again, or with fewer rows."
@@ -108,6 +108,8 @@ class Run:
             raise
         finally:
             self._seconds += time.perf_counter() - started
+            if self.state == "running" and not self._pending:
+                self.state = "finished"
             if self.state != "running":
                 self._release()
 

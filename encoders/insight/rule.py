@@ -138,9 +138,7 @@ QUESTIONS = {
     "firm_order": Question("Does the order fit?", _firm_order, "many_levels", "tight_memory"),
     "many_levels": Question("Many levels?", _many_levels, "ordinal", "has_trend"),
     "has_trend": Question("A trend in the target?", _has_trend, "polynomial", "helmert"),
-    "count_related": Question(
-        "Counts relate to target?", _count_related, "count_carries", "tight_memory"
-    ),
+    "count_related": Question("Counts relate to target?", _count_related, "count_carries", "tight_memory"),
     "count_carries": Question("Counts carry the signal?", _count_carries, "count", "one_code"),
     "one_code": Question(
         "One code per level?",

@@ -1,7 +1,7 @@
 """Who leads, who is tied, who is behind, and what to use."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import numpy as np
 from scipy import special
@@ -51,6 +51,7 @@ class Verdict:
     threshold: float
     places: tuple[Place, ...]  # best first
     baselines: tuple[Place, ...]
+    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def leader(self) -> Place:

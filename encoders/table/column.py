@@ -1,9 +1,9 @@
 """A table after reading: each column typed, and held as codes into its distinct texts."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,6 @@ from encoders.table.options import ReadOptions
 from encoders.table.spelling import natural_key
 
 Kind = Literal["text", "number", "date"]
-Remembered = TypeVar("Remembered")
 MISSING, UNSEEN = "(missing)", "(unseen)"
 
 
@@ -130,11 +129,3 @@ def joint_levels(parts: Sequence[tuple[Ints, Sequence[str]]]) -> tuple[Ints, tup
     example[codes] = np.arange(len(codes))
     named = [np.array(labels, dtype=object)[part[example]] for part, labels in parts]
     return codes.astype(np.int32), tuple(" × ".join(names) for names in zip(*named, strict=True))
-
-
-def remembered(owner: Column | Table, topic: str, key: object, make: Callable[[], Remembered]) -> Remembered:
-    """Keep the latest answer on each topic, so that changing one tag does not rescan every row."""
-    kept = owner.memo.get(topic)
-    if kept is None or kept[0] != key:
-        kept = owner.memo[topic] = (key, make())
-    return kept[1]

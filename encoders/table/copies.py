@@ -18,7 +18,9 @@ def _row_keys(columns: Sequence[Ints | Floats]) -> Ints:
     """A 64-bit hash of each row."""
     keys = np.zeros(len(columns[0]), dtype=np.uint64)
     for column in columns:
-        keys = keys * _MULTIPLIER + pd.util.hash_array(column)
+        keys *= _MULTIPLIER
+        keys ^= keys >> np.uint64(29)
+        keys += pd.util.hash_array(column) if column.dtype.kind == "f" else column.astype(np.uint64)
     return keys
 
 
@@ -32,7 +34,7 @@ def duplicate_note(table: Table) -> tuple[str, ...]:
     """Say so when at least one row in two hundred repeats an earlier one."""
     if any(column.distinct > 0.995 * table.rows for column in table):
         return ()
-    repeats = table.rows - len(pd.unique(_row_keys([column.codes for column in table])))
+    repeats = int(np.count_nonzero(np.diff(np.sort(_row_keys([column.codes for column in table]))) == 0))
     if repeats < 0.005 * table.rows:
         return ()
     return (f"{counted(repeats, 'row')} ({repeats / table.rows:.1%}) repeat an earlier row exactly.",)

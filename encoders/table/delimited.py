@@ -70,6 +70,8 @@ def _detect_encoding(data: bytes) -> str:
 
 def _decode(data: bytes, encoding: str) -> bytes:
     """The file as UTF-8, without a byte-order mark."""
+    if encoding == "ascii" and data.isascii():  # already UTF-8; two copies of a large file are spared
+        return data
     try:
         return data.decode(encoding).removeprefix("\ufeff").encode()
     except LookupError as error:

@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 
-from encoders.table.column import Column, Table, remembered
+from encoders.memo import remembered
+from encoders.table.column import Column, Table
 from encoders.table.scales import MOST_LEVELS, recognise
 from encoders.table.tags import Role, Task
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from encoders.messages import InputError, counted, quote, quoted, unknown
-from encoders.table.column import Column, Table, remembered
+from encoders.memo import remembered
+from encoders.table.column import Column, Table
 from encoders.table.copies import duplicate_note
 from encoders.table.dataset import Dataset, build_dataset
 from encoders.table.derive import with_derived

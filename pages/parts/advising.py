@@ -101,7 +101,7 @@ def mixes(space: Workspace, advice: Sequence[Advice]) -> None:
     else:
         verdict = results.verdict_of(space, past.ticket.comparison)
         st.subheader(_gain(verdict), anchor=False)
-        widgets.chart(charts.gaps(verdict), "The mixes against one-hot")
+        widgets.verdict_chart(charts.gaps, verdict, "The mixes against one-hot")
         results.problems(verdict.comparison)
         if best := verdict.place("best_mix"):
             st.markdown(

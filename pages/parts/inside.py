@@ -24,7 +24,7 @@ def look_inside(space: Workspace, verdict: Verdict) -> None:
         "View", views, default=views[0], required=True, key="inside_view", label_visibility="collapsed"
     )
     if view == "Overfitting":
-        widgets.chart(charts.training_against_held_out(verdict), "Training against held-out scores")
+        widgets.verdict_chart(charts.training_against_held_out, verdict, "Training against held-out scores")
         st.caption("A long line means that the model learned its training rows rather than the pattern.")
         return
     if view == "Width and time":

@@ -1,13 +1,12 @@
 """The verdict, and the main views of a comparison."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metrics_for
 from encoders.experiment.settings import SCALINGS, Judging
 from encoders.insight.verdict import Verdict, judge
+from encoders.memo import remembered
 from encoders.messages import counted, listing
 from encoders.present import charts, downloads, tables
 from encoders.present.wording import STANDINGS_EXPLAINED, summarise
@@ -21,7 +20,8 @@ def verdict_of(space: Workspace, comparison: Comparison) -> Verdict:
     """An earlier run may be of another task, to which the chosen metric does not apply."""
     judging = space.recipe.judging
     applies = judging.metric in (None, *(metric.id for metric in metrics_for(comparison.task)))
-    return judge(comparison, judging if applies else replace(Judging(), threshold=judging.threshold))
+    judging = judging if applies else Judging(threshold=judging.threshold)
+    return remembered(comparison, "verdict", judging, lambda: judge(comparison, judging))
 
 
 def describe(past: PastRun) -> str:
@@ -96,12 +96,12 @@ def threshold_control(space: Workspace, key: str) -> None:
 
 
 def overview(verdict: Verdict) -> None:
-    widgets.chart(charts.gaps(verdict), "Each encoder's gap to the leader")
+    widgets.verdict_chart(charts.gaps, verdict, "Each encoder's gap to the leader")
     st.caption(
         f"Further left is better. Lines are 95% intervals that allow for {counted(len(verdict.places), 'encoder')}; "
         f"the shaded band is the margin. {STANDINGS_EXPLAINED}"
     )
-    table = tables.results_table(verdict)
+    table = remembered(verdict, "table", None, lambda: tables.results_table(verdict))
     formats = {
         "Encoder": st.column_config.TextColumn(width=185),
         "Width": st.column_config.NumberColumn(
@@ -146,15 +146,15 @@ def problems(comparison: Comparison) -> None:
 
 
 def ranking(verdict: Verdict) -> None:
-    widgets.chart(charts.ranking(verdict), "Ranking of the encoders")
+    widgets.verdict_chart(charts.ranking, verdict, "Ranking of the encoders")
     st.caption(
         f"{verdict.metric.meaning} Most of the spread is shared by all encoders, so judge differences by the gaps."
     )
     if verdict.comparison.forward_in_time and len(verdict.comparison.fold_labels) > 1:
         st.subheader("Period by period", anchor=False)
-        widgets.chart(charts.by_period(verdict), "Scores in each test period")
+        widgets.verdict_chart(charts.by_period, verdict, "Scores in each test period")
 
 
 def all_metrics(verdict: Verdict) -> None:
-    widgets.chart(charts.all_metrics(verdict), "All metrics for every encoder")
+    widgets.verdict_chart(charts.all_metrics, verdict, "All metrics for every encoder")
     st.caption("Within each column, a stronger colour is better.")

@@ -1,14 +1,17 @@
 """Widgets that show the workspace's state and write changes back, and charts in the page's style."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
 
+from encoders.insight.verdict import Verdict
+from encoders.memo import remembered
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.entry import FAMILIES, Encoder, Value
-from encoders.present.colours import FAMILY_COLOURS
+from encoders.present.colours import FAMILY_COLOURS, INK
 from pages.parts import layout
 from pages.parts.runs import Ticket
 from pages.parts.workspace import Workspace
@@ -98,16 +101,21 @@ def parameter_controls(space: Workspace, entry: Encoder, prefixed: bool = False)
             bound(st.toggle, *shown)
 
 
-def chart(drawing: "Chart", description: str) -> None:
+def _specification(drawing: "Chart") -> dict[str, Any]:
     size = 17 if layout.presenting() else 13
-    styled = (
-        drawing.configure_axis(
-            labelFontSize=size, titleFontSize=size, labelColor="currentColor", titleColor="currentColor"
-        )
-        .configure_legend(labelFontSize=size, labelColor="currentColor")
-        .configure_text(fontSize=size)
-    )
-    st.altair_chart(styled, width="stretch", alt=description)
+    ink = {"labelFontSize": size, "titleFontSize": size, "labelColor": INK, "titleColor": INK}
+    # Altair's own check of the whole chart is left to the tests: it takes longer than the rest of a page.
+    return drawing.to_dict(validate=False) | {"config": {"axis": ink, "legend": ink, "text": {"fontSize": size}}}
+
+
+def chart(drawing: "Chart", description: str) -> None:
+    st.vega_lite_chart(spec=_specification(drawing), width="stretch", alt=description)
+
+
+def verdict_chart(draw: Callable[[Verdict], "Chart"], verdict: Verdict, description: str) -> None:
+    """Built once for everyone who shares the run."""
+    built = remembered(verdict, draw.__name__, layout.presenting(), lambda: _specification(draw(verdict)))
+    st.vega_lite_chart(spec=deepcopy(built), width="stretch", alt=description)
 
 
 def figure(drawing: Any, description: str) -> None:
@@ -118,7 +126,12 @@ def figure(drawing: Any, description: str) -> None:
     st.plotly_chart(drawing, config={"displaylogo": False, "showSendToCloud": False}, alt=description)
 
 
-def table(frame: pd.DataFrame, formats: Mapping[str, Any] | None = None, most_rows: int = 14, row_height: int | None = None) -> None:
+def table(
+    frame: pd.DataFrame,
+    formats: Mapping[str, Any] | None = None,
+    most_rows: int = 14,
+    row_height: int | None = None,
+) -> None:
     """Decimals get three places unless `formats` has a format or a column configuration for them."""
     decimals = {name: "%.3f" for name, kind in frame.dtypes.items() if pd.api.types.is_float_dtype(kind)}
     columns = {
@@ -126,7 +139,9 @@ def table(frame: pd.DataFrame, formats: Mapping[str, Any] | None = None, most_ro
         for name, shown in (decimals | dict(formats or {})).items()
     }
     height: Any = "content" if len(frame) <= most_rows else (row_height or 35) * most_rows + 20
-    st.dataframe(frame, column_config=columns, hide_index=True, height=height, row_height=row_height, placeholder="")
+    st.dataframe(
+        frame, column_config=columns, hide_index=True, height=height, row_height=row_height, placeholder=""
+    )
 
 
 def progress(

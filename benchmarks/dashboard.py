@@ -1,0 +1,158 @@
+"""The dashboard: its start, its clicks at two table sizes, and a classroom."""
+
+import asyncio
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import psutil
+
+import encoders
+from benchmarks.browser import Visitor, chromium, serving
+from benchmarks.output import section, timed
+from benchmarks.pupil import Pupil
+from benchmarks.scale import memory_of, saved
+from benchmarks.tables import synthetic
+from encoders.table.options import ReadOptions
+from pages.parts.workspace import Source, Workspace
+
+_CLASS = 40
+
+
+def first_page() -> None:
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        empty = Path(folder, "empty.py")
+        empty.write_text("import streamlit as st\nst.title('Empty')\n")
+        commands = {
+            "Empty Streamlit app": [sys.executable, "-m", "streamlit", "run", str(empty), "--server.port"],
+            "Encoder Lab": None,
+        }
+
+        def start(command: list[str] | None) -> float:
+            page, started = browser.new_page(), time.perf_counter()
+            with serving(Path(folder, "log"), command) as server:
+                page.goto(server.url)
+                page.get_by_text("Empty" if command else "Price candles").wait_for()
+                seconds = time.perf_counter() - started
+                page.close()
+                return seconds
+
+        empty_app, ours = (
+            statistics.median(start(command) for _ in range(5)) for command in commands.values()
+        )
+    section(
+        "From the command to the first page, median of five",
+        [{"Empty app s": empty_app, "Encoder Lab s": ours, "Ratio": ours / empty_app}],
+        2,
+    )
+
+
+_CLICKS: dict[str, Callable[[Visitor], None]] = {
+    "Open Columns": lambda visitor: visitor.go("Columns"),
+    "Make a column ordinal": lambda visitor: visitor.press(visitor.page.get_by_role("radio", name="Ordinal")),
+    "Reverse its order": lambda visitor: visitor.click("Reverse"),
+    "Open Preview": lambda visitor: visitor.go("Preview"),
+    "Preview another column": lambda visitor: visitor.choose("Column", "category_3"),
+    "Open Compare": lambda visitor: visitor.go("Compare"),
+    "Change the metric": lambda visitor: visitor.choose("Deciding metric", "F1"),
+    "Look inside": lambda visitor: visitor.click("Look inside"),
+    "Open Advice (runs its tests)": lambda visitor: visitor.go("Advice"),
+    "Open Export": lambda visitor: visitor.go("Export"),
+    "Open Advice again": lambda visitor: visitor.go("Advice"),
+    "Open Data": lambda visitor: visitor.go("Data"),
+}
+
+
+def _visit(visitor: Visitor, file: Path) -> dict[str, float]:
+    def upload() -> None:
+        visitor.upload(file)
+        visitor.wait_for("of them categorical")
+
+    def compare() -> None:
+        visitor.page.get_by_role("button", name="Compare 8 encoders").click()
+        visitor.wait_for("Deciding metric")
+
+    seconds = {"Upload and read": timed(upload)[0]}
+    for name, click in _CLICKS.items():
+        click(visitor)
+        seconds[name] = visitor.rested_at - visitor.pressed_at
+        if name == "Open Compare":
+            seconds["Compare (trains)"] = timed(compare)[0]
+    visitor.close()
+    return seconds
+
+
+def clicks() -> None:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serving(Path(folder, "log")) as server,
+        chromium() as browser,
+    ):
+        files = [saved(synthetic(rows), folder, f"{rows}.csv") for rows in (500, 1_000, 1_000_000)]
+        _, small, large = (
+            _visit(Visitor(browser, server.url), file) for file in files
+        )  # the first visit pays for imports
+    rows = [
+        {
+            "Click": name,
+            "1,000 rows s": small[name],
+            "1,000,000 rows s": large[name],
+            "Ratio": large[name] / small[name],
+        }
+        for name in small
+    ]
+    section("Clicks in Chromium, until the page's script rests", rows, 2)
+
+
+async def _same_sample(url: str, pupils: int) -> float:
+    present = [await Pupil.arrive(url, "Adult") for _ in range(pupils)]
+    seconds = max(await asyncio.gather(*(pupil.compare() for pupil in present)))
+    for pupil in present:
+        await pupil.socket.close()
+    return seconds
+
+
+def classroom() -> None:
+    times = []
+    for pupils in (1, _CLASS):  # a server each, so that the class does not find a finished run
+        with tempfile.TemporaryDirectory() as folder, serving(Path(folder, "log")) as server:
+
+            async def lesson(url: str = server.url, pupils: int = pupils) -> float:
+                await (await Pupil.arrive(url, "Titanic")).compare()  # imports and workers
+                return await _same_sample(url, pupils)
+
+            times.append(asyncio.run(lesson()))
+    section(
+        "The Adult sample, from the click to the drawn verdict",
+        [{"One visitor s": times[0], "Last of forty s": times[1], "Ratio": times[1] / times[0]}],
+        2,
+    )
+
+    tables, spaces = (
+        [synthetic(30_000, seed=seed) for seed in range(_CLASS)],
+        [Workspace() for _ in range(_CLASS)],
+    )
+    for space, table in zip(spaces, tables, strict=True):
+        space.load_upload(Source("table.csv", table.to_csv(index=False).encode()), ReadOptions())
+    started, peak = time.perf_counter(), 0.0
+    tickets = [space.start(space.recipe.settings).ticket for space in spaces]
+    furthest = max(ticket.runs_ahead for ticket in tickets) + 1
+    while any(ticket.state == "running" for ticket in tickets):
+        peak = max(peak, memory_of(psutil.Process()))
+        time.sleep(0.2)
+    seconds = time.perf_counter() - started
+    alone = [encoders.compare(table, encoders="one_hot").verdict.leader.score for table in tables]
+    own = sum(
+        abs(ticket.comparison["one_hot"].score("roc_auc") - score) < 1e-9
+        for ticket, score in zip(tickets, alone, strict=True)
+    )
+    figures = {
+        "All finished s": seconds,
+        "Furthest place in the queue": furthest,
+        "Peak MB": round(peak),
+        "Scores equal to a run alone": own,
+    }
+    section("Forty workspaces with different uploads of 30,000 rows, without their pages", [figures], 1)

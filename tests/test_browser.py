@@ -1,0 +1,140 @@
+"""The dashboard in real Chromium."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+
+import openpyxl
+import pandas as pd
+import pytest
+
+import encoders
+from benchmarks.browser import CHROMIUM, Visitor, chromium, serving
+from tests.helpers import FILES, shop
+
+pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on PATH")
+MARKUP = ["![x](http://127.0.0.1:9/x.png)", "</script><b>x</b>", "=1+1"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("server") / "log") as running:
+        yield running
+        assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture
+def visitor(browser, server):
+    visiting = Visitor(browser, server.url)
+    yield visiting
+    assert not visiting.page.get_by_test_id("stException").count()
+    assert [url for url in visiting.requests if not url.startswith((server.url, "data:", "blob:", "file:"))] == []
+    visiting.close()
+
+
+def test_a_deep_link_on_a_cold_server(browser, tmp_path):
+    with serving(tmp_path / "log", [sys.executable, "-m", "streamlit", "run", "app.py", "--server.port"]) as cold:
+        visiting = Visitor(browser, f"{cold.url}/compare")
+        assert "There is no table yet" in visiting.text
+        assert visiting.page.get_by_test_id("stTopNavLink").filter(visible=True).all_inner_texts()[:3] == ["Data", "Columns", "Preview"]
+        visiting.close()
+        assert "127.0.0.1" in cold.log.read_text()
+
+
+def test_from_a_sample_to_the_verdict(visitor, tmp_path):
+    visitor.click("Loans")
+    visitor.go("Columns")
+    visitor.click("Reverse")
+    assert "G < F < E" in visitor.text
+    visitor.choose("Pick the levels in order", "A", "B", "C", "D", "E", "F")
+    assert "A < B < C < D < E < F < G" in visitor.text
+    visitor.go("Preview")
+    assert "7 columns wide" in visitor.text
+    assert visitor.page.locator("svg text", has_text="(unseen)").count() == 4
+    visitor.go("Compare")
+    visitor.click("The study's 17")
+    visitor.page.get_by_role("button", name="Compare 17 encoders").click()
+    visitor.go("Data")  # a page switch does not lose the run
+    visitor.go("Compare")
+    visitor.wait_for("Use One-hot")
+    results = pd.read_csv(visitor.download("Download this table", tmp_path)).set_index("Encoder")
+    assert (len(results), results.loc["Label", "Standing"]) == (19, "Behind")
+    visitor.choose("Deciding metric", "Log loss")
+    assert "Log loss behind the leader" in visitor.text
+
+
+def test_cancel_and_other_visitors(visitor, browser, server):
+    visitor.click("Adult")
+    visitor.go("Compare")
+    visitor.click("All 31")
+    visitor.page.get_by_role("button", name="Compare 31 encoders").click()
+    visitor.page.get_by_role("button", name="Cancel").click()
+    visitor.wait_for("The run was cancelled")
+    stranger = Visitor(browser, f"{server.url}/compare")
+    assert "There is no table yet" in stranger.text
+    stranger.close()
+
+
+def test_the_script_and_the_settings_give_the_dashboards_scores(visitor, tmp_path):
+    shop(gaps=True).to_csv(tmp_path / "shop.csv", index=False)
+    visitor.upload(tmp_path / "shop.csv")
+    visitor.click("Compare encoders now")
+    visitor.wait_for("Deciding metric")
+    shown = pd.read_csv(visitor.download("Download this table", tmp_path)).set_index("Encoder")["ROC AUC"]
+    visitor.go("Export")
+    visitor.choose("Encoder or mix", "M-estimate")
+    settings, script = visitor.download("Settings", tmp_path), visitor.download("Script", tmp_path)
+    again = encoders.compare(tmp_path / "shop.csv", settings=settings).table.set_index("Encoder")["ROC AUC"]
+    pd.testing.assert_series_equal(again, shown, atol=1e-9)
+    environment = os.environ | {"PYTHONPATH": str(FILES.parents[1])}
+    printed = subprocess.run([sys.executable, script], cwd=tmp_path, env=environment, capture_output=True, text=True, check=True).stdout
+    assert float(printed.split()[-1]) == pytest.approx(shown["M-estimate"], abs=1e-4)
+
+    content = json.loads(settings.read_text())
+    content["settings"]["encoders"] = ["gray", "woe"]
+    settings.write_text(json.dumps(content))
+    visitor.upload(settings, index=1)
+    visitor.go("Compare")
+    assert "Compare 2 encoders" in visitor.text
+
+
+def test_markup_stays_text_everywhere(visitor, tmp_path):
+    def shown(*texts):
+        visitor.page.wait_for_function("texts => texts.every(text => document.body.textContent.includes(text))", arg=texts)
+        return not visitor.page.locator("[data-testid=stMain] :is(img, b)").count()
+
+    visitor.upload(FILES / "markup_levels.csv")
+    assert shown(*MARKUP)
+    visitor.go("Columns")
+    visitor.choose("Column", "a.b[0]")
+    assert shown(*MARKUP, "it's: *size*")
+    visitor.go("Preview")
+    visitor.choose("Column", "a.b[0]")
+    visitor.choose("Encoders", "Group entropy", "Multi-hot", "Weight of evidence")
+    visitor.click("Map of the levels")
+    visitor.page.locator(".js-plotly-plot text", has_text=MARKUP[1]).wait_for()
+    assert shown(*MARKUP, "a.b[0] is nominal")
+    visitor.go("Compare")
+    visitor.click("Compare 8")
+    visitor.wait_for("Deciding metric")
+    visitor.click("Look inside")
+    visitor.click("Level effects")
+    assert shown(*MARKUP[1:])
+    visitor.go("Advice")
+    assert shown("it's: *size*")
+    visitor.go("Export")
+    visitor.choose("Encoder or mix", "Thermometer")
+    for read, name in ((pd.read_csv, "CSV"), (pd.read_parquet, "Parquet")):
+        assert {f"a.b[0]_{level}" for level in MARKUP} <= set(read(visitor.download(name, tmp_path)))
+    sheet = openpyxl.load_workbook(visitor.download("Codebooks", tmp_path)).worksheets[3]
+    assert [(cell.value, cell.data_type) for cell in sheet["A"][1:4]] == [(level, "s") for level in MARKUP]
+    visitor.page.goto(visitor.download("Report", tmp_path).as_uri())
+    assert re.search(r"a\.b\[0\].*it's: \*size\*", visitor.page.inner_text("body"), re.DOTALL)

@@ -1,0 +1,167 @@
+"""Every page in every awkward state, without a browser. No state may end in a traceback."""
+
+import time
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from encoders.methods.catalogue import CATALOGUE
+from encoders.table.options import ReadOptions
+from pages.parts import text, visit
+from pages.parts.workspace import Source, Workspace
+from sample_data import SAMPLES
+from tests.helpers import FILES, ROOT, shop
+
+STEPS = ["data", "columns", "preview", "compare", "advice", "export"]
+TABS = ["Gap to the leader", "Ranking", "All metrics", "Look inside", "Models and scalings", "Coefficients"]
+
+
+def one_page(path):
+    import runpy
+    from types import SimpleNamespace
+
+    from pages.parts import layout
+
+    layout.show(SimpleNamespace(title="Page", run=lambda: runpy.run_path(path)))
+
+
+@pytest.fixture(autouse=True)
+def outside_the_router(monkeypatch):
+    from pages.parts import widgets
+
+    monkeypatch.setattr("streamlit.page_link", lambda *arguments, **options: None)
+    monkeypatch.setattr(visit, "_while_connected", lambda: visit.st.session_state.workspace)
+    specification = widgets._specification
+    monkeypatch.setattr(widgets, "_specification", lambda drawing: drawing.to_dict() and specification(drawing))  # validated
+
+
+def show(page, space=None, query=None, **state):
+    app = AppTest.from_function(one_page, args=(str(ROOT / "pages" / f"{page}.py"),), default_timeout=120)
+    for key, value in (state | ({"workspace": space} if space else {})).items():
+        app.session_state[key] = value
+    app.query_params.update(query or {})
+    app.run()
+    assert not app.exception
+    return app
+
+
+def said(app):
+    return " ".join(each.value for kind in ("header", "subheader", "info", "warning", "error", "caption") for each in getattr(app, kind)).replace("\\", "")
+
+
+def uploaded(content, name="table.csv"):
+    space = Workspace()
+    space.load_upload(Source(name, content), ReadOptions())
+    return space
+
+
+def finish(space, **options):
+    space.compare(**options)
+    assert space.take_problem() is None
+    while space.shown.ticket.state == "running":
+        time.sleep(0.02)
+    return space
+
+
+@pytest.mark.parametrize("page", STEPS[1:])
+def test_a_page_opened_too_early_offers_a_sample(page):
+    app = show(page)
+    assert "no table yet" in said(app)
+    assert not app.button[0].click().run().exception
+    assert "no table yet" not in said(app)
+
+
+@pytest.mark.parametrize(
+    ("sample", "options"), [("titanic", {"holdout": 0.3}), ("penguins", {"model": "forest", "folds": 2}), ("diamonds", {}), ("candles", {})]
+)
+def test_every_view_of_every_task(sample, options):
+    space = Workspace()
+    space.load_sample(SAMPLES[sample])
+    finish(space, encoders=["one_hot", "woe", "group2vec", "rule_mix"], repeats=1, **options)
+    for page in STEPS:
+        assert not show(page, space).error
+    for tab in TABS:
+        assert "One-hot" in said(show("compare", space, result_tab=tab))
+    for view in show("compare", space, result_tab="Look inside").segmented_control("inside_view").options:
+        assert not show("compare", space, result_tab="Look inside", inside_view=view).error
+    assert not show("advice", space, advice_tab="Best mix and your own").error
+
+
+@pytest.mark.parametrize("file", ["clean", "one_class", "no_header", "duplicate_names", "missing_markers"])
+def test_twelve_rows(file):
+    space = uploaded((FILES / f"{file}.csv").read_bytes())
+    if space.tagged.tags.target:
+        assert all(result.status != "failed" for result in finish(space, encoders=["all", "best_mix", "rule_mix"], repeats=1).shown.ticket.comparison.results)
+    assert [page for page in STEPS if show(page, space).error] == []
+
+
+def test_all_encoders_side_by_side():
+    space = uploaded(shop(gaps=True).to_csv(index=False).encode())
+    maps = {f"map_{name}": True for name in CATALOGUE}
+    assert len(show("preview", space, preview_encoders=list(CATALOGUE), **maps).get("vega_lite_chart")) >= 30
+
+
+def test_everything_ignored():
+    space = uploaded(shop().to_csv(index=False).encode())
+    space.update(ignore=["size", "city", "plan", "price"])
+    assert all("nothing to encode" in said(show(page, space)) for page in STEPS[2:])
+
+
+def test_a_bad_file_or_setting_changes_nothing():
+    space = uploaded((FILES / "clean.csv").read_bytes())
+    space.load_upload(Source("bad.csv", (FILES / "extra_field.csv").read_bytes()), ReadOptions())
+    assert "Line 13" in said(show("data", space))
+    space.update(folds=1)
+    assert "Folds must be" in said(show("compare", space))
+    assert (space.tagged.table.name, space.recipe.settings.split.folds) == ("table.csv", 5)
+
+
+def test_merged_spellings_can_be_undone():
+    space = uploaded((FILES / "spelling_variants.csv").read_bytes())
+    next(button for button in show("data", space).button if "Undo" in button.label).click().run()
+    assert space.tagged.table["region"].distinct == 5
+
+
+def test_stale_results_are_marked_and_never_exported():
+    space = finish(uploaded(shop().to_csv(index=False).encode()), repeats=1)
+    space.update(metric="f1", threshold=0.3)
+    assert "Out of date" not in said(show("compare", space))
+    space.update(target="plan")
+    app = show("compare", space)
+    assert "Out of date" in said(app)
+    assert "needs a finished comparison" in said(show("export", space))
+    next(button for button in app.button if "Restore" in button.label).click().run()
+    assert "The report says" in said(show("export", space))
+
+
+def test_a_new_file_or_leaving_cancels_the_run(monkeypatch):
+    space = uploaded(shop().to_csv(index=False).encode())
+    space.compare(repeats=100)
+    ticket = space.shown.ticket
+    space.load_sample(SAMPLES["titanic"])
+    assert (ticket.state, space.shown) == ("cancelled", None)
+    space.compare(repeats=100)
+    ticket = space.shown.ticket
+    monkeypatch.setattr(visit, "_SECONDS_TO_CANCEL", 0)
+    monkeypatch.setattr(visit, "_SECONDS_TO_FORGET", 0.2)
+    visit._on_disconnect(space)
+    for timer in space.farewells:
+        timer.join()
+    assert (ticket.run.state, space.source, space.runs) == ("cancelled", None, [])
+
+
+@pytest.mark.parametrize("encoder", CATALOGUE)
+def test_every_encoder_has_its_own_lesson(encoder):
+    app = show("encoder_lessons", query={"encoder": encoder, "beside": "woe"})
+    assert CATALOGUE[encoder].formula in app.latex[0].value
+    assert "x = " in app.code[0].value
+
+
+@pytest.mark.parametrize("experiment", ["leakage", "smoothing", "width", "model"])
+def test_experiments(experiment):
+    assert len(show("experiments", query={"experiment": experiment}).get("vega_lite_chart")) == 1
+
+
+def test_users_text_cannot_become_markdown():
+    assert text.safe("In “![x](u) `a`”, *b*") == r"In `` ![x](u) `a` ``\, \*b\*"
+    assert "![" not in text.safe("“a” ![x](u) “").replace("\\![", "")
