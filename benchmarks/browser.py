@@ -37,9 +37,7 @@ def serving(
     command = command or [sys.executable, "-m", "encoders.cli.main", "--port"]
     variables = {**os.environ, "STREAMLIT_SERVER_HEADLESS": "true", **(environment or {})}
     with log.open("wb") as output:
-        process = subprocess.Popen(
-            [*command, str(port)], cwd=ROOT, env=variables, stdout=output, stderr=output
-        )
+        process = subprocess.Popen([*command, str(port)], cwd=ROOT, env=variables, stdout=output, stderr=output)
         try:
             while not _listening(port):
                 if process.poll() is not None:
@@ -67,12 +65,8 @@ def chromium() -> Iterator[Browser]:
 class Visitor:
     """One browser tab, with the few moves that a person makes."""
 
-    def __init__(
-        self, browser: Browser, url: str, width: int = 1440, height: int = 900, **context: Any
-    ) -> None:
-        self.page: Page = browser.new_context(
-            viewport={"width": width, "height": height}, **context
-        ).new_page()
+    def __init__(self, browser: Browser, url: str, width: int = 1440, height: int = 900, **context: Any) -> None:
+        self.page: Page = browser.new_context(viewport={"width": width, "height": height}, **context).new_page()
         self.page.set_default_timeout(60_000)
         self.requests: list[str] = []
         self.page.on("request", lambda request: self.requests.append(request.url))
@@ -99,9 +93,7 @@ class Visitor:
         self.settle()
 
     def click(self, name: str) -> None:
-        self.press(
-            self.page.locator("button:visible, summary:visible, [role=tab]:visible").filter(has_text=name)
-        )
+        self.press(self.page.locator("button:visible, summary:visible, [role=tab]:visible").filter(has_text=name))
 
     def go(self, name: str) -> None:
         self.press(self.page.get_by_test_id("stTopNavLink").filter(has_text=name, visible=True))
@@ -124,9 +116,9 @@ class Visitor:
 
     def download(self, name: str, folder: Path) -> Path:
         with self.page.expect_download() as arriving:
-            self.page.get_by_test_id("stDownloadButton").filter(
-                has_text=name, visible=True
-            ).first.get_by_role("button").first.click()
+            self.page.get_by_test_id("stDownloadButton").filter(has_text=name, visible=True).first.get_by_role(
+                "button"
+            ).first.click()
         saved = folder / arriving.value.suggested_filename
         arriving.value.save_as(saved)
         return saved

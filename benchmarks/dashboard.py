@@ -40,9 +40,7 @@ def first_page() -> None:
                 page.close()
                 return seconds
 
-        empty_app, ours = (
-            statistics.median(start(command) for _ in range(5)) for command in commands.values()
-        )
+        empty_app, ours = (statistics.median(start(command) for _ in range(5)) for command in commands.values())
     section(
         "From the command to the first page, median of five",
         [{"Empty app s": empty_app, "Encoder Lab s": ours, "Ratio": ours / empty_app}],

@@ -77,9 +77,7 @@ class Peer:
     def score_pipeline(self, pipeline: Any, jobs: int) -> float:
         # Gini and KS have no scorer, so the peer is spared them.
         metrics = [metric for metric in metrics_for(self.task) if metric.id not in ("gini", "ks")]
-        scoring = {
-            metric.id: metric.id if metric.higher_is_better else f"neg_{metric.id}" for metric in metrics
-        }
+        scoring = {metric.id: metric.id if metric.higher_is_better else f"neg_{metric.id}" for metric in metrics}
         found = cross_validate(
             pipeline,
             self.inputs,

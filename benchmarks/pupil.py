@@ -19,9 +19,7 @@ class Pupil:
     @classmethod
     async def arrive(cls, url: str, sample: str) -> "Pupil":
         pupil = cls(
-            await connect(
-                f"{url.replace('http', 'ws')}/_stcore/stream", max_size=None, ping_interval=None, proxy=None
-            )
+            await connect(f"{url.replace('http', 'ws')}/_stcore/stream", max_size=None, ping_interval=None, proxy=None)
         )
         await pupil.rerun()
         await pupil.rerun(click=sample)

@@ -55,9 +55,7 @@ def best_mix() -> None:
         (read_file(REAL / name), {}) for name in (*_BINARY_FILES, *_BINARY_FILES_TOO) if REAL.exists()
     ]
     samples = [SAMPLES[name] for name in ("titanic", "adult", "german_credit", "wisconsin")]
-    tables += [
-        (read_bytes(sample.content(), f"sample {sample.file_name}"), sample.tags) for sample in samples
-    ]
+    tables += [(read_bytes(sample.content(), f"sample {sample.file_name}"), sample.tags) for sample in samples]
     rows = []
     for table, tags in tables:
         # One core each, and skrub sees the same tags, so that integer codes are categories to it too.
@@ -80,5 +78,6 @@ def best_mix() -> None:
     section("Best mix, held-out ROC AUC, 5 folds", [*rows, {"Table": "Mean", **means}], 4)
     if REAL.exists():
         print(
-            f"\nMean gain over one-hot on the first three: **{np.mean([row['Best mix'] - row['One-hot'] for row in rows[:3]]):.4f}**."
+            "\nMean gain over one-hot on the first three: "
+            f"**{np.mean([row['Best mix'] - row['One-hot'] for row in rows[:3]]):.4f}**."
         )

@@ -20,7 +20,8 @@ FILES = {
 _INTRODUCTION = """# Replays of the published studies
 
 The Learn section replays five studies on the samples, or on a real file that you upload. These are the results on
-the real files, which do not ship with the project. "Published" figures are the studies' own. With the files in a folder:
+the real files, which do not ship with the project. "Published" figures are the studies' own.
+With the files in a folder:
 
 ```sh
 REAL_TABLES=FOLDER .venv/bin/python -m benchmarks.replays > docs/replays.md
@@ -29,10 +30,7 @@ REAL_TABLES=FOLDER .venv/bin/python -m benchmarks.replays > docs/replays.md
 
 def replay_figures(study: str, table: Table, jobs: int | None = 1) -> pd.DataFrame:
     replay = Replay(STUDIES[study], table)
-    runs = {
-        name: start_run(tagged.dataset, recipe.settings, jobs)
-        for name, (tagged, recipe) in replay.presets.items()
-    }
+    runs = {name: start_run(tagged.dataset, recipe.settings, jobs) for name, (tagged, recipe) in replay.presets.items()}
     return replay.figures({name: run.finish() for name, run in runs.items()})
 
 

@@ -1,10 +1,10 @@
 """Each feature through Python and the command line, and how time and memory grow."""
 
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 X = pd.read_csv(sys.argv[1]); y = X.pop("target"); names = [name for name in X if name.startswith("category")]
 columns = make_column_transformer((ce.OneHotEncoder(), names), remainder=SimpleImputer(strategy="median"))
-cross_validate(make_pipeline(columns, MinMaxScaler(), LogisticRegression(max_iter=1000)), X, y, scoring="roc_auc", n_jobs=-1)
+pipeline = make_pipeline(columns, MinMaxScaler(), LogisticRegression(max_iter=1000))
+cross_validate(pipeline, X, y, scoring="roc_auc", n_jobs=-1)
 """
 
 
@@ -70,9 +71,7 @@ def reading() -> None:
     random, rows = np.random.default_rng(0), []
     tables = {
         "4 categorical, 6 rounded numbers": synthetic(1_000_000),
-        "9 categorical, up to 100,000 levels": synthetic(
-            1_000_000, (2, 5, 10, 20, 50, 200, 1_000, 5_000, 100_000), 1
-        ),
+        "9 categorical, up to 100,000 levels": synthetic(1_000_000, (2, 5, 10, 20, 50, 200, 1_000, 5_000, 100_000), 1),
         "4 categorical, 3 unrounded numbers": synthetic(1_000_000, numbers=0).assign(
             **{name: random.normal(size=1_000_000) for name in "xyz"}
         ),
@@ -80,10 +79,7 @@ def reading() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name, frame in tables.items():
             file = saved(frame, folder, "table.csv")
-            plain, mine = (
-                min(timed(lambda read=read, file=file: read(file))[0] for _ in range(3))
-                for read in (pd.read_csv, open_table)
-            )
+            plain, mine = (min(timed(partial(read, file))[0] for _ in range(3)) for read in (pd.read_csv, open_table))
             rows.append(
                 {
                     "Table": name,
@@ -126,8 +122,7 @@ def features() -> None:
             columns[f"Python, {rows:,} rows"] = _python_features(file)
             commands = {"inspect": [], "compare": [], "advise": [], "encode": ["--encoder", "target"]}
             columns[f"Command line, {rows:,} rows"] = {
-                name: measured(*COMMAND, name, file, "--target", "target", *more)[0]
-                for name, more in commands.items()
+                name: measured(*COMMAND, name, file, "--target", "target", *more)[0] for name, more in commands.items()
             }
     section(
         "Seconds per feature (compare: the quick set, 5 folds × 3)",
@@ -141,11 +136,7 @@ def growth() -> None:
 
     def add(name: str, *command: object) -> None:
         seconds, peak, output = measured(*command)
-        problems = (
-            {status: output.count(f'"status": "{status}"') for status in ("skipped", "failed")}
-            if output
-            else {}
-        )
+        problems = {status: output.count(f'"status": "{status}"') for status in ("skipped", "failed")} if output else {}
         rows.append(
             {
                 "Run": name,

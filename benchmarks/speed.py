@@ -1,6 +1,7 @@
 """The comparison against the peers. Both sides have the same cores, running workers and no cached results."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import category_encoders as ce
@@ -42,10 +43,10 @@ def race(
     warm, warm_recipe = open_table(small, target="target")
     # Each side restarts the workers in its own way, so the sides take turns once, not once per encoder.
     Peer(small, warm, warm_recipe.settings).score(ce.BinaryEncoder(), jobs)
-    theirs = [timed(lambda rival=rival: peer.score(rival, jobs)) for _, _, rival in rivals]
+    theirs = [timed(partial(peer.score, rival, jobs)) for _, _, rival in rivals]
     ours(warm, warm_recipe.settings, "binary", jobs)
     mine = {
-        name: timed(lambda name=name: ours(tagged, recipe.settings, name, jobs))
+        name: timed(partial(ours, tagged, recipe.settings, name, jobs))
         for name in dict.fromkeys(name for name, _, _ in rivals)
     }
     return [
@@ -64,16 +65,15 @@ def race(
 
 def rivals(*names: str) -> Iterator[tuple[str, str, Any]]:
     for source, encoders in (("category_encoders", CATEGORY_ENCODERS), ("scikit-learn", SCIKIT_LEARN)):
-        yield from (
-            (name, source, encoder) for name, encoder in encoders.items() if name in names or not names
-        )
+        yield from ((name, source, encoder) for name, encoder in encoders.items() if name in names or not names)
 
 
 def report(title: str, rows: list[dict[str, Any]]) -> None:
     section(title, rows)
     mean = gmean([row["Times faster"] for row in rows if row["Peer"] == "category_encoders"])
     print(
-        f"\nGeometric mean against category_encoders: **{mean:.1f}×**. Lowest against any peer: {min(row['Times faster'] for row in rows)}×."
+        f"\nGeometric mean against category_encoders: **{mean:.1f}×**. Lowest against any peer: "
+        f"{min(row['Times faster'] for row in rows)}×."
     )
 
 
@@ -83,9 +83,7 @@ def thirty_thousand() -> None:
             "Credit risk, 32,581 rows, 5 folds × 3",
             race(pd.read_csv(REAL / "credit_risk_dataset.csv"), rivals(), target="loan_status"),
         )
-    some = rivals(
-        "ordinal", "one_hot", "helmert", "binary", "hashing", "count", "target", "catboost", "m_estimate"
-    )
+    some = rivals("ordinal", "one_hot", "helmert", "binary", "hashing", "count", "target", "catboost", "m_estimate")
     report(
         "Synthetic, 30,000 rows, up to 100 levels, 5 folds × 3",
         race(synthetic(30_000, (2, 5, 9, 30, 100), seed=7), some, target="target"),

@@ -18,9 +18,7 @@ def synthetic(
     for index, count in enumerate(levels):
         shares = 1 / np.arange(1, count + 1) ** 0.7
         codes = random.choice(count, rows, p=shares / shares.sum())
-        columns[f"category_{index}"] = np.array([f"level_{code}" for code in range(count)], dtype=object)[
-            codes
-        ]
+        columns[f"category_{index}"] = np.array([f"level_{code}" for code in range(count)], dtype=object)[codes]
         signal += random.normal(0, 1.2 / np.sqrt(len(levels)), count)[codes]
     for index in range(numbers):
         values = random.normal(size=rows)
@@ -31,9 +29,7 @@ def synthetic(
     noisy = signal + random.normal(size=rows)
     targets = {
         "binary": (random.random(rows) < expit(signal - signal.mean() - 1)).astype(int),
-        "multiclass": np.array(["bronze", "silver", "gold"])[
-            np.digitize(noisy, np.quantile(noisy, [0.5, 0.8]))
-        ],
+        "multiclass": np.array(["bronze", "silver", "gold"])[np.digitize(noisy, np.quantile(noisy, [0.5, 0.8]))],
         "regression": noisy.round(4),
     }
     return pd.DataFrame(columns | {"target": targets[task]})

@@ -64,9 +64,7 @@ def compare_across(
     """One comparison for each model, or for each scaling."""
     tagged, recipe = _open(data, target, options)
     varied = variations(recipe.settings, across, tagged.dataset.labelled.task)
-    return {
-        title: analyse(tagged, replace(recipe, settings=settings), jobs) for title, settings in varied.items()
-    }
+    return {title: analyse(tagged, replace(recipe, settings=settings), jobs) for title, settings in varied.items()}
 
 
 def advise(data: Data, target: str | None = None, **options: Any) -> pd.DataFrame:
@@ -75,9 +73,7 @@ def advise(data: Data, target: str | None = None, **options: Any) -> pd.DataFram
     return tables.advice_table(advice.advise(tagged.dataset, recipe.settings))
 
 
-def coefficients(
-    data: Data, target: str | None = None, encoder: str = "dummy", **options: Any
-) -> pd.DataFrame:
+def coefficients(data: Data, target: str | None = None, encoder: str = "dummy", **options: Any) -> pd.DataFrame:
     """Unpenalised logistic regression on all rows, with Wald tests."""
     tagged, recipe = _open(data, target, options)
     training = whole_table_training(tagged.dataset, recipe.settings)

@@ -118,12 +118,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         named = [*(self.nominal or ()), *ordinal]
         for absent in set(named) - set(frame):
             raise unknown("column", absent, frame)
-        self.categorical_ = [
-            name for name in frame if name in named or not pd.api.types.is_numeric_dtype(frame[name])
-        ]
+        self.categorical_ = [name for name in frame if name in named or not pd.api.types.is_numeric_dtype(frame[name])]
         features = tuple(
-            _feature(name, frame[name], ordinal.get(name), unranked.get(name, ()))
-            for name in self.categorical_
+            _feature(name, frame[name], ordinal.get(name), unranked.get(name, ())) for name in self.categorical_
         )
         dataset = replace(
             self._dataset(frame, features),
@@ -160,12 +157,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
 
 def _name(level: Any) -> str:
-    return number_name(level) if isinstance(level, float | np.floating) else str(level)
+    return number_name(float(level)) if isinstance(level, float | np.floating) else str(level)
 
 
-def _feature(
-    name: str, values: pd.Series, order: Sequence[Any] | None = None, unranked: Sequence[Any] = ()
-) -> Feature:
+def _feature(name: str, values: pd.Series, order: Sequence[Any] | None = None, unranked: Sequence[Any] = ()) -> Feature:
     if isinstance(values.dtype, pd.CategoricalDtype):
         codes, found = values.cat.codes.to_numpy(), [_name(level) for level in values.cat.categories]
         levels, order = found, found if order is None and values.cat.ordered else order
@@ -212,6 +207,4 @@ def _target(y: Any, task: Task | None) -> Target:
         return Target("y", "regression", values)
     if len(classes) > MOST_CLASSES:
         raise InputError(f"The target has {len(classes):,} classes, and the limit is {MOST_CLASSES}.")
-    return Target(
-        "y", "multiclass" if len(classes) > 2 else "binary", codes.astype(float), tuple(map(_name, classes))
-    )
+    return Target("y", "multiclass" if len(classes) > 2 else "binary", codes.astype(float), tuple(map(_name, classes)))

@@ -10,9 +10,7 @@ layout.heading("Columns")
 space = layout.need_table("Here you will say what to predict, and which columns are categories.")
 tags = space.tagged.tags
 
-counts = [
-    f"{len(tags.having(role))} {role}" for role in ("nominal", "ordinal", "numeric") if tags.having(role)
-]
+counts = [f"{len(tags.having(role))} {role}" for role in ("nominal", "ordinal", "numeric") if tags.having(role)]
 sentence = (
     f"Predicting {quote(tags.target)} from {listing(counts) or 'no'} columns."
     if tags.target

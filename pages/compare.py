@@ -28,12 +28,14 @@ def show_finished(past: PastRun) -> None:
         text.error(f"The run failed. {past.ticket.run.error}")
     elif past.ticket.state == "cancelled":
         text.warning(
-            f"The run was cancelled with {counted(len(comparison.contenders), 'encoder')} finished. Compare again for the rest."
+            f"The run was cancelled with {counted(len(comparison.contenders), 'encoder')} finished. "
+            "Compare again for the rest."
         )
     if not current:
         with st.container(horizontal=True, vertical_alignment="center"):
             text.warning(
-                "Out of date: the table, tags or settings have changed since this run. Compare again to bring it up to date."
+                "Out of date: the table, tags or settings have changed since this run. "
+                "Compare again to bring it up to date."
             )
             if space.source and past.source_id == space.source.id:
                 st.button("Restore its settings", on_click=restore, args=(past,))
@@ -50,9 +52,7 @@ def show_finished(past: PastRun) -> None:
         "Models and scalings": lambda: inside.across(space, space.tagged.dataset.labelled.task),
         "Coefficients": lambda: inside.coefficient_table(space),
     }
-    for tab, view in zip(
-        st.tabs(list(views), key="result_tab", on_change="rerun"), views.values(), strict=True
-    ):
+    for tab, view in zip(st.tabs(list(views), key="result_tab", on_change="rerun"), views.values(), strict=True):
         if tab.open:
             with tab:
                 view()
@@ -62,14 +62,16 @@ def show_finished(past: PastRun) -> None:
                 inside.choices(result)
     model = comparison.settings.model.title(comparison.task)
     text.caption(
-        f"{model} predicting {quote(comparison.target)} on {comparison.rows:,} rows, {comparison.split}, in {comparison.seconds:.1f} s."
+        f"{model} predicting {quote(comparison.target)} on {comparison.rows:,} rows, "
+        f"{comparison.split}, in {comparison.seconds:.1f} s."
     )
 
 
 if space.shown is None:
     model = space.recipe.settings.model.title(space.tagged.dataset.labelled.task).lower()
     text.info(
-        f"Ready to predict {quote(space.tagged.tags.target)} with {model}. Every encoder gets the same splits, and learns from training rows only."
+        f"Ready to predict {quote(space.tagged.tags.target)} with {model}. "
+        "Every encoder gets the same splits, and learns from training rows only."
     )
     setup.chosen_by_family(space)
 elif space.shown.ticket.state == "running":

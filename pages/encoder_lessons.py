@@ -41,9 +41,7 @@ for place, entry in zip(st.columns(len(shown), border=True), shown, strict=True)
         formula.latex(entry.formula)
 
 start = toy_table(first)
-editor, *places = st.columns(
-    [4, *[10 // len(shown)] * len(shown)] if len(shown) > 1 else [2, 3], gap="medium"
-)
+editor, *places = st.columns([4, *[10 // len(shown)] * len(shown)] if len(shown) > 1 else [2, 3], gap="medium")
 with editor:
     st.markdown("**Edit any cell, or add a row**")
     frame = st.data_editor(
@@ -61,9 +59,7 @@ for place, entry in zip(places, shown, strict=True):
             text.info(str(reason))
             continue
         most = SHOWN_COLUMNS // len(shown) + 1
-        labels = [
-            f"{'▸ ' * (index == row)}{index + 1}  {level}" for index, level in enumerate(frame.iloc[:, 0])
-        ]
+        labels = [f"{'▸ ' * (index == row)}{index + 1}  {level}" for index, level in enumerate(frame.iloc[:, 0])]
         if example.book.width:
             widgets.chart(
                 heatmap(
@@ -78,16 +74,16 @@ for place, entry in zip(places, shown, strict=True):
         st.code("\n".join([f"Row {row + 1}", *worked(example, row)]), language=None, wrap_lines=True)
         if entry.uses_target and example.book.training is None and entry.family == "statistics":
             st.caption(
-                "This is the codebook, which new rows get. In a comparison, each training row's value comes from other folds."
+                "This is the codebook, which new rows get. "
+                "In a comparison, each training row's value comes from other folds."
             )
 
 for place, entry in zip(st.columns(len(shown), border=True), shown, strict=True):
-    place.markdown(
-        f"**Use {entry.title} for:** {text.safe(entry.use)}  \n**Avoid it for:** {text.safe(entry.avoid)}"
-    )
+    place.markdown(f"**Use {entry.title} for:** {text.safe(entry.use)}  \n**Avoid it for:** {text.safe(entry.avoid)}")
 
 if not layout.presenting():
     st.caption(
-        "In the formulas, k is the number of levels and r a level's rank; n, s and ȳ are a count of rows, a sum of targets and a mean target, for the level ℓ or over all rows."
+        "In the formulas, k is the number of levels and r a level's rank; "
+        "n, s and ȳ are a count of rows, a sum of targets and a mean target, for the level ℓ or over all rows."
     )
 layout.next_step("experiments", "see what goes wrong, in short experiments")

@@ -39,9 +39,7 @@ feature = dataset.feature(name)
 levels = space.kept(("levels", name), lambda: tables.level_table(dataset, feature))
 named = levels[levels.index < feature.missing_code]
 st.subheader(
-    text.safe(
-        f"{quote(name)} is {'ordinal' if feature.ranked else 'nominal'}, with {counted(len(named), 'level')}."
-    ),
+    text.safe(f"{quote(name)} is {'ordinal' if feature.ranked else 'nominal'}, with {counted(len(named), 'level')}."),
     anchor=False,
 )
 
@@ -49,9 +47,7 @@ window = named.index.to_numpy()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     if len(named) > WINDOW + 2:
         by_rows = (
-            st.segmented_control(
-                "Levels shown", ["Most frequent", "In order"], default="Most frequent", required=True
-            )
+            st.segmented_control("Levels shown", ["Most frequent", "In order"], default="Most frequent", required=True)
             == "Most frequent"
         )
         sought = st.text_input("Find a level", width=220, key=f"find_{name}")
@@ -62,7 +58,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         window = np.sort(found.index.to_numpy()[(page - 1) * WINDOW : page * WINDOW])
     else:
         st.caption(
-            "Each codebook has a row per level. “Missing” is for empty cells, and “unseen” for a level that first appears after training."
+            "Each codebook has a row per level. "
+            "“Missing” is for empty cells, and “unseen” for a level that first appears after training."
         )
     if not layout.presenting():
         with st.popover("Rare and missing levels"):
@@ -78,9 +75,7 @@ for start in range(0, len(chosen), 2):
 st.subheader("Your rows, before and after", anchor=False)
 first_of_level = np.sort(np.unique(feature.codes[:200], return_index=True)[1])
 rows = np.sort(
-    pd.unique(np.append(first_of_level[: EXAMPLE_ROWS - 1], np.arange(dataset.rows)[:EXAMPLE_ROWS]))[
-        :EXAMPLE_ROWS
-    ]
+    pd.unique(np.append(first_of_level[: EXAMPLE_ROWS - 1], np.arange(dataset.rows)[:EXAMPLE_ROWS]))[:EXAMPLE_ROWS]
 )
 before = {
     "Row": dataset.table_rows[rows] + 1,
@@ -90,11 +85,10 @@ if dataset.target:
     before[f"Target: {dataset.target.name}"] = (
         space.tagged.table[dataset.target.name].cells(dataset.table_rows[rows]).astype(str)
     )
-widgets.table(
-    pd.DataFrame(before | {title: row_texts(book, feature.codes, rows) for title, book in books.items()})
-)
+widgets.table(pd.DataFrame(before | {title: row_texts(book, feature.codes, rows) for title, book in books.items()}))
 if any(book.training is not None for book in books.values()):
     st.caption(
-        "Under a target encoder these training rows differ from the codebook on purpose: no row's value uses its own label."
+        "Under a target encoder these training rows differ from the codebook on purpose: "
+        "no row's value uses its own label."
     )
 layout.next_step("compare", "find out which encoder scores best")

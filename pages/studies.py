@@ -32,15 +32,14 @@ with controls.popover("Use the real file", icon=":material/upload:"):
     upload = st.file_uploader(text.safe(f"Upload {study.real_file}"), key=f"real_{study.id}", width=420)
 if sample.synthetic and not upload:
     text.info(
-        "The study's table does not ship with Encoder Lab. This replay runs on a synthetic look-alike, so its numbers cannot confirm or refute the published ones."
+        "The study's table does not ship with Encoder Lab. "
+        "This replay runs on a synthetic look-alike, so its numbers cannot confirm or refute the published ones."
     )
 
 key = (study.id, upload and upload.file_id)
 replay = space.kept(
     ("replay", key),
-    lambda: Replay(
-        study, read_bytes(upload.getvalue(), upload.name) if upload else sample_table(sample.id)[1]
-    ),
+    lambda: Replay(study, read_bytes(upload.getvalue(), upload.name) if upload else sample_table(sample.id)[1]),
 )
 tickets = space.replays.get(key)
 stopped = [ticket for ticket in (tickets or {}).values() if ticket.state in ("cancelled", "failed")]
@@ -58,9 +57,7 @@ if button.button(
     st.rerun()
 if stopped:
     text.warning(
-        f"The replay failed. {stopped[0].run.error}"
-        if stopped[0].state == "failed"
-        else "The replay was cancelled."
+        f"The replay failed. {stopped[0].run.error}" if stopped[0].state == "failed" else "The replay was cancelled."
     )
 elif tickets and any(ticket.state == "running" for ticket in tickets.values()):
     widgets.progress(list(tickets.values()), key="replay")
@@ -81,9 +78,7 @@ elif tickets is not None:
         widgets.verdict_chart(charts.gaps, verdict, "The encoders under repeated folds")
     if study.perceptron:
         st.subheader("Training against held-out accuracy", anchor=False)
-        sides = figures.drop(columns="Published accuracy").set_axis(
-            ["row", "Training rows", "Held-out rows"], axis=1
-        )
+        sides = figures.drop(columns="Published accuracy").set_axis(["row", "Training rows", "Held-out rows"], axis=1)
         widgets.chart(
             charts.paired(sides.melt("row", var_name="side"), "Accuracy"),
             "Training against held-out accuracy",

@@ -41,35 +41,64 @@ SAMPLES = {
     sample.id: sample
     for sample in (
         Sample(
-            "loans", "Loans (synthetic)", "An ordered grade and two nominal columns. Label encoding falls clearly behind.",
-            {"target": "loan_status", "ordinal": {"loan_grade": "ABCDEFG"}}, synthetic=True,
+            "loans",
+            "Loans (synthetic)",
+            "An ordered grade and two nominal columns. Label encoding falls clearly behind.",
+            {"target": "loan_status", "ordinal": {"loan_grade": "ABCDEFG"}},
+            synthetic=True,
         ),
         Sample(
-            "titanic", "Titanic", "Missing values and rare levels. Small enough that most encoders cannot be told apart.",
+            "titanic",
+            "Titanic",
+            "Missing values and rare levels. Small enough that most encoders cannot be told apart.",
             {"target": "survived", "ordinal": {"pclass": "321"}, "ignore": ["ticket", "home.dest"]},
         ),
         Sample(
-            "adult", "Adult income", "Eight categorical columns of up to 42 levels, and enough rows for firm ties.",
+            "adult",
+            "Adult income",
+            "Eight categorical columns of up to 42 levels, and enough rows for firm ties.",
             {"target": "income", "ordinal": ["education"], "ignore": ["education-num"]},
         ),
         Sample(
-            "german_credit", "German credit", "Many small columns, and ordered ones with a level that has no rank.",
+            "german_credit",
+            "German credit",
+            "Many small columns, and ordered ones with a level that has no rank.",
             {
                 "target": "creditability",
                 "positive": "bad",
                 "ordinal": {
-                    "savings_account_and_bonds": ("... < 100 DM", "100 <= ... < 500 DM", "500 <= ... < 1000 DM", "... >= 1000 DM"),
-                    "present_employment_since": ("unemployed", "... < 1 year", "1 <= ... < 4 years", "4 <= ... < 7 years", "... >= 7 years"),
+                    "savings_account_and_bonds": (
+                        "... < 100 DM",
+                        "100 <= ... < 500 DM",
+                        "500 <= ... < 1000 DM",
+                        "... >= 1000 DM",
+                    ),
+                    "present_employment_since": (
+                        "unemployed",
+                        "... < 1 year",
+                        "1 <= ... < 4 years",
+                        "4 <= ... < 7 years",
+                        "... >= 7 years",
+                    ),
                 },
             },
         ),
         Sample(
-            "wisconsin", "Wisconsin breast cancer", "Nine scores from 1 to 10, tagged ordinal. Wide encodings overfit.",
-            {"target": "class", "positive": "malignant", "ignore": ["id"], "ordinal": dict.fromkeys(_CELL_SCORES, range(1, 11))},
+            "wisconsin",
+            "Wisconsin breast cancer",
+            "Nine scores from 1 to 10, tagged ordinal. Wide encodings overfit.",
+            {
+                "target": "class",
+                "positive": "malignant",
+                "ignore": ["id"],
+                "ordinal": dict.fromkeys(_CELL_SCORES, range(1, 11)),
+            },
         ),
         Sample("penguins", "Penguins", "A target with three classes.", {"target": "species", "nominal": ["year"]}),
         Sample(
-            "diamonds", "Diamonds", "A continuous target, with three columns that are all ordinal.",
+            "diamonds",
+            "Diamonds",
+            "A continuous target, with three columns that are all ordinal.",
             {
                 "target": "price",
                 "ordinal": {
@@ -80,12 +109,18 @@ SAMPLES = {
             },
         ),
         Sample(
-            "clicks", "Ad clicks (synthetic)", "Thousands of levels, few positives, and a split by time.",
-            {"target": "is_attributed", "time": "click_time", "nominal": ["ip", "app", "device", "os", "channel"]}, synthetic=True,
+            "clicks",
+            "Ad clicks (synthetic)",
+            "Thousands of levels, few positives, and a split by time.",
+            {"target": "is_attributed", "time": "click_time", "nominal": ["ip", "app", "device", "os", "channel"]},
+            synthetic=True,
         ),
         Sample(
-            "candles", "Price candles (synthetic)", "A random walk with nothing to find. The verdict should say so.",
-            {"target": "next_return", "time": "date", "ordinal": ["body"]}, synthetic=True,
+            "candles",
+            "Price candles (synthetic)",
+            "A random walk with nothing to find. The verdict should say so.",
+            {"target": "next_return", "time": "date", "ordinal": ["body"]},
+            synthetic=True,
         ),
     )
-}  # fmt: skip
+}

@@ -34,9 +34,7 @@ def loans(rows: int = 20_000, seed: int = 0) -> pd.DataFrame:
             )[intent],
             "loan_grade": np.array(list("ABCDEFG"))[grade],
             "loan_amnt": amount.astype(int),
-            "loan_int_rate": with_gaps(
-                (7.5 + 2.4 * grade + random.normal(0, 1.6, rows)).clip(5).round(2), 0.09
-            ),
+            "loan_int_rate": with_gaps((7.5 + 2.4 * grade + random.normal(0, 1.6, rows)).clip(5).round(2), 0.09),
             "loan_status": (random.random(rows) < expit(risk)).astype(int),
             "loan_percent_income": burden.round(2),
             "cb_person_default_on_file": np.where((grade >= 2) & (random.random(rows) < 0.5), "Y", "N"),
@@ -57,9 +55,7 @@ def clicks(rows: int = 40_000, seed: int = 0) -> pd.DataFrame:
 
     ip, app, device, system = popular(12_000, 0.7), popular(120, 1.2), popular(60, 2.5), popular(80, 1.3)
     channel = (app * 7 + popular(12, 1.0)) % 150
-    chance = (
-        -5.3 + random.normal(0, 1.6, 120)[app] + 0.5 * np.log1p(app) + random.normal(0, 0.6, 150)[channel]
-    )
+    chance = -5.3 + random.normal(0, 1.6, 120)[app] + 0.5 * np.log1p(app) + random.normal(0, 0.6, 150)[channel]
     chance += random.normal(0, 0.5, 60)[device] - 1.5 * (ip < 150)  # the busiest addresses are click farms
     minutes = np.sort(random.integers(0, 3 * 24 * 60, rows))
     return pd.DataFrame(

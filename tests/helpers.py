@@ -32,9 +32,7 @@ def shop(rows=600, task="binary", seed=0, gaps=False):
         random.integers(3, size=rows),
     )
     price = random.normal(50, 10, rows).round(2)
-    signal = (
-        0.5 * (size - 2) + np.array([1, -1, 0.5, -0.5, 1.2, 0, -1.2])[city] + 0.4 * plan + (price - 50) / 15
-    )
+    signal = 0.5 * (size - 2) + np.array([1, -1, 0.5, -0.5, 1.2, 0, -1.2])[city] + 0.4 * plan + (price - 50) / 15
     frame = pd.DataFrame(
         {
             "size": np.array(SIZES)[size],
@@ -55,15 +53,11 @@ def shop(rows=600, task="binary", seed=0, gaps=False):
 
 
 def dataset_of(frame, **options):
-    return open_table(frame, **({"target": "y"} if "y" in frame else {"guess_target": False}) | options)[
-        0
-    ].dataset
+    return open_table(frame, **({"target": "y"} if "y" in frame else {"guess_target": False}) | options)[0].dataset
 
 
 def training_of(dataset, rows=None, linear=True, seed=0, **options):
-    return Training(
-        dataset, np.arange(dataset.rows) if rows is None else rows, seed, LevelOptions(**options), linear
-    )
+    return Training(dataset, np.arange(dataset.rows) if rows is None else rows, seed, LevelOptions(**options), linear)
 
 
 def book_of(frame, column, encoder, parameters=None, tags=None, **options):

@@ -44,7 +44,11 @@ def test_a_deep_link_on_a_cold_server(browser, tmp_path):
     with serving(tmp_path / "log", [sys.executable, "-m", "streamlit", "run", "app.py", "--server.port"]) as cold:
         visiting = Visitor(browser, f"{cold.url}/compare")
         assert "There is no table yet" in visiting.text
-        assert visiting.page.get_by_test_id("stTopNavLink").filter(visible=True).all_inner_texts()[:3] == ["Data", "Columns", "Preview"]
+        assert visiting.page.get_by_test_id("stTopNavLink").filter(visible=True).all_inner_texts()[:3] == [
+            "Data",
+            "Columns",
+            "Preview",
+        ]
         visiting.close()
         assert "127.0.0.1" in cold.log.read_text()
 
@@ -95,7 +99,9 @@ def test_the_script_and_the_settings_give_the_dashboards_scores(visitor, tmp_pat
     again = encoders.compare(tmp_path / "shop.csv", settings=settings).table.set_index("Encoder")["ROC AUC"]
     pd.testing.assert_series_equal(again, shown, atol=1e-9)
     environment = os.environ | {"PYTHONPATH": str(FILES.parents[1])}
-    printed = subprocess.run([sys.executable, script], cwd=tmp_path, env=environment, capture_output=True, text=True, check=True).stdout
+    printed = subprocess.run(
+        [sys.executable, script], cwd=tmp_path, env=environment, capture_output=True, text=True, check=True
+    ).stdout
     assert float(printed.split()[-1]) == pytest.approx(shown["M-estimate"], abs=1e-4)
 
     content = json.loads(settings.read_text())
@@ -108,7 +114,9 @@ def test_the_script_and_the_settings_give_the_dashboards_scores(visitor, tmp_pat
 
 def test_markup_stays_text_everywhere(visitor, tmp_path):
     def shown(*texts):
-        visitor.page.wait_for_function("texts => texts.every(text => document.body.textContent.includes(text))", arg=texts)
+        visitor.page.wait_for_function(
+            "texts => texts.every(text => document.body.textContent.includes(text))", arg=texts
+        )
         return not visitor.page.locator("[data-testid=stMain] :is(img, b)").count()
 
     visitor.upload(FILES / "markup_levels.csv")

@@ -33,19 +33,18 @@ def test_inspect(command):
     record = command("inspect", FILES / "missing_markers.csv", "--json")
     assert record["rows"] == 12
     assert [(each["name"], each["role"], each["levels"], each["missing"]) for each in record["columns"]] == [
-        ("region", "nominal", 3, 0), ("size", "ordinal", 3, 0), ("amount", "numeric", 7, 4), ("bought", "target", 2, 0),
-    ]  # fmt: skip
+        ("region", "nominal", 3, 0),
+        ("size", "ordinal", 3, 0),
+        ("amount", "numeric", 7, 4),
+        ("bought", "target", 2, 0),
+    ]
     assert "S < M < L" in command("inspect", CLEAN)
-    assert (
-        command("inspect", CLEAN, "--no-header", "--sep", "comma", "--skip-rows", "2", "--json")["rows"] == 11
-    )
+    assert command("inspect", CLEAN, "--no-header", "--sep", "comma", "--skip-rows", "2", "--json")["rows"] == 11
 
 
 def test_encode(command, tmp_path):
     encoded = pd.read_csv(
-        io.StringIO(
-            command("encode", CLEAN, "--encoder", "ordinal", "--target", "bought", "--ordinal", "size=L,M,S")
-        )
+        io.StringIO(command("encode", CLEAN, "--encoder", "ordinal", "--target", "bought", "--ordinal", "size=L,M,S"))
     )
     source = pd.read_csv(CLEAN)
     assert encoded["size"].tolist() == source["size"].map({"L": 0, "M": 1, "S": 2}).tolist()
@@ -106,15 +105,11 @@ def test_compare(command, table, tmp_path):
     assert all((tmp_path / name).stat().st_size > 500 for name in outputs.values())
     again = command("compare", table, "--settings", tmp_path / "s.json", "--json")
     assert [each["scores"] for each in again["results"]] == [each["scores"] for each in record["results"]]
-    assert "Z-score" in command(
-        "compare", table, "--encoders", "count", "--across", "scalings", "--holdout", 0.3
-    )
+    assert "Z-score" in command("compare", table, "--encoders", "count", "--across", "scalings", "--holdout", 0.3)
 
 
 def test_advise_and_coefficients(command, table):
-    columns = command("advise", table, "--target", "y", "--overrule", "city:tight_memory=yes", "--json")[
-        "columns"
-    ]
+    columns = command("advise", table, "--target", "y", "--overrule", "city:tight_memory=yes", "--json")["columns"]
     assert [(each["name"], each["encoder"]) for each in columns[:2]] == [
         ("size", "polynomial"),
         ("city", "gray"),
@@ -153,7 +148,10 @@ def test_bad_input_is_one_line_and_status_2(arguments, said, capfd):
 
 
 def test_the_first_page_imports_nothing_heavy():
-    code = "import sys, app, pages.parts.sources; print(sorted({'pandas', 'scipy', 'sklearn', 'altair', 'category_encoders'} & set(sys.modules)))"
+    code = (
+        "import sys, app, pages.parts.sources; "
+        "print(sorted({'pandas', 'scipy', 'sklearn', 'altair', 'category_encoders'} & set(sys.modules)))"
+    )
     assert (
         subprocess.run(
             [sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True

@@ -44,9 +44,9 @@ def test_the_catalogue_and_its_sets():
 @pytest.mark.parametrize("split", [{}, {"group": "shop"}, {"time": "day"}], ids=["folds", "groups", "time"])
 def test_every_target_and_split(encoder, task, split):
     frame = shop(240, task, gaps=True).assign(shop=np.arange(240) % 30, day=np.arange(240) // 3)
-    result = run(
-        dataset_of(frame, ignore=["shop", "day"], **split), [encoder], split=Split(folds=2, repeats=1)
-    )[encoder]
+    result = run(dataset_of(frame, ignore=["shop", "day"], **split), [encoder], split=Split(folds=2, repeats=1))[
+        encoder
+    ]
     assert result.status == ("ok" if task in CATALOGUE[encoder].tasks else "skipped"), result.reason
     assert all(np.isfinite(list(fit.test.fixed.values())).all() for fit in result.fits)
     assert not any("converge" in note for note in result.notes)
@@ -63,12 +63,8 @@ def test_every_target_and_split(encoder, task, split):
 def test_finite_with_one_width_on_any_column(encoder, cells, ordinal, pool_below, fill_missing):
     frame = table_for(encoder, rows=len(cells)).assign(odd=cells)
     frame.loc[:1, "y"] = [0, 1]
-    dataset = dataset_of(
-        frame, **{"ordinal" if ordinal else "nominal": ["odd"]}, task=CATALOGUE[encoder].tasks[0]
-    )
-    training = training_of(
-        dataset, np.arange(len(cells) - 3), pool_below=pool_below, fill_missing=fill_missing
-    )
+    dataset = dataset_of(frame, **{"ordinal" if ordinal else "nominal": ["odd"]}, task=CATALOGUE[encoder].tasks[0])
+    training = training_of(dataset, np.arange(len(cells) - 3), pool_below=pool_below, fill_missing=fill_missing)
     book = fit_column(training, ("odd",), encoder, {})
     assert np.isfinite(book.table()).all()
     assert book.table().shape == (dataset.feature("odd").size, len(set(book.column_names)))
@@ -125,8 +121,7 @@ def test_unseen_levels(encoder):
 def test_missing_and_unranked_levels(encoder):
     frame = table_for(encoder, gaps=True)
     assert (
-        book_of(frame, "city", encoder).counts[book_of(frame, "city", encoder).row_of[-2]]
-        == frame["city"].isna().sum()
+        book_of(frame, "city", encoder).counts[book_of(frame, "city", encoder).row_of[-2]] == frame["city"].isna().sum()
     )
     frame.loc[:29, "size"] = "unknown"
     book = book_of(frame, "size", encoder, tags={"ordinal": {"size": SIZES}})
@@ -162,17 +157,13 @@ def test_noise_scores_at_chance_even_when_sorted(encoder):
         {
             "nearly_unique": [
                 f"id{code}"
-                for code in random.integers(
-                    1_000 if CATALOGUE[encoder].width_text[0] != "k" else 300, size=rows
-                )
+                for code in random.integers(1_000 if CATALOGUE[encoder].width_text[0] != "k" else 300, size=rows)
             ],
             "few": random.choice(list("pqrs"), rows),
             "y": np.sort(random.integers(2, size=rows) if binary else random.normal(size=rows)),
         }
     )
-    result = run(dataset_of(frame, nominal=["nearly_unique"]), [encoder], split=Split(folds=3, repeats=1))[
-        encoder
-    ]
+    result = run(dataset_of(frame, nominal=["nearly_unique"]), [encoder], split=Split(folds=3, repeats=1))[encoder]
     assert abs(result.score("roc_auc") - 0.5) < 0.05 if binary else abs(result.score("r2")) < 0.02
 
 
@@ -185,13 +176,9 @@ def test_training_values_carry_no_own_label(encoder, split):
     """Each level is one unit that shares a label: any use of the own row, group or moment would reveal it."""
     random, size = np.random.default_rng(0), 4 if split else 1
     unit = np.repeat(np.arange(400), size)
-    labels = (
-        random.integers(2, size=400) if "binary" in CATALOGUE[encoder].tasks else random.normal(size=400)
-    )[unit]
+    labels = (random.integers(2, size=400) if "binary" in CATALOGUE[encoder].tasks else random.normal(size=400))[unit]
     frame = pd.DataFrame({"level": [f"u{each}" for each in unit], "unit": unit, "y": labels})
-    values = book_of(
-        frame, "level", encoder, tags={"nominal": ["level"], "ignore": ["unit"], **split}
-    ).training[:, 0]
+    values = book_of(frame, "level", encoder, tags={"nominal": ["level"], "ignore": ["unit"], **split}).training[:, 0]
     assert np.ptp(values) < 1e-9 or abs(np.corrcoef(values, labels)[0, 1]) < 0.15
 
 

@@ -72,18 +72,14 @@ def test_worked_examples(encoder, rows):
     frame = pd.DataFrame({"c": ["v10", "v2", "v1", "v30", "v9"]})  # natural order: 1, 2, 9, 10, 30
     book = book_of(frame, "c", encoder, tags={"nominal": ["c"]})
     assert book.levels == ("v1", "v2", "v9", "v10", "v30")
-    assert book.table()[:5].tolist() == [
-        [-1 if digit == "-" else int(digit) for digit in row] for row in rows
-    ]
+    assert book.table()[:5].tolist() == [[-1 if digit == "-" else int(digit) for digit in row] for row in rows]
 
 
 def test_label_goes_by_first_appearance_in_the_shuffle():
     frame = shop()
     training = training_of(dataset_of(frame))
     met = list(frame["city"].iloc[training.shuffle].unique())
-    assert fit_column(training, ("city",), "label", {}).table()[:7, 0].tolist() == [
-        met.index(city) for city in CITIES
-    ]
+    assert fit_column(training, ("city",), "label", {}).table()[:7, 0].tolist() == [met.index(city) for city in CITIES]
 
 
 def test_polynomial_stays_orthonormal_with_many_levels():
@@ -100,9 +96,9 @@ def test_cross_fitting_matches_scikit_learn(task):
     training = training_of(dataset_of(frame))
     part_of, _ = training.inner
     folds = [(np.flatnonzero(part_of != part), np.flatnonzero(part_of == part)) for part in range(5)]
-    expected = TargetEncoder(
-        smooth=4.0, cv=folds, target_type=task.replace("regression", "continuous")
-    ).fit_transform(frame[["city"]], frame["y"])
+    expected = TargetEncoder(smooth=4.0, cv=folds, target_type=task.replace("regression", "continuous")).fit_transform(
+        frame[["city"]], frame["y"]
+    )
     np.testing.assert_allclose(
         fit_column(training, ("city",), "m_estimate", {"m_estimate": {"m": 4.0}}).training, expected
     )
@@ -122,9 +118,7 @@ def test_automatic_smoothing_finds_the_variance_ratio():
     random = np.random.default_rng(0)
     level = random.integers(2_000, size=20_000)
     frame = pd.DataFrame({"c": level, "y": random.normal(0, 1, 2_000)[level] + random.normal(0, 3, 20_000)})
-    automatic, ideal = (
-        book_of(frame, "c", "m_estimate", {"m": m}, {"nominal": ["c"]}).table() for m in (0.0, 9.0)
-    )
+    automatic, ideal = (book_of(frame, "c", "m_estimate", {"m": m}, {"nominal": ["c"]}).table() for m in (0.0, 9.0))
     np.testing.assert_allclose(automatic, ideal, atol=0.1)
 
 
@@ -137,9 +131,7 @@ def test_weight_of_evidence():
 
     frame = pd.DataFrame({"c": ["a"] * 40 + ["b"] * 60, "y": [1] * 30 + [0] * 10 + [1] * 10 + [0] * 50})
     table = evidence_table(training_of(dataset_of(frame)), "c", 1e-9)
-    value = (30 / 40 - 10 / 60) * np.log((30 / 40) / (10 / 60)) + (10 / 40 - 50 / 60) * np.log(
-        (10 / 40) / (50 / 60)
-    )
+    value = (30 / 40 - 10 / 60) * np.log((30 / 40) / (10 / 60)) + (10 / 40 - 50 / 60) * np.log((10 / 40) / (50 / 60))
     assert table["Information value"].sum() == pytest.approx(value)
     assert table["ln(p / (1 − p))"].tolist() == pytest.approx([np.log(3), np.log(1 / 5)])
 
@@ -190,13 +182,9 @@ def test_network_gradients_match_finite_differences(task):
 
 def test_the_network_learns_an_interaction():
     first, second = np.random.default_rng(0).integers(4, size=(2, 3_000))
-    dataset = dataset_of(
-        pd.DataFrame({"a": first, "b": second, "y": (first + second) % 2}), nominal=["a", "b"]
-    )
+    dataset = dataset_of(pd.DataFrame({"a": first, "b": second, "y": (first + second) % 2}), nominal=["a", "b"])
     trained = fit_column(training_of(dataset, np.arange(2_500)), ("a",), "group2vec", {}).details["network"]
-    assert (
-        (trained.predict(dataset, np.arange(2_500, 3_000)) > 0.5) == dataset.target.values[2_500:]
-    ).mean() > 0.95
+    assert ((trained.predict(dataset, np.arange(2_500, 3_000)) > 0.5) == dataset.target.values[2_500:]).mean() > 0.95
 
 
 def test_text_encoders():
@@ -208,6 +196,4 @@ def test_text_encoders():
     )
     cells = ["blue", "blue; red", "green;red"]
     expected = MultiLabelBinarizer().fit_transform([["blue"], ["blue", "red"], ["green", "red"]])
-    np.testing.assert_array_equal(
-        book_of(pd.DataFrame({"c": cells * 2}), "c", "multi_hot").table()[:3], expected
-    )
+    np.testing.assert_array_equal(book_of(pd.DataFrame({"c": cells * 2}), "c", "multi_hot").table()[:3], expected)

@@ -69,11 +69,7 @@ def test_the_solver_matches_scikit_learn(task, encoder, c, balanced):
     reference = reference_model(task, c, class_weight="balanced" if balanced else None).fit(
         design.matrix(), dataset.target.values
     )
-    expected = (
-        reference.predict(design.matrix())
-        if task == "regression"
-        else reference.predict_proba(design.matrix())
-    )
+    expected = reference.predict(design.matrix()) if task == "regression" else reference.predict_proba(design.matrix())
     assert fit.converged
     np.testing.assert_allclose(
         loss.predictions(scores), expected[:, 1] if task == "binary" else expected, atol=2e-5, rtol=2e-5
@@ -125,9 +121,7 @@ def test_a_whole_comparison_matches_a_pipeline(task):
     )
     result = run(dataset, ["one_hot"])["one_hot"]
     for metric in names:
-        np.testing.assert_allclose(
-            result.fold_scores(metric.id), np.abs(expected[f"test_{metric.id}"]), atol=1e-4
-        )
+        np.testing.assert_allclose(result.fold_scores(metric.id), np.abs(expected[f"test_{metric.id}"]), atol=1e-4)
         assert result.score(metric.id, on="train") == pytest.approx(
             abs(expected[f"train_{metric.id}"].mean()), abs=1e-4
         )
@@ -141,9 +135,7 @@ def test_a_whole_comparison_matches_a_pipeline(task):
         ("z_score", StandardScaler()),
         (
             "sigmoid",
-            make_pipeline(
-                StandardScaler(), FunctionTransformer(lambda z: (1 - np.exp(-z)) / (1 + np.exp(-z)))
-            ),
+            make_pipeline(StandardScaler(), FunctionTransformer(lambda z: (1 - np.exp(-z)) / (1 + np.exp(-z)))),
         ),
     ],
 )
@@ -179,21 +171,15 @@ def test_binary_metrics_with_ties(rows, threshold):
         "gini": 2 * metrics.roc_auc_score(truth, chances) - 1,
         "ks": stats.ks_2samp(chances[truth == 1], chances[truth == 0], method="asymp").statistic,
     }
-    assert {metric.id: card.score(metric.id, threshold) for metric in metrics_for("binary")} == pytest.approx(
-        expected
-    )
+    assert {metric.id: card.score(metric.id, threshold) for metric in metrics_for("binary")} == pytest.approx(expected)
 
 
 def test_multiclass_average_precision():
     random = np.random.default_rng(0)
     truth, chances = random.integers(4, size=200), random.dirichlet(np.ones(4), 200)
     card = score_predictions(Target("y", "multiclass", truth.astype(float), tuple("abcd")), chances)
-    assert card.score("average_precision") == pytest.approx(
-        metrics.average_precision_score(np.eye(4)[truth], chances)
-    )
-    np.testing.assert_array_equal(
-        card.confusion(0.5), metrics.confusion_matrix(truth, chances.argmax(axis=1))
-    )
+    assert card.score("average_precision") == pytest.approx(metrics.average_precision_score(np.eye(4)[truth], chances))
+    np.testing.assert_array_equal(card.confusion(0.5), metrics.confusion_matrix(truth, chances.argmax(axis=1)))
 
 
 @given(st.integers(30, 200), st.integers(2, 6), st.integers(0, 99))
@@ -202,10 +188,7 @@ def test_folds_cover_every_row_once_and_are_stratified(rows, folds, seed):
     plan = plan_splits(dataset, Settings(split=Split(folds, 1), seed=seed))
     assert sorted(np.concatenate([fold.test for fold in plan.folds])) == list(range(rows))
     assert np.ptp([dataset.target.values[fold.test].sum() for fold in plan.folds]) <= 1
-    assert all(
-        len(fold.train) + len(fold.test) == rows and not set(fold.train) & set(fold.test)
-        for fold in plan.folds
-    )
+    assert all(len(fold.train) + len(fold.test) == rows and not set(fold.train) & set(fold.test) for fold in plan.folds)
 
 
 @given(st.integers(0, 99), st.sampled_from([None, 0.3]), st.sampled_from(TASKS))
@@ -215,10 +198,7 @@ def test_no_group_crosses_a_split(seed, holdout, task):
     for fold in plan_splits(dataset, Settings(split=Split(3, 2, holdout), seed=seed)).folds:
         assert len(fold.test)
         assert not set(groups[fold.train]) & set(groups[fold.test])
-        assert (
-            pd.Series(training_of(dataset, fold.train).inner[0]).groupby(groups[fold.train]).nunique().max()
-            == 1
-        )
+        assert pd.Series(training_of(dataset, fold.train).inner[0]).groupby(groups[fold.train]).nunique().max() == 1
     drawn = np.bincount(next(resamples(dataset, fold.test, 0)), minlength=len(fold.test))
     assert pd.Series(drawn).groupby(groups[fold.test]).nunique().max() == 1
 
@@ -226,9 +206,7 @@ def test_no_group_crosses_a_split(seed, holdout, task):
 @given(st.integers(0, 99), st.sampled_from([None, 0.3]), st.sampled_from([0, 2]))
 def test_no_future_row_crosses_a_split(seed, holdout, gap):
     days = np.random.default_rng(seed).integers(40, size=300)
-    dataset = dataset_of(
-        shop(300).assign(t=pd.Timestamp("2024-01-01") + pd.to_timedelta(days, unit="D")), time="t"
-    )
+    dataset = dataset_of(shop(300).assign(t=pd.Timestamp("2024-01-01") + pd.to_timedelta(days, unit="D")), time="t")
     for fold in plan_splits(dataset, Settings(split=Split(3, 1, holdout, gap))).folds:
         assert days[fold.train].max() + gap < days[fold.test].min()
         part_of, sources = training_of(dataset, fold.train).inner
@@ -297,9 +275,7 @@ def test_tuning_penalises_noise():
 
 @pytest.mark.parametrize("kind", ["forest", "boosting"])
 def test_leave_one_out_does_not_collapse_under_trees(kind):
-    comparison = run(
-        dataset_of(shop(900)), ["leave_one_out", "ordinal"], model=Model(kind), split=Split(holdout=0.4)
-    )
+    comparison = run(dataset_of(shop(900)), ["leave_one_out", "ordinal"], model=Model(kind), split=Split(holdout=0.4))
     assert comparison["leave_one_out"].score("roc_auc") > comparison["ordinal"].score("roc_auc") - 0.03
     assert "Cross-fitted" in comparison["leave_one_out"].notes[0]
 
@@ -313,13 +289,11 @@ def test_level_effects_curves_and_unseen_shares():
     )
     assert fit.unseen == {"size": 0, "city": 0, "plan": 0.5}
     inputs = pd.get_dummies(
-        frame[:700]
-        .drop(columns="y")
-        .assign(price=lambda table: MinMaxScaler().fit_transform(table[["price"]]))
+        frame[:700].drop(columns="y").assign(price=lambda table: MinMaxScaler().fit_transform(table[["price"]]))
     )
-    weights = pd.Series(
-        reference_model("binary").fit(inputs, frame["y"][:700]).coef_[0], inputs.columns
-    ).filter(like="city_")
+    weights = pd.Series(reference_model("binary").fit(inputs, frame["y"][:700]).coef_[0], inputs.columns).filter(
+        like="city_"
+    )
     np.testing.assert_allclose(np.diff(fit.effects["city"].effects[:, 0]), np.diff(weights), atol=1e-4)
     result = run(dataset, ["one_hot"], split=Split(holdout=0.5))["one_hot"]
     points = details.curves(result)

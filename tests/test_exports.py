@@ -35,9 +35,7 @@ def test_the_transformers_example():
     assert doctest.testmod(transformer) == (0, 2)
 
 
-@pytest.mark.parametrize(
-    "encoder", [*CATALOGUE, "rule_mix", "best_mix", {"city": "woe", "plan": "drop"}], ids=str
-)
+@pytest.mark.parametrize("encoder", [*CATALOGUE, "rule_mix", "best_mix", {"city": "woe", "plan": "drop"}], ids=str)
 def test_the_transformer_clones_pickles_and_names(encoder):
     frame = shop(200, "regression" if encoder == "quantile" else "binary", gaps=True)
     X, y = frame.drop(columns="y"), frame["y"]
@@ -45,7 +43,7 @@ def test_the_transformer_clones_pickles_and_names(encoder):
     trained = fitted.fit_transform(X, y)
     new = X.tail(20).assign(city="Atlantis", size="XXL")
     restored = pickle.loads(pickle.dumps(fitted)).transform(new)
-    pd.testing.assert_frame_equal(restored, fitted.transform(X).pipe(lambda _: fitted.transform(new)))
+    pd.testing.assert_frame_equal(restored, fitted.transform(new))
     assert list(restored.columns) == list(trained.columns) == list(fitted.get_feature_names_out())
     assert list(restored.index) == list(new.index)
     assert np.isfinite(restored).all(axis=None)
@@ -128,9 +126,7 @@ def test_bad_settings_are_refused(content, said):
 
 
 def test_settings_for_another_table_name_the_columns(tmp_path):
-    (tmp_path / "settings.json").write_text(
-        encoders.compare(shop(), "y", encoders="count", repeats=1).recipe.to_json()
-    )
+    (tmp_path / "settings.json").write_text(encoders.compare(shop(), "y", encoders="count", repeats=1).recipe.to_json())
     with pytest.raises(InputError, match="lacks “city”; the settings do not know “town”"):
         encoders.compare(shop().rename(columns={"city": "town"}), settings=tmp_path / "settings.json")
 
@@ -190,9 +186,7 @@ def test_formulas_stay_text():
         "-5",
         "plain",
     ]
-    book = openpyxl.load_workbook(
-        io.BytesIO(encoders.compare(FILES / "markup_levels.csv").workbook("one_hot"))
-    )
+    book = openpyxl.load_workbook(io.BytesIO(encoders.compare(FILES / "markup_levels.csv").workbook("one_hot")))
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     assert set(MARKUP) <= {cell.value for cell in cells}
     assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)

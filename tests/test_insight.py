@@ -6,11 +6,13 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 from scipy.special import expit
+from statsmodels.formula.api import logit
 from statsmodels.stats.multitest import multipletests
 
 import encoders
 from benchmarks.tables import ELEVEN, noise
 from encoders.experiment.settings import Judging, Settings, Split
+from encoders.experiment.splits import plan_splits
 from encoders.insight.advice import advise
 from encoders.insight.association import associations, holm
 from encoders.insight.coefficients import COLLINEAR, SEPARATED
@@ -85,13 +87,10 @@ def test_accuracy_is_not_praised_when_positives_are_rare():
 
 @needs_real_tables
 def test_credit_risk():
-    verdict = encoders.compare(
-        REAL / "credit_risk_dataset.csv", encoders=["study", "thermometer"], jobs=1
-    ).verdict
+    verdict = encoders.compare(REAL / "credit_risk_dataset.csv", encoders=["study", "thermometer"], jobs=1).verdict
     assert verdict.place("one_hot").score == pytest.approx(0.869, abs=0.003)
     assert {
-        verdict.place(name).standing
-        for name in ("one_hot", "effect", "helmert", "backward_difference", "polynomial")
+        verdict.place(name).standing for name in ("one_hot", "effect", "helmert", "backward_difference", "polynomial")
     } <= {"leader", "tied"}
     assert verdict.place("label").standing == "behind"
 
@@ -146,10 +145,7 @@ def test_a_column_that_matters_does_not_make_its_counts_matter():
 
 def test_the_rules_branches_and_overrules():
     def advised(dataset, **overrules):
-        return {
-            each.column: each.recommendation.encoder
-            for each in advise(dataset, Settings(overrules=overrules))
-        }
+        return {each.column: each.recommendation.encoder for each in advise(dataset, Settings(overrules=overrules))}
 
     random = np.random.default_rng(0)
     frame = shop(3_000).assign(
@@ -184,8 +180,7 @@ def test_the_search_finds_a_pair_and_is_honest_on_noise():
     assert comparison["best_mix"].score("roc_auc") > comparison["one_hot"].score("roc_auc") + 0.2
     assert all("a × b" in fit.choices for fit in comparison["best_mix"].fits)
     chance = [
-        run(dataset_of(noise(seed)), ["best_mix"], split=Split(3, 1))["best_mix"].score("roc_auc")
-        for seed in range(6)
+        run(dataset_of(noise(seed)), ["best_mix"], split=Split(3, 1))["best_mix"].score("roc_auc") for seed in range(6)
     ]
     assert np.mean(chance) == pytest.approx(0.5, abs=0.03)
 
@@ -193,22 +188,16 @@ def test_the_search_finds_a_pair_and_is_honest_on_noise():
 def test_the_search_stays_simple_and_sees_training_rows_only():
     frame = shop(1_500)
     altered = frame.assign(y=np.append(frame["y"][:1_000], np.zeros(500, int)))
-    first, second = (
-        search(training_of(dataset_of(each), np.arange(1_000)), Settings()) for each in (frame, altered)
-    )
+    first, second = (search(training_of(dataset_of(each), np.arange(1_000)), Settings()) for each in (frame, altered))
     assert first == second == {("size",): "one_hot", ("city",): "one_hot", ("plan",): "one_hot"}
 
 
 def test_the_published_wisconsin_coefficients():
-    table = encoders.coefficients(
-        sample_table("wisconsin").frame().drop(columns="id").fillna({"nuclei": 4}), "class"
-    )
+    table = encoders.coefficients(sample_table("wisconsin").frame().drop(columns="id").fillna({"nuclei": 4}), "class")
     np.testing.assert_allclose(
         table["B"], [-9.671, 0.531, 0.006, 0.333, 0.240, 0.069, 0.400, 0.411, 0.145, 0.551], atol=6e-4
     )
-    np.testing.assert_allclose(
-        table["Wald p"], [0, 0, 0.975, 0.109, 0.036, 0.645, 0, 0.009, 0.157, 0.069], atol=6e-4
-    )
+    np.testing.assert_allclose(table["Wald p"], [0, 0, 0.975, 0.109, 0.036, 0.645, 0, 0.009, 0.157, 0.069], atol=6e-4)
     np.testing.assert_allclose(
         table["Correlation with the target"][[2, 3, 5, 8, 9]], [0.818, 0.819, 0.683, 0.712, 0.423], atol=6e-4
     )
@@ -236,6 +225,12 @@ def test_separation_and_collinearity_are_reported():
 def test_significant_columns_are_chosen_in_each_fold():
     random = np.random.default_rng(1)
     frame = shop(2_000).assign(idle=random.choice(list("pqr"), 2_000), static=random.random(2_000))
-    for fit in run(dataset_of(frame), ["significant:one_hot"], split=Split(2, 1))["significant:one_hot"].fits:
-        assert {name for name, choice in fit.choices.items() if choice == "drop"} == {"idle", "static"}
-        assert fit.width == 1 + 5 + 7 + 3
+    dataset, settings = dataset_of(frame), Settings(split=Split(3, 1))
+    fits = run(dataset, ["significant:one_hot"], split=settings.split)["significant:one_hot"].fits
+    for fit, fold in zip(fits, plan_splits(dataset, settings).folds, strict=True):
+        fitted = logit("y ~ price + static + size + city + plan + idle", frame.iloc[fold.train]).fit(disp=False)
+        p_values = fitted.wald_test_terms(scalar=True).table["pvalue"].drop("Intercept")
+        assert {name for name, choice in fit.choices.items() if choice == "drop"} == set(
+            p_values.index[p_values >= 0.05]
+        )
+    assert any("drop" in fit.choices.values() for fit in fits)

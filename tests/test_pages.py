@@ -32,7 +32,9 @@ def outside_the_router(monkeypatch):
     monkeypatch.setattr("streamlit.page_link", lambda *arguments, **options: None)
     monkeypatch.setattr(visit, "_while_connected", lambda: visit.st.session_state.workspace)
     specification = widgets._specification
-    monkeypatch.setattr(widgets, "_specification", lambda drawing: drawing.to_dict() and specification(drawing))  # validated
+    monkeypatch.setattr(
+        widgets, "_specification", lambda drawing: drawing.to_dict() and specification(drawing)
+    )  # validated
 
 
 def show(page, space=None, query=None, **state):
@@ -46,7 +48,11 @@ def show(page, space=None, query=None, **state):
 
 
 def said(app):
-    return " ".join(each.value for kind in ("header", "subheader", "info", "warning", "error", "caption") for each in getattr(app, kind)).replace("\\", "")
+    return " ".join(
+        each.value
+        for kind in ("header", "subheader", "info", "warning", "error", "caption")
+        for each in getattr(app, kind)
+    ).replace("\\", "")
 
 
 def uploaded(content, name="table.csv"):
@@ -72,7 +78,8 @@ def test_a_page_opened_too_early_offers_a_sample(page):
 
 
 @pytest.mark.parametrize(
-    ("sample", "options"), [("titanic", {"holdout": 0.3}), ("penguins", {"model": "forest", "folds": 2}), ("diamonds", {}), ("candles", {})]
+    ("sample", "options"),
+    [("titanic", {"holdout": 0.3}), ("penguins", {"model": "forest", "folds": 2}), ("diamonds", {}), ("candles", {})],
 )
 def test_every_view_of_every_task(sample, options):
     space = Workspace()
@@ -91,7 +98,12 @@ def test_every_view_of_every_task(sample, options):
 def test_twelve_rows(file):
     space = uploaded((FILES / f"{file}.csv").read_bytes())
     if space.tagged.tags.target:
-        assert all(result.status != "failed" for result in finish(space, encoders=["all", "best_mix", "rule_mix"], repeats=1).shown.ticket.comparison.results)
+        assert all(
+            result.status != "failed"
+            for result in finish(
+                space, encoders=["all", "best_mix", "rule_mix"], repeats=1
+            ).shown.ticket.comparison.results
+        )
     assert [page for page in STEPS if show(page, space).error] == []
 
 

@@ -28,9 +28,7 @@ def assert_same(table, reference):
     pd.testing.assert_frame_equal(table.frame(), reference.frame())
 
 
-@pytest.mark.parametrize(
-    "name", ["semicolon_decimal_comma", "title_rows", "sep_line_utf16", "spelling_variants"]
-)
+@pytest.mark.parametrize("name", ["semicolon_decimal_comma", "title_rows", "sep_line_utf16", "spelling_variants"])
 def test_reads_like_the_clean_file(name):
     expected = pd.read_csv(FILES / "clean.csv")
     assert read_file(FILES / f"{name}.csv").frame().to_dict("list") == expected.to_dict("list")
@@ -139,10 +137,17 @@ def test_sparse_first_rows_are_not_taken_for_a_title():
 
 
 def test_numbered_column_names_are_a_header():
-    table = read_text(
-        "country,2019,2020,2021\n" + "".join(f"c{row},{row}.5,{row}.25,{row * 3}\n" for row in range(9))
-    )
+    table = read_text("country,2019,2020,2021\n" + "".join(f"c{row},{row}.5,{row}.25,{row * 3}\n" for row in range(9)))
     assert list(table.columns) == ["country", "2019", "2020", "2021"]
+
+
+def test_a_repeated_first_row_is_still_data():
+    assert read_text("x,S,1.5,yes\ny,M,2.5,no\n" * 4).rows == 8
+
+
+def test_typeset_punctuation_and_thousands_points():
+    assert column(["driver's mate", "driver’s mate", "driver's\xa0mate"])[0].levels.names == ("driver's mate",)
+    assert read_text("item;cost\na;1.169\nb;409\n")["cost"].numbers.tolist() == [1169, 409]
 
 
 def test_one_column_of_phrases_is_not_split():
@@ -191,11 +196,7 @@ def test_floats_survive_exactly(values):
     assert column(map(repr, values))[0].numbers.tolist() == values
 
 
-@given(
-    st.lists(
-        st.text('ab,;" \n=é', min_size=1, max_size=6).map(lambda text: f"k{text}k"), min_size=1, max_size=15
-    )
-)
+@given(st.lists(st.text('ab,;" \n=é', min_size=1, max_size=6).map(lambda text: f"k{text}k"), min_size=1, max_size=15))
 def test_quoted_text_survives(cells):
     assert column(cells, separator=",", header=True, encoding="utf-8")[0].cells(slice(None)).tolist() == cells
 
@@ -240,6 +241,7 @@ def test_workbook_sheets_and_limit(tmp_path, monkeypatch):
         day=pd.date_range("2024-01-01", periods=12)
     )
     with pd.ExcelWriter(tmp_path / "book.xlsx") as writer:
+        pd.DataFrame({"About": ["Sales"]}).to_excel(writer, sheet_name="cover", index=False)
         frame.head(5).to_excel(writer, sheet_name="first", index=False)
         frame.to_excel(writer, sheet_name="second", index=False, startrow=2)
     assert read_file(tmp_path / "book.xlsx").rows == 5

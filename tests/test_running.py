@@ -40,9 +40,7 @@ def unhurried(training):
 
 
 def run_of(fit, repeats=1, jobs=2):
-    return Run(
-        dataset_of(shop(100)), Settings(split=Split(5, repeats)), [Candidate("odd", "Odd", "mix", fit)], jobs
-    )
+    return Run(dataset_of(shop(100)), Settings(split=Split(5, repeats)), [Candidate("odd", "Odd", "mix", fit)], jobs)
 
 
 def wait_until(condition):
@@ -84,9 +82,7 @@ def test_processes_and_a_cluster_give_equal_scores():
         assert scores(start_run(dataset, SETTINGS, cluster=cluster.scheduler_address).finish()) == expected
         with cluster.get_client() as client:
             received = client.run(
-                lambda dask_worker: [
-                    key for entry in dask_worker.transfer_incoming_log for key in entry["keys"]
-                ]
+                lambda dask_worker: [key for entry in dask_worker.transfer_incoming_log for key in entry["keys"]]
             )
     assert all(sum(key.startswith("Dataset") for key in keys) <= 1 for keys in received.values())
 

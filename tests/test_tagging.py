@@ -29,11 +29,7 @@ SCALES = [
 ]
 
 
-@given(
-    st.sampled_from(SCALES).flatmap(
-        lambda scale: st.tuples(st.just(scale), st.permutations([*scale, "unknown"]))
-    )
-)
+@given(st.sampled_from(SCALES).flatmap(lambda scale: st.tuples(st.just(scale), st.permutations([*scale, "unknown"]))))
 def test_scales_are_put_in_order(case):
     scale, shuffled = case
     assert list(recognise(shuffled).order) == scale
@@ -61,9 +57,7 @@ def test_roles_and_reasons():
         constant="same",
         children=random.poisson(2, rows),
         loan=random.integers(1, 60, rows) * 500,
-        mystery=random.choice(
-            random.integers(100_000, 120_000, 200), rows, p=random.dirichlet(np.full(200, 0.4))
-        ),
+        mystery=random.choice(random.integers(100_000, 120_000, 200), rows, p=random.dirichlet(np.full(200, 0.4))),
         joined=pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(900, size=rows), unit="D"),
         answer=lambda table: np.where(table["y"] == 1, "won", "lost"),
         paid=lambda table: np.where(table["y"] == 1, random.random(rows), np.nan),
@@ -71,10 +65,22 @@ def test_roles_and_reasons():
     )
     tagged, _ = open_table(frame)
     assert tagged.tags.roles == {
-        "size": "ordinal", "city": "nominal", "plan": "nominal", "price": "numeric", "y": "target", "row": "ignore",
-        "comment": "ignore", "constant": "ignore", "children": "numeric", "loan": "numeric", "mystery": "nominal",
-        "joined": "time", "answer": "ignore", "paid": "ignore", "score": "ignore",
-    }  # fmt: skip
+        "size": "ordinal",
+        "city": "nominal",
+        "plan": "nominal",
+        "price": "numeric",
+        "y": "target",
+        "row": "ignore",
+        "comment": "ignore",
+        "constant": "ignore",
+        "children": "numeric",
+        "loan": "numeric",
+        "mystery": "nominal",
+        "joined": "time",
+        "answer": "ignore",
+        "paid": "ignore",
+        "score": "ignore",
+    }
     assert "where it is missing" in tagged.reasons["paid"]
     brought_back, _ = open_table(frame, nominal=["answer"])
     assert brought_back.tags.roles["answer"] == "nominal"
@@ -132,9 +138,7 @@ def test_derived_columns():
 
 
 def test_a_column_made_from_the_target_is_ignored():
-    tagged, _ = open_table(
-        shop(task="regression"), target="y", derived=(Derivation("band", "bins", ("y",), 3),)
-    )
+    tagged, _ = open_table(shop(task="regression"), target="y", derived=(Derivation("band", "bins", ("y",), 3),))
     assert tagged.tags.roles["band"] == "ignore"
 
 

@@ -13,9 +13,8 @@ from encoders.table.tags import Derivation, DerivationKind, Task
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(
-            *arguments, **options | {"argument_default": argparse.SUPPRESS, "allow_abbrev": False}
-        )
+        options.update(argument_default=argparse.SUPPRESS, allow_abbrev=False)
+        super().__init__(*arguments, **options)
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
@@ -24,9 +23,7 @@ class _Parser(argparse.ArgumentParser):
 class _Merge(argparse.Action):
     """Repeated options whose values are dicts, or dicts of dicts, add up."""
 
-    def __call__(
-        self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None
-    ) -> None:
+    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None) -> None:
         merged = dict(getattr(namespace, self.dest, {}))
         for key, value in values.items():
             merged[key] = merged.get(key, {}) | value if isinstance(value, dict) else value
@@ -106,9 +103,7 @@ def _add_table_options(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="without one, columns are column_1, column_2, ...",
     )
-    add(
-        "--sep", dest="separator", type=_separator, help="a character, or comma, semicolon, tab, bar or space"
-    )
+    add("--sep", dest="separator", type=_separator, help="a character, or comma, semicolon, tab, bar or space")
     add("--decimal", choices=".,", metavar="MARK", help="the decimal mark: . or ,")
     add("--encoding", help="the text encoding, such as utf-8 or cp1252")
     add("--skip-rows", type=int, metavar="N", help="lines above the table")
@@ -191,9 +186,7 @@ def _add_encoding_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--pool-below", type=int, metavar="N", help="pool nominal levels with fewer training rows")
     add("--fill-missing", action="store_true", help="missing cells take the most frequent level")
-    add(
-        "--no-cross-fit", dest="cross_fit", action="store_false", help="let training rows see their own label"
-    )
+    add("--no-cross-fit", dest="cross_fit", action="store_false", help="let training rows see their own label")
     add("--seed", type=int, help="(0)")
 
 
@@ -284,12 +277,8 @@ def parser() -> argparse.ArgumentParser:
             command.add_argument("--encoder", metavar="ID", help="(dummy)")
             command.add_argument("--imputation", choices=("median", "mean", "most_frequent"), help="(median)")
         if name == "encode":
-            command.add_argument(
-                "--encoder", required=True, metavar="ID", help="an id, my_mix, rule_mix or best_mix"
-            )
-            command.add_argument(
-                "--apply-to", metavar="FILE", help="write this second file, through FILE's codebooks"
-            )
+            command.add_argument("--encoder", required=True, metavar="ID", help="an id, my_mix, rule_mix or best_mix")
+            command.add_argument("--apply-to", metavar="FILE", help="write this second file, through FILE's codebooks")
             command.add_argument(
                 "--keep-ignored", action="store_true", help="pass ignored columns, such as ids, through"
             )

@@ -85,9 +85,7 @@ def _encode(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
 
 def _advise(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
     if not tagged.dataset.features:
-        raise InputError(
-            "No column is categorical, so there is nothing to advise on. Tag one nominal or ordinal."
-        )
+        raise InputError("No column is categorical, so there is nothing to advise on. Tag one nominal or ordinal.")
     advice = advise(tagged.dataset, recipe.settings)
     _print_json(records.advice(advice)) if "json" in flags else _print_table(tables.advice_table(advice))
 
@@ -108,9 +106,7 @@ def _compare(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
     if "encoder" in flags:
         candidate(flags["encoder"], recipe.settings)
     analysis = compare(recipe)
-    varied = (
-        variations(recipe.settings, flags["across"], analysis.comparison.task) if "across" in flags else {}
-    )
+    varied = variations(recipe.settings, flags["across"], analysis.comparison.task) if "across" in flags else {}
     across = {
         title: analysis if settings == recipe.settings else compare(replace(recipe, settings=settings))
         for title, settings in varied.items()
@@ -119,11 +115,7 @@ def _compare(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
         record = records.comparison(analysis, "details" in flags)
         _print_json(
             record
-            | (
-                {"across": {title: records.comparison(each, False) for title, each in across.items()}}
-                if across
-                else {}
-            )
+            | ({"across": {title: records.comparison(each, False) for title, each in across.items()}} if across else {})
         )
     else:
         _print(f"{analysis.summary}\n")
@@ -143,10 +135,7 @@ def _compare(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
         "save_settings": lambda: recipe.to_json().encode(),
     }
     files = {flags[name]: make() for name, make in contents.items() if name in flags}
-    files |= {
-        path: downloads.image(analysis.charts[name], path[-3:].lower())
-        for path, name in flags["charts"].items()
-    }
+    files |= {path: downloads.image(analysis.charts[name], path[-3:].lower()) for path, name in flags["charts"].items()}
     for path, content in files.items():
         _save(path, lambda file, content=content: file.write(content))
 
@@ -183,9 +172,7 @@ def _save(path: str, write: Callable[..., object]) -> None:
         with open(path, "wb") as file:
             write(file)
     except OSError as error:
-        raise InputError(
-            f"Cannot write {quote(path, 200)}: {error.strerror}. Choose another place."
-        ) from error
+        raise InputError(f"Cannot write {quote(path, 200)}: {error.strerror}. Choose another place.") from error
     _tell([f"Wrote {path}."])
 
 
@@ -223,10 +210,7 @@ def _print_table(frame: pd.DataFrame) -> None:
     for name, values in frame.items():
         cells = [
             str(name),
-            *(
-                "" if pd.isna(cell) else f"{cell:.4f}" if isinstance(cell, float) else str(cell)
-                for cell in values
-            ),
+            *("" if pd.isna(cell) else f"{cell:.4f}" if isinstance(cell, float) else str(cell) for cell in values),
         ]
         align = str.rjust if pd.api.types.is_numeric_dtype(values) else str.ljust
         columns.append([align(cell, max(map(len, cells))) for cell in cells])

@@ -124,9 +124,7 @@ def _result(result: Result, verdict: Verdict | None, with_details: bool) -> Reco
     }
     if result.fits[0].choices:
         record["choices"] = (
-            tables.choices_table(result)
-            .set_axis(["column", "choice", "share", "otherwise"], axis=1)
-            .to_dict("records")
+            tables.choices_table(result).set_axis(["column", "choice", "share", "otherwise"], axis=1).to_dict("records")
         )
     if with_details:
         record["unseen"] = details.unseen_shares(result)
@@ -134,9 +132,7 @@ def _result(result: Result, verdict: Verdict | None, with_details: bool) -> Reco
         if classes := verdict.comparison.classes:
             record["confusion"] = details.confusion(verdict, result)
             shown = classes[1:] if verdict.comparison.task == "binary" else classes
-            record["curves"] = {
-                name: details.curves(result, index).to_dict("list") for index, name in enumerate(shown)
-            }
+            record["curves"] = {name: details.curves(result, index).to_dict("list") for index, name in enumerate(shown)}
         else:
             record["actual_and_predicted"] = result.fits[0].examples
     return record

@@ -58,9 +58,7 @@ class Result:
     def fold_scores(self, metric: str, threshold: float = 0.5) -> Floats:
         return np.array([fit.test.score(metric, threshold) for fit in self.fits])
 
-    def score(
-        self, metric: str, threshold: float = 0.5, on: Literal["test", "train", "network"] = "test"
-    ) -> float:
+    def score(self, metric: str, threshold: float = 0.5, on: Literal["test", "train", "network"] = "test") -> float:
         """The mean over the folds on which the metric is defined."""
         scores = np.array([getattr(fit, on).score(metric, threshold) for fit in self.fits])
         return float(scores[~np.isnan(scores)].mean()) if not np.isnan(scores).all() else np.nan

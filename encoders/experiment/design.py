@@ -64,9 +64,7 @@ class Design:
         for position, (block, _) in enumerate(self.lookups):
             np.add(block.codes, starts[position], out=flags[:, position], casting="unsafe")
         row_starts = np.arange(0, flags.size + 1, len(self.lookups), dtype=index)
-        indicator = sparse.csr_array(
-            (np.ones(flags.size), flags.ravel(), row_starts), (self.rows, starts[-1])
-        )
+        indicator = sparse.csr_array((np.ones(flags.size), flags.ravel(), row_starts), (self.rows, starts[-1]))
         return indicator, indicator.T, starts
 
     def times(self, coefficients: Floats) -> Floats:
@@ -86,9 +84,7 @@ class Design:
         _, transposed, starts = self._indicator
         by_code = (transposed @ values).T
         return [
-            np.array(
-                [np.bincount(block.row_of, each[start:end], block.values.shape[0]) for each in by_code]
-            ).T
+            np.array([np.bincount(block.row_of, each[start:end], block.values.shape[0]) for each in by_code]).T
             for (block, _), start, end in zip(self.lookups, starts, starts[1:], strict=False)
         ]
 
@@ -111,8 +107,7 @@ class Design:
                 "Pool rare levels, or use a narrower encoder."
             )
         parts = (
-            block.values[block.row_of[block.codes]] if isinstance(block, Lookup) else block
-            for block in self.blocks
+            block.values[block.row_of[block.codes]] if isinstance(block, Lookup) else block for block in self.blocks
         )
         if as_sparse:
             stacked = sparse.hstack([sparse.csr_array(part) for part in parts], format="csr")

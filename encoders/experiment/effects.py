@@ -17,14 +17,10 @@ def level_effects(
     """In log odds for logistic regression, and otherwise in the units of the prediction."""
     dataset = training.dataset
     columns = training.columns()[:_MOST_COLUMNS]
-    additive = trained.linear is not None and all(
-        len(book.sources) == 1 for book in preparation.encoding.codebooks
-    )
+    additive = trained.linear is not None and all(len(book.sources) == 1 for book in preparation.encoding.codebooks)
     background = test[:: max(len(test) // _BACKGROUND_ROWS, 1)][: 1 if additive else _BACKGROUND_ROWS]
     shown = [np.argsort(-column.level_counts, kind="stable")[:_MOST_LEVELS] for column in columns]
-    shown = [
-        np.sort(codes[column.level_counts[codes] > 0]) for codes, column in zip(shown, columns, strict=True)
-    ]
+    shown = [np.sort(codes[column.level_counts[codes] > 0]) for codes, column in zip(shown, columns, strict=True)]
     ends = np.cumsum([len(codes) for codes in shown])
     rows = np.tile(background, ends[-1])
 

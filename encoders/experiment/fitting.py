@@ -54,9 +54,7 @@ def fit_fold(
                 outcomes.append((candidate.id, index, Problem("skipped", str(reason))))
             except Exception as error:  # reported on the candidate's row, so that the others go on
                 message = " ".join(str(error).split())
-                outcomes.append(
-                    (candidate.id, index, Problem("failed", f"{type(error).__name__}: {message}"))
-                )
+                outcomes.append((candidate.id, index, Problem("failed", f"{type(error).__name__}: {message}")))
     return outcomes
 
 

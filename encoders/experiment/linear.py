@@ -64,24 +64,16 @@ class _Whitening:
         diagonal = np.zeros(design.width)
         for (block, span), level_weights in zip(design.lookups, by_level, strict=True):
             if together or sparse.issparse(block.values):
-                diagonal[span] = np.maximum(
-                    level_weights @ block.values**2 - total * self.means[span] ** 2, 0
-                )
+                diagonal[span] = np.maximum(level_weights @ block.values**2 - total * self.means[span] ** 2, 0)
             else:
                 centred = (block.values - self.means[span]) * np.sqrt(level_weights)[:, None]
                 self.blocks.append((span, _inverse_root(centred.T @ centred, penalty)))
         self.scales = (diagonal + penalty + 1e-12) ** -0.5
 
-        part = (
-            design if together else Design([design.blocks[0][:, :0], *(array for array, _ in design.arrays)])
-        )  # type: ignore[index]
-        columns = (
-            np.arange(design.width)
-            if together
-            else np.r_[(slice(0), *(span for _, span in design.arrays))].astype(int)
-        )
+        joined = [*zip(design.blocks, design.spans, strict=True)] if together else design.arrays
+        columns = np.array([index for _, span in joined for index in range(span.start, span.stop)], dtype=int)
         if len(columns):
-            gram = _sampled_gram(part, weights, self.means[columns], sampled)
+            gram = _sampled_gram(Design([block for block, _ in joined]), weights, self.means[columns], sampled)
             missed = np.flatnonzero(np.diag(gram) < diagonal[columns] / 3)  # levels too rare for the sample
             gram[missed, missed] = diagonal[columns][missed]
             self.blocks.append((columns, _inverse_root(gram, penalty)))
@@ -132,9 +124,7 @@ def _descend(
 ) -> tuple[LinearFit, Floats, float]:
     def measure(fit: LinearFit, scores: Floats) -> tuple[float, Floats]:
         value, slopes = loss(scores)
-        gradient = whitening.gradient(
-            design.transposed_times(slopes) + penalty * fit.coefficients, slopes.sum(axis=0)
-        )
+        gradient = whitening.gradient(design.transposed_times(slopes) + penalty * fit.coefficients, slopes.sum(axis=0))
         return value + penalty / 2 * float((fit.coefficients**2).sum()), gradient
 
     first_value, first_gradient = measure(start, scores)
@@ -142,7 +132,7 @@ def _descend(
         return start, scores, 0.0
     # L-BFGS opens with a step of length 1. In these units, that is the Newton step.
     unit = float(np.linalg.norm(first_gradient))
-    latest = (np.zeros(first_gradient.size), start, scores)
+    latest: tuple[Floats, LinearFit, Floats] = (np.zeros(first_gradient.size), start, scores)
 
     def reach(point: Floats) -> tuple[LinearFit, Floats]:
         nonlocal latest

@@ -12,9 +12,7 @@ from encoders.table.tags import Task
 
 # Counts above each of these are kept, so that the threshold can move without training or rescoring.
 THRESHOLDS = np.unique(
-    np.round(
-        [*np.arange(1, 100) / 100, *np.arange(1, 100) / 1000, *special.expit(np.linspace(-12, 12, 121))], 9
-    )
+    np.round([*np.arange(1, 100) / 100, *np.arange(1, 100) / 1000, *special.expit(np.linspace(-12, 12, 121))], 9)
 )
 _SMALLEST = np.finfo(float).eps
 
@@ -36,9 +34,7 @@ class Metric:
         return f"{value:.4f}" if 0 < abs(value) < 0.0095 else f"{value:.3f}"
 
 
-_LOG_LOSS = Metric(
-    "log_loss", "Log loss", "Punishes confident mistakes; lower is better.", higher_is_better=False
-)
+_LOG_LOSS = Metric("log_loss", "Log loss", "Punishes confident mistakes; lower is better.", higher_is_better=False)
 _BRIER = Metric("brier_score", "Brier score", "Squared error of the chances; lower is better.", 0.002, False)
 _ACCURACY = Metric("accuracy", "Accuracy", "The share of rows classed correctly.")
 _BALANCED = Metric("balanced_accuracy", "Balanced accuracy", "Accuracy with every class counting equally.")
@@ -76,17 +72,13 @@ _METRICS: dict[Task, tuple[Metric, ...]] = {
             0.01,
         ),
         Metric("recall_macro", "Recall", "The share of each class that is found, on average.", 0.01),
-        Metric(
-            "f1_macro", "F1", "The harmonic mean of precision and recall, averaged over the classes.", 0.01
-        ),
+        Metric("f1_macro", "F1", "The harmonic mean of precision and recall, averaged over the classes.", 0.01),
         _LOG_LOSS,
         _BRIER,
     ),
     "regression": (
         Metric("r2", "R²", "The share of the target's variance that is explained: 0 is none, 1 is all."),
-        Metric(
-            "root_mean_squared_error", "RMSE", "Root mean squared error; lower is better.", 0.01, False, True
-        ),
+        Metric("root_mean_squared_error", "RMSE", "Root mean squared error; lower is better.", 0.01, False, True),
         Metric("mean_absolute_error", "MAE", "Mean absolute error; lower is better.", 0.01, False, True),
     ),
 }
@@ -130,9 +122,7 @@ class Scorecard:
         if metric == "balanced_accuracy":
             return float(np.mean(right[actual > 0] / actual[actual > 0]))
         name, _, macro = metric.partition("_")
-        per_class = right / np.maximum(
-            {"precision": called, "recall": actual, "f1": (actual + called) / 2}[name], 0.5
-        )
+        per_class = right / np.maximum({"precision": called, "recall": actual, "f1": (actual + called) / 2}[name], 0.5)
         return float(per_class[actual + called > 0].mean() if macro else per_class[1])
 
 
@@ -162,9 +152,7 @@ def score_predictions(target: Target, predictions: Floats) -> Scorecard:
     fixed = {"roc_auc_ovr": auc, "average_precision": precision}
     fixed["log_loss"] = sum(_surprise(positives) for _, positives in columns) / len(truth)
     fixed["brier_score"] = float(((predictions - target.columns.T) ** 2).sum() / len(truth))
-    confusion = np.bincount(classes * count + predictions.argmax(axis=1), minlength=count**2).reshape(
-        count, count
-    )
+    confusion = np.bincount(classes * count + predictions.argmax(axis=1), minlength=count**2).reshape(count, count)
     return Scorecard(fixed, np.array([_above(*column) for column in columns]), confusion)
 
 
@@ -183,9 +171,7 @@ def _ranking(negatives: Floats, positives: Floats) -> tuple[float, float, float]
     """ROC AUC, average precision and KS, from each class's sorted scores."""
     if not len(negatives) or not len(positives):
         return np.nan, np.nan, np.nan
-    lower = np.flatnonzero(
-        np.append(True, positives[1:] != positives[:-1])
-    )  # positives below each distinct score
+    lower = np.flatnonzero(np.append(True, positives[1:] != positives[:-1]))  # positives below each distinct score
     scores, tied = positives[lower], np.diff(lower, append=len(positives))
     below = np.searchsorted(negatives, scores, "left")
     not_above, ties = below.copy(), np.flatnonzero(negatives.take(below, mode="clip") == scores)
@@ -201,6 +187,4 @@ def _ranking(negatives: Floats, positives: Floats) -> tuple[float, float, float]
 
 def _above(negatives: Floats, positives: Floats) -> Ints:
     cuts = np.append(-1, THRESHOLDS)
-    return np.array(
-        [len(each) - np.searchsorted(each, cuts, "right") for each in (negatives, positives)], np.int32
-    )
+    return np.array([len(each) - np.searchsorted(each, cuts, "right") for each in (negatives, positives)], np.int32)

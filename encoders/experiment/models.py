@@ -86,16 +86,10 @@ def estimator(model: Model, task: Task, seed: int) -> Any:
         shared["class_weight"] = "balanced"
     if model.kind == "forest":
         forest = ensemble.RandomForestRegressor if regression else ensemble.RandomForestClassifier
-        return forest(
-            min_samples_leaf=_FOREST_LEAF_ROWS, max_features=0.33 if regression else "sqrt", **shared
-        )
+        return forest(min_samples_leaf=_FOREST_LEAF_ROWS, max_features=0.33 if regression else "sqrt", **shared)
     if model.kind == "boosting":
-        boosting = (
-            ensemble.HistGradientBoostingRegressor if regression else ensemble.HistGradientBoostingClassifier
-        )
-        return boosting(
-            min_samples_leaf=_BOOSTING_LEAF_ROWS, l2_regularization=1.0, early_stopping=False, **shared
-        )
+        boosting = ensemble.HistGradientBoostingRegressor if regression else ensemble.HistGradientBoostingClassifier
+        return boosting(min_samples_leaf=_BOOSTING_LEAF_ROWS, l2_regularization=1.0, early_stopping=False, **shared)
     return (neural_network.MLPRegressor if regression else neural_network.MLPClassifier)(
         hidden_layer_sizes=(model.hidden_units,),
         activation="tanh",
@@ -146,8 +140,6 @@ def _splittable_flags(design: Design) -> dict[int, Any]:
     kept = {}
     for index, block in enumerate(design.blocks):
         if isinstance(block, Lookup) and sparse.issparse(block.values):
-            rows = np.bincount(block.row_of[block.codes], minlength=block.values.shape[0]) @ (
-                block.values != 0
-            )
+            rows = np.bincount(block.row_of[block.codes], minlength=block.values.shape[0]) @ (block.values != 0)
             kept[index] = np.flatnonzero((rows >= _BOOSTING_LEAF_ROWS) | (rows == rows.max(initial=0)))
     return kept

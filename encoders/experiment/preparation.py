@@ -29,7 +29,7 @@ class NumberPreparation:
         """Also returns the prepared training rows. `only_gaps` skips the columns that this dataset has whole."""
         dataset = training.dataset
         values = dataset.numbers.take(training.rows, axis=1)
-        needed = np.isnan(dataset.numbers).any(axis=1) | (not only_gaps)
+        needed = [not only_gaps or np.isnan(row).any() for row in dataset.numbers]
         fills = np.array(
             [typical(row, imputation) if need else np.nan for row, need in zip(values, needed, strict=True)]
         )
@@ -92,9 +92,7 @@ class Preparation:
 
 def _scaler(book: Codebook, scaling: Scaling) -> Scaler:
     return (
-        Scaler.fit(scaling, book.values, book.counts)
-        if book.training is None
-        else Scaler.fit(scaling, book.training)
+        Scaler.fit(scaling, book.values, book.counts) if book.training is None else Scaler.fit(scaling, book.training)
     )
 
 

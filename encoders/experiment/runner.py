@@ -60,9 +60,7 @@ class Run:
     @property
     def progress(self) -> float:
         folds = len(self._outline.fold_labels)
-        return float(
-            np.mean([1 if name in self._problems else len(fits) / folds for name, fits in self._fits.items()])
-        )
+        return float(np.mean([1 if name in self._problems else len(fits) / folds for name, fits in self._fits.items()]))
 
     @property
     def comparison(self) -> Comparison:
@@ -98,12 +96,8 @@ class Run:
                             self._fits[candidate][index] = outcome
                     report(self.progress)
         except BaseException as error:
-            killed = (
-                "A worker process was killed, most likely for lack of memory. Try again, or with fewer rows."
-            )
-            self.error = (
-                killed if isinstance(error, TerminatedWorkerError) else str(error) or type(error).__name__
-            )
+            killed = "A worker process was killed, most likely for lack of memory. Try again, or with fewer rows."
+            self.error = killed if isinstance(error, TerminatedWorkerError) else str(error) or type(error).__name__
             self.state = "failed"
             raise
         finally:
@@ -141,25 +135,19 @@ class Run:
 
     def _batches(self) -> list[Sequence[Candidate]]:
         quick = [candidate for candidate in self.candidates if not self._is_slow(candidate)]
-        batches: list[Sequence[Candidate]] = [
-            quick[start : start + _BATCH] for start in range(0, len(quick), _BATCH)
-        ]
+        batches: list[Sequence[Candidate]] = [quick[start : start + _BATCH] for start in range(0, len(quick), _BATCH)]
         return batches + [[candidate] for candidate in self.candidates if self._is_slow(candidate)]
 
     def _automatic_jobs(self, dataset: Dataset) -> int:
         cells = (dataset.rows + 3_000) * (len(dataset.features) + len(dataset.number_names))
-        fits = len(self._outline.fold_labels) * sum(
-            40 if self._is_slow(each) else 1 for each in self.candidates
-        )
+        fits = len(self._outline.fold_labels) * sum(40 if self._is_slow(each) else 1 for each in self.candidates)
         return -1 if cells * fits > _WORTH_PROCESSES else 1
 
 
 def _outline(plan: Plan, settings: Settings) -> Comparison:
     dataset, target = plan.dataset, plan.dataset.labelled
     shares = (
-        np.bincount(target.values.astype(int), minlength=len(target.classes)) / dataset.rows
-        if target.classes
-        else ()
+        np.bincount(target.values.astype(int), minlength=len(target.classes)) / dataset.rows if target.classes else ()
     )
     sizes = [
         (np.count_nonzero(fold.part_of == fold.tested), np.count_nonzero(fold.part_of == fold.unused))

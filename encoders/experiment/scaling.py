@@ -30,15 +30,9 @@ class Scaler:
         else:
             shares = np.full(len(values), 1 / len(values)) if counts is None else counts / counts.sum()
             offset = shares @ values
-            squares = (
-                shares @ values**2 - offset**2 if sparse.issparse(values) else shares @ (values - offset) ** 2
-            )
+            squares = shares @ values**2 - offset**2 if sparse.issparse(values) else shares @ (values - offset) ** 2
             spread = np.sqrt(np.maximum(squares, 0))
-        varies = (
-            spread > 1e-7 * np.abs(offset)
-            if sparse.issparse(values)
-            else spread > 1e-13 * np.abs(offset) + 1e-15
-        )
+        varies = spread > 1e-7 * np.abs(offset) if sparse.issparse(values) else spread > 1e-13 * np.abs(offset) + 1e-15
         return cls(kind, offset, 1 / np.where(varies, spread, 1))
 
     def __call__(self, values: Matrix) -> Matrix:

@@ -44,9 +44,7 @@ class Plan:
 def plan_splits(dataset: Dataset, settings: Settings) -> Plan:
     split, target = settings.split, dataset.labelled
     if dataset.rows < _FEWEST_ROWS:
-        raise InputError(
-            f"A comparison needs at least {_FEWEST_ROWS} rows with a target; there are {dataset.rows}."
-        )
+        raise InputError(f"A comparison needs at least {_FEWEST_ROWS} rows with a target; there are {dataset.rows}.")
     if split.gap and dataset.times is None:
         raise InputError("A gap needs a split by time. Choose a time column (--time).")
     by_group = ", groups kept whole" if dataset.groups is not None else ""
@@ -63,9 +61,7 @@ def plan_splits(dataset: Dataset, settings: Settings) -> Plan:
             description = f"one {split.holdout:.0%} hold-out{by_group}"
         else:
             if count < split.folds:
-                notes = (
-                    f"Used {count} folds, not {split.folds}: there are too few rows, groups or cases of a class.",
-                )
+                notes = (f"Used {count} folds, not {split.folds}: there are too few rows, groups or cases of a class.",)
             count = min(count, split.folds)
             dealt = [deal(target, dataset.groups, count, random) for _ in range(split.repeats)]
             folds = tuple(
@@ -73,9 +69,7 @@ def plan_splits(dataset: Dataset, settings: Settings) -> Plan:
                 for repeat, part_of in enumerate(dealt)
                 for part in range(count)
             )
-            description = (
-                f"{count} folds{f' × {split.repeats} repeats' if split.repeats > 1 else ''}{by_group}"
-            )
+            description = f"{count} folds{f' × {split.repeats} repeats' if split.repeats > 1 else ''}{by_group}"
     if dataset.times is not None or split.holdout:
         for fold in folds:
             if len(fold.test) < 2 or len(pd.unique(target.values[fold.train])) < 2:
@@ -94,7 +88,7 @@ def _most_folds(dataset: Dataset) -> int:
         raise InputError("All rows are in one group, so none can be held out. Choose another group column.")
     if target.task == "binary":
         for index, name in enumerate(target.classes):
-            most = min(most, np.count_nonzero(np.bincount(unit_of[target.values == index])))
+            most = min(most, int(np.count_nonzero(np.bincount(unit_of[target.values == index]))))
             if most < 2:
                 raise InputError(
                     f"The class {quote(name)} is too rare to split: it needs at least two rows, in separate "

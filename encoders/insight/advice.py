@@ -28,6 +28,4 @@ def advise(dataset: Dataset, settings: Settings, tested: Sequence[Association] |
     for name in settings.overrules:
         dataset.feature(name)
     tested = associations(dataset, settings.seed) if tested is None else tested
-    return [
-        Advice(*pair) for pair in zip(tested, recommend_columns(training, settings.overrules), strict=True)
-    ]
+    return [Advice(*pair) for pair in zip(tested, recommend_columns(training, settings.overrules), strict=True)]

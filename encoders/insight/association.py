@@ -40,9 +40,7 @@ class Association:
     column: str
     level_means: dict[str, float]  # mean percentile rank; of the first class, for a multiclass target
     range: Statistic  # the largest level mean less the smallest
-    weighted: (
-        Statistic  # the level means' spread, weighted by their rows; it keeps its power with rare levels
-    )
+    weighted: Statistic  # the level means' spread, weighted by their rows; it keeps its power with rare levels
     adjusted_p_value: float  # the weighted statistic's, allowing for the number of columns (Holm)
     rows: int
 
@@ -89,21 +87,15 @@ def associations(dataset: Dataset, seed: int = 0) -> list[Association]:
             shuffled[column].append(measure(column, outcomes))
         done += runs
         if done >= fewest:
-            open_columns = [
-                column for column in open_columns if not all(each.is_plain for each in statistics(column))
-            ]
+            open_columns = [column for column in open_columns if not all(each.is_plain for each in statistics(column))]
 
     tested = [statistics(column) for column in columns]
     adjusted = holm(np.array([weighted.p_value for _, weighted in tested]))
     found = []
     for column, feature in enumerate(dataset.features):
         labels = feature.labels
-        means = dict(
-            zip((labels[code] for code in present[column]), averaging[column] @ ranks[0] + 50, strict=True)
-        )
-        found.append(
-            Association(feature.name, means, tested[column][0], tested[column][1], adjusted[column], rows)
-        )
+        means = dict(zip((labels[code] for code in present[column]), averaging[column] @ ranks[0] + 50, strict=True))
+        found.append(Association(feature.name, means, tested[column][0], tested[column][1], adjusted[column], rows))
     return found
 
 

@@ -47,28 +47,20 @@ def candidate(name: str, settings: Settings) -> Candidate:
     if name == "my_mix":
         used = [entry(encoder) for encoder in settings.mix.values() if encoder != LEFT_OUT]
         slow, uses_target = any(each.slow for each in used), any(each.uses_target for each in used)
-        return Candidate(
-            name, MIXES[name], "mix", Mix("one_hot", settings.mix, settings.parameters), slow, uses_target
-        )
+        return Candidate(name, MIXES[name], "mix", Mix("one_hot", settings.mix, settings.parameters), slow, uses_target)
     if name == "rule_mix":
         fit = partial(rule_mix, overrules=settings.overrules, parameters=settings.parameters)
         return Candidate(name, MIXES[name], "mix", fit, uses_target=True)
     if name == "best_mix":
-        return Candidate(
-            name, MIXES[name], "mix", partial(best_mix, settings=settings), slow=True, uses_target=True
-        )
+        return Candidate(name, MIXES[name], "mix", partial(best_mix, settings=settings), slow=True, uses_target=True)
     if name.startswith(SIGNIFICANT):
         encoder = entry(name.removeprefix(SIGNIFICANT))
         fit = partial(significant_only, settings=settings, encoder=encoder.id)
-        return Candidate(
-            name, f"{encoder.title}, significant columns", "mix", fit, slow=True, uses_target=True
-        )
+        return Candidate(name, f"{encoder.title}, significant columns", "mix", fit, slow=True, uses_target=True)
     raise unknown("encoder", name, [*CATALOGUE, *MIXES])
 
 
-def start_run(
-    dataset: Dataset, settings: Settings, jobs: int | None = None, cluster: str | None = None
-) -> Run:
+def start_run(dataset: Dataset, settings: Settings, jobs: int | None = None, cluster: str | None = None) -> Run:
     """A run of the settings' encoders, beside the two baselines."""
     require(bool(settings.encoders), "No encoder is chosen. Choose at least one.")
     chosen = [candidate(name, settings) for name in expand(settings.encoders)]

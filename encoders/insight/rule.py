@@ -68,8 +68,7 @@ def _firm_order(evidence: Evidence) -> Answer:
     """Doubtful when neither a steady rise or fall nor one smooth bend accounts for the levels' differences."""
     monotone = sum(
         max(
-            evidence.counts
-            @ optimize.isotonic_regression(means, weights=evidence.counts, increasing=rising).x ** 2
+            evidence.counts @ optimize.isotonic_regression(means, weights=evidence.counts, increasing=rising).x ** 2
             for rising in (True, False)
         )
         for means in evidence.means.T
@@ -182,9 +181,7 @@ def gather_evidence(column: TrainingColumn, training: Training) -> Evidence:
     return Evidence(column, seen.astype(float), counts, means - counts @ means / counts.sum(), training.seed)
 
 
-def recommend_column(
-    column: TrainingColumn, training: Training, overrules: Mapping[str, bool]
-) -> Recommendation:
+def recommend_column(column: TrainingColumn, training: Training, overrules: Mapping[str, bool]) -> Recommendation:
     for name in overrules.keys() - QUESTIONS.keys():
         raise unknown("question", name, QUESTIONS)
     evidence, at, path = gather_evidence(column, training), next(iter(QUESTIONS)), []
@@ -200,10 +197,7 @@ def recommend_column(
 
 
 def recommend_columns(training: Training, overrules: Overrules) -> list[Recommendation]:
-    return [
-        recommend_column(column, training, overrules.get(column.feature.name, {}))
-        for column in training.columns()
-    ]
+    return [recommend_column(column, training, overrules.get(column.feature.name, {})) for column in training.columns()]
 
 
 def rule_mix(training: Training, overrules: Overrules, parameters: Parameters) -> Encoding:

@@ -38,9 +38,7 @@ class _Outcome:
     assignment: Assignment
     scores: Floats  # held back, for the rows of every inner fold in turn
     losses: Floats
-    fits: list[
-        tuple[dict[object, Floats], Floats]
-    ]  # per inner fold: coefficients by block, and the intercept
+    fits: list[tuple[dict[object, Floats], Floats]]  # per inner fold: coefficients by block, and the intercept
 
 
 class _InnerFold:
@@ -90,29 +88,23 @@ class _Search:
     def __init__(self, training: Training, settings: Settings) -> None:
         times = training.dataset.times
         if times is None:
-            part_of = deal(
-                training.target, training.groups, _FOLDS, np.random.default_rng([training.seed, 7])
-            )
+            part_of = deal(training.target, training.groups, _FOLDS, np.random.default_rng([training.seed, 7]))
             masks = [(part_of != part, part_of == part) for part in range(_FOLDS)]
         else:
             part_of = periods(times[training.rows], _FOLDS + 1)
             masks = [(part_of < part, part_of == part) for part in range(1, _FOLDS + 1)]
         splits = [
-            (np.flatnonzero(learn), np.flatnonzero(check))
-            for learn, check in masks
-            if learn.any() and check.any()
+            (np.flatnonzero(learn), np.flatnonzero(check)) for learn, check in masks if learn.any() and check.any()
         ]
         whole = Loss.of(training.target, row_weights(settings.model, training.target))
         self.folds = [_InnerFold(training, learn, check, settings, whole) for learn, check in splits]
         checked = np.concatenate([np.arange(0), *(check for _, check in splits)])
         self.training, self.rows, self.loss = training, training.rows[checked], whole.take(checked)
-        self.units = (
-            np.arange(len(checked)) if training.groups is None else pd.factorize(training.groups[checked])[0]
-        )
+        self.units = np.arange(len(checked)) if training.groups is None else pd.factorize(training.groups[checked])[0]
         self.by_target = "m_estimate" if training.target.task == "regression" else "woe"
 
     def evaluate(self, assignment: Assignment, near: _Outcome | None = None) -> _Outcome:
-        fitted = [fold.fit(assignment, near and near.fits[index]) for index, fold in enumerate(self.folds)]
+        fitted = [fold.fit(assignment, near.fits[index] if near else None) for index, fold in enumerate(self.folds)]
         scores = np.concatenate([scores for scores, _ in fitted])
         losses = self.loss.per_row(scores)[0] * (1 if self.loss.weights is None else self.loss.weights)
         return _Outcome(assignment, scores, losses[:, 0], [fit for _, fit in fitted])
@@ -133,18 +125,14 @@ class _Search:
         found = []
         for first, second in combinations(features[:_PAIRED_COLUMNS], 2):
             self.training.interrupt()
-            cells = pd.factorize(
-                first.codes[self.rows].astype(np.int64) * second.size + second.codes[self.rows]
-            )[0]
+            cells = pd.factorize(first.codes[self.rows].astype(np.int64) * second.size + second.codes[self.rows])[0]
             own, trust = np.bincount(cells, squares), 1 / (np.bincount(cells, curvature) + 1)
             shared = trust @ (sum(np.bincount(cells, slope) ** 2 for slope in slopes.T) - own)
-            noise = np.sqrt(2 * max(trust**2 @ (own**2 - np.bincount(cells, squares**2)), 1e-12))
+            noise = np.sqrt(2 * np.maximum(trust**2 @ (own**2 - np.bincount(cells, squares**2)), 1e-12))
             found.append((shared / noise, first.name, second.name))
         order = [feature.name for feature in self.training.dataset.features]
         return [
-            tuple(sorted(names, key=order.index))
-            for strength, *names in sorted(found, reverse=True)
-            if strength > 0
+            tuple(sorted(names, key=order.index)) for strength, *names in sorted(found, reverse=True) if strength > 0
         ]
 
     def promising_swaps(self, current: _Outcome) -> Assignment:
@@ -165,10 +153,7 @@ class _Search:
 
     def _influence(self, current: _Outcome, sources: Sources) -> Floats:
         key = (sources, current.assignment[sources])
-        parts = [
-            fold.held_back(*key).times(fit[0][key])
-            for fold, fit in zip(self.folds, current.fits, strict=True)
-        ]
+        parts = [fold.held_back(*key).times(fit[0][key]) for fold, fit in zip(self.folds, current.fits, strict=True)]
         return np.concatenate([part - part.mean(axis=0) for part in parts])
 
     def _loss_with(self, scores: Floats, values: Floats) -> float:
@@ -203,9 +188,7 @@ def search(training: Training, settings: Settings) -> Assignment:
     current = min(clear, key=lambda outcome: outcome.losses.sum())
 
     swaps = space.promising_swaps(current)
-    bundles = [swaps] * (len(swaps) > 1) + [
-        {sources: swaps[sources]} for sources in list(swaps)[:_SWAPS_TRIED]
-    ]
+    bundles = [swaps] * (len(swaps) > 1) + [{sources: swaps[sources]} for sources in list(swaps)[:_SWAPS_TRIED]]
     for bundle in bundles:
         if current.assignment | bundle != current.assignment:
             current = space.better(current, space.evaluate(current.assignment | bundle, current), len(bundle))

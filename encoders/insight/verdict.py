@@ -99,9 +99,7 @@ def judge(comparison: Comparison, judging: Judging) -> Verdict:
     single = len(comparison.fold_labels) == 1 and bool(comparison.contenders[0].fits[0].resampled)
     scores = {result.id: result.score(metric.id, threshold) for result in comparison.scored}
     if np.isnan(list(scores.values())).any():
-        raise InputError(
-            f"{metric.title} is undefined: the test rows have one target value. Test on more rows."
-        )
+        raise InputError(f"{metric.title} is undefined: the test rows have one target value. Test on more rows.")
 
     def draws(result: Result) -> Floats:
         cards = result.fits[0].resampled if single else [fit.test for fit in result.fits]
@@ -121,17 +119,11 @@ def judge(comparison: Comparison, judging: Judging) -> Verdict:
         own, gap = draws(result), sign * (scores[leader.id] - scores[result.id])
         reach = 0.0 if result is leader else np.inf
         if len(own) > 1:
-            error = (
-                (leading - own).std(ddof=1)
-                if single
-                else corrected_error(leading - own, comparison.test_to_train)
-            )
+            error = (leading - own).std(ddof=1) if single else corrected_error(leading - own, comparison.test_to_train)
             reach = half_width(float(error), len(own), pairs)
         low, high = np.quantile(own, (0.025, 0.975) if single else (0, 1))
         verdict = "leader" if result is leader else standing(gap, gap - reach, gap + reach, margin)
         return Place(result, scores[result.id], (low, high), gap, gap - reach, gap + reach, verdict)
 
     baselines = [result for result in comparison.scored if result.family == "baseline"]
-    return Verdict(
-        comparison, metric, margin, threshold, tuple(map(place, ranked)), tuple(map(place, baselines))
-    )
+    return Verdict(comparison, metric, margin, threshold, tuple(map(place, ranked)), tuple(map(place, baselines)))

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -15,7 +16,7 @@ from encoders.methods.sums import Sums, level_sums
 from encoders.methods.target_scores import james_stein_shrinkage, percentile_ranks
 
 
-def _n(value: float) -> str:
+def _n(value: Any) -> str:
     return f"{round(float(value), 3) + 0.0:.10g}".replace("-", "−")
 
 
@@ -48,7 +49,10 @@ class _Row:
 
     @property
     def ranked(self) -> str:
-        return f"The order is {' < '.join(self.column.names)}, so {self.level} has rank r = {self.rank} of k = {self.k} levels."
+        return (
+            f"The order is {' < '.join(self.column.names)}, so {self.level} has rank r = "
+            f"{self.rank} of k = {self.k} levels."
+        )
 
     @property
     def targets(self) -> str:
@@ -120,7 +124,8 @@ def _catboost(row: _Row) -> list[str]:
     earlier = [other for other in arrival[: arrival.index(row.row)] if row.same[other]]
     return [
         f"Shuffled, the rows arrive as {', '.join(str(other + 1) for other in arrival)}.",
-        f"Earlier rows with {row.level}: {', '.join(str(other + 1) for other in earlier) or 'none'}. The overall mean is {_n(row.prior)}.",
+        f"Earlier rows with {row.level}: {', '.join(str(other + 1) for other in earlier) or 'none'}. "
+        f"The overall mean is {_n(row.prior)}.",
         f"({_n(row.y[earlier].sum())} + 1 × {_n(row.prior)}) / ({len(earlier)} + 1)",
     ]
 
@@ -155,7 +160,8 @@ def _james_stein(row: _Row) -> list[str]:
     pull, within = james_stein_shrinkage(row.sums)[row.rank], row.sums.scatter[row.rank] / max(row.n - 1, 1)
     return [
         row.targets,
-        f"B = {_n(within)} / ({_n(within)} + {_n(row.sums.variance)}) × {max(row.k - 3, 0)}/{max(row.k - 1, 1)} = {_n(pull)}",
+        f"B = {_n(within)} / ({_n(within)} + {_n(row.sums.variance)}) × "
+        f"{max(row.k - 3, 0)}/{max(row.k - 1, 1)} = {_n(pull)}",
         f"{_n(1 - pull)} × {_n(row.total / row.n)} + {_n(pull)} × {_n(row.prior)}",
     ]
 
@@ -208,9 +214,7 @@ def _group_svd(row: _Row) -> list[str]:
     table = np.zeros((row.k, other.k))
     np.add.at(table, (row.column.ranks, other.ranks), 1)
     direction = np.abs(np.linalg.svd(table)[2][0])
-    products = " + ".join(
-        f"{_n(count)}×{_n(weight)}" for count, weight in zip(table[row.rank], direction, strict=True)
-    )
+    products = " + ".join(f"{_n(count)}×{_n(weight)}" for count, weight in zip(table[row.rank], direction, strict=True))
     return [
         _meetings(row),
         f"The leading direction of the whole table of counts is [{_list(direction)}].",
@@ -222,8 +226,7 @@ def _group_entropy(row: _Row) -> list[str]:
     shares = row.companions[1][row.companions[1] > 0] / row.n
     return [
         _meetings(row),
-        " ".join(f"− {_n(share)} ln {_n(share)}" for share in shares)
-        + f" = {_n(special.entr(shares).sum())}",
+        " ".join(f"− {_n(share)} ln {_n(share)}" for share in shares) + f" = {_n(special.entr(shares).sum())}",
     ]
 
 
@@ -231,8 +234,10 @@ def _group2vec(row: _Row) -> list[str]:
     trained, other = row.book.details["network"], row.training.columns()[1]
     theirs = trained.network.weights["embeddings"][trained.index_of[other.feature.name][other.codes[row.row]]]
     return [
-        f"Every vector starts near 1. Training ran {len(trained.network.curve)} epochs and kept epoch {trained.network.best_epoch}.",
-        f"The network sees products with the other column's vector, first {_n(row.values[0])} × {_n(theirs[0])} = {_n(row.values[0] * theirs[0])}.",
+        f"Every vector starts near 1. Training ran {len(trained.network.curve)} epochs and "
+        f"kept epoch {trained.network.best_epoch}.",
+        f"The network sees products with the other column's vector, first {_n(row.values[0])} × "
+        f"{_n(theirs[0])} = {_n(row.values[0] * theirs[0])}.",
         f"The code of {row.level} is its own vector.",
     ]
 
@@ -245,9 +250,7 @@ def _string(row: _Row) -> list[str]:
     def runs(name: str) -> list[str]:
         return [run for word in name.lower().split() for run in _runs(f"_{word}_", 3)]
 
-    shared = {
-        name: len(set(runs(name)) & set(runs(row.level))) for name in row.column.names if name != row.level
-    }
+    shared = {name: len(set(runs(name)) & set(runs(row.level))) for name in row.column.names if name != row.level}
     return [
         f"Runs of three in {row.level}: {', '.join(runs(row.level))}; runs of four likewise.",
         "It shares " + ", ".join(f"{count} with {name}" for name, count in shared.items()) + ".",
@@ -294,17 +297,13 @@ _ACCOUNTS: dict[str, Callable[[_Row], list[str]]] = {
     ],
     "effect": lambda row: [
         row.ranked,
-        f"Flag {row.rank} of {row.k - 1} is on."
-        if row.rank
-        else "It is the reference, so every column is −1.",
+        f"Flag {row.rank} of {row.k - 1} is on." if row.rank else "It is the reference, so every column is −1.",
     ],
     "binary": lambda row: [row.ranked, f"{row.rank} = {row.digits(2)}"],
     "base_n": lambda row: [row.ranked, f"In base 3, {row.rank} = {row.digits(3)}"],
     "gray": _gray,
     "hashing": _hashing,
-    "count": lambda row: [
-        f"{row.level} is in rows {_list(np.flatnonzero(row.same) + 1.0)}: that is {row.n} of them."
-    ],
+    "count": lambda row: [f"{row.level} is in rows {_list(np.flatnonzero(row.same) + 1.0)}: that is {row.n} of them."],
     "frequency": lambda row: [f"{row.level} is in {row.n} of {len(row.y)} rows.", f"{row.n} / {len(row.y)}"],
     "target": lambda row: [row.targets, f"{_n(row.total)} / {row.n}"],
     "leave_one_out": _leave_one_out,

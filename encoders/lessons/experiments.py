@@ -46,9 +46,7 @@ def _one_column(codes: Ints, levels: int, outcome: Floats) -> Dataset:
 
 def noise_leakage(rows_per_level: int, rows: int = 3_000) -> dict[str, float]:
     random, levels = np.random.default_rng(0), rows // rows_per_level
-    return leakage(
-        _one_column(random.integers(levels, size=rows), levels, random.integers(2, size=rows).astype(float))
-    )
+    return leakage(_one_column(random.integers(levels, size=rows), levels, random.integers(2, size=rows).astype(float)))
 
 
 def _encode_before_splitting(training: Training) -> Encoding:
@@ -80,9 +78,7 @@ def false_order(dataset: Dataset, shuffles: int) -> pd.DataFrame:
         for feature in dataset.features:
             order = random.permutation(len(feature.levels))
             recode = np.append(np.argsort(order), len(order))
-            features.append(
-                Feature(feature.name, tuple(feature.levels[code] for code in order), recode[feature.codes])
-            )
+            features.append(Feature(feature.name, tuple(feature.levels[code] for code in order), recode[feature.codes]))
         trial = Trial(replace(dataset, features=tuple(features)), settings, fold.train, fold.test)
         for encoder, shown in names.items():
             rows.append((shown, trial.fit(candidate(encoder, settings)).test.score(metric.id)))
@@ -105,9 +101,7 @@ def lucky_split(dataset: Dataset, draws: int, rows: int) -> pd.Series:
     )
     dataset, settings, wins = dataset.sample(rows), Settings(), np.zeros(len(encoders))
     for seed in range(draws):
-        (fold,) = plan_splits(
-            dataset, Settings(seed=seed, split=Split(holdout=0.2, keep_copies_together=False))
-        ).folds
+        (fold,) = plan_splits(dataset, Settings(seed=seed, split=Split(holdout=0.2, keep_copies_together=False))).folds
         trial = Trial(dataset, settings, fold.train, fold.test)
         scores = np.array([trial.fit(candidate(name, settings)).test.score("accuracy") for name in encoders])
         wins += (scores == scores.max()) / (scores == scores.max()).sum()
@@ -122,10 +116,7 @@ def smoothing(levels: int, rows: int = 3_000) -> pd.DataFrame:
         codes, levels, (random.random(rows) < expit(random.normal(0, 0.8, levels)[codes])).astype(float)
     )
     amounts = (0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
-    tried = [
-        Candidate(str(m), str(m), "statistics", Mix("m_estimate", {}, {"m_estimate": {"m": m}}))
-        for m in amounts
-    ]
+    tried = [Candidate(str(m), str(m), "statistics", Mix("m_estimate", {}, {"m_estimate": {"m": m}})) for m in amounts]
     comparison = Run(dataset, Settings(), [*tried, candidate("m_estimate", Settings())], jobs=1).finish()
     *by_amount, automatic = _scores(comparison).values()
     return pd.DataFrame({"m": amounts, "score": by_amount, "automatic": automatic})

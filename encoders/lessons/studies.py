@@ -50,9 +50,7 @@ class Study:
 
 STUDIES = {
     name: Study(name, **facts)
-    for name, facts in tomllib.loads(
-        files(__package__).joinpath("studies.toml").read_text(encoding="utf-8")
-    ).items()
+    for name, facts in tomllib.loads(files(__package__).joinpath("studies.toml").read_text(encoding="utf-8")).items()
 }
 
 
@@ -75,9 +73,7 @@ class Replay:
 
     def opened(self, rows: int | None = None, **options: Any) -> tuple[TaggedTable, Recipe]:
         frame, shared = self._shaped
-        return open_table(
-            frame.sample(min(rows, len(frame)), random_state=0) if rows else frame, **shared | options
-        )
+        return open_table(frame.sample(min(rows, len(frame)), random_state=0) if rows else frame, **shared | options)
 
     def figures(self, comparisons: Comparisons) -> pd.DataFrame:
         return pd.DataFrame(_KINDS[self.study.id][1](self, comparisons))
@@ -141,7 +137,8 @@ def _shape_german(table: Table) -> tuple[pd.DataFrame, Options]:
 
 def _seventeen(replay: Replay, comparisons: Comparisons) -> Iterator[Options]:
     for encoder, published in replay.study.published.items():
-        result, row = comparisons["One split"][encoder], {"Encoder": CATALOGUE[encoder].title}
+        result = comparisons["One split"][encoder]
+        row: Options = {"Encoder": result.title}
         for metric, value in zip(("accuracy", "recall", "precision", "F1"), published, strict=True):
             row |= {f"Published {metric}": value, f"Our {metric}": result.score(metric.lower())}
         yield row
@@ -182,10 +179,11 @@ def _representations(study: Study) -> Iterator[tuple[str, float | str, Options]]
     models = {"regression": "Regression", "selected": "Significant columns", "perceptron": "Perceptron"}
     for model, title in models.items() if study.perceptron else ():
         for name, published in study.published.get(model, {}).items():
-            encoder, shown = (
-                ("ordinal", SCALINGS[name]) if name in SCALINGS else (name, CATALOGUE[name].title)
-            )
-            preset: Options = {"encoders": SIGNIFICANT * (model == "selected") + encoder, "repeats": 1}
+            encoder, shown = ("ordinal", SCALINGS[name]) if name in SCALINGS else (name, CATALOGUE[name].title)
+            preset: Options = {
+                "encoders": SIGNIFICANT * (model == "selected") + encoder,
+                "repeats": 1 if model == "perceptron" else 3,
+            }
             preset |= {"scaling": name} if name in SCALINGS else {}
             preset |= {"model": "mlp", "epochs": 100, **study.perceptron} if model == "perceptron" else {}
             yield f"{title}: {shown.lower()}", published, preset
@@ -206,9 +204,7 @@ def _accuracies(replay: Replay, comparisons: Comparisons) -> Iterator[Options]:
 
 _KINDS: dict[
     str,
-    tuple[
-        Callable[[Table], tuple[pd.DataFrame, Options]], Callable[[Replay, Comparisons], Iterator[Options]]
-    ],
+    tuple[Callable[[Table], tuple[pd.DataFrame, Options]], Callable[[Replay, Comparisons], Iterator[Options]]],
 ] = {
     "seventeen": (_shape_loans, _seventeen),
     "titanic": (_shape_titanic, _level_orders),

@@ -26,9 +26,7 @@ def toy_table(encoder: str) -> pd.DataFrame:
     entry = CATALOGUE[encoder]
     first = {"size": ["M", "S", "L", "M", "XL", "S", "M", "L"]}
     if encoder == "multi_hot":
-        first = {
-            "colours": ["red;blue", "red", "blue;green", "green", "red;blue", "blue", "red;green", "red"]
-        }
+        first = {"colours": ["red;blue", "red", "blue;green", "green", "red;blue", "blue", "red;green", "red"]}
     elif entry.family == "text":
         first = {
             "job": [
@@ -60,11 +58,7 @@ class Example:
 def encode_toy(frame: pd.DataFrame, encoder: str) -> Example:
     """Without cross-fitting, so that the arithmetic can be followed by hand."""
     first, second, target = frame.columns
-    if (
-        len(frame) > MOST_ROWS
-        or frame[target].isna().any()
-        or frame[first].fillna("").str.strip().eq("").any()
-    ):
+    if len(frame) > MOST_ROWS or frame[target].isna().any() or frame[first].fillna("").str.strip().eq("").any():
         raise InputError(f"Give every row a level and a target, and keep to {MOST_ROWS} rows.")
     table = read_frame(frame)
     scale = recognise(table[first].levels.names)
@@ -77,7 +71,5 @@ def encode_toy(frame: pd.DataFrame, encoder: str) -> Example:
     )
     if scale and len(scale.order) == len(table[first].levels.names):
         tags = tags.with_order(first, scale.order)
-    training = Training(
-        build_dataset(table, tags), np.arange(len(frame)), 0, LevelOptions(cross_fit=False), True, True
-    )
+    training = Training(build_dataset(table, tags), np.arange(len(frame)), 0, LevelOptions(cross_fit=False), True, True)
     return Example(training, fit_column(training, (first,), encoder, {}))

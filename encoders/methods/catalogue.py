@@ -7,9 +7,7 @@ from encoders.methods import flags, learned, order, statistics, target_scores, t
 from encoders.methods.entry import Encoder
 
 CATALOGUE: dict[str, Encoder] = {
-    entry.id: entry
-    for family in (order, flags, statistics, target_scores, learned, text)
-    for entry in family.ENTRIES
+    entry.id: entry for family in (order, flags, statistics, target_scores, learned, text) for entry in family.ENTRIES
 }
 
 _STUDY = (

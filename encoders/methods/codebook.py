@@ -68,9 +68,7 @@ class Codebook:
             added = self.from_names([feature.levels[code] for code in new])
             values = _stack([values, _pad(added, self.width)])
             counts = np.append(counts, np.zeros(len(new)))
-        return replace(
-            self, levels=feature.levels, values=values, row_of=row_of, counts=counts, training=None
-        )
+        return replace(self, levels=feature.levels, values=values, row_of=row_of, counts=counts, training=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,20 +118,25 @@ def complete(codes: Codes, column: TrainingColumn, sources: tuple[str, ...], enc
 
     if len(column.flagged):
         flags = np.eye(values.shape[0], len(column.flagged), k=-(k + 2))
-        values = (
-            sparse.hstack([values, flags], format="csr")
-            if sparse.issparse(values)
-            else np.hstack([values, flags])
-        )
+        values = sparse.hstack([values, flags], format="csr") if sparse.issparse(values) else np.hstack([values, flags])
         suffixes = [*suffixes, *(f"is_{feature.labels[code].strip('()')}" for code in column.flagged)]
         if training is not None:
             rows = row_of[column.codes]
             training = np.where((rows > k)[:, None], values[rows], _pad(training, values.shape[1]))
-    counts = np.bincount(row_of, column.level_counts, values.shape[0])
+    counts = np.bincount(row_of, column.level_counts, values.shape[0]).astype(float)
     return Codebook(
-        sources, encoder, feature.levels, values, row_of, counts, suffixes, training,
-        codes.from_names, codes.details, codes.note,
-    )  # fmt: skip
+        sources,
+        encoder,
+        feature.levels,
+        values,
+        row_of,
+        counts,
+        suffixes,
+        training,
+        codes.from_names,
+        codes.details,
+        codes.note,
+    )
 
 
 def _stack(blocks: list[Matrix]) -> Matrix:

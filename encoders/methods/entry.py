@@ -55,9 +55,7 @@ class Encoder:
     use: str
     avoid: str
     width_text: str = "1"
-    width: Callable[..., int] = lambda k, **_: (
-        1
-    )  # for k levels and the parameters; at most this, before flags
+    width: Callable[..., int] = lambda k, **_: 1  # for k levels and the parameters; at most this, before flags
     parameters: tuple[Parameter, ...] = ()
     uses_target: bool = False
     tasks: tuple[Task, ...] = ("binary", "multiclass", "regression")

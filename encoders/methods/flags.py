@@ -56,63 +56,113 @@ _FROM_ONE = Parameter("count_from_one", "Count from 1", False)
 
 ENTRIES = (
     Encoder(
-        "one_hot", "One-hot", "flags", one_hot,
-        idea="Each level gets a flag of its own. It assumes nothing about the levels, so a model can give each any effect.",
+        "one_hot",
+        "One-hot",
+        "flags",
+        one_hot,
+        idea=(
+            "Each level gets a flag of its own. "
+            "It assumes nothing about the levels, so a model can give each any effect."
+        ),
         formula=r"x_j = [\,r = j\,], \quad j = 0, \dots, k-1",
         use="The default for linear models, at any number of levels.",
         avoid="Tree models on thousands of levels, and wherever width is costly.",
-        width_text="k", width=lambda k: k, sparse=True,
+        width_text="k",
+        width=lambda k: k,
+        sparse=True,
     ),
     Encoder(
-        "dummy", "Dummy", "flags", dummy,
-        idea="One-hot without the first level's flag. The first level is the reference, and each coefficient is a difference from it.",
+        "dummy",
+        "Dummy",
+        "flags",
+        dummy,
+        idea=(
+            "One-hot without the first level's flag. "
+            "The first level is the reference, and each coefficient is a difference from it."
+        ),
         formula=r"x_j = [\,r = j\,], \quad j = 1, \dots, k-1",
         use="Unpenalised regression, where one-hot's columns would be collinear.",
         avoid="A rare first level, or a penalty: results then depend on which level is the reference.",
-        width_text="k − 1", width=lambda k: k - 1, sparse=True,
+        width_text="k − 1",
+        width=lambda k: k - 1,
+        sparse=True,
     ),
     Encoder(
-        "effect", "Effect", "flags", effect,
-        idea="Dummy coding with the first level set to −1 throughout. Each coefficient is then a level's distance from the mean of all levels.",
+        "effect",
+        "Effect",
+        "flags",
+        effect,
+        idea=(
+            "Dummy coding with the first level set to −1 throughout. "
+            "Each coefficient is then a level's distance from the mean of all levels."
+        ),
         formula=r"x_j = [\,r = j\,] - [\,r = 0\,], \quad j = 1, \dots, k-1",
         use="Reading effects against the average, with no natural reference level.",
         avoid="Many levels under a penalty, where the first level absorbs the sum of all the others.",
-        width_text="k − 1", width=lambda k: k - 1, sparse=True,
+        width_text="k − 1",
+        width=lambda k: k - 1,
+        sparse=True,
     ),
     Encoder(
-        "binary", "Binary", "flags", base_n,
-        idea="The level's rank is written in bits. A thousand levels fit in ten columns, but unrelated levels share bits.",
+        "binary",
+        "Binary",
+        "flags",
+        base_n,
+        idea=(
+            "The level's rank is written in bits. "
+            "A thousand levels fit in ten columns, but unrelated levels share bits."
+        ),
         formula=r"r = \sum_j x_j\,2^{\,w-j}, \quad x_j \in \{0, 1\}",
         use="Many levels and tight memory, with a model that can combine columns.",
         avoid="Linear models, which cannot give each level its own effect.",
-        width_text="⌈log₂ k⌉", width=digits_needed, parameters=(_FROM_ONE,),
+        width_text="⌈log₂ k⌉",
+        width=digits_needed,
+        parameters=(_FROM_ONE,),
     ),
     Encoder(
-        "base_n", "Base N", "flags", base_n,
+        "base_n",
+        "Base N",
+        "flags",
+        base_n,
         idea="The level's rank is written in base N. A higher base is narrower, and comes closer to ordinal.",
         formula=r"r = \sum_j x_j\,N^{\,w-j}, \quad 0 \le x_j < N",
         use="Trading width against detail for tree models.",
         avoid="Linear models, which read each digit as an amount.",
-        width_text="⌈log k / log N⌉", width=digits_needed, parameters=(Parameter("base", "Base", 3, (2, 16)), _FROM_ONE),
+        width_text="⌈log k / log N⌉",
+        width=digits_needed,
+        parameters=(Parameter("base", "Base", 3, (2, 16)), _FROM_ONE),
     ),
     Encoder(
-        "gray", "Gray", "flags", gray,
+        "gray",
+        "Gray",
+        "flags",
+        gray,
         idea="The rank is written in reflected binary. Neighbours in the order differ in exactly one bit.",
         formula=r"x = \text{bits of } \; r \oplus \lfloor r/2 \rfloor",
         use="As binary, when neighbouring levels are alike.",
         avoid="Linear models with many levels: bits are still shared.",
-        width_text="⌈log₂ k⌉", width=digits_needed,
+        width_text="⌈log₂ k⌉",
+        width=digits_needed,
     ),
     Encoder(
-        "hashing", "Hashing", "flags", hashing,
-        idea="A hash of the level's name picks one of a fixed number of buckets. It needs no list of levels, but levels in one bucket cannot be told apart.",
+        "hashing",
+        "Hashing",
+        "flags",
+        hashing,
+        idea=(
+            "A hash of the level's name picks one of a fixed number of buckets. "
+            "It needs no list of levels, but levels in one bucket cannot be told apart."
+        ),
         formula=r"x_j = [\,\text{hash}(\text{name}) \bmod B = j\,]",
         use="Streams in which new levels keep arriving, with many more buckets than the default.",
         avoid="Few buckets, or when the model must be explained.",
-        width_text="the buckets", width=lambda k, buckets, method: buckets,
+        width_text="the buckets",
+        width=lambda k, buckets, method: buckets,
         parameters=(
             Parameter("buckets", "Buckets", 8, (2, 256)),
-            Parameter("method", "Hash function", "md5", choices=("md5", "sha1", "sha224", "sha256", "sha512", "blake2b")),
+            Parameter(
+                "method", "Hash function", "md5", choices=("md5", "sha1", "sha224", "sha256", "sha512", "blake2b")
+            ),
         ),
     ),
-)  # fmt: skip
+)

@@ -1,5 +1,6 @@
 """Encoders that describe a level by the company that it keeps in the other categorical columns."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,7 +64,7 @@ def group_entropy(column: TrainingColumn, training: Training) -> Codes:
 class TrainedNetwork:
     network: Network
     loss: Loss  # without rows; it turns scores into predictions
-    index_of: dict[str, Ints]  # per column, each level code's row of the embeddings
+    index_of: Mapping[str, Ints]  # per column, each level code's row of the embeddings
 
     def predict(self, dataset: Dataset, rows: Ints) -> Floats:
         indices = [index[dataset.feature(name).codes[rows]] for name, index in self.index_of.items()]
@@ -86,9 +87,7 @@ def _train(training: Training, size: int, epochs: int) -> TrainedNetwork:
         raise NotApplicable("It needs enough training rows to hold some back for early stopping.")
     index_of, used = {}, 0
     for column in training.columns():
-        own = np.bincount(column.ranks[~last], minlength=column.k + 1) >= min(
-            _OWN_EMBEDDING_ROWS, len(last) // 100
-        )
+        own = np.bincount(column.ranks[~last], minlength=column.k + 1) >= min(_OWN_EMBEDDING_ROWS, len(last) // 100)
         index_of[column.feature.name] = used + (np.cumsum(own) * own)[column.rank_of]
         used += own.sum() + 1
     indices = np.column_stack([index_of[column.feature.name][column.codes] for column in training.columns()])
@@ -100,33 +99,51 @@ def _train(training: Training, size: int, epochs: int) -> TrainedNetwork:
 
 ENTRIES = (
     Encoder(
-        "group_svd", "Group SVD", "learned", group_svd,
+        "group_svd",
+        "Group SVD",
+        "learned",
+        group_svd,
         idea="A level is described by how often it meets each level of every other categorical column. "
         "Each such table of counts is compressed to its leading singular vectors.",
-        formula=r"C_{\ell m} = \#\{\text{rows with } \ell \text{ and } m\}, \quad C \approx U_d \Sigma_d V_d^\top, \quad x = (U_d \Sigma_d)_\ell",
+        formula=r"C_{\ell m} = \#\{\text{rows with } \ell \text{ and } m\}, "
+        r"\quad C \approx U_d \Sigma_d V_d^\top, \quad x = (U_d \Sigma_d)_\ell",
         use="Several related id columns under a tree model; it needs no labels.",
         avoid="Independent columns, and linear models: the counts are very skewed.",
-        width_text="3 for each other column", width=lambda k, components: components,
-        parameters=(Parameter("components", "Components", 3, (1, 10)),), needs_other_columns=True, slow=True,
+        width_text="3 for each other column",
+        width=lambda k, components: components,
+        parameters=(Parameter("components", "Components", 3, (1, 10)),),
+        needs_other_columns=True,
+        slow=True,
     ),
     Encoder(
-        "group_entropy", "Group entropy", "learned", group_entropy,
+        "group_entropy",
+        "Group entropy",
+        "learned",
+        group_entropy,
         idea="A level is described by how varied each other categorical column is among its rows. "
         "An address that only ever opens one app gets zero.",
         formula=r"x = -\sum_m p_{m \mid \ell}\,\ln p_{m \mid \ell}",
         use="Fraud and bots, where sameness is the signal; it needs no labels.",
         avoid="Rare levels, whose entropy mostly reflects their count.",
-        width_text="1 for each other column", needs_other_columns=True,
+        width_text="1 for each other column",
+        needs_other_columns=True,
     ),
     Encoder(
-        "group2vec", "Group2Vec", "learned", group2vec,
+        "group2vec",
+        "Group2Vec",
+        "learned",
+        group2vec,
         idea="A small network learns a vector for each level by predicting the target from the vectors' products. "
         "It stops when held-back training rows stop improving, and the vectors become the codebook.",
-        formula=r"g_i = \frac{1}{c-1}\sum_{j \ne i} e_i \odot e_j, \quad \hat y = f\big(W\,\text{dropout}(\text{norm}(g_1, \dots, g_c)) + b\big)",
+        formula=r"g_i = \frac{1}{c-1}\sum_{j \ne i} e_i \odot e_j, "
+        r"\quad \hat y = f\big(W\,\text{dropout}(\text{norm}(g_1, \dots, g_c)) + b\big)",
         use="Large tables with several many-level columns that interact.",
         avoid="Small tables, or when the codes must be explained.",
-        width_text="the vector size", width=lambda k, size, epochs: size,
+        width_text="the vector size",
+        width=lambda k, size, epochs: size,
         parameters=(Parameter("size", "Vector size", 8, (2, 32)), Parameter("epochs", "Most epochs", 20, (1, 200))),
-        uses_target=True, needs_other_columns=True, slow=True,
+        uses_target=True,
+        needs_other_columns=True,
+        slow=True,
     ),
-)  # fmt: skip
+)

@@ -15,9 +15,7 @@ def fitted_on(values: Sequence[int] | Sequence[str], encoder: str, **options: An
 
     # A fixed column name: the library gives some names a meaning of their own.
     levels = pd.DataFrame({"level": values})
-    return (
-        getattr(category_encoders, encoder)(cols=["level"], **options).fit_transform(levels).to_numpy(float)
-    )
+    return getattr(category_encoders, encoder)(cols=["level"], **options).fit_transform(levels).to_numpy(float)
 
 
 @lru_cache(maxsize=32)

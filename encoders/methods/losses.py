@@ -47,9 +47,7 @@ class Loss:
             shifted = scores - scores.max(axis=1, keepdims=True)
             odds = np.exp(shifted)
             total = odds.sum(axis=1, keepdims=True)
-            return np.log(total) - (shifted * self.truth).sum(
-                axis=1, keepdims=True
-            ), odds / total - self.truth
+            return np.log(total) - (shifted * self.truth).sum(axis=1, keepdims=True), odds / total - self.truth
         # In place and with one exponential: this line of work is most of a fit.
         floored = np.maximum(scores, -700)
         inverse = np.exp(np.negative(floored))

@@ -44,9 +44,7 @@ def fit_assignment(training: Training, assignment: Assignment, parameters: Param
     return Encoding(tuple(_fit(training, sources, encoder, parameters) for sources, encoder in used.items()))
 
 
-def fit_column(
-    training: Training, sources: tuple[str, ...], encoder: str, parameters: Parameters
-) -> Codebook:
+def fit_column(training: Training, sources: tuple[str, ...], encoder: str, parameters: Parameters) -> Codebook:
     return fit_assignment(training, {sources: encoder}, parameters).codebooks[0]
 
 
@@ -56,17 +54,13 @@ def _fit(training: Training, sources: tuple[str, ...], encoder: Encoder, paramet
     return complete(codes, column, sources, encoder.id)
 
 
-def _dense_cells(
-    training: Training, sources: tuple[str, ...], encoder: Encoder, parameters: Parameters
-) -> int:
+def _dense_cells(training: Training, sources: tuple[str, ...], encoder: Encoder, parameters: Parameters) -> int:
     """The memory that this codebook will take. Raises before any is taken if the encoder cannot apply."""
     dataset = training.dataset
     if encoder.uses_target and dataset.target is None:
         raise NotApplicable("It needs a target. Choose the column to predict (--target).")
     if encoder.uses_target and dataset.labelled.task not in encoder.tasks:
-        raise NotApplicable(
-            f"It needs a {'continuous' if 'regression' in encoder.tasks else 'class'} target."
-        )
+        raise NotApplicable(f"It needs a {'continuous' if 'regression' in encoder.tasks else 'class'} target.")
     if encoder.needs_other_columns and len(dataset.features) < 2:
         raise NotApplicable("It needs at least two categorical columns.")
     if encoder.sparse:

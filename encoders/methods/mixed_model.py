@@ -88,11 +88,7 @@ def level_precision(sums: Sums) -> float:
 
     def imbalance(log_sd: float) -> float:
         posterior.settle(precision(log_sd))
-        return (
-            precision(log_sd) * (posterior.copies @ (posterior.mean**2 + posterior.variance))
-            - levels
-            - log_sd
-        )
+        return precision(log_sd) * (posterior.copies @ (posterior.mean**2 + posterior.variance)) - levels - log_sd
 
     low, high = -1.0, 0.0
     while imbalance(low) < 0:

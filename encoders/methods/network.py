@@ -24,9 +24,7 @@ class Network:
     best_epoch: int = 0
 
     @classmethod
-    def start(
-        cls, levels: int, columns: int, size: int, bias: Floats, random: np.random.Generator
-    ) -> "Network":
+    def start(cls, levels: int, columns: int, size: int, bias: Floats, random: np.random.Generator) -> "Network":
         width = columns * size
         weights = {
             # Near 1, a product starts out as a sum, so main effects are learned before interactions.
@@ -100,9 +98,7 @@ class Network:
         touched, summed = sum_by_index(indices, gradients.pop("embeddings"))
         squares["embeddings"][touched] += summed**2
         # The added 1 keeps a rare level's first steps small, so that it cannot memorise its few labels.
-        self.weights["embeddings"][touched] -= (
-            _EMBEDDING_RATE * summed / np.sqrt(squares["embeddings"][touched] + 1)
-        )
+        self.weights["embeddings"][touched] -= _EMBEDDING_RATE * summed / np.sqrt(squares["embeddings"][touched] + 1)
         for name, gradient in gradients.items():
             squares[name] += gradient**2
             self.weights[name] -= _RATE * gradient / np.sqrt(squares[name] + 1e-8)

@@ -34,9 +34,7 @@ def helmert(column: TrainingColumn, training: Training) -> Codes:
 
 def polynomial(column: TrainingColumn, training: Training) -> Codes:
     degrees = _polynomial_width(column.k)
-    names = ["linear", "quadratic", "cubic", *(f"degree_{degree}" for degree in range(4, degrees + 1))][
-        :degrees
-    ]
+    names = ["linear", "quadratic", "cubic", *(f"degree_{degree}" for degree in range(4, degrees + 1))][:degrees]
     if column.k <= _EXACT_POLYNOMIAL_LEVELS:
         return Codes(contrasts("PolynomialEncoder", column.k), names, unseen=0)
     basis, scale = np.linalg.qr(np.polynomial.legendre.legvander(np.linspace(-1, 1, column.k), degrees))
@@ -54,7 +52,10 @@ def thermometer(column: TrainingColumn, training: Training) -> Codes:
 
 ENTRIES = (
     Encoder(
-        "label", "Label", "order", label,
+        "label",
+        "Label",
+        "order",
+        label,
         idea="Each level gets a whole number, in the order in which the levels first appear. "
         "The numbers ignore any real order, yet a linear model takes them as amounts.",
         formula=r"x = \text{the number of distinct levels met before this one}",
@@ -62,46 +63,67 @@ ENTRIES = (
         avoid="Linear models with three or more levels: the score then depends on an accidental order.",
     ),
     Encoder(
-        "ordinal", "Ordinal", "order", ordinal,
-        idea="Each level gets its rank in the order, from 0 up. A linear model then treats every step as equally large.",
+        "ordinal",
+        "Ordinal",
+        "order",
+        ordinal,
+        idea=(
+            "Each level gets its rank in the order, from 0 up. A linear model then treats every step as equally large."
+        ),
         formula=r"x = r, \quad r = 0, \dots, k-1",
         use="A firm order with roughly even steps, especially with many levels.",
         avoid="Nominal columns, where it invents an order, and effects that rise and then fall.",
     ),
     Encoder(
-        "backward_difference", "Backward difference", "order", backward_difference,
+        "backward_difference",
+        "Backward difference",
+        "order",
+        backward_difference,
         idea="Each column compares one level with the level before it. "
         "The table is a centred staircase, so each coefficient is the size of one step.",
         formula=r"x_j = \begin{cases} j/k & r \ge j \\ j/k - 1 & r < j \end{cases} \quad j = 1, \dots, k-1",
         use="An ordered column, when you want to read off each step.",
         avoid="Hundreds of levels: the table is dense.",
-        width_text="k − 1", width=lambda k: k - 1,
+        width_text="k − 1",
+        width=lambda k: k - 1,
     ),
     Encoder(
-        "helmert", "Helmert", "order", helmert,
+        "helmert",
+        "Helmert",
+        "order",
+        helmert,
         idea="Each column compares one level with the mean of all levels before it. "
         "The columns are orthogonal, as in R's contr.helmert.",
         formula=r"x_j = \begin{cases} -1 & r < j \\ j & r = j \\ 0 & r > j \end{cases} \quad j = 1, \dots, k-1",
         use="An ordered column, to find the level at which things start to change.",
         avoid="Hundreds of levels, or when coefficients must be easy to explain.",
-        width_text="k − 1", width=lambda k: k - 1,
+        width_text="k − 1",
+        width=lambda k: k - 1,
     ),
     Encoder(
-        "polynomial", "Polynomial", "order", polynomial,
+        "polynomial",
+        "Polynomial",
+        "order",
+        polynomial,
         idea="The columns are linear, quadratic, cubic and higher trends over the order. "
         "They are orthogonal, and above 20 levels only the first 10 are kept.",
         formula=r"x_j = P_j(r), \quad \sum_r P_i(r)\,P_j(r) = \delta_{ij}",
         use="Evenly spaced levels with a smooth effect.",
         avoid="Uneven steps, or no real order.",
-        width_text="k − 1, or 10 above 20 levels", width=_polynomial_width,
+        width_text="k − 1, or 10 above 20 levels",
+        width=_polynomial_width,
     ),
     Encoder(
-        "thermometer", "Thermometer", "order", thermometer,
+        "thermometer",
+        "Thermometer",
+        "order",
+        thermometer,
         idea="A level switches on its own flag and every flag below it. "
         "Neighbours differ in one flag, so a penalised model keeps their effects close.",
         formula=r"x_j = [\,r \ge j\,], \quad j = 0, \dots, k-1",
         use="A firm order with steps of unknown size.",
         avoid="Nominal columns and hundreds of levels.",
-        width_text="k", width=lambda k: k,
+        width_text="k",
+        width=lambda k: k,
     ),
-)  # fmt: skip
+)

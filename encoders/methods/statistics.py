@@ -1,5 +1,6 @@
 """Encoders that replace a level with how often it occurs, or with the mean target of its rows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +24,7 @@ def target(column: TrainingColumn, training: Training) -> Codes:
     return cross_fitted(column, training, Sums.mean)
 
 
-def _with_own_values(training: Training, sums: list[Sums], smoothing: float, own: list[Floats]) -> Codes:
+def _with_own_values(training: Training, sums: list[Sums], smoothing: float, own: Sequence[Floats]) -> Codes:
     books = np.array([each.mean(smoothing) for each in sums])
     return Codes(books.T[:-1], training.target.column_names, unseen=books[:, -1], training=np.array(own).T)
 
@@ -33,9 +34,7 @@ def leave_one_out(column: TrainingColumn, training: Training) -> Codes:
         note = "Cross-fitted here: raw leave-one-out values reveal each row's label to a non-linear model."
         return replace(_cross_fitted_mean(column, training), note=note)
     if training.groups is not None or training.dataset.times is not None:
-        note = (
-            "Cross-fitted here: raw leave-one-out values would use a row's copies, its group or its future."
-        )
+        note = "Cross-fitted here: raw leave-one-out values would use a row's copies, its group or its future."
         return replace(_cross_fitted_mean(column, training), note=note)
     sums, ranks, own = level_sums(column, training), column.ranks, []
     for each, outcome in zip(sums, training.target.columns, strict=True):
@@ -64,9 +63,7 @@ def catboost(column: TrainingColumn, training: Training, prior_weight: float) ->
     for each, outcome in zip(sums, training.target.columns, strict=True):
         running = np.append(0, np.cumsum(outcome[rows] - each.prior))
         values = np.empty(len(rows))
-        values[rows] = (running[tick_start] - running[level_start]) / (
-            tick_start - level_start + prior_weight
-        )
+        values[rows] = (running[tick_start] - running[level_start]) / (tick_start - level_start + prior_weight)
         own.append(each.prior + values)
     return _with_own_values(training, sums, prior_weight, own)
 
@@ -89,51 +86,80 @@ def m_estimate(column: TrainingColumn, training: Training, m: float) -> Codes:
 
 ENTRIES = (
     Encoder(
-        "count", "Count", "statistics", count,
-        idea="Each level becomes the number of training rows that have it. Levels that are equally common become the same.",
+        "count",
+        "Count",
+        "statistics",
+        count,
+        idea=(
+            "Each level becomes the number of training rows that have it. "
+            "Levels that are equally common become the same."
+        ),
         formula=r"x = n_\ell",
         use="When being common or rare matters in itself, as with busy devices or popular products.",
         avoid="Balanced columns, where all counts are alike.",
     ),
     Encoder(
-        "frequency", "Frequency", "statistics", frequency,
+        "frequency",
+        "Frequency",
+        "statistics",
+        frequency,
         idea="Each level becomes its share of the training rows. After scaling it is identical to count.",
         formula=r"x = n_\ell / n",
         use="As count, when tables of different sizes must be comparable.",
         avoid="Balanced columns, where all shares are alike.",
     ),
     Encoder(
-        "target", "Target (unsmoothed)", "statistics", target,
-        idea="Each level becomes the mean target of its rows. Training rows get the mean from other folds, so that none sees its own label.",
+        "target",
+        "Target (unsmoothed)",
+        "statistics",
+        target,
+        idea=(
+            "Each level becomes the mean target of its rows. "
+            "Training rows get the mean from other folds, so that none sees its own label."
+        ),
         formula=r"x = s_\ell / n_\ell",
         use="Many levels that each have plenty of rows.",
         avoid="Rare levels, whose means are mostly noise: use the M-estimate.",
         uses_target=True,
     ),
     Encoder(
-        "leave_one_out", "Leave-one-out", "statistics", leave_one_out,
+        "leave_one_out",
+        "Leave-one-out",
+        "statistics",
+        leave_one_out,
         idea="A training row gets the mean target of the other rows of its level. New rows get the level's plain mean.",
         formula=r"x_i = (s_\ell - y_i) / (n_\ell - 1)",
         use="Linear models on independent rows.",
-        avoid="Trees: within a level the value reveals the row's label. There, and in downloads, it is cross-fitted instead.",
+        avoid=(
+            "Trees: within a level the value reveals the row's label. "
+            "There, and in downloads, it is cross-fitted instead."
+        ),
         uses_target=True,
     ),
     Encoder(
-        "catboost", "CatBoost", "statistics", catboost,
+        "catboost",
+        "CatBoost",
+        "statistics",
+        catboost,
         idea="A training row gets the running mean target of the earlier rows of its level. "
         "Rows arrive shuffled, or in time order, and the overall mean is the starting point.",
         formula=r"x_i = \frac{s_\ell^{<i} + a\,\bar y}{n_\ell^{<i} + a}",
         use="Many levels, boosted trees, and data that arrives over time.",
         avoid="Small tables, where the early rows' values are noisy.",
-        uses_target=True, parameters=(Parameter("prior_weight", "Prior weight", 1.0, (0.1, 100)),),
+        uses_target=True,
+        parameters=(Parameter("prior_weight", "Prior weight", 1.0, (0.1, 100)),),
     ),
     Encoder(
-        "m_estimate", "M-estimate", "statistics", m_estimate,
+        "m_estimate",
+        "M-estimate",
+        "statistics",
+        m_estimate,
         idea="The level's mean target is blended with the overall mean, as if m average rows were added. "
         "By default m is estimated from how much the levels really differ.",
         formula=r"x = \frac{s_\ell + m\,\bar y}{n_\ell + m}",
         use="The first target encoder to try, above all with rare levels.",
         avoid="When labels are not available at the time of encoding.",
-        uses_target=True, parameters=(Parameter("m", "Smoothing m (0 is automatic)", 0.0, (0, 200)),),
+        uses_target=True,
+        parameters=(Parameter("m", "Smoothing m (0 is automatic)", 0.0, (0, 200)),),
     ),
-)  # fmt: skip
+)

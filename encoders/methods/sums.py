@@ -89,10 +89,14 @@ def cross_fitted(
         books.append(book)
         if training.options.cross_fit:
             learned = (sources @ tally).swapaxes(0, 1)
-            by_part.append([
-                statistic(_centred(count, total, squares, centre), *tuned) if count.any() else np.full(size, book[-1])
-                for count, total, squares in learned
-            ])  # fmt: skip
+            by_part.append(
+                [
+                    statistic(_centred(count, total, squares, centre), *tuned)
+                    if count.any()
+                    else np.full(size, book[-1])
+                    for count, total, squares in learned
+                ]
+            )
     return as_codes(training, np.array(books), np.array(by_part), cells)
 
 

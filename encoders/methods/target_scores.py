@@ -16,13 +16,9 @@ def ordered_target(column: TrainingColumn, training: Training) -> Codes:
     highest = np.count_nonzero(column.counts) - 1
 
     def ranks(sums: Sums) -> Floats:
-        means = np.round(
-            (sums.mean() - sums.prior) / (np.sqrt(sums.variance) or 1), 10
-        )  # so that ties are exact
+        means = np.round((sums.mean() - sums.prior) / (np.sqrt(sums.variance) or 1), 10)  # so that ties are exact
         ascending = np.sort(means[sums.count > 0])
-        rank = (
-            np.searchsorted(ascending, means, "left") + np.searchsorted(ascending, means, "right") - 1
-        ) / 2
+        rank = (np.searchsorted(ascending, means, "left") + np.searchsorted(ascending, means, "right") - 1) / 2
         # An inner part meets fewer levels; stretching keeps its ranks on the codebook's scale.
         return rank * highest / max(len(ascending) - 1, 1)
 
@@ -90,52 +86,94 @@ def glmm(column: TrainingColumn, training: Training) -> Codes:
 
 ENTRIES = (
     Encoder(
-        "ordered_target", "Ordered by target", "statistics", ordered_target,
-        idea="Levels are ranked from 0 up by their mean target. This keeps the order of the means and drops their distances.",
+        "ordered_target",
+        "Ordered by target",
+        "statistics",
+        ordered_target,
+        idea=(
+            "Levels are ranked from 0 up by their mean target. "
+            "This keeps the order of the means and drops their distances."
+        ),
         formula=r"x = \text{rank of } \bar y_\ell \text{ among the levels, ties averaged}",
         use="Giving a nominal column a useful order, above all for trees.",
         avoid="Rare levels, and linear models when the means are unevenly spaced.",
         uses_target=True,
     ),
     Encoder(
-        "woe", "Weight of evidence", "statistics", woe,
-        idea="Each level becomes its log odds of the positive class, less the overall log odds. Above zero means more positives than usual.",
-        formula=r"x = \ln\frac{p_\ell}{1-p_\ell} - \ln\frac{\bar y}{1-\bar y}, \quad p_\ell = \frac{s_\ell + m\,\bar y}{n_\ell + m}",
+        "woe",
+        "Weight of evidence",
+        "statistics",
+        woe,
+        idea=(
+            "Each level becomes its log odds of the positive class, less the overall log odds. "
+            "Above zero means more positives than usual."
+        ),
+        formula=r"x = \ln\frac{p_\ell}{1-p_\ell} - \ln\frac{\bar y}{1-\bar y}, "
+        r"\quad p_\ell = \frac{s_\ell + m\,\bar y}{n_\ell + m}",
         use="Logistic regression and credit scorecards: it is already on the model's scale.",
         avoid="Continuous targets, and very rare levels without more smoothing.",
-        uses_target=True, tasks=("binary", "multiclass"), parameters=(Parameter("smoothing", "Smoothing m", 2.0, (0.1, 200)),),
+        uses_target=True,
+        tasks=("binary", "multiclass"),
+        parameters=(Parameter("smoothing", "Smoothing m", 2.0, (0.1, 200)),),
     ),
     Encoder(
-        "james_stein", "James–Stein", "statistics", james_stein,
-        idea="The level's mean target is pulled toward the overall mean. The more the target varies within the level, the harder the pull.",
-        formula=r"x = (1-B)\,\bar y_\ell + B\,\bar y, \quad B = \frac{\sigma_\ell^2}{\sigma_\ell^2 + \sigma^2}\cdot\frac{k-3}{k-1}",
+        "james_stein",
+        "James–Stein",
+        "statistics",
+        james_stein,
+        idea=(
+            "The level's mean target is pulled toward the overall mean. "
+            "The more the target varies within the level, the harder the pull."
+        ),
+        formula=r"x = (1-B)\,\bar y_\ell + B\,\bar y, "
+        r"\quad B = \frac{\sigma_\ell^2}{\sigma_\ell^2 + \sigma^2}\cdot\frac{k-3}{k-1}",
         use="A roughly normal target, with no parameter to tune.",
         avoid="Rare levels: one whose few rows happen to agree is not shrunk at all.",
         uses_target=True,
     ),
     Encoder(
-        "percentile_rank", "Percentile rank", "statistics", percentile_rank,
-        idea="Targets become percentile ranks from 0 to 100, and each level gets its rows' mean rank. Outliers cannot drag it.",
+        "percentile_rank",
+        "Percentile rank",
+        "statistics",
+        percentile_rank,
+        idea=(
+            "Targets become percentile ranks from 0 to 100, and each level gets its rows' mean rank. "
+            "Outliers cannot drag it."
+        ),
         formula=r"x = \frac{1}{n_\ell}\sum_{i \in \ell} 100\,\frac{\text{rank}(y_i) - 1}{n - 1}",
         use="Heavy-tailed targets such as returns.",
         avoid="Classes, where it only rescales the target mean.",
         uses_target=True,
     ),
     Encoder(
-        "quantile", "Quantile", "statistics", quantile,
-        idea="Each level becomes a quantile of its targets, the median by default. It is blended with the overall quantile.",
+        "quantile",
+        "Quantile",
+        "statistics",
+        quantile,
+        idea=(
+            "Each level becomes a quantile of its targets, the median by default. "
+            "It is blended with the overall quantile."
+        ),
         formula=r"x = \frac{n_\ell\,q_\ell + m\,q}{n_\ell + m}",
         use="Skewed amounts, judged by mean absolute error.",
         avoid="Classes, for which it has no meaning.",
-        uses_target=True, tasks=("regression",),
+        uses_target=True,
+        tasks=("regression",),
         parameters=(Parameter("quantile", "Quantile", 0.5, (0.0, 1.0)), Parameter("m", "Smoothing m", 1.0, (0, 200))),
     ),
     Encoder(
-        "glmm", "Mixed model (GLMM)", "statistics", glmm,
-        idea="Each level becomes its random intercept in a mixed model. The model itself decides how far to shrink rare levels.",
+        "glmm",
+        "Mixed model (GLMM)",
+        "statistics",
+        glmm,
+        idea=(
+            "Each level becomes its random intercept in a mixed model. "
+            "The model itself decides how far to shrink rare levels."
+        ),
         formula=r"g(\mathrm{E}\,y) = \beta + u_\ell, \quad u_\ell \sim N(0, \tau^2), \quad x = \hat u_\ell",
         use="Many levels of very different sizes.",
         avoid="When time is short: the M-estimate comes close.",
-        uses_target=True, slow=True,
+        uses_target=True,
+        slow=True,
     ),
-)  # fmt: skip
+)

@@ -20,16 +20,12 @@ def by_name(column: TrainingColumn, encode: Callable[[Sequence[str]], Floats], k
     feature = column.feature
     if key not in feature.memo:
         names = (*feature.labels, POOLED)
-        feature.memo[key] = _Remembered(
-            encode, dict(zip(names, range(len(names)), strict=True)), encode(names)
-        )
+        feature.memo[key] = _Remembered(encode, dict(zip(names, range(len(names)), strict=True)), encode(names))
     return Codes(feature.memo[key](column.names), from_names=feature.memo[key])
 
 
 class _Remembered:
-    def __init__(
-        self, encode: Callable[[Sequence[str]], Floats], rows: dict[str, int], table: Floats
-    ) -> None:
+    def __init__(self, encode: Callable[[Sequence[str]], Floats], rows: dict[str, int], table: Floats) -> None:
         self.encode, self.rows, self.table = encode, rows, table
 
     def __call__(self, names: Sequence[str]) -> Floats:
@@ -77,10 +73,7 @@ def _items(name: str, separator: str) -> set[str]:
 
 def _item_flags(position: dict[str, int], separator: str, names: Sequence[str]) -> Matrix:
     pairs = [
-        (row, position[item])
-        for row, name in enumerate(names)
-        for item in _items(name, separator)
-        if item in position
+        (row, position[item]) for row, name in enumerate(names) for item in _items(name, separator) if item in position
     ]
     rows, columns = np.array(pairs, dtype=np.int32).reshape(-1, 2).T
     return sparse.csr_array((np.ones(len(pairs)), (rows, columns)), (len(names), len(position)))
@@ -90,32 +83,50 @@ _COMPONENTS = Parameter("components", "Components", 30, (2, 100))
 
 ENTRIES = (
     Encoder(
-        "string", "String similarity", "text", string,
+        "string",
+        "String similarity",
+        "text",
+        string,
         idea="Names are cut into runs of three and four characters, weighted by TF-IDF and compressed by SVD. "
         "Names that look alike get vectors that lie close, even names never seen in training.",
         formula=r"x = \text{tfidf}(\text{n-grams of the name})\;V_d",
         use="Job titles, product names and other labels with shared words or typing slips.",
         avoid="Codes whose spelling means nothing.",
-        width_text="the components, at most k − 1", width=lambda k, components: min(components, k - 1),
-        parameters=(_COMPONENTS,), slow=True,
+        width_text="the components, at most k − 1",
+        width=lambda k, components: min(components, k - 1),
+        parameters=(_COMPONENTS,),
+        slow=True,
     ),
     Encoder(
-        "min_hash", "Min-hash", "text", min_hash,
+        "min_hash",
+        "Min-hash",
+        "text",
+        min_hash,
         idea="Each column is the smallest hash among the name's runs of characters. "
         "Two names agree in a column about as often as they share runs.",
         formula=r"x_j = \min_{g \,\in\, \text{n-grams}} h_j(g)",
         use="Dirty names under a tree model, with nothing to fit.",
         avoid="Linear models, and codes whose spelling means nothing.",
-        width_text="the components", width=lambda k, components: components, parameters=(_COMPONENTS,), slow=True,
+        width_text="the components",
+        width=lambda k, components: components,
+        parameters=(_COMPONENTS,),
+        slow=True,
     ),
     Encoder(
-        "multi_hot", "Multi-hot", "text", multi_hot,
+        "multi_hot",
+        "Multi-hot",
+        "text",
+        multi_hot,
         idea="A cell such as “red;blue” is split into items, with one flag per item. "
         "A column without separators comes out as one-hot.",
         formula=r"x_j = [\,\text{item } j \text{ is in the cell}\,]",
         use="Tags, genres and tick-all-that-apply answers.",
         avoid="Names that merely contain a comma.",
-        width_text="the items", width=lambda k, separator: k, sparse=True,
-        parameters=(Parameter("separator", "Item separator", "automatic", choices=("automatic", ";", "|", ",", "/", " ")),),
+        width_text="the items",
+        width=lambda k, separator: k,
+        sparse=True,
+        parameters=(
+            Parameter("separator", "Item separator", "automatic", choices=("automatic", ";", "|", ",", "/", " ")),
+        ),
     ),
-)  # fmt: skip
+)

@@ -25,9 +25,7 @@ def _rows(places: Sequence[Place]) -> pd.DataFrame:
     )
 
 
-def _intervals(
-    data: pd.DataFrame, domain: tuple[float, float], title: str, under: Sequence[Chart] = ()
-) -> Chart:
+def _intervals(data: pd.DataFrame, domain: tuple[float, float], title: str, under: Sequence[Chart] = ()) -> Chart:
     """A dot, a line and a label per row. The labels stand in a column of their own, right of the plot."""
     data[["value", "low", "high"]] = data[["value", "low", "high"]].clip(*domain)
     scale = alt.Scale(domain=domain, nice=False, zero=False)
@@ -59,9 +57,7 @@ def ranking(verdict: Verdict) -> Chart:
     data["tip"] = [f"{each.result.title}: {' to '.join(map(metric.format, each.spread))}" for each in places]
     single = len(verdict.comparison.fold_labels) == 1
     title = f"{metric.title}, {'with its 95% range' if single else 'from the lowest to the highest fold'}"
-    return _intervals(
-        data, (low - room, high + room), title + " (lower is better)" * (not metric.higher_is_better)
-    )
+    return _intervals(data, (low - room, high + room), title + " (lower is better)" * (not metric.higher_is_better))
 
 
 def gaps(verdict: Verdict) -> Chart:
@@ -83,9 +79,7 @@ def gaps(verdict: Verdict) -> Chart:
         margin.mark_rect(color=ACCENT, opacity=0.13).encode(x="low:Q", x2="high:Q"),
         margin.mark_rule(color=MUTED).encode(x="value:Q"),
     ]
-    return _intervals(
-        data, (ends.min() - room, ends.max() + room), f"{metric.title} behind the leader", under
-    )
+    return _intervals(data, (ends.min() - room, ends.max() + room), f"{metric.title} behind the leader", under)
 
 
 def _grid(data: pd.DataFrame) -> Chart:
@@ -101,13 +95,11 @@ def _grid(data: pd.DataFrame) -> Chart:
         ticks=False,
         domain=False,
     )
-    base = alt.Chart(data).encode(
-        x=alt.X("across:N", sort=None, title=None, axis=axis), y=rows_axis("encoder")
-    )
+    base = alt.Chart(data).encode(x=alt.X("across:N", sort=None, title=None, axis=axis), y=rows_axis("encoder"))
     shade = alt.Opacity("shade:Q", scale=alt.Scale(domain=(0, 1), range=(0.03, 0.55)), legend=None)
-    cells = base.mark_rect(
-        color=POSITIVE, width=alt.RelativeBandSize(0.97), height=alt.RelativeBandSize(0.92)
-    ).encode(opacity=shade)
+    cells = base.mark_rect(color=POSITIVE, width=alt.RelativeBandSize(0.97), height=alt.RelativeBandSize(0.92)).encode(
+        opacity=shade
+    )
     return (cells + base.mark_text(color=INK).encode(text="label:N")).properties(height=alt.Step(ROW_HEIGHT))
 
 
@@ -115,9 +107,7 @@ def _shades(scores: np.ndarray, higher_is_better: bool, margin: float, among: in
     """Differences within a few margins stay faint, so that noise does not look like a finding."""
     scores = scores if higher_is_better else -scores
     best = np.nanmax(scores[:among], initial=-np.inf)
-    return np.clip(
-        1 - (best - scores) / max(best - np.nanmin(scores[:among], initial=np.inf), 4 * margin, 1e-12), 0, 1
-    )
+    return np.clip(1 - (best - scores) / max(best - np.nanmin(scores[:among], initial=np.inf), 4 * margin, 1e-12), 0, 1)
 
 
 def all_metrics(verdict: Verdict) -> Chart:
@@ -126,9 +116,7 @@ def all_metrics(verdict: Verdict) -> Chart:
         scores = np.array([place.result.score(metric.id, verdict.threshold) for place in places])
         margin = metric.margin * (scores[0] if metric.in_target_units else 1)
         shades = _shades(scores, metric.higher_is_better, margin, len(verdict.places))
-        parts.append(
-            _rows(places).assign(across=metric.title, label=list(map(metric.format, scores)), shade=shades)
-        )
+        parts.append(_rows(places).assign(across=metric.title, label=list(map(metric.format, scores)), shade=shades))
     return _grid(pd.concat(parts))
 
 
@@ -137,9 +125,7 @@ def across(verdicts: Mapping[str, Verdict]) -> Chart:
     first = next(iter(verdicts.values()))
     cells = [(name, place) for name, verdict in verdicts.items() for place in verdict.places]
     data = _rows([place for _, place in cells]).assign(across=[name for name, _ in cells])
-    data["label"] = [
-        first.metric.format(place.score) + " ★" * (place.standing == "leader") for _, place in cells
-    ]
+    data["label"] = [first.metric.format(place.score) + " ★" * (place.standing == "leader") for _, place in cells]
     scores = np.array([place.score for _, place in cells])
     return _grid(data.assign(shade=_shades(scores, first.metric.higher_is_better, first.margin, len(cells))))
 
@@ -216,9 +202,7 @@ def scatter_by_encoder(scores: pd.DataFrame, title: str) -> Chart:
     data = scores.assign(
         encoder=[entry.title for entry in entries], family=[FAMILIES[entry.family] for entry in entries]
     )
-    x = alt.X(
-        "score:Q", title=title, scale=alt.Scale(zero=False, padding=16), axis=alt.Axis(tickCount=6, grid=True)
-    )
+    x = alt.X("score:Q", title=title, scale=alt.Scale(zero=False, padding=16), axis=alt.Axis(tickCount=6, grid=True))
     return (
         alt.Chart(data)
         .mark_circle(size=150, opacity=0.5)

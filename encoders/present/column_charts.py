@@ -52,7 +52,7 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> Char
             "level": np.repeat(rows, len(columns)),
             "column": np.tile(distinct_names(columns), len(rows)),
             "value": values.ravel(),
-            "label": [short(value) for value in values.ravel()],
+            "label": [short(value) for value in values.ravel().tolist()],
             "shade": sizes / (sizes.max() or 1),
         }
     )
@@ -76,9 +76,7 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> Char
             alt.Tooltip("value:Q", title="Value"),
         ],
     )
-    cells = base.mark_rect(
-        width=alt.RelativeBandSize(0.96), height=alt.RelativeBandSize(0.92), cornerRadius=2
-    ).encode(
+    cells = base.mark_rect(width=alt.RelativeBandSize(0.96), height=alt.RelativeBandSize(0.92), cornerRadius=2).encode(
         color=alt.condition("datum.value < -1e-9", alt.value(NEGATIVE), alt.value(POSITIVE)),
         opacity=alt.Opacity("shade:Q", scale=alt.Scale(domain=(0, 1), range=(0.06, 0.62)), legend=None),
     )
@@ -133,9 +131,7 @@ def lines(
                 scale=alt.Scale(type="log") if log_y else alt.Scale(zero=False),
                 axis=alt.Axis(tickCount=5),
             ),
-            color=alt.Color(
-                "line:N", scale=alt.Scale(domain=names, range=[ACCENT, MUTED, NEGATIVE]), legend=legend
-            ),
+            color=alt.Color("line:N", scale=alt.Scale(domain=names, range=[ACCENT, MUTED, NEGATIVE]), legend=legend),
             strokeDash=alt.StrokeDash("line:N", scale=alt.Scale(domain=names), legend=legend),
         )
     )

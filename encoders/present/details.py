@@ -52,8 +52,6 @@ def nearest_levels(book: Codebook, codes: Ints, count: int = 3) -> list[list[str
         distances = lengths - 2 * (vectors @ vector)
         near = np.argpartition(distances, min(count, len(known) - 1))[: count + 1]
         found.append(
-            [book.levels[other] for other in known[near[np.argsort(distances[near])]] if other != code][
-                :count
-            ]
+            [book.levels[other] for other in known[near[np.argsort(distances[near])]] if other != code][:count]
         )
     return found

@@ -33,9 +33,7 @@ def _as_text(texts: Texts) -> Texts:
 def write_csv(batches: Iterable[pa.Table], target: BinaryIO) -> None:
     for index, batch in enumerate(batches):
         is_text = [pa.types.is_string(kind) or pa.types.is_large_string(kind) for kind in batch.schema.types]
-        columns = [
-            _as_text(column) if text else column for column, text in zip(batch.columns, is_text, strict=True)
-        ]
+        columns = [_as_text(column) if text else column for column, text in zip(batch.columns, is_text, strict=True)]
         safe = pa.table(columns, names=_as_text(pa.array(batch.column_names)).to_pylist())
         pyarrow.csv.write_csv(safe, target, pyarrow.csv.WriteOptions(include_header=index == 0))
 

@@ -29,9 +29,7 @@ def whole_table_training(dataset: Dataset, settings: Settings, for_linear_model:
     if settings.split.keep_copies_together and not for_linear_model:
         dataset = keep_copies_together(dataset)
     rows = np.arange(dataset.rows)
-    return Training(
-        dataset, rows, settings.seed, settings.levels, for_linear_model, not _is_sorted_by_target(dataset)
-    )
+    return Training(dataset, rows, settings.seed, settings.levels, for_linear_model, not _is_sorted_by_target(dataset))
 
 
 def _is_sorted_by_target(dataset: Dataset) -> bool:
@@ -40,10 +38,7 @@ def _is_sorted_by_target(dataset: Dataset) -> bool:
         return False
     position = np.linspace(-1, 1, dataset.rows)
     outcomes = [outcome for outcome in dataset.target.columns if np.ptp(outcome)]
-    return any(
-        abs(np.corrcoef(position, outcome)[0, 1]) > max(0.3, 4 / np.sqrt(dataset.rows))
-        for outcome in outcomes
-    )
+    return any(abs(np.corrcoef(position, outcome)[0, 1]) > max(0.3, 4 / np.sqrt(dataset.rows)) for outcome in outcomes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +70,9 @@ class EncodedTable:
             role = self.tags.roles.get(name, "ignore")
             if (name,) in books:
                 parts.append(books.pop((name,)))
-            elif role in ("numeric", "target", "time") and name not in self.encoding.dropped_numbers:
-                parts.append(name)
-            elif role == "ignore" and (self.keep_ignored or name == self.tags.group):
+            elif (role in ("numeric", "target", "time") and name not in self.encoding.dropped_numbers) or (
+                role == "ignore" and (self.keep_ignored or name == self.tags.group)
+            ):
                 parts.append(name)
         return [*parts, *books.values()]
 
@@ -111,9 +106,7 @@ class EncodedTable:
                         values[own >= 0] = part.training[own[own >= 0]]
                     columns += list(np.ascontiguousarray(values.T) + 0.0)
                 elif part in dataset.number_names:
-                    columns.append(
-                        pa.array(dataset.numbers[dataset.number_names.index(part), rows], from_pandas=True)
-                    )
+                    columns.append(pa.array(dataset.numbers[dataset.number_names.index(part), rows], from_pandas=True))
                 else:
                     columns.append(pa.array(self.table[part].cells(rows), from_pandas=True))
             yield pa.table(columns, names=self.column_names)
@@ -129,9 +122,7 @@ class EncodedTable:
         own = [name for name in self.table.columns if name not in derived]
         found = {name: other.columns.get(name) or by_name.get(name.casefold()) for name in own}
         if absent := [name for name, column in found.items() if column is None and name in needed]:
-            raise InputError(
-                f"The second file lacks {quoted(absent, 20)}. It needs every column that is in use."
-            )
+            raise InputError(f"The second file lacks {quoted(absent, 20)}. It needs every column that is in use.")
         columns = {name: replace(column, name=name) for name, column in found.items() if column}
         table = with_derived(replace(other, columns=columns), self.tags.derived, reference=self.table)
         second = replace(self, table=table, training_rows=np.arange(0))
@@ -144,20 +135,17 @@ class EncodedTable:
                 names = [feature.labels[code] for code in np.unique(codes)[:4]]
                 levels = counted(len(np.unique(codes)), "level")
                 notes.append(
-                    f"In {quote(book.name)}, {counted(len(codes), 'row')} had {levels} unseen in training, such as {quoted(names)}."
+                    f"In {quote(book.name)}, {counted(len(codes), 'row')} had {levels} unseen in "
+                    f"training, such as {quoted(names)}."
                 )
         if extra := [name for name, column in other.columns.items() if column not in found.values()]:
             notes.append(f"Left out columns that the first table does not have: {quoted(extra)}.")
         return replace(second, notes=tuple(notes))
 
 
-def encode_table(
-    tagged: TaggedTable, settings: Settings, encoder: str, keep_ignored: bool = False
-) -> EncodedTable:
+def encode_table(tagged: TaggedTable, settings: Settings, encoder: str, keep_ignored: bool = False) -> EncodedTable:
     if not tagged.dataset.features:
-        raise InputError(
-            "No column is categorical, so there is nothing to encode. Tag one nominal or ordinal."
-        )
+        raise InputError("No column is categorical, so there is nothing to encode. Tag one nominal or ordinal.")
     training = whole_table_training(tagged.dataset, settings)
     encoding = candidate(encoder, settings).fit(training)
     notes = [book.note for book in encoding.codebooks if book.note]
@@ -165,9 +153,7 @@ def encode_table(
         notes.append("The file is sorted by the target, so labels were numbered in a shuffled order.")
     if (untrained := tagged.table.rows - training.dataset.rows) > 0:
         notes.append(f"{counted(untrained, 'row')} that cannot be trained on were encoded as new rows.")
-    if not keep_ignored and (
-        ignored := [name for name in tagged.tags.having("ignore") if name != tagged.tags.group]
-    ):
+    if not keep_ignored and (ignored := [name for name in tagged.tags.having("ignore") if name != tagged.tags.group]):
         notes.append(f"Ignored columns are left out: {quoted(ignored)}.")
     return EncodedTable(
         tagged.table,

@@ -125,9 +125,7 @@ def score_against_cost(verdict: Verdict, by_time: bool) -> go.Figure:
                     hovertemplate="%{text}<br>%{x:,.3~r}, %{y:.4~r}<extra></extra>",
                 )
             )
-    figure = _figure(
-        "Seconds to fit all folds" if by_time else "Width (columns)", verdict.metric.title, traces
-    )
+    figure = _figure("Seconds to fit all folds" if by_time else "Width (columns)", verdict.metric.title, traces)
     chosen = verdict.recommended
     cost = max(chosen.result.seconds if by_time else chosen.result.width, 1e-6)
     figure.add_annotation(x=np.log10(cost), y=chosen.score, text=chosen.result.title, arrowcolor=MUTED, ay=30)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from encoders.table.options import ReadOptions
 from encoders.table.reading import file_bytes, read_file, read_frame
 from encoders.table.tagging import TaggedTable, tag_table
 
-Data = pd.DataFrame | Table | str | Path
+Data: TypeAlias = pd.DataFrame | Table | str | Path
 
 
 def read(data: Data, options: ReadOptions) -> Table:

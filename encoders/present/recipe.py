@@ -46,9 +46,7 @@ class Recipe:
             )
 
         old = self.settings
-        settings = changed(
-            old, model=changed(old.model), split=changed(old.split), levels=changed(old.levels)
-        )
+        settings = changed(old, model=changed(old.model), split=changed(old.split), levels=changed(old.levels))
         recipe = Recipe(changed(self.reading), changed(tags), settings, changed(self.judging))
         for name in options:
             parts = (ReadOptions, Tags, Settings, Model, Split, LevelOptions, Judging)
@@ -71,9 +69,7 @@ class Recipe:
         return next(getattr(part, name) for part in parts if hasattr(part, name))
 
     def to_json(self) -> str:
-        return (
-            json.dumps({"encoder_lab_settings": FORMAT, **asdict(self)}, indent=2, ensure_ascii=False) + "\n"
-        )
+        return json.dumps({"encoder_lab_settings": FORMAT, **asdict(self)}, indent=2, ensure_ascii=False) + "\n"
 
     @classmethod
     def from_json(cls, data: bytes | str) -> "Recipe":
@@ -83,9 +79,7 @@ class Recipe:
         try:
             content = json.loads(data)
         except (ValueError, RecursionError) as error:
-            raise InputError(
-                f"The settings file is not JSON ({error}). Save it again from Export."
-            ) from error
+            raise InputError(f"The settings file is not JSON ({error}). Save it again from Export.") from error
         version = content.pop("encoder_lab_settings", None) if isinstance(content, dict) else None
         if version is None:
             raise InputError("This JSON file holds no Encoder Lab settings. Choose a file saved from Export.")
@@ -115,9 +109,7 @@ class Recipe:
             if names
         ]
         if differences:
-            raise InputError(
-                f"These settings are for another table: {'; '.join(differences)}. Nothing was changed."
-            )
+            raise InputError(f"These settings are for another table: {'; '.join(differences)}. Nothing was changed.")
 
 
 def _with_role_options(tags: Tags, options: dict[str, Any]) -> Tags:
@@ -125,9 +117,7 @@ def _with_role_options(tags: Tags, options: dict[str, Any]) -> Tags:
     given: dict[str, Role] = {}
     ordinal = options.pop("ordinal", None) or {}
     orders = (
-        ordinal
-        if isinstance(ordinal, Mapping)
-        else dict.fromkeys([ordinal] if isinstance(ordinal, str) else ordinal)
+        ordinal if isinstance(ordinal, Mapping) else dict.fromkeys([ordinal] if isinstance(ordinal, str) else ordinal)
     )
     for role in (*_ROLE_LISTS, "ordinal"):
         names = orders if role == "ordinal" else options.pop(role, None) or ()

@@ -23,9 +23,7 @@ from encoders.table.tags import Tags
 _MOST_ADVISED_COLUMNS = 200
 
 
-def report(
-    file: str, tags: Tags, verdict: Verdict, advice: Sequence[Advice], notes: Sequence[str] = ()
-) -> str:
+def report(file: str, tags: Tags, verdict: Verdict, advice: Sequence[Advice], notes: Sequence[str] = ()) -> str:
     comparison, settings = verdict.comparison, verdict.comparison.settings
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -35,7 +33,10 @@ def report(
     facts = {
         "Model": model.title(comparison.task) + (f", C = {model.c}" if model.kind == "logistic" else ""),
         "Perceptron": model.kind == "mlp"
-        and f"{model.hidden_units} hidden units, learning rate {model.learning_rate}, momentum {model.momentum}, {model.epochs} epochs",
+        and (
+            f"{model.hidden_units} hidden units, learning rate {model.learning_rate}, momentum "
+            f"{model.momentum}, {model.epochs} epochs"
+        ),
         "Class weights": model.balance_classes and "Balanced",
         "Splits": f"{comparison.split}, seed {settings.seed}",
         "Grouped by": tags.group,
@@ -46,20 +47,14 @@ def report(
         "Rare levels": levels.pool_below > 1 and f"Pooled below {levels.pool_below} rows",
         "Cross-fitting": "On" if levels.cross_fit else "Off",
         **{
-            CATALOGUE[name].title: ", ".join(
-                f"{key.replace('_', ' ')} {value}" for key, value in chosen.items()
-            )
+            CATALOGUE[name].title: ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in chosen.items())
             for name, chosen in settings.parameters.items()
         },
-        **{
-            f"{role.capitalize()} columns": quoted(tags.having(role), 40)
-            for role in ("nominal", "ordinal", "numeric")
-        },
+        **{f"{role.capitalize()} columns": quoted(tags.having(role), 40) for role in ("nominal", "ordinal", "numeric")},
         "Ignored columns": quoted(tags.having("ignore"), 40),
         "Versions": f"Encoder Lab {__version__}, "
         + ", ".join(
-            f"{name} {version(name)}"
-            for name in ("scikit-learn", "category_encoders", "pandas", "numpy", "scipy")
+            f"{name} {version(name)}" for name in ("scikit-learn", "category_encoders", "pandas", "numpy", "scipy")
         ),
     }
     return template.render(
@@ -77,9 +72,7 @@ def report(
         metrics=metrics_for(comparison.task),
         standings=STANDINGS,
         standings_explained=STANDINGS_EXPLAINED,
-        remarks={
-            place.result.title: tables.result_notes(verdict, place.result)[:3] for place in verdict.places
-        },
+        remarks={place.result.title: tables.result_notes(verdict, place.result)[:3] for place in verdict.places},
         advice=tables.advice_table(advice[:_MOST_ADVISED_COLUMNS]).to_dict("records"),
         unadvised=max(len(advice) - _MOST_ADVISED_COLUMNS, 0),
         facts={name: text for name, text in facts.items() if text},

@@ -57,11 +57,7 @@ def _source(value: Any, used: set[str], indent: str = "") -> str:
     else:
         return repr(value)
     line = f"{opening}{', '.join(items)}{closing}"
-    return (
-        line
-        if len(line) < 80
-        else opening + "".join(f"\n{inner}{item}," for item in items) + f"\n{indent}{closing}"
-    )
+    return line if len(line) < 80 else opening + "".join(f"\n{inner}{item}," for item in items) + f"\n{indent}{closing}"
 
 
 def _model_source(model: Model, task: Task, seed: int) -> tuple[str, list[str]]:
@@ -117,9 +113,7 @@ def script(file: str, recipe: Recipe, encoder: str) -> str:
             "# GridSearchCV tunes on its own inner folds, so the score can differ a little from the comparison's."
         )
     if settings.model.balance_classes and task != "regression" and settings.model.kind == "mlp":
-        remarks.append(
-            "# The perceptron has no class_weight option: pass model__sample_weight to balance the classes."
-        )
+        remarks.append("# The perceptron has no class_weight option: pass model__sample_weight to balance the classes.")
     metric = metric_named(task, None)
     return _TEMPLATE.format(
         imports="\n".join(sorted(imports)),

@@ -15,14 +15,10 @@ def family_colour(data: pd.DataFrame) -> alt.Color:
     """For a frame whose `family` field holds family titles."""
     shown = [key for key, title in FAMILIES.items() if title in set(data["family"])]
     scale = alt.Scale(domain=[FAMILIES[key] for key in shown], range=[FAMILY_COLOURS[key] for key in shown])
-    return alt.Color(
-        "family:N", scale=scale, legend=alt.Legend(title=None, orient="top", columns=4, symbolOpacity=1)
-    )
+    return alt.Color("family:N", scale=scale, legend=alt.Legend(title=None, orient="top", columns=4, symbolOpacity=1))
 
 
 def rows_axis(field: str, limit: int = 220) -> alt.Y:
     """Rows in the order of the data."""
-    axis = alt.Axis(
-        labelLimit=limit, ticks=False, domain=False, labelOverlap=False, labelFlush=False, labelPadding=8
-    )
+    axis = alt.Axis(labelLimit=limit, ticks=False, domain=False, labelOverlap=False, labelFlush=False, labelPadding=8)
     return alt.Y(f"{field}:N", sort=None, title=None, axis=axis)

@@ -50,10 +50,7 @@ def results_table(verdict: Verdict) -> pd.DataFrame:
         for place in verdict.places + verdict.baselines
     ]
     problems = [result for result in verdict.comparison.results if result.status != "ok"]
-    rows += [
-        {"Encoder": each.title, "Standing": each.status.capitalize(), "Note": each.reason}
-        for each in problems
-    ]
+    rows += [{"Encoder": each.title, "Standing": each.status.capitalize(), "Note": each.reason} for each in problems]
     return pd.DataFrame(rows).astype({"Width": "Int64"})
 
 
@@ -105,11 +102,7 @@ def level_table(dataset: Dataset, feature: Feature) -> pd.DataFrame:
 
 def target_label(dataset: Dataset) -> str:
     target = dataset.labelled
-    return (
-        f"Mean {target.name}"
-        if target.task == "regression"
-        else f"Share with {target.name} = {target.classes[-1]}"
-    )
+    return f"Mean {target.name}" if target.task == "regression" else f"Share with {target.name} = {target.classes[-1]}"
 
 
 def evidence_table(training: Training, name: str, smoothing: float) -> pd.DataFrame:

@@ -39,16 +39,12 @@ def summarise(verdict: Verdict) -> Summary:
     headline = f"Use {chosen.result.title}."
     if constant and constant.low <= 0:
         headline = f"No encoder clearly beats a constant guess. If you need one, use {chosen.result.title}."
-    return Summary(
-        headline, _reason(verdict), _groups(verdict), tuple(_remarks(verdict)), tuple(_caveats(verdict))
-    )
+    return Summary(headline, _reason(verdict), _groups(verdict), tuple(_remarks(verdict)), tuple(_caveats(verdict)))
 
 
 def _worst_case(verdict: Verdict, place: Place) -> str:
     return (
-        f"could be up to {verdict.metric.format(place.high)} worse"
-        if np.isfinite(place.high)
-        else "cannot be bounded"
+        f"could be up to {verdict.metric.format(place.high)} worse" if np.isfinite(place.high) else "cannot be bounded"
     )
 
 
@@ -60,9 +56,7 @@ def _reason(verdict: Verdict) -> str:
     one_hot = verdict.place("one_hot")
     if chosen is leader:
         lead = (
-            f", and One-hot is behind it by {metric.format(one_hot.gap)}"
-            if one_hot and one_hot is not chosen
-            else ""
+            f", and One-hot is behind it by {metric.format(one_hot.gap)}" if one_hot and one_hot is not chosen else ""
         )
         return f"It has the best score ({score}){lead or ', and nothing simpler does as well' * (one_hot is None)}."
     relation = {
@@ -89,10 +83,7 @@ def _groups(verdict: Verdict) -> dict[str, str]:
 
     names = {"tied": "Tied with the leader", "close": "Worse, by too little to matter"}
     names |= {"unclear": "The data cannot tell", "behind": "Behind"}
-    members = {
-        name: [describe(each) for each in verdict.places if each.standing == key]
-        for key, name in names.items()
-    }
+    members = {name: [describe(each) for each in verdict.places if each.standing == key] for key, name in names.items()}
     return {name: f"{listing(texts, 7)}." for name, texts in members.items() if texts}
 
 
@@ -112,7 +103,8 @@ def _remarks(verdict: Verdict) -> list[str]:
     without = verdict.place(NO_CATEGORICALS)
     if without and without.standing != "behind":
         remarks.append(
-            f"No encoder clearly beats leaving the categorical columns out ({metric.title} {metric.format(without.score)})."
+            "No encoder clearly beats leaving the categorical columns out "
+            f"({metric.title} {metric.format(without.score)})."
         )
     comparison = verdict.comparison
     if comparison.class_shares and max(comparison.class_shares) >= 0.9:
@@ -136,16 +128,15 @@ def _caveats(verdict: Verdict) -> list[str]:
         caveats.append(f"A row is called positive when its chance is above {verdict.threshold:g}.")
     if len(comparison.fold_labels) == 1:
         caveats.append(
-            "One split was used. Its intervals come from resampling the test rows, and miss the luck of the training rows."
+            "One split was used. Its intervals come from resampling the test rows, and "
+            "miss the luck of the training rows."
         )
     elif comparison.forward_in_time:
         caveats.append(
             "The intervals treat the test periods as interchangeable. If things drift, go by the latest periods."
         )
     if undefined := int(np.isnan(verdict.leader.result.fold_scores(metric.id, verdict.threshold)).sum()):
-        caveats.append(
-            f"{counted(undefined, 'fold')} had one target value among the test rows, and did not count."
-        )
+        caveats.append(f"{counted(undefined, 'fold')} had one target value among the test rows, and did not count.")
     if comparison.classes and (rarest := round(min(comparison.class_shares) * comparison.rows)) < 50:
         caveats.append(f"The rarest class has only {counted(rarest, 'row')}, so the scores are noisy.")
     elif comparison.rows < 200:

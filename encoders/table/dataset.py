@@ -105,9 +105,7 @@ class Dataset:
         columns: dict[str, Any] = dict(zip(self.number_names, self.numbers, strict=True))
         for feature in self.features:
             codes = np.where(feature.codes == feature.missing_code, -1, feature.codes)
-            columns[feature.name] = pd.Categorical.from_codes(
-                codes, feature.levels, ordered=bool(feature.ranked)
-            )
+            columns[feature.name] = pd.Categorical.from_codes(codes, feature.levels, ordered=bool(feature.ranked))
         return pd.DataFrame(columns)
 
     def feature(self, *names: str) -> Feature:
@@ -127,7 +125,8 @@ def build_dataset(table: Table, tags: Tags) -> Dataset:
     """`tags` must be complete. Rows that cannot be scored are left out, and counted in the notes."""
     if tags.group and tags.time:
         raise InputError("A split goes by groups or by time, not both. Choose one.")
-    usable, notes, target = np.ones(table.rows, dtype=bool), [], None
+    usable, target = np.ones(table.rows, dtype=bool), None
+    notes: list[str] = []
     if tags.target:
         target, notes = _target(table[tags.target], tags)
         usable &= np.isfinite(target.values)
@@ -146,10 +145,7 @@ def build_dataset(table: Table, tags: Tags) -> Dataset:
     numbers = np.empty((len(names), len(rows)))
     for index, name in enumerate(names):
         numbers[index] = column_numbers(table[name])[kept]
-        if (
-            table[name].kind == "text"
-            and (lost := int(np.isnan(numbers[index]).sum()) - table[name].missing) > 0
-        ):
+        if table[name].kind == "text" and (lost := int(np.isnan(numbers[index]).sum()) - table[name].missing) > 0:
             notes.append(f"In {quote(name)}, {counted(lost, 'cell')} held no number and became missing.")
     return Dataset(
         features=tuple(_feature(table[name], tags, kept) for name in tags.having("nominal", "ordinal")),
@@ -193,9 +189,7 @@ def _groups(column: Column) -> Ints:
 def _target(column: Column, tags: Tags) -> tuple[Target, list[str]]:
     name, notes = quote(column.name), []
     if column.distinct < 2:
-        raise InputError(
-            f"The target {name} has {'one' if column.distinct else 'no'} value. Choose another column."
-        )
+        raise InputError(f"The target {name} has {'one' if column.distinct else 'no'} value. Choose another column.")
     if tags.task == "regression":
         target = Target(column.name, "regression", column_numbers(column))
         missing = int(np.isnan(target.values).sum())
@@ -220,9 +214,7 @@ def _target(column: Column, tags: Tags) -> tuple[Target, list[str]]:
             if lone := [each for each in names if each not in classes]:
                 notes.append(f"Left out {counted(len(lone), 'row')} whose class occurs once: {quoted(lone)}.")
             if len(classes) < 2:
-                raise InputError(
-                    f"The target {name} needs two classes that occur more than once. Choose another."
-                )
+                raise InputError(f"The target {name} needs two classes that occur more than once. Choose another.")
         values = np.array([*value_of, np.nan])[column.levels.codes]
         target = Target(column.name, "binary" if len(classes) == 2 else "multiclass", values, classes)
     if missing:

@@ -52,11 +52,7 @@ def parse_dates(texts: Texts, day_first: bool) -> Floats:
 def from_serial_days(name: str, values: Floats) -> Floats | None:
     """A column called a date that holds a spreadsheet's day numbers (1954 to 2064)."""
     known = values[np.isfinite(values)]
-    if (
-        "date" not in name.casefold().replace("_", " ").split()
-        or known.min() < 20_000
-        or known.max() > 60_000
-    ):
+    if "date" not in name.casefold().replace("_", " ").split() or known.min() < 20_000 or known.max() > 60_000:
         return None
     return (values - _SPREADSHEET_DAYS_TO_1970) * DAY
 

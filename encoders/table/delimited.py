@@ -51,7 +51,8 @@ def read_delimited(data: bytes, options: ReadOptions) -> Grid:
     stream = io.BytesIO(text)
     body = text[sum(len(stream.readline()) for _ in range(skipped)) :]
     columns = _parse(body, separator, width)
-    lines, notes = np.arange(len(columns[0]) if columns else 0) + skipped + 1, []
+    lines = np.arange(len(columns[0]) if columns else 0) + skipped + 1
+    notes: list[str] = []
     if not columns or _is_irregular(body, columns, separator):
         widest, starts, notes = _audit(body, separator, width, skipped + 1)
         columns = columns or _parse(body, separator, widest)[:width]

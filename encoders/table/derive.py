@@ -60,9 +60,7 @@ def _derive(derivation: Derivation, sources: list[Column], known: list[Column]) 
 def _bins(name: str, source: Column, known: Column, count: int) -> Column:
     """About equally full bins. Each includes its upper edge."""
     if source.kind != "number" or count < 2:
-        raise InputError(
-            f"Bins need a column of numbers and a count of at least 2; check {quote(source.name)}."
-        )
+        raise InputError(f"Bins need a column of numbers and a count of at least 2; check {quote(source.name)}.")
     edges = np.unique(np.nanquantile(known.numbers, np.arange(1, count) / count, method="lower"))
     marks = [number_name(edge) for edge in edges]
     labels = [f"up to {marks[0]}", *(f"over {a} to {b}" for a, b in pairwise(marks)), f"over {marks[-1]}"]

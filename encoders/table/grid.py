@@ -169,23 +169,26 @@ def _rows_equal_to(grid: Grid, row: Row) -> Mask:
     return equal
 
 
+def _holds_units(row: Row, below: Sequence[Row]) -> bool:
+    """Words or dashes above the figures, and nothing of substance above the other columns."""
+    units = []
+    for cell, column in zip(row, zip(*below, strict=True), strict=True):
+        values = [value for value in column if value.casefold() not in MISSING_MARKERS]
+        if values and all(map(_FIGURE.fullmatch, values)):
+            units.append(cell)
+        elif cell and cell[0] not in "([-":
+            return False
+    named = [unit for unit in units if unit == "-" or unit.casefold() not in MISSING_MARKERS]
+    return len(row) > 1 and bool(named) and not any(_FIGURE.match(unit) for unit in units)
+
+
 def _summary_rows(grid: Grid, rows: Ints) -> dict[int, str]:
     """Rows that describe the table rather than belong to it: units on top, totals and notes below."""
     if len(rows) < 4:
         return {}
     found = {}
     first, *below = (grid.row(row) for row in rows[:12])
-    figures = [all(_FIGURE.fullmatch(cell) for cell in cells) for cells in zip(*below, strict=True)]
-    units = [cell for cell, figure in zip(first, figures, strict=True) if figure and cell]
-    others = [cell for cell, figure in zip(first, figures, strict=True) if not figure]
-    if (
-        grid.options.header
-        and len(first) > 1
-        and any(unit.casefold() not in MISSING_MARKERS for unit in units)
-        and not any(character.isdecimal() for unit in units for character in unit[:1])
-        and not any(_FIGURE.fullmatch(unit) for unit in units)
-        and all(not cell or cell[0] in "([-" for cell in others)
-    ):
+    if grid.options.header and _holds_units(first, below):
         found[int(rows[0])] = "a row of units"
     for row in rows[: -_MOST_FOOTER_ROWS - 1 : -1]:
         cells = grid.row(row)
@@ -193,7 +196,7 @@ def _summary_rows(grid: Grid, rows: Ints) -> dict[int, str]:
         rest = [cell for cell in cells[place + 1 :] if cell]
         if _TOTAL.fullmatch(label) and all(_FIGURE.fullmatch(cell) for cell in rest):
             what = "a totals row"
-        elif place == 0 and not rest and _filled(first) > 2 and not _FIGURE.fullmatch(label):
+        elif place == 0 and not rest and _filled(below[0]) > 2 and not _FIGURE.fullmatch(label):
             what = "a footnote"
         else:
             break

@@ -44,7 +44,7 @@ class ReadOptions:
             self.separator
             and f"{SEPARATORS.get(self.separator, quote(self.separator))}-separated {self.encoding} text",
             "with a header" if self.header else "without a header",
-            self.decimal == "," and "decimal commas",
+            "decimal commas" if self.decimal == "," else None,
         ]
         return f"Read as {', '.join(filter(None, parts))}.".replace("as with", "with")
 
@@ -52,6 +52,5 @@ class ReadOptions:
 def check_width(columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise InputError(
-            f"The table has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. "
-            "Remove those that you do not need."
+            f"The table has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Remove those that you do not need."
         )

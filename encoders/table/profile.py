@@ -53,9 +53,7 @@ def gather(name: str, column: Texts) -> Cells:
     return Cells(name, codes, texts, counts, sample, unit, numbers.evident_mark(sample, unit), trimmed)
 
 
-def profile(
-    cells: Cells, lines: Ints, options: ReadOptions, usual: numbers.Mark | None
-) -> tuple[Column, list[str]]:
+def profile(cells: Cells, lines: Ints, options: ReadOptions, usual: numbers.Mark | None) -> tuple[Column, list[str]]:
     """`usual` is the decimal mark that the file's other columns show."""
     found = _as_dates(cells, lines, options) or _as_numbers(cells, lines, options, usual)
     column, notes = found or _as_text(cells, options)
@@ -70,7 +68,7 @@ def _as_text(cells: Cells, options: ReadOptions) -> tuple[Column, list[str]]:
     if notes:
         kept, position = np.unique(standing, return_inverse=True)
         codes, texts = position.astype(np.int32)[codes], texts.take(kept)
-    texts = pc.utf8_normalize(texts, "NFC")
+    texts = pc.replace_substring(pc.utf8_normalize(texts, "NFC"), "\xa0", " ")
     return Column(cells.name, "text", codes, texts, np.full(len(texts), np.nan)), notes
 
 
@@ -79,12 +77,8 @@ def _as_numbers(
 ) -> tuple[Column, list[str]] | None:
     mark = cells.mark or options.decimal or usual
     if mark is None:
-        # Where semicolons separate, "1,234" is most likely a decimal.
-        mark = "," if options.separator == ";" and numbers.matches(cells.sample, r"\d,\d").any() else "."
-    if (
-        not len(cells.sample)
-        or np.isfinite(numbers.parse_numbers(cells.sample, mark, cells.unit)[0]).mean() < 0.4
-    ):
+        mark = "," if options.separator == ";" else "."  # semicolons come from where the comma is taken
+    if not len(cells.sample) or np.isfinite(numbers.parse_numbers(cells.sample, mark, cells.unit)[0]).mean() < 0.4:
         return None
     values, dressed = numbers.parse_numbers(cells.texts, mark, cells.unit)
     strays = _strays(cells, values)
@@ -157,9 +151,7 @@ def _lost_notes(cells: Cells, values: Floats, strays: Mask, lines: Ints, kind: s
         markers &= np.asarray(pc.not_equal(cells.texts, ""))
     if markers.any():
         count = counted(int(cells.counts[markers].sum()), "cell")
-        notes.append(
-            f"In {quote(cells.name)}, read {quoted(cells.texts.filter(markers))} as missing ({count})."
-        )
+        notes.append(f"In {quote(cells.name)}, read {quoted(cells.texts.filter(markers))} as missing ({count}).")
     if strays.any():
         rows = np.flatnonzero(strays[cells.codes])
         shown = [f"line {lines[row]}, {quote(cells.texts[cells.codes[row]])}" for row in rows[:4]]

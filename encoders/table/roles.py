@@ -41,7 +41,7 @@ def _words(name: str) -> list[str]:
 
 def suggest_target(table: Table, taken: set[str]) -> tuple[str, str] | None:
     """The likeliest target and the reason, or nothing where no column stands out."""
-    columns = [column for column in table if column.distinct > 0]
+    columns = [column for column in table if column.distinct > 1]
     has_text = any(column.kind == "text" for column in table)
     best, best_score = None, 1.0
     for column in columns:
@@ -54,17 +54,16 @@ def suggest_target(table: Table, taken: set[str]) -> tuple[str, str] | None:
             and not classes
             and suggested_role(column, column is next(iter(table)))[0] == "numeric"
         )
-        if column.name in taken or column.distinct < 2 or not (classes or amount):
+        if column.name in taken or not (classes or amount):
             continue
         named = "its name suggests an outcome"
         clues = [
             (
-                3.0
-                * ("".join(words) in _TARGET_NAMES and (classes or words != ["y"] or column is columns[-1])),
+                3.0 * ("".join(words) in _TARGET_NAMES and (classes or words != ["y"] or column is columns[-1])),
                 named,
             ),
             (2.0 * (classes and (words[-1] in _TARGET_ENDINGS or (words[0] == "is" and two))), named),
-            (1.6 * (amount and words[-1] in _AMOUNT_TARGETS), named),
+            (2.1 * (amount and words[-1] in _AMOUNT_TARGETS), named),
             (1.5 * (column is columns[-1] and (classes or has_text)), "it is the last column"),
             (1.0 * (column is columns[0] and two), "it comes first and has two values"),
             (1.0 * two, "it has two values"),
@@ -84,9 +83,7 @@ def suggest_task(target: Column) -> Task:
 def suggest_positive(target: Column) -> str | None:
     """A class that reads as "yes", or else the rarer one."""
     levels = target.levels
-    if levels.names == ("1", "2") or not (
-        named := [name for name in levels.names if name.casefold() in _POSITIVE]
-    ):
+    if levels.names == ("1", "2") or not (named := [name for name in levels.names if name.casefold() in _POSITIVE]):
         rarest_last = sorted(zip(-levels.counts, levels.names, strict=False))
         return rarest_last[-1][1] if rarest_last else None
     return named[0]
@@ -129,11 +126,7 @@ def _number_role(column: Column, unique: bool, comes_first: bool) -> tuple[Role,
         return "numeric", "Its name suggests a count or an amount."
     if unique:
         steps = np.diff(column.numbers)
-        if (
-            words[-1] in _ID_WORDS
-            or (steps == 1).mean() > 0.9
-            or (comes_first and (steps >= 0).mean() > 0.85)
-        ):
+        if words[-1] in _ID_WORDS or (steps == 1).mean() > 0.9 or (comes_first and (steps >= 0).mean() > 0.85):
             return "ignore", "It numbers the rows, like an id."
     if words[-1] in _RANK_WORDS and column.distinct <= 10:
         return "ordinal", "Its name suggests ranks."

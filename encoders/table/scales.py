@@ -112,9 +112,7 @@ def _are_ranges(levels: Sequence[str]) -> bool:
     bounded = rf"{_BELOW.pattern}|{_ABOVE.pattern}|\d\s*k?\s*(-|–|to)\s*\D?\d|^[(\[].*,"
     filler = rf"{_BELOW.pattern}|{_ABOVE.pattern}|\b(to|or|and|than)\b|(?<=\d)k\b"
     units = {
-        word.rstrip("s")
-        for level in levels
-        for word in re.findall(r"[a-z]+", re.sub(filler, " ", level.casefold()))
+        word.rstrip("s") for level in levels for word in re.findall(r"[a-z]+", re.sub(filler, " ", level.casefold()))
     }
     counts_one_thing = len(units) == 1 and all(re.fullmatch(r"\d+ \w+", level) for level in levels)
     ends = [_bounds(level) for level in levels]

@@ -36,7 +36,7 @@ def match_levels(known: Sequence[str], texts: Sequence[str]) -> Ints:
         for index, name in enumerate(known):
             key = word_key(name)
             loose[key] = -1 if key is None or key in loose else index
-        for index in np.flatnonzero(codes < 0):
+        for index in np.flatnonzero(codes < 0).tolist():
             text = unicodedata.normalize("NFC", texts[index].strip())
             codes[index] = position.get(re.sub(r"^(-?\d+)\.0+$", r"\1", text), loose.get(word_key(text), -1))
     return codes
@@ -46,6 +46,8 @@ def merge_spellings(name: str, texts: Texts, counts: Ints, case: CaseMerging) ->
     """For each text, the index of the spelling that stands for it; and notes on what was done."""
     standing = np.arange(len(texts))
     forms = pc.utf8_normalize(texts, "NFKC")
+    for typeset, typed in (("[‘’]", "'"), ("[“”]", '"'), ("[‐–—]", "-")):
+        forms = pc.replace_substring_regex(forms, typeset, typed)
     loose = pc.replace_substring_regex(pc.utf8_lower(forms), r"(.)\.$", r"\1").dictionary_encode()
     family = np.asarray(loose.indices)
     related = np.flatnonzero(np.bincount(family)[family] > 1)
@@ -73,9 +75,7 @@ def merge_spellings(name: str, texts: Texts, counts: Ints, case: CaseMerging) ->
     if merged:
         notes.append(f"In {quote(name)}, merged {listing(merged, 4)} ({counted(changed, 'cell')}).")
     if kept := [" / ".join(forms) for forms in apart.values() if len(forms) > 1]:
-        notes.append(
-            f"In {quote(name)}, kept apart levels in which letter case may matter: {listing(kept, 3)}."
-        )
+        notes.append(f"In {quote(name)}, kept apart levels in which letter case may matter: {listing(kept, 3)}.")
     return standing, notes
 
 

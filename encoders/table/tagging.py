@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from encoders.messages import InputError, counted, quote, quoted, unknown
 from encoders.memo import remembered
+from encoders.messages import InputError, counted, quote, quoted, unknown
 from encoders.table.column import Column, Table
 from encoders.table.copies import duplicate_note
 from encoders.table.dataset import Dataset, build_dataset
@@ -109,7 +109,7 @@ def _made_from(target: str, tags: Tags) -> dict[str, str]:
 
 
 def _target_notes(column: Column, tags: Tags) -> list[str]:
-    notes = []
+    notes: list[str] = []
     continuous = tags.task == "regression"
     if not continuous and column.distinct > MOST_CLASSES:
         return notes
@@ -117,9 +117,7 @@ def _target_notes(column: Column, tags: Tags) -> list[str]:
         notes.append(f"{counted(missing, 'row')} without a target will be left out of training and scoring.")
     if not continuous:
         counts = zip(column.levels.names, column.levels.counts, strict=False)
-        if rare := [
-            name for name, count in counts if count < 5 and (tags.task != "binary" or name == tags.positive)
-        ]:
+        if rare := [name for name, count in counts if count < 5 and (tags.task != "binary" or name == tags.positive)]:
             notes.append(f"Too rare to appear in each of five folds: {quoted(rare)} in {quote(column.name)}.")
     return notes
 
@@ -144,9 +142,7 @@ def _order(
     placed |= set(without)
     rest = [name for name in names if name not in placed]
     if ranked and rest:
-        raise InputError(
-            f"The order of {quote(column.name)} leaves out {quoted(rest)}. Add each to the order."
-        )
+        raise InputError(f"The order of {quote(column.name)} leaves out {quoted(rest)}. Add each to the order.")
     if not ranked:
         scale = recognise(rest)
         ranked = (*scale.order, *(name for name in rest if name not in scale.order)) if scale else tuple(rest)

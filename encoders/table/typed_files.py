@@ -27,12 +27,13 @@ def read_workbook(data: bytes, options: ReadOptions) -> Grid:
         with pd.ExcelFile(io.BytesIO(data), engine="openpyxl") as workbook:
             sheets = tuple(sheet.title for sheet in workbook.book.worksheets)
             sizes = [(sheet.max_row or 0, sheet.max_column or 0) for sheet in workbook.book.worksheets]
-            with_rows = (name for name, (rows, _) in zip(sheets, sizes, strict=True) if rows > 1)
-            sheet = options.sheet or next(with_rows, sheets[0])
+            cells = [rows * width for rows, width in sizes]  # a cover sheet or notes may come first
+            sheet = options.sheet or next(
+                name for name, count in zip(sheets, cells, strict=True) if count >= max(cells) / 10
+            )
             if sheet not in sheets:
                 raise unknown("sheet", sheet, sheets)
-            rows, width = sizes[sheets.index(sheet)]
-            _check_cells(rows * width, MAX_WORKBOOK_CELLS, "sheet")
+            _check_cells(cells[sheets.index(sheet)], MAX_WORKBOOK_CELLS, "sheet")
             frame = pd.read_excel(workbook, sheet, header=None, dtype=object, na_filter=False)
     except (zipfile.BadZipFile, KeyError, OSError, ParseError) as error:
         raise InputError("This is not a readable .xlsx workbook. Save it again as .xlsx or CSV.") from error
@@ -74,11 +75,7 @@ def as_texts(values: pd.Series) -> Texts:
     """Values as they would be typed; the missing ones empty. Floats keep every digit."""
     numeric = pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
     texts = pa.array(values if numeric else values.astype("str"), from_pandas=True)
-    return (
-        pa.chunked_array(texts if isinstance(texts, pa.ChunkedArray) else [texts])
-        .cast(pa.string())
-        .fill_null("")
-    )
+    return pa.chunked_array(texts if isinstance(texts, pa.ChunkedArray) else [texts]).cast(pa.string()).fill_null("")
 
 
 def _check_cells(cells: int, limit: int, what: str) -> None:

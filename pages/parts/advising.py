@@ -23,9 +23,7 @@ def p_text(p_value: float) -> str:
 
 def column_advice(space: Workspace, advice: Sequence[Advice]) -> None:
     by_name = {each.column: each for each in advice}
-    chosen = by_name[
-        st.selectbox("Column", list(by_name), key="advice_column", persist_state="session", width=320)
-    ]
+    chosen = by_name[st.selectbox("Column", list(by_name), key="advice_column", persist_state="session", width=320)]
     st.markdown("**The path through the rule.** Change any answer to overrule it.")
     _path(space, chosen.recommendation)
     text.caption(chosen.recommendation.reason)
@@ -41,8 +39,10 @@ def column_advice(space: Workspace, advice: Sequence[Advice]) -> None:
             widgets.chart(column_charts.shuffles(statistic, "Percentile points"), title)
     sampled = f" on {tested.rows:,} sampled rows" * (tested.rows < space.tagged.dataset.rows)
     st.caption(
-        f"The target becomes percentile ranks, and each level gets its mean rank. Grey is what {len(tested.range.shuffled):,} shuffles of the "
-        f"target give{sampled}; a line far to its right is no accident. The weighted test decides, because rare levels blunt the other."
+        "The target becomes percentile ranks, and each level gets its mean rank. "
+        f"Grey is what {len(tested.range.shuffled):,} shuffles of the "
+        f"target give{sampled}; a line far to its right is no accident. "
+        "The weighted test decides, because rare levels blunt the other."
     )
 
 
@@ -72,7 +72,8 @@ def _path(space: Workspace, recommendation: Recommendation) -> None:
 def mixes(space: Workspace, advice: Sequence[Advice]) -> None:
     settings = space.recipe.settings
     st.markdown(
-        "The **best mix** searches for each column's encoder, for columns to leave out and for pairs to encode jointly. "
+        "The **best mix** searches for each column's encoder, for columns to leave "
+        "out and for pairs to encode jointly. "
         "It searches again inside every fold, so its score is honest, and keeps one-hot unless a change clearly helps."
     )
     with st.expander("My mix: give each column its own encoder", expanded=bool(settings.mix)):
@@ -89,13 +90,9 @@ def mixes(space: Workspace, advice: Sequence[Advice]) -> None:
         ended = next((each.ticket for each in reversed(space.runs) if space.matches(each, wanted)), None)
         if ended:
             text.warning(
-                f"The search failed. {ended.run.error}"
-                if ended.state == "failed"
-                else "The search was cancelled."
+                f"The search failed. {ended.run.error}" if ended.state == "failed" else "The search was cancelled."
             )
-        st.button(
-            "Search and compare the mixes", type="primary", icon=":material/play_arrow:", on_click=start
-        )
+        st.button("Search and compare the mixes", type="primary", icon=":material/play_arrow:", on_click=start)
     elif past.ticket.state == "running":
         widgets.progress([past.ticket], key="mixes")
     else:
@@ -104,9 +101,7 @@ def mixes(space: Workspace, advice: Sequence[Advice]) -> None:
         widgets.verdict_chart(charts.gaps, verdict, "The mixes against one-hot")
         results.problems(verdict.comparison)
         if best := verdict.place("best_mix"):
-            st.markdown(
-                "**What the best mix chose**, and in what share of the folds. A pair adds to its two columns."
-            )
+            st.markdown("**What the best mix chose**, and in what share of the folds. A pair adds to its two columns.")
             inside.choices(best.result)
         if st.button("Compare them beside the single encoders"):
             space.compare(encoders=expand([*settings.encoders, *mixed]))
@@ -138,13 +133,9 @@ def _mix_editor(space: Workspace, advice: Sequence[Advice]) -> None:
         space.update(mix=chosen)
         space.revision += 1
 
-    frame = pd.DataFrame(
-        {"Column": names, "Encoder": [choice_title(mix.get(name, "one_hot")) for name in names]}
-    )
+    frame = pd.DataFrame({"Column": names, "Encoder": [choice_title(mix.get(name, "one_hot")) for name in names]})
     editable = {"Encoder": st.column_config.SelectboxColumn(options=list(ids), required=True)}
-    st.data_editor(
-        frame, key=key, on_change=apply_edits, disabled=["Column"], hide_index=True, column_config=editable
-    )
+    st.data_editor(frame, key=key, on_change=apply_edits, disabled=["Column"], hide_index=True, column_config=editable)
     with st.container(horizontal=True):
         st.button(
             "Start from the rule's advice",

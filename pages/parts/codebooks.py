@@ -83,9 +83,7 @@ def _vectors(training: Training, book: Codebook, levels: pd.DataFrame, window: I
                 curve.melt("x", var_name="line", value_name="y"), "Epoch", "Loss", mark=network.best_epoch
             )
             widgets.chart(drawn, "Training curve")
-    shown = st.expander(
-        "Map of the levels, and nearest neighbours", key=f"map_{book.encoder}", on_change="rerun"
-    )
+    shown = st.expander("Map of the levels, and nearest neighbours", key=f"map_{book.encoder}", on_change="rerun")
     if shown.open:
         mapped = levels.nlargest(_MAPPED_LEVELS if book.width <= 2_000 else 30, "Rows")
         label = tables.target_label(training.dataset) if training.dataset.target else None

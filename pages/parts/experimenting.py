@@ -56,14 +56,10 @@ def leakage() -> None:
             space.kept("leakage", lambda: experiments.leakage(dataset)),
             metric_named(dataset.labelled.task, None).title,
         )
-        controls.caption(
-            f"At most {experiments.MOST_ROWS:,} of its rows. The leaky score never enters a ranking."
-        )
+        controls.caption(f"At most {experiments.MOST_ROWS:,} of its rows. The leaky score never enters a ranking.")
         sentence = "On your table, encoding before splitting reports {:.3f}; the honest score is {:.3f}."
     else:
-        per_level = controls.select_slider(
-            "Rows per level of a pure noise column", [1, 2, 3, 5, 10, 30, 100], 2
-        )
+        per_level = controls.select_slider("Rows per level of a pure noise column", [1, 2, 3, 5, 10, 30, 100], 2)
         scores = _result("noise_leakage", None, per_level)
         sentence = "Encode before splitting and pure noise scores {:.2f}; done properly it scores {:.2f}, a coin toss."
     moral.subheader(sentence.format(*scores.values()), anchor=False)
@@ -76,12 +72,14 @@ def leakage() -> None:
 
 def false_order() -> None:
     moral, controls, drawing = _stage(
-        "The levels of the synthetic loans are put in random orders. Rows and split stay the same; each dot is one order."
+        "The levels of the synthetic loans are put in random orders. Rows and split stay the same; "
+        "each dot is one order."
     )
     scores = _result("false_order", "loans", controls.select_slider("Orders tried", [5, 10, 20, 40], 20))
     spans = scores.groupby("encoder")["score"].agg(lambda each: each.max() - each.min())
     moral.subheader(
-        f"An accidental order moves label encoding by {spans['label']:.3f} ROC AUC, and one-hot by {spans['one_hot']:.3f}.",
+        f"An accidental order moves label encoding by {spans['label']:.3f} ROC AUC, and "
+        f"one-hot by {spans['one_hot']:.3f}.",
         anchor=False,
     )
     with drawing:
@@ -98,7 +96,8 @@ def lucky_split() -> None:
     )
     wins = _result("lucky_split", "loans", draws, rows)
     moral.subheader(
-        f"In {draws} splits, {(wins > 0).sum()} of {len(wins)} encoders came first at least once. One split cannot name a winner.",
+        f"In {draws} splits, {(wins > 0).sum()} of {len(wins)} encoders came first at least once. "
+        "One split cannot name a winner.",
         anchor=False,
     )
     with drawing:
@@ -110,7 +109,8 @@ def lucky_split() -> None:
 
 def smoothing() -> None:
     moral, controls, drawing = _stage(
-        "3,000 synthetic rows fall into levels of very unequal size. Smoothing adds m average rows to every level before taking its mean target."
+        "3,000 synthetic rows fall into levels of very unequal size. "
+        "Smoothing adds m average rows to every level before taking its mean target."
     )
     scores = _result("smoothing", None, controls.select_slider("Levels", [10, 100, 500, 2_000], 500))
     best, plain = scores.loc[scores["score"].idxmax()], scores["score"].iloc[0]
@@ -127,7 +127,8 @@ def smoothing() -> None:
 
 def width() -> None:
     moral, controls, drawing = _stage(
-        "One-hot grows with the levels and binary with their logarithm. Hashing keeps its width, and pays in collisions."
+        "One-hot grows with the levels and binary with their logarithm. "
+        "Hashing keeps its width, and pays in collisions."
     )
     buckets = controls.select_slider("Hash buckets", [8, 16, 32, 64, 128, 256], 32)
     view = controls.segmented_control("Show", ["Width", "Collisions"], default="Collisions", required=True)
@@ -156,9 +157,7 @@ def model_matters() -> None:
     moral, controls, drawing = _stage(
         "The same five encoders under logistic regression and under a random forest, on 3,000 rows."
     )
-    sample = controls.selectbox(
-        "Table", **widgets.titled({name: SAMPLES[name].title for name in ("loans", "adult")})
-    )
+    sample = controls.selectbox("Table", **widgets.titled({name: SAMPLES[name].title for name in ("loans", "adult")}))
     scores = _result("model_matters", sample, 3_000)
     linear, forest = scores.groupby("side", sort=False)["value"].agg(lambda each: each.max() - each.min())
     moral.subheader(

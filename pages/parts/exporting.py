@@ -56,7 +56,8 @@ def report(space: Workspace, analysis: Analysis | None) -> None:
             return
         st.subheader(text.safe(f"The report says: {analysis.summary.headline}"), anchor=False)
         st.caption(
-            "One HTML file that opens offline and prints to PDF. The first page is for a decision-maker. It holds none of your rows."
+            "One HTML file that opens offline and prints to PDF. The first page is for a decision-maker. "
+            "It holds none of your rows."
         )
         with st.container(horizontal=True):
             _download("Report", analysis.report, f"{_stem(space)}_report.html", primary=True)
@@ -134,7 +135,8 @@ def encoded_table(space: Workspace, analysis: Analysis | None) -> str:
 def _table_downloads(encoded: EncodedTable, stem: str, prefix: str = "") -> None:
     if (cells := encoded.table.rows * len(encoded.column_names)) > _MOST_CELLS:
         text.info(
-            f"At {cells:,} cells this is over the download limit of {_MOST_CELLS:,}. Pool rare levels, or use the command line, which has no limit."
+            f"At {cells:,} cells this is over the download limit of {_MOST_CELLS:,}. "
+            "Pool rare levels, or use the command line, which has no limit."
         )
         return
 

@@ -91,9 +91,7 @@ def look_inside(space: Workspace, verdict: Verdict) -> None:
             charts.effects(effects[column], output, f"Change in the {unit}, against the average row"),
             "Effect of each level",
         )
-        st.caption(
-            "The first fold's model, with only this column changed. The 25 most frequent levels are shown."
-        )
+        st.caption("The first fold's model, with only this column changed. The 25 most frequent levels are shown.")
     for note in tables.result_notes(verdict, chosen):
         text.caption(note)
 
@@ -107,9 +105,7 @@ def choices(result: Result) -> None:
 
 
 def across(space: Workspace, task: str) -> None:
-    st.markdown(
-        "The best encoder depends on the model: trees can undo a false order, and a linear model cannot."
-    )
+    st.markdown("The best encoder depends on the model: trees can undo a false order, and a linear model cannot.")
     with st.container(horizontal=True, vertical_alignment="center"):
         what = st.segmented_control(
             "Across",
@@ -119,7 +115,7 @@ def across(space: Workspace, task: str) -> None:
             format_func=str.capitalize,
             label_visibility="collapsed",
         )
-        varied = variations(space.recipe.settings, what, task)
+        varied = variations(space.recipe.settings, "models" if what == "models" else "scalings", task)
         found = {title: space.latest(settings) for title, settings in varied.items()}
 
         def start() -> None:
@@ -143,7 +139,8 @@ def across(space: Workspace, task: str) -> None:
         if len(verdicts) > 1:
             widgets.chart(charts.across(verdicts), f"Encoders against {what}")
             st.caption(
-                f"{next(iter(verdicts.values())).metric.title}. A star marks each column's leader; each column is also an earlier run, with its own verdict."
+                f"{next(iter(verdicts.values())).metric.title}. A star marks each column's leader; "
+                "each column is also an earlier run, with its own verdict."
             )
 
     if any(ticket.state == "running" for ticket in tickets.values()):
@@ -155,22 +152,16 @@ def across(space: Workspace, task: str) -> None:
 def coefficient_table(space: Workspace) -> None:
     settings = space.recipe.settings
     offered = {
-        name: entry.title
-        for name, entry in CATALOGUE.items()
-        if entry.family in ("order", "flags") or name == "woe"
+        name: entry.title for name, entry in CATALOGUE.items() if entry.family in ("order", "flags") or name == "woe"
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        encoder = st.selectbox(
-            "Encoding", index=list(offered).index("dummy"), width=260, **widgets.titled(offered)
-        )
+        encoder = st.selectbox("Encoding", index=list(offered).index("dummy"), width=260, **widgets.titled(offered))
         try:
             with st.spinner("Fitting"):
                 key = ("coefficients", encoder, repr(settings))
                 found = space.kept(
                     key,
-                    lambda: coefficients(
-                        whole_table_training(space.tagged.dataset, settings), settings, encoder
-                    ),
+                    lambda: coefficients(whole_table_training(space.tagged.dataset, settings), settings, encoder),
                 )
         except NotApplicable as reason:
             text.info(str(reason))
@@ -184,10 +175,13 @@ def coefficient_table(space: Workspace) -> None:
     widgets.table(table if table["Problem"].any() else table.drop(columns="Problem"), formats, most_rows=22)
     if found.separated_rows:
         text.caption(
-            f"{counted(found.separated_rows, 'row')} can be predicted perfectly, typically by a rare level with one class only. "
+            f"{counted(found.separated_rows, 'row')} can be predicted perfectly, typically "
+            "by a rare level with one class only. "
             "If that is a column's first level, all of its terms are affected: pool rare levels, or change the order."
         )
     st.caption(
-        "Logistic regression without a penalty, on all rows, unscaled. B is the change in log odds per unit, and Wald p the chance "
-        "of so large a B if the term had no effect. Significant columns (p below 0.05) are chosen afresh inside each training fold."
+        "Logistic regression without a penalty, on all rows, unscaled. "
+        "B is the change in log odds per unit, and Wald p the chance "
+        "of so large a B if the term had no effect. "
+        "Significant columns (p below 0.05) are chosen afresh inside each training fold."
     )

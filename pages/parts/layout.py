@@ -22,9 +22,7 @@ _STYLE = """<style>
 
 
 def show(page: Any) -> None:
-    st.set_page_config(
-        page_title=f"{page.title} · Encoder Lab", page_icon=str(Path(__file__).with_name("logo.svg"))
-    )
+    st.set_page_config(page_title=f"{page.title} · Encoder Lab", page_icon=str(Path(__file__).with_name("logo.svg")))
     st.html(_STYLE % ("html { font-size: 20px !important; }" if presenting() else ""))
     problem = st.container()
     if "workspace" in st.session_state and (message := workspace().take_problem()):
@@ -94,6 +92,4 @@ def need_categories(purpose: str, with_target: bool = True) -> "Workspace":
 
 def next_step(page: str, label: str) -> None:
     st.space("small")
-    st.page_link(
-        f"pages/{page}.py", label=f"**Next:** {label}", icon=":material/arrow_forward:", icon_position="right"
-    )
+    st.page_link(f"pages/{page}.py", label=f"**Next:** {label}", icon=":material/arrow_forward:", icon_position="right")

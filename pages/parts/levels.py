@@ -60,9 +60,7 @@ def _level_table(space: Workspace, name: str) -> None:
     order = tags.orders.get(name, ())
     shown = levels.head(_MOST_SHOWN).copy() if order else levels.nlargest(_MOST_SHOWN, "Rows")
     formats: dict[str, Any] = {
-        "Rows": st.column_config.ProgressColumn(
-            format="localized", max_value=int(shown["Rows"].max()), color="gray"
-        )
+        "Rows": st.column_config.ProgressColumn(format="localized", max_value=int(shown["Rows"].max()), color="gray")
     }
     if dataset.target and dataset.target.task == "regression":
         formats["Target"] = st.column_config.NumberColumn(tables.target_label(dataset), format="localized")
@@ -143,7 +141,5 @@ def _histogram(space: Workspace, name: str) -> None:
     values = column_numbers(space.tagged.table[name])
     values = values[:: len(values) // 50_000 + 1]
     if np.isfinite(values).any():
-        drawn = histogram(
-            values[np.isfinite(values)], {"Median": float(np.nanmedian(values))}, "Value", "Rows shown"
-        )
+        drawn = histogram(values[np.isfinite(values)], {"Median": float(np.nanmedian(values))}, "Value", "Rows shown")
         widgets.chart(drawn, "Histogram of the column")

@@ -20,7 +20,9 @@ def loaded_table(space: Workspace) -> None:
     categorical = len(tags.having("nominal", "ordinal"))
     layout.heading("Data")
     unread_file(space)
-    size = f"{counted(table.rows, 'row')} and {counted(len(table.columns), 'column')}, {categorical} of them categorical"
+    size = (
+        f"{counted(table.rows, 'row')} and {counted(len(table.columns), 'column')}, {categorical} of them categorical"
+    )
     st.subheader(text.safe(f"{sample.title if sample else quote(table.name)} has {size}."), anchor=False)
     if sample:
         st.caption(sample.shows + " The rows are generated, not real." * sample.synthetic)
@@ -55,9 +57,7 @@ def loaded_table(space: Workspace) -> None:
                 "Missing", ascending=False
             )
             share = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
-            widgets.table(
-                frame.assign(Share=frame["Missing"] / table.rows), {"Missing": "localized", "Share": share}
-            )
+            widgets.table(frame.assign(Share=frame["Missing"] / table.rows), {"Missing": "localized", "Share": share})
         st.caption(
             "Missing numbers are filled in from training rows; a missing category is a level of its own."
             if gaps
@@ -77,9 +77,7 @@ def _notes(space: Workspace) -> None:
     notes = [*space.tagged.notes, *table.notes]
     with st.container(border=True, gap="xsmall"):
         st.markdown(
-            text.safe(
-                table.options.describe() + " No row was dropped and no cell changed." * (not table.notes)
-            )
+            text.safe(table.options.describe() + " No row was dropped and no cell changed." * (not table.notes))
         )
         if notes:
             text.bullets(notes[:_SHOWN_NOTES])

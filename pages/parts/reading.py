@@ -34,7 +34,11 @@ def reading_controls(
     """`found` is what was worked out from the file, if it could be read."""
 
     def setting(name: str) -> Callable[[Any], None]:
-        return lambda value: change(replace(chosen, **{name: None if value == _AUTOMATIC else value}))
+        def apply(value: Any) -> None:
+            changed: dict[str, Any] = {name: None if value == _AUTOMATIC else value}
+            change(replace(chosen, **changed))
+
+        return apply
 
     def choose(label: str, name: str, titles: Mapping[Any, str], **more: Any) -> None:
         value, detected = getattr(chosen, name), getattr(found, name, None)

@@ -107,9 +107,7 @@ def overview(verdict: Verdict) -> None:
         "Width": st.column_config.NumberColumn(
             format="localized", help="Columns that the model sees, numeric ones included."
         ),
-        "Seconds": st.column_config.NumberColumn(
-            format="%.2f", help="Encoding and training, summed over the folds."
-        ),
+        "Seconds": st.column_config.NumberColumn(format="%.2f", help="Encoding and training, summed over the folds."),
         **{
             metric.title: st.column_config.NumberColumn(
                 format="%.5g" if metric.in_target_units else "%.3f", help=metric.meaning

@@ -54,9 +54,7 @@ class Server:
 
     def submit(self, tagged: TaggedTable, recipe: Recipe, sample: str | None) -> Ticket:
         def start() -> Run:
-            run = start_run(
-                tagged.dataset, recipe.settings, self.queue.jobs, os.environ.get("ENCODER_LAB_CLUSTER")
-            )
+            run = start_run(tagged.dataset, recipe.settings, self.queue.jobs, os.environ.get("ENCODER_LAB_CLUSTER"))
             self.queue.submit(run)
             return run
 

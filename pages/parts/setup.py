@@ -60,9 +60,7 @@ def chosen_by_family(space: Workspace) -> None:
 def _encoders(space: Workspace) -> None:
     settings = space.recipe.settings
     chosen = expand(settings.encoders)
-    mixes = dict.fromkeys(
-        ["my_mix", "rule_mix", "best_mix", *(name for name in chosen if name not in CATALOGUE)]
-    )
+    mixes = dict.fromkeys(["my_mix", "rule_mix", "best_mix", *(name for name in chosen if name not in CATALOGUE)])
     labels = {
         family: {name: encoder_label(name) for name, entry in CATALOGUE.items() if entry.family == family}
         for family in FAMILIES
@@ -75,9 +73,7 @@ def _encoders(space: Workspace) -> None:
 
         def change(picked: list[str], members: dict[str, str] = members) -> None:
             space.update(
-                encoders=[
-                    name for name in every if name in picked or (name in chosen and name not in members)
-                ]
+                encoders=[name for name in every if name in picked or (name in chosen and name not in members)]
             )
 
         if members:

@@ -20,7 +20,9 @@ def choose_source() -> None:
         key="upload",
         on_change=_load_upload,
         args=("upload",),
-        help="Up to 2,000 columns, and 5 million cells in a workbook. The file stays on the machine that runs this app.",
+        help=(
+            "Up to 2,000 columns, and 5 million cells in a workbook. The file stays on the machine that runs this app."
+        ),
     )
     st.markdown("**Or start from a sample**, already tagged")
     samples = list(SAMPLES.values())

@@ -21,7 +21,10 @@ ROLES: dict[Role, str] = {
     "time": "Date or time",
     "ignore": "Ignored",
 }
-ROLES_EXPLAINED = "Nominal: categories with no order. Ordinal: categories in an order. Dates are for splitting by time or deriving from."
+ROLES_EXPLAINED = (
+    "Nominal: categories with no order. Ordinal: categories in an order. "
+    "Dates are for splitting by time or deriving from."
+)
 _TASKS = {"binary": "Two classes", "multiclass": "Several classes", "regression": "A number"}
 _DERIVATIONS: dict[DerivationKind, tuple[str, tuple[str, ...]]] = {
     "prefix": ("First characters of a text", ("text", "number")),
@@ -107,8 +110,7 @@ def role_table(space: Workspace) -> None:
         role_of = {title: role for role, title in ROLES.items()}
         edits = st.session_state[key]["edited_rows"].items()
         space.update(
-            roles=space.recipe.tags.roles
-            | {columns[int(row)].name: role_of[edit["Role"]] for row, edit in edits}
+            roles=space.recipe.tags.roles | {columns[int(row)].name: role_of[edit["Role"]] for row, edit in edits}
         )
 
     st.data_editor(
@@ -170,29 +172,19 @@ def derive_controls(space: Workspace) -> None:
         space.revision += 1
 
     with st.popover("Derive or combine", icon=":material/add:"), st.container(width=460):
-        kind = st.selectbox(
-            "New column", **titled({kind: title for kind, (title, _) in _DERIVATIONS.items()})
-        )
+        kind = st.selectbox("New column", **titled({kind: title for kind, (title, _) in _DERIVATIONS.items()}))
         offered = [
-            each.name
-            for each in table
-            if each.kind in _DERIVATIONS[kind][1] and each.name != space.tagged.tags.target
+            each.name for each in table if each.kind in _DERIVATIONS[kind][1] and each.name != space.tagged.tags.target
         ]
         if kind in ("joint", "highest_index"):
             sources = st.multiselect(
                 "From", space.tagged.tags.having("nominal", "ordinal"), placeholder="Two or more columns"
             )
         else:
-            sources = list(
-                filter(None, [st.selectbox("From", offered, placeholder="No column of this kind")])
-            )
+            sources = list(filter(None, [st.selectbox("From", offered, placeholder="No column of this kind")]))
         size = 1
         if kind in ("prefix", "bins"):
-            size = (
-                st.number_input("Characters", 1, 20, 1)
-                if kind == "prefix"
-                else st.number_input("Bins", 2, 50, 4)
-            )
+            size = st.number_input("Characters", 1, 20, 1) if kind == "prefix" else st.number_input("Bins", 2, 50, 4)
         name = st.text_input("Name", f"{'_'.join(sources)}_{kind}" if sources else "")
         st.button(
             "Add the column",

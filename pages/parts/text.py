@@ -10,8 +10,7 @@ def safe(message: str) -> str:
     """Quoted text becomes a code span, and everything else is escaped."""
     parts = re.split(r"“(.+?)”", message)
     return "".join(
-        _code(part) if index % 2 else re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", part)
-        for index, part in enumerate(parts)
+        _code(part) if index % 2 else re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", part) for index, part in enumerate(parts)
     )
 
 

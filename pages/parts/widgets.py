@@ -139,14 +139,10 @@ def table(
         for name, shown in (decimals | dict(formats or {})).items()
     }
     height: Any = "content" if len(frame) <= most_rows else (row_height or 35) * most_rows + 20
-    st.dataframe(
-        frame, column_config=columns, hide_index=True, height=height, row_height=row_height, placeholder=""
-    )
+    st.dataframe(frame, column_config=columns, hide_index=True, height=height, row_height=row_height, placeholder="")
 
 
-def progress(
-    tickets: Sequence[Ticket], meanwhile: Callable[[], None] = lambda: None, key: str = "run"
-) -> None:
+def progress(tickets: Sequence[Ticket], meanwhile: Callable[[], None] = lambda: None, key: str = "run") -> None:
     """Follows running comparisons, and redraws the page when the last one ends."""
 
     @st.fragment(run_every=POLL_SECONDS)

@@ -51,9 +51,7 @@ def sample_table(name: str) -> tuple[Source, Table]:
 class Workspace:
     def __init__(self) -> None:
         self.farewells: list[threading.Timer] = []
-        self.revision = (
-            0  # part of the keys of widgets that must start afresh when the table or tags are replaced
-        )
+        self.revision = 0  # part of the keys of widgets that must start afresh when the table or tags are replaced
         self.clear()
 
     def clear(self) -> None:
@@ -120,11 +118,7 @@ class Workspace:
         assert self.source
         assert self._opened
         unchanged = recipe.reading == self.recipe.reading
-        table = (
-            self._opened[0]
-            if unchanged
-            else read_bytes(self.source.content, self.source.name, recipe.reading)
-        )
+        table = self._opened[0] if unchanged else read_bytes(self.source.content, self.source.name, recipe.reading)
         recipe.check_fits(table)
         self._open(self.source, table, recipe)
 
@@ -174,7 +168,7 @@ class Workspace:
         ticket = server().submit(
             self.tagged,
             replace(self.complete_recipe, settings=settings),
-            self.source.sample and self.source.id,
+            self.source.id if self.source.sample else None,
         )
         past = PastRun(self.runs[-1].number + 1 if self.runs else 1, self.source.id, self.source.name, ticket)
         for dropped in self.runs[: 1 - _MOST_RUNS]:

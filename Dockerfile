@@ -1,0 +1,24 @@
+FROM python:3.12-slim
+
+WORKDIR /app
+COPY requirements.txt .
+RUN pip install --no-cache-dir -r requirements.txt
+
+COPY app.py .
+COPY .streamlit .streamlit
+COPY encoders encoders
+COPY pages pages
+COPY sample_data sample_data
+
+RUN useradd --create-home lab
+USER lab
+
+# A container must listen on every address. Streamlit's welcome message would then look up the public one.
+ENV STREAMLIT_SERVER_ADDRESS=0.0.0.0 \
+    STREAMLIT_SERVER_HEADLESS=true \
+    STREAMLIT_LOGGER_HIDE_WELCOME_MESSAGE=true
+
+EXPOSE 8501
+HEALTHCHECK --interval=30s --timeout=5s --start-period=15s \
+    CMD ["python", "-c", "import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:8501/_stcore/health')"]
+CMD ["streamlit", "run", "app.py"]
