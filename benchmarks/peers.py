@@ -68,6 +68,7 @@ class Peer:
         columns = make_column_transformer(
             (make_pipeline(encoder, scaler), self.categorical),
             (make_pipeline(SimpleImputer(strategy="median"), preprocessing.MinMaxScaler()), self.numeric),
+            sparse_threshold=0 if self.settings.model.kind == "boosting" else 0.3,  # it refuses sparse input
         )
         model = Ridge() if self.task == "regression" else LogisticRegression(max_iter=1_000)
         if self.settings.model.kind != "logistic":

@@ -58,12 +58,12 @@ def best_mix() -> None:
     tables += [(read_bytes(sample.content(), f"sample {sample.file_name}"), sample.tags) for sample in samples]
     rows = []
     for table, tags in tables:
-        # One core each, and skrub sees the same tags, so that integer codes are categories to it too.
         eighteen = encoders.compare(table, encoders=["study", "thermometer"], repeats=1, jobs=1, **tags)
         analysis = encoders.compare(table, encoders=["one_hot", "best_mix"], repeats=1, jobs=1, **tags)
         places = {place.result.id: place for place in analysis.verdict.places}
         tagged, recipe = open_table(table, repeats=1, **tags)
         peer = Peer(tagged.dataset.frame(), tagged, recipe.settings)
+        peer.inputs = peer.inputs.astype(dict.fromkeys(peer.categorical, "category"))  # or skrub reads codes as numbers
         rows.append(
             {
                 "Table": table.name,

@@ -84,7 +84,7 @@ class Design:
         _, transposed, starts = self._indicator
         by_code = (transposed @ values).T
         return [
-            np.array([np.bincount(block.row_of, each[start:end], block.values.shape[0]) for each in by_code]).T
+            np.array([np.bincount(block.row_of, each[start:end], block.values.shape[0]) for each in by_code], float).T
             for (block, _), start, end in zip(self.lookups, starts, starts[1:], strict=False)
         ]
 

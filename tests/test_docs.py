@@ -1,0 +1,43 @@
+"""The manual's examples run, and its generated page is current."""
+
+import re
+import shlex
+
+import pytest
+
+from encoders.cli.main import main
+from encoders.present.reference import reference
+from tests.helpers import ROOT
+
+DOCS = ROOT / "docs"
+
+
+def examples(language, *pages):
+    return [
+        block
+        for page in pages
+        for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    ]
+
+
+@pytest.fixture(autouse=True)
+def beside_the_samples(tmp_path, monkeypatch):
+    (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_encoder_reference_is_current():
+    assert (DOCS / "encoders.md").read_text(encoding="utf-8") == reference()
+
+
+def test_the_commands_run():
+    commands = examples("sh", DOCS / "interfaces.md")[0].splitlines()
+    assert [main(shlex.split(command)[1:]) for command in commands] == [0] * len(commands)
+
+
+@pytest.mark.parametrize(
+    "code", examples("python", DOCS / "interfaces.md", ROOT / "README.md"), ids=lambda _: "example"
+)
+def test_the_python_examples_run(code, capsys):
+    exec(code, {})
+    assert re.search("Use One-hot|cabin", capsys.readouterr().out)
