@@ -20,7 +20,7 @@ with st.spinner("Shuffling the target to test each column"):
     )
 
 related = sum(each.association.related for each in advice)
-st.subheader(
+st.header(
     f"{related} of {counted(len(advice), 'categorical column')} clearly relate{'s' * (related == 1)} to the target.",
     anchor=False,
 )
@@ -29,12 +29,7 @@ table["Adjusted p"] = [advising.p_text(value) for value in table["Adjusted p"]]
 explained = st.column_config.TextColumn(
     help="How often shuffled data looks this related, allowing for the number of columns tested."
 )
-widgets.table(
-    table,
-    {"Adjusted p": explained, "Reason": st.column_config.TextColumn(width=560)},
-    most_rows=6,
-    row_height=56,
-)
+widgets.table(table.drop(columns="Reason"), {"Adjusted p": explained}, most_rows=10)
 
 views = {
     "Evidence and rule": lambda: advising.column_advice(space, advice),

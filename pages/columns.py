@@ -16,18 +16,18 @@ sentence = (
     if tags.target
     else "Choose the column to predict."
 )
-st.subheader(text.safe(sentence), anchor=False)
+st.header(text.safe(sentence), anchor=False)
 tagging.target_controls(space)
 for note in space.tagged.notes:
     text.info(note)
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.markdown("**Roles.** Double-click a role to change it.", help=tagging.ROLES_EXPLAINED, width="stretch")
+    st.markdown("**Roles.** Double-click a role to change it.", help=tagging.ROLES_EXPLAINED, width="content")
     if not layout.presenting():
         tagging.bulk_controls(space)
         tagging.derive_controls(space)
 tagging.role_table(space)
 
-st.subheader("Levels and their order", anchor=False)
+st.header("Levels and their order", anchor=False)
 column_detail(space)
 layout.next_step("preview", "see what the encoders do to a column")

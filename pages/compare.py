@@ -34,8 +34,8 @@ def show_finished(past: PastRun) -> None:
     if not current:
         with st.container(horizontal=True, vertical_alignment="center"):
             text.warning(
-                "Out of date: the table, tags or settings have changed since this run. "
-                "Compare again to bring it up to date."
+                "Out of date: the table, tags or settings have changed since this run, which predicted "
+                f"{quote(comparison.target)}. Compare again to bring it up to date."
             )
             if space.source and past.source_id == space.source.id:
                 st.button("Restore its settings", on_click=restore, args=(past,))

@@ -38,7 +38,7 @@ chosen = right.multiselect(
 feature = dataset.feature(name)
 levels = space.kept(("levels", name), lambda: tables.level_table(dataset, feature))
 named = levels[levels.index < feature.missing_code]
-st.subheader(
+st.header(
     text.safe(f"{quote(name)} is {'ordinal' if feature.ranked else 'nominal'}, with {counted(len(named), 'level')}."),
     anchor=False,
 )
@@ -72,7 +72,7 @@ for start in range(0, len(chosen), 2):
             if book := codebook_card(space, training, name, CATALOGUE[encoder], levels, window):
                 books[CATALOGUE[encoder].title] = book
 
-st.subheader("Your rows, before and after", anchor=False)
+st.header("Your rows, before and after", anchor=False)
 first_of_level = np.sort(np.unique(feature.codes[:200], return_index=True)[1])
 rows = np.sort(
     pd.unique(np.append(first_of_level[: EXAMPLE_ROWS - 1], np.arange(dataset.rows)[:EXAMPLE_ROWS]))[:EXAMPLE_ROWS]

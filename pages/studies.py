@@ -74,10 +74,10 @@ elif tickets is not None:
         most_rows=20,
     )
     if verdict := replay.verdict(comparisons):
-        st.subheader(f"{study.chart}: the gap to the leader", anchor=False)
+        st.header(f"{study.chart}: the gap to the leader", anchor=False)
         widgets.verdict_chart(charts.gaps, verdict, "The encoders under repeated folds")
     if study.perceptron:
-        st.subheader("Training against held-out accuracy", anchor=False)
+        st.header("Training against held-out accuracy", anchor=False)
         sides = figures.drop(columns="Published accuracy").set_axis(["row", "Training rows", "Held-out rows"], axis=1)
         widgets.chart(
             charts.paired(sides.melt("row", var_name="side"), "Accuracy"),

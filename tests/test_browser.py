@@ -75,6 +75,32 @@ def test_from_a_sample_to_the_verdict(visitor, tmp_path):
     assert "Log loss behind the leader" in visitor.text
 
 
+def test_editing_roles_and_moving_levels_in_the_grids(visitor):
+    def point(grid, x, row):
+        grid.scroll_into_view_if_needed()
+        box = grid.bounding_box()
+        visitor.page.mouse.move(box["x"] + x % box["width"], box["y"] + 35 * row + 52, steps=3)
+        visitor.page.wait_for_timeout(200)
+        visitor.page.mouse.down()
+        visitor.page.mouse.up()
+        visitor.settle()
+
+    visitor.click("Loans")
+    visitor.go("Columns")
+    grids = visitor.page.get_by_test_id("stDataFrame")
+    point(grids.nth(1), -48, 0)  # the first level's down arrow
+    assert "B < A < C" in visitor.text
+    point(grids.nth(0), 290, 0)
+    point(grids.nth(0), 290, 0)
+    visitor.press(visitor.page.get_by_role("option", name="Ignored"))
+    assert "6 numeric columns" in visitor.text
+    visitor.click("Tag many at once")
+    visitor.choose("Columns that are now", "Numeric")
+    visitor.choose("Columns", "loan_amnt", "person_income")
+    visitor.click("Tag 2 selected")
+    assert "5 nominal, 1 ordinal and 4 numeric" in visitor.text
+
+
 def test_cancel_and_other_visitors(visitor, browser, server):
     visitor.click("Adult")
     visitor.go("Compare")

@@ -113,6 +113,7 @@ def test_settings_of_format_1_open_whole():
     ("content", "said"),
     [
         ("not json", "not JSON"),
+        ('{"encoder_lab_settings": 1, "settings": {"encoders": ["magic"]}}', "no encoder “magic”"),
         ("[1]", "no Encoder Lab settings"),
         ('{"encoder_lab_settings": 99}', "Upgrade"),
         ('{"encoder_lab_settings": 1, "settings": {"model": {"kind": "os.system"}}}', "settings.model.kind"),

@@ -1,5 +1,6 @@
 """Every page in every awkward state, without a browser. No state may end in a traceback."""
 
+import sys
 import time
 
 import pytest
@@ -29,6 +30,7 @@ def one_page(path):
 def outside_the_router(monkeypatch):
     from pages.parts import widgets
 
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # Streamlit replaces it for good
     monkeypatch.setattr("streamlit.page_link", lambda *arguments, **options: None)
     monkeypatch.setattr(visit, "_while_connected", lambda: visit.st.session_state.workspace)
     specification = widgets._specification

@@ -110,6 +110,13 @@ def test_unusable_targets_are_refused_or_counted():
     assert "3 rows without a target" in " ".join(dataset.notes)
 
 
+def test_a_stray_word_in_a_numeric_target_is_no_class():
+    frame = shop().astype({"y": str})
+    frame.loc[0, "y"] = "pending"
+    dataset = dataset_of(frame)
+    assert (dataset.rows, dataset.target.classes) == (599, ("0", "1"))
+
+
 def test_derived_columns():
     frame = pd.DataFrame(
         {

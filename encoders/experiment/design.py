@@ -13,8 +13,7 @@ from scipy import sparse
 from encoders.arrays import Floats, Ints, Matrix
 from encoders.messages import NotApplicable
 from encoders.methods.codebook import dense
-
-MOST_MATRIX_CELLS = 150_000_000
+from encoders.methods.mix import MOST_MATRIX_CELLS
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from encoders.methods.training import Training
 LEFT_OUT = "drop"
 MOST_DENSE_COLUMNS = 2_000
 MOST_CODEBOOK_CELLS = 32_000_000
+MOST_MATRIX_CELLS = 150_000_000
 
 Parameters = Mapping[str, Mapping[str, Value]]
 Assignment = Mapping[tuple[str, ...], str]  # a column, or a pair encoded jointly, to its encoder
@@ -40,6 +41,12 @@ def fit_assignment(training: Training, assignment: Assignment, parameters: Param
     if cells > MOST_CODEBOOK_CELLS:
         raise NotApplicable(
             f"Its codebooks would hold {cells:,} numbers, and the limit is {MOST_CODEBOOK_CELLS:,}. Pool rare levels."
+        )
+    by_class = sum(encoder.uses_target and not encoder.needs_other_columns for encoder in used.values())
+    if by_class and (own := by_class * len(training.rows) * len(training.target.column_names)) > MOST_MATRIX_CELLS:
+        raise NotApplicable(
+            f"Its training values would be {own:,} numbers, and the limit is {MOST_MATRIX_CELLS:,}. "
+            "Use fewer rows, columns or classes."
         )
     return Encoding(tuple(_fit(training, sources, encoder, parameters) for sources, encoder in used.items()))
 

@@ -6,7 +6,9 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from encoders.experiment.settings import Judging, Model, Settings, Split
+from encoders.insight.candidates import candidate
 from encoders.messages import InputError, quote, quoted, unknown
+from encoders.methods.catalogue import expand
 from encoders.methods.training import LevelOptions
 from encoders.table.column import Table
 from encoders.table.options import ReadOptions
@@ -88,11 +90,14 @@ class Recipe:
                 f"The settings have format {quote(version)}; this release reads {FORMAT}. Upgrade Encoder Lab."
             )
         try:
-            return TypeAdapter(cls).validate_python(content)
+            recipe = TypeAdapter(cls).validate_python(content)
         except ValidationError as error:
             first = error.errors()[0]
             where, what = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
             raise InputError(f"The settings file is wrong at {quote(where)}: {what.rstrip('.')}.") from error
+        for name in expand(recipe.settings.encoders):
+            candidate(name, recipe.settings)
+        return recipe
 
     def check_fits(self, table: Table) -> None:
         """A saved file tags every column, so any difference means another table."""

@@ -7,6 +7,7 @@ from encoders.methods.entry import FAMILIES
 from encoders.present.colours import FAMILY_COLOURS
 
 ROW_HEIGHT = 27
+_LEGEND_COLUMNS = alt.ExprRef("max(1, floor((width + 80) / 170))")  # one on a phone
 
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart
 
@@ -15,7 +16,9 @@ def family_colour(data: pd.DataFrame) -> alt.Color:
     """For a frame whose `family` field holds family titles."""
     shown = [key for key, title in FAMILIES.items() if title in set(data["family"])]
     scale = alt.Scale(domain=[FAMILIES[key] for key in shown], range=[FAMILY_COLOURS[key] for key in shown])
-    return alt.Color("family:N", scale=scale, legend=alt.Legend(title=None, orient="top", columns=4, symbolOpacity=1))
+    return alt.Color(
+        "family:N", scale=scale, legend=alt.Legend(title=None, orient="top", columns=_LEGEND_COLUMNS, symbolOpacity=1)
+    )
 
 
 def rows_axis(field: str, limit: int = 220) -> alt.Y:

@@ -98,7 +98,7 @@ def _remarks(verdict: Verdict) -> list[str]:
     narrowest = min(equals, key=lambda place: place.result.width).result
     if chosen.result.width >= max(2 * narrowest.width, narrowest.width + 10):
         remarks.append(
-            f"{narrowest.title} does as well with {narrowest.width:,} columns instead of {chosen.result.width:,}."
+            f"{narrowest.title} does about as well with {narrowest.width:,} columns instead of {chosen.result.width:,}."
         )
     without = verdict.place(NO_CATEGORICALS)
     if without and without.standing != "behind":

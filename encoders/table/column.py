@@ -84,6 +84,13 @@ class Column:
         code_of[worded] = [rank[word] for word in words]
         return Levels((*names, *rank), code_of[self.codes])
 
+    @cached_property
+    def classes(self) -> Levels:
+        """The levels of a target. A stray word among its numbers is missing, not a class."""
+        if self.kind == "text":
+            return self.levels
+        return Levels(self.levels.names[: self.distinct], np.minimum(self.levels.codes, self.distinct))
+
     def cells(self, rows: Ints | slice) -> pd.Series:
         """The rows as they were understood: numbers, moments or text, with gaps where missing."""
         codes = self.codes[rows]

@@ -182,8 +182,8 @@ def _feature(column: Column, tags: Tags, rows: Ints | slice) -> Feature:
 
 def _groups(column: Column) -> Ints:
     """A row without a group is a group of its own."""
-    codes, count = column.levels.codes, len(column.levels.names)
-    return np.where(codes == count, count + np.arange(len(codes)), codes)
+    codes = column.codes if column.kind == "text" else pd.factorize(column.values)[0][column.codes]
+    return np.where(column.absent[column.codes], len(column.texts) + np.arange(len(codes)), codes)
 
 
 def _target(column: Column, tags: Tags) -> tuple[Target, list[str]]:
@@ -199,7 +199,7 @@ def _target(column: Column, tags: Tags) -> tuple[Target, list[str]]:
             "Choose another column, or treat numbers as a regression."
         )
     else:
-        names, counts = column.levels.names, column.levels.counts
+        names, counts = column.classes.names, column.classes.counts
         missing = int(counts[-1])
         if tags.task == "binary":
             others = [each for each in names if each != tags.positive]
@@ -215,7 +215,7 @@ def _target(column: Column, tags: Tags) -> tuple[Target, list[str]]:
                 notes.append(f"Left out {counted(len(lone), 'row')} whose class occurs once: {quoted(lone)}.")
             if len(classes) < 2:
                 raise InputError(f"The target {name} needs two classes that occur more than once. Choose another.")
-        values = np.array([*value_of, np.nan])[column.levels.codes]
+        values = np.array([*value_of, np.nan])[column.classes.codes]
         target = Target(column.name, "binary" if len(classes) == 2 else "multiclass", values, classes)
     if missing:
         notes.append(f"Left out {counted(missing, 'row')} without a target.")

@@ -44,7 +44,7 @@ def _sample_rows(target: Column, continuous: bool) -> Ints:
     if continuous:
         classes = [np.flatnonzero(~target.absent[target.codes])]
     else:
-        classes = [np.flatnonzero(target.levels.codes == code) for code in range(len(target.levels.names))]
+        classes = [np.flatnonzero(target.classes.codes == code) for code in range(len(target.classes.names))]
     sizes = sorted(map(len, classes))
     if not continuous and (len(sizes) < 2 or sizes[-2] < 10):
         return np.array([], dtype=int)

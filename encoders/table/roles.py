@@ -82,7 +82,7 @@ def suggest_task(target: Column) -> Task:
 
 def suggest_positive(target: Column) -> str | None:
     """A class that reads as "yes", or else the rarer one."""
-    levels = target.levels
+    levels = target.classes
     if levels.names == ("1", "2") or not (named := [name for name in levels.names if name.casefold() in _POSITIVE]):
         rarest_last = sorted(zip(-levels.counts, levels.names, strict=False))
         return rarest_last[-1][1] if rarest_last else None

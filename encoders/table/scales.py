@@ -47,7 +47,7 @@ _WORD_SCALES = {
     "expert|lead < master|principal",
     "a scale of tiers": "bronze < silver < gold < platinum < diamond",
     "a ranking": "first|1st < second|2nd < third|3rd < fourth|4th < fifth|5th",
-    "levels of schooling": "none|illiterate|preschool < basic 4y|1st 4th < basic 6y|5th 6th|primary < "
+    "stages of schooling": "none|illiterate|preschool < basic 4y|1st 4th < basic 6y|5th 6th|primary < "
     "7th 8th < basic 9y|9th < 10th < 11th < 12th < high school|hs grad|secondary < some college < "
     "professional course|assoc voc < assoc acdm|associate'?s? < bachelor'?s?|university degree|tertiary < "
     "master'?s? < prof school < doctorate|phd",

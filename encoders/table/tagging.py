@@ -91,10 +91,10 @@ def _with_target(column: Column, tags: Tags) -> Tags:
     task = tags.task or ("binary" if tags.positive else suggest_task(column))
     positive = None
     if task == "binary" and tags.positive is not None:
-        (code,) = match_levels(column.levels.names, [tags.positive])
+        (code,) = match_levels(column.classes.names, [tags.positive])
         if code < 0:
-            raise unknown(f"class in {quote(column.name)} called", tags.positive, column.levels.names)
-        positive = column.levels.names[code]
+            raise unknown(f"class in {quote(column.name)} called", tags.positive, column.classes.names)
+        positive = column.classes.names[code]
     elif task == "binary":
         positive = suggest_positive(column)
     return replace(tags, target=column.name, task=task, positive=positive)
@@ -113,10 +113,10 @@ def _target_notes(column: Column, tags: Tags) -> list[str]:
     continuous = tags.task == "regression"
     if not continuous and column.distinct > MOST_CLASSES:
         return notes
-    if missing := column.missing if continuous else int(column.levels.counts[-1]):
+    if missing := column.missing:
         notes.append(f"{counted(missing, 'row')} without a target will be left out of training and scoring.")
     if not continuous:
-        counts = zip(column.levels.names, column.levels.counts, strict=False)
+        counts = zip(column.classes.names, column.classes.counts, strict=False)
         if rare := [name for name, count in counts if count < 5 and (tags.task != "binary" or name == tags.positive)]:
             notes.append(f"Too rare to appear in each of five folds: {quoted(rare)} in {quote(column.name)}.")
     return notes

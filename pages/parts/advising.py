@@ -26,7 +26,7 @@ def column_advice(space: Workspace, advice: Sequence[Advice]) -> None:
     chosen = by_name[st.selectbox("Column", list(by_name), key="advice_column", persist_state="session", width=320)]
     st.markdown("**The path through the rule.** Change any answer to overrule it.")
     _path(space, chosen.recommendation)
-    text.caption(chosen.recommendation.reason)
+    st.markdown(text.safe(chosen.recommendation.reason))
 
     tested = chosen.association
     sides = (
@@ -97,7 +97,7 @@ def mixes(space: Workspace, advice: Sequence[Advice]) -> None:
         widgets.progress([past.ticket], key="mixes")
     else:
         verdict = results.verdict_of(space, past.ticket.comparison)
-        st.subheader(_gain(verdict), anchor=False)
+        st.header(_gain(verdict), anchor=False)
         widgets.verdict_chart(charts.gaps, verdict, "The mixes against one-hot")
         results.problems(verdict.comparison)
         if best := verdict.place("best_mix"):

@@ -62,7 +62,7 @@ def leakage() -> None:
         per_level = controls.select_slider("Rows per level of a pure noise column", [1, 2, 3, 5, 10, 30, 100], 2)
         scores = _result("noise_leakage", None, per_level)
         sentence = "Encode before splitting and pure noise scores {:.2f}; done properly it scores {:.2f}, a coin toss."
-    moral.subheader(sentence.format(*scores.values()), anchor=False)
+    moral.header(sentence.format(*scores.values()), anchor=False)
     with drawing:
         widgets.chart(
             charts.bars(list(scores), list(scores.values()), metric, ".3f").properties(height=330),
@@ -77,7 +77,7 @@ def false_order() -> None:
     )
     scores = _result("false_order", "loans", controls.select_slider("Orders tried", [5, 10, 20, 40], 20))
     spans = scores.groupby("encoder")["score"].agg(lambda each: each.max() - each.min())
-    moral.subheader(
+    moral.header(
         f"An accidental order moves label encoding by {spans['label']:.3f} ROC AUC, and "
         f"one-hot by {spans['one_hot']:.3f}.",
         anchor=False,
@@ -95,7 +95,7 @@ def lucky_split() -> None:
         controls.select_slider("Rows", [1_000, 4_000, 20_000], 4_000),
     )
     wins = _result("lucky_split", "loans", draws, rows)
-    moral.subheader(
+    moral.header(
         f"In {draws} splits, {(wins > 0).sum()} of {len(wins)} encoders came first at least once. "
         "One split cannot name a winner.",
         anchor=False,
@@ -114,7 +114,7 @@ def smoothing() -> None:
     )
     scores = _result("smoothing", None, controls.select_slider("Levels", [10, 100, 500, 2_000], 500))
     best, plain = scores.loc[scores["score"].idxmax()], scores["score"].iloc[0]
-    moral.subheader(
+    moral.header(
         f"Smoothing lifts ROC AUC from {plain:.3f} to {best['score']:.3f}. The rarer the levels, the more it matters.",
         anchor=False,
     )
@@ -134,7 +134,7 @@ def width() -> None:
     view = controls.segmented_control("Show", ["Width", "Collisions"], default="Collisions", required=True)
     table = _result("width_and_collisions", None, buckets).rename(columns={"levels": "x"})
     share = table.set_index("x").loc[buckets, "colliding"]
-    moral.subheader(
+    moral.header(
         f"With {buckets} levels in {buckets} buckets, {share:.0%} of the levels already share a bucket.",
         anchor=False,
     )
@@ -160,7 +160,7 @@ def model_matters() -> None:
     sample = controls.selectbox("Table", **widgets.titled({name: SAMPLES[name].title for name in ("loans", "adult")}))
     scores = _result("model_matters", sample, 3_000)
     linear, forest = scores.groupby("side", sort=False)["value"].agg(lambda each: each.max() - each.min())
-    moral.subheader(
+    moral.header(
         text.safe(
             f"The choice of encoder is worth {linear:.3f} ROC AUC to logistic regression, and {forest:.3f} to a forest."
         ),

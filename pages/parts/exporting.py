@@ -49,12 +49,12 @@ def current_analysis(space: Workspace) -> Analysis | None:
 def report(space: Workspace, analysis: Analysis | None) -> None:
     with st.container(border=True):
         if analysis is None:
-            st.subheader("The report needs a finished comparison of the present settings.", anchor=False)
+            st.header("The report needs a finished comparison of the present settings.", anchor=False)
             if st.button("Compare now", type="primary", icon=":material/play_arrow:"):
                 space.compare()
                 st.switch_page("pages/compare.py")
             return
-        st.subheader(text.safe(f"The report says: {analysis.summary.headline}"), anchor=False)
+        st.header(text.safe(f"The report says: {analysis.summary.headline}"), anchor=False)
         st.caption(
             "One HTML file that opens offline and prints to PDF. The first page is for a decision-maker. "
             "It holds none of your rows."
@@ -73,7 +73,7 @@ def report(space: Workspace, analysis: Analysis | None) -> None:
 
 
 def encoded_table(space: Workspace, analysis: Analysis | None) -> str:
-    st.subheader("Encoded table", anchor=False)
+    st.header("Encoded table", anchor=False)
     settings, tagged = space.recipe.settings, space.tagged
     recommended = analysis.recommended if analysis else "one_hot"
     offered = list(dict.fromkeys([*CATALOGUE, *MIXES, recommended]))
@@ -81,7 +81,7 @@ def encoded_table(space: Workspace, analysis: Analysis | None) -> str:
     def label(name: str) -> str:
         return candidate(name, settings).title + " (recommended)" * bool(analysis and name == recommended)
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(gap="xsmall"):
         encoder = st.selectbox("Encoder or mix", offered, offered.index(recommended), label)
         keep = st.checkbox(
             "Keep ignored columns",
@@ -152,7 +152,7 @@ def _table_downloads(encoded: EncodedTable, stem: str, prefix: str = "") -> None
 def script(space: Workspace, encoder: str) -> None:
     assert space.source
     source = space.source
-    st.subheader("Python script", anchor=False)
+    st.header("Python script", anchor=False)
     if not space.tagged.tags.target:
         st.caption("Choose a target to get a script.")
         return
@@ -174,7 +174,7 @@ def settings_file(space: Workspace) -> None:
                 space.load_settings(Recipe.from_json(upload.getvalue()))
                 st.toast("Settings loaded.", icon=":material/check:")
 
-    st.subheader("Settings", anchor=False)
+    st.header("Settings", anchor=False)
     st.caption(
         "Reading options, tags, encoders, model, splits and seed. With the same table, anyone gets the same numbers."
     )

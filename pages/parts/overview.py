@@ -23,7 +23,7 @@ def loaded_table(space: Workspace) -> None:
     size = (
         f"{counted(table.rows, 'row')} and {counted(len(table.columns), 'column')}, {categorical} of them categorical"
     )
-    st.subheader(text.safe(f"{sample.title if sample else quote(table.name)} has {size}."), anchor=False)
+    st.header(text.safe(f"{sample.title if sample else quote(table.name)} has {size}."), anchor=False)
     if sample:
         st.caption(sample.shows + " The rows are generated, not real." * sample.synthetic)
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -149,7 +149,7 @@ def ranking(verdict: Verdict) -> None:
         f"{verdict.metric.meaning} Most of the spread is shared by all encoders, so judge differences by the gaps."
     )
     if verdict.comparison.forward_in_time and len(verdict.comparison.fold_labels) > 1:
-        st.subheader("Period by period", anchor=False)
+        st.header("Period by period", anchor=False)
         widgets.verdict_chart(charts.by_period, verdict, "Scores in each test period")
 
 

@@ -74,7 +74,7 @@ def target_controls(space: Workspace) -> None:
         column = tagged.table[tags.target]
         if tags.task == "binary" and column.distinct:
             with third:
-                classes = dict.fromkeys([*column.levels.names[:MOST_CLASSES], tags.positive])
+                classes = dict.fromkeys([*column.classes.names[:MOST_CLASSES], tags.positive])
                 bound(
                     st.selectbox,
                     "Positive class",
@@ -176,6 +176,7 @@ def derive_controls(space: Workspace) -> None:
         offered = [
             each.name for each in table if each.kind in _DERIVATIONS[kind][1] and each.name != space.tagged.tags.target
         ]
+        offered.sort(key=lambda name: table[name].kind != "text")
         if kind in ("joint", "highest_index"):
             sources = st.multiselect(
                 "From", space.tagged.tags.having("nominal", "ordinal"), placeholder="Two or more columns"

@@ -130,7 +130,6 @@ def table(
     frame: pd.DataFrame,
     formats: Mapping[str, Any] | None = None,
     most_rows: int = 14,
-    row_height: int | None = None,
 ) -> None:
     """Decimals get three places unless `formats` has a format or a column configuration for them."""
     decimals = {name: "%.3f" for name, kind in frame.dtypes.items() if pd.api.types.is_float_dtype(kind)}
@@ -138,8 +137,8 @@ def table(
         name: st.column_config.NumberColumn(format=shown) if isinstance(shown, str) else shown
         for name, shown in (decimals | dict(formats or {})).items()
     }
-    height: Any = "content" if len(frame) <= most_rows else (row_height or 35) * most_rows + 20
-    st.dataframe(frame, column_config=columns, hide_index=True, height=height, row_height=row_height, placeholder="")
+    height: Any = "content" if len(frame) <= most_rows else 35 * most_rows + 20
+    st.dataframe(frame, column_config=columns, hide_index=True, height=height, placeholder="")
 
 
 def progress(tickets: Sequence[Ticket], meanwhile: Callable[[], None] = lambda: None, key: str = "run") -> None:
