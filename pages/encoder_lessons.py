@@ -36,7 +36,7 @@ for place, entry in zip(st.columns(len(shown), border=True), shown, strict=True)
             else (st.container(), st.container())
         )
         with words:
-            card_title(entry, f"width {entry.width_text}")
+            card_title(entry, f"Width: {entry.width_text}")
             st.markdown(text.safe(entry.idea))
         formula.latex(entry.formula)
 

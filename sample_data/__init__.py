@@ -25,7 +25,7 @@ class Sample:
         return getattr(synthetic, self.id)().to_csv(index=False, lineterminator="\n").encode()
 
 
-_CELL_SCORES = (
+CELL_SCORES = (
     "thickness",
     "size",
     "shape",
@@ -56,7 +56,7 @@ SAMPLES = {
         Sample(
             "adult",
             "Adult income",
-            "Eight categorical columns of up to 42 levels, and enough rows for firm ties.",
+            "Eight categorical columns of up to 42 levels, and enough rows for a firm verdict.",
             {"target": "income", "ordinal": ["education"], "ignore": ["education-num"]},
         ),
         Sample(
@@ -91,7 +91,7 @@ SAMPLES = {
                 "target": "class",
                 "positive": "malignant",
                 "ignore": ["id"],
-                "ordinal": dict.fromkeys(_CELL_SCORES, range(1, 11)),
+                "ordinal": dict.fromkeys(CELL_SCORES, range(1, 11)),
             },
         ),
         Sample("penguins", "Penguins", "A target with three classes.", {"target": "species", "nominal": ["year"]}),

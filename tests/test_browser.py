@@ -90,8 +90,8 @@ def test_editing_roles_and_moving_levels_in_the_grids(visitor):
     grids = visitor.page.get_by_test_id("stDataFrame")
     point(grids.nth(1), -48, 0)  # the first level's down arrow
     assert "B < A < C" in visitor.text
-    point(grids.nth(0), 290, 0)
-    point(grids.nth(0), 290, 0)
+    point(grids.nth(0), 420, 0)
+    point(grids.nth(0), 420, 0)
     visitor.press(visitor.page.get_by_role("option", name="Ignored"))
     assert "6 numeric columns" in visitor.text
     visitor.click("Tag many at once")

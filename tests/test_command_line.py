@@ -129,6 +129,7 @@ def test_advise_and_coefficients(command, table):
         (["compare", FILES / "spelling_variants.csv", "--encoders", "onehot"], "Did you mean “one_hot”"),
         (["compare", CLEAN, "--target", "bougt"], "Did you mean “bought”"),
         (["compare", CLEAN, "--positive", "maybe"], "no class"),
+        (["compare", CLEAN, "--target", "amount", "--time", "amount"], "cannot also decide"),
         (["compare", CLEAN, "--folds", "1"], "Folds must be"),
         (["compare", CLEAN, "--folds", "many"], "--folds"),
         (["compare", CLEAN, "--c", "nan"], "C must be"),

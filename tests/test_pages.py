@@ -148,6 +148,17 @@ def test_stale_results_are_marked_and_never_exported():
     assert "The report says" in said(show("export", space))
 
 
+def test_loaded_settings_do_not_switch_off_the_giveaway_guard():
+    frame = shop().assign(plan_code=lambda table: table["plan"].str[0])
+    space = uploaded(frame.to_csv(index=False).encode())
+    space.update(ignore=["city"])
+    saved = space.complete_recipe
+    space.load_settings(saved)
+    assert space.complete_recipe == saved
+    space.update(target="plan")
+    assert space.tagged.tags.having("ignore") == ["city", "plan_code"]
+
+
 def test_a_new_file_or_leaving_cancels_the_run(monkeypatch):
     space = uploaded(shop().to_csv(index=False).encode())
     space.compare(repeats=100)

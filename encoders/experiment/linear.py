@@ -124,7 +124,9 @@ def _descend(
 ) -> tuple[LinearFit, Floats, float]:
     def measure(fit: LinearFit, scores: Floats) -> tuple[float, Floats]:
         value, slopes = loss(scores)
-        gradient = whitening.gradient(design.transposed_times(slopes) + penalty * fit.coefficients, slopes.sum(axis=0))
+        gradient = whitening.gradient(
+            design.transposed_times(slopes) + penalty * fit.coefficients, np.einsum("ij->j", slopes)
+        )
         return value + penalty / 2 * float((fit.coefficients**2).sum()), gradient
 
     first_value, first_gradient = measure(start, scores)

@@ -44,11 +44,9 @@ class Loss:
             errors = scores - self.truth
             return errors**2 / 2, errors
         if self.task == "multiclass":
-            shifted = scores - scores.max(axis=1, keepdims=True)
-            odds = np.exp(shifted)
-            total = odds.sum(axis=1, keepdims=True)
-            return np.log(total) - (shifted * self.truth).sum(axis=1, keepdims=True), odds / total - self.truth
-        # In place and with one exponential: this line of work is most of a fit.
+            chances, log_total = _softmax(scores)
+            return (log_total - np.einsum("ij,ij->i", scores, self.truth))[:, None], chances - self.truth
+        # In place and with one exponential: this is most of a fit's time.
         floored = np.maximum(scores, -700)
         inverse = np.exp(np.negative(floored))
         inverse += 1
@@ -78,7 +76,17 @@ class Loss:
     def predictions(self, scores: Floats) -> Floats:
         """Amounts, chances of the positive class, or a column of chances per class."""
         if self.task == "multiclass":
-            return special.softmax(scores, axis=1)
+            return _softmax(scores)[0]
         if self.task == "binary":
             return 1 / (1 + np.exp(-np.maximum(scores[:, 0], -700)))
         return scores[:, 0] * self.scale + self.centre
+
+
+def _softmax(scores: Floats) -> tuple[Floats, Floats]:
+    """Chances, and the log of each row's total. A class per row is several times faster to reduce over."""
+    odds = scores.T.copy()
+    highest = odds.max(axis=0)
+    odds -= highest
+    total = np.exp(odds, out=odds).sum(axis=0)
+    odds /= total
+    return odds.T, highest + np.log(total)

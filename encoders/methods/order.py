@@ -58,7 +58,7 @@ ENTRIES = (
         label,
         idea="Each level gets a whole number, in the order in which the levels first appear. "
         "The numbers ignore any real order, yet a linear model takes them as amounts.",
-        formula=r"x = \text{the number of distinct levels met before this one}",
+        formula=r"x = \#\{\text{levels met earlier}\}",
         use="Two levels, or tree models, which can cut the numbers apart again.",
         avoid="Linear models with three or more levels: the score then depends on an accidental order.",
     ),

@@ -94,7 +94,7 @@ ENTRIES = (
             "Levels are ranked from 0 up by their mean target. "
             "This keeps the order of the means and drops their distances."
         ),
-        formula=r"x = \text{rank of } \bar y_\ell \text{ among the levels, ties averaged}",
+        formula=r"x = \text{rank of } \bar y_\ell \text{ among the levels}",
         use="Giving a nominal column a useful order, above all for trees.",
         avoid="Rare levels, and linear models when the means are unevenly spaced.",
         uses_target=True,

@@ -46,7 +46,8 @@ def codebook_heatmap(book: Codebook, codes: Ints, most_columns: int) -> Chart:
 
 def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> Chart:
     sizes = np.abs(values.ravel())
-    sizes = sizes - sizes.min()
+    if values.min() >= 0 or values.max() <= 0:  # far from zero, only the differences are worth shading
+        sizes = sizes - sizes.min()
     data = pd.DataFrame(
         {
             "level": np.repeat(rows, len(columns)),

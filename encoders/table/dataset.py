@@ -125,6 +125,8 @@ def build_dataset(table: Table, tags: Tags) -> Dataset:
     """`tags` must be complete. Rows that cannot be scored are left out, and counted in the notes."""
     if tags.group and tags.time:
         raise InputError("A split goes by groups or by time, not both. Choose one.")
+    if tags.target and tags.target in (tags.group, tags.time):
+        raise InputError("The target cannot also decide the splits. Choose another group or time column.")
     usable, target = np.ones(table.rows, dtype=bool), None
     notes: list[str] = []
     if tags.target:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metrics_for
-from encoders.experiment.settings import SCALINGS, Judging
+from encoders.experiment.settings import SCALINGS
 from encoders.insight.verdict import Verdict, judge
 from encoders.memo import remembered
 from encoders.messages import counted, listing
@@ -17,10 +17,7 @@ _STEPS = {0.001, 0.002, 0.005, *(step / 100 for step in range(1, 100))}
 
 
 def verdict_of(space: Workspace, comparison: Comparison) -> Verdict:
-    """An earlier run may be of another task, to which the chosen metric does not apply."""
-    judging = space.recipe.judging
-    applies = judging.metric in (None, *(metric.id for metric in metrics_for(comparison.task)))
-    judging = judging if applies else Judging(threshold=judging.threshold)
+    judging = space.judging_for(comparison.task)
     return remembered(comparison, "verdict", judging, lambda: judge(comparison, judging))
 
 

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any, TypeVar
 from uuid import uuid4
 
+from encoders.experiment.metrics import metrics_for
 from encoders.experiment.settings import Judging, Settings
 from encoders.messages import InputError, quote
 from encoders.present.recipe import Recipe
@@ -16,7 +17,7 @@ from encoders.table.column import Table
 from encoders.table.options import ReadOptions
 from encoders.table.reading import read_bytes
 from encoders.table.tagging import TaggedTable, tag_table
-from encoders.table.tags import Tags
+from encoders.table.tags import Tags, Task
 from pages.parts.runs import Ticket, server
 from sample_data import SAMPLES, Sample
 
@@ -74,7 +75,14 @@ class Workspace:
 
     @property
     def complete_recipe(self) -> Recipe:
-        return replace(self.recipe, tags=self.tagged.tags)
+        tags = self.tagged.tags
+        return replace(self.recipe, tags=tags, judging=self.judging_for(tags.task or "binary"))
+
+    def judging_for(self, task: Task) -> Judging:
+        """An earlier run may be of another task, to which the chosen metric does not apply."""
+        judging = self.recipe.judging
+        applies = judging.metric in (None, *(metric.id for metric in metrics_for(task)))
+        return judging if applies else Judging(threshold=judging.threshold)
 
     @contextmanager
     def reporting(self, prefix: str = "") -> Iterator[None]:
@@ -120,7 +128,10 @@ class Workspace:
         unchanged = recipe.reading == self.recipe.reading
         table = self._opened[0] if unchanged else read_bytes(self.source.content, self.source.name, recipe.reading)
         recipe.check_fits(table)
-        self._open(self.source, table, recipe)
+        # Roles that were only suggested stay suggestions, so a new target still gets its giveaways ignored.
+        suggested = tag_table(table, replace(recipe.tags, roles={})).tags.roles
+        chosen = {name: role for name, role in recipe.tags.roles.items() if role != suggested[name]}
+        self._open(self.source, table, replace(recipe, tags=replace(recipe.tags, roles=chosen)))
 
     def update(self, **options: Any) -> None:
         with self.reporting():
