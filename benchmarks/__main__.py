@@ -7,7 +7,7 @@ BENCHMARKS = {
     "speed": ("thirty_thousand", "million", "tasks_and_models", "slow_encoders"),
     "scale": ("reading", "features", "growth"),
     "dashboard": ("first_page", "clicks", "classroom"),
-    "quality": ("on_noise", "best_mix"),
+    "quality": ("on_noise", "best_mix", "published"),
 }
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 import encoders
 from benchmarks.output import section
 from benchmarks.peers import Peer
+from benchmarks.replays import FILES, replay_figures
 from benchmarks.tables import ELEVEN, REAL, noise
 from encoders.insight.association import associations
 from encoders.present.opening import open_table
@@ -81,3 +82,8 @@ def best_mix() -> None:
             "\nMean gain over one-hot on the first three: "
             f"**{np.mean([row['Best mix'] - row['One-hot'] for row in rows[:3]]):.4f}**."
         )
+
+
+def published() -> None:
+    for name in ("clicks", "candles") if REAL.exists() else ():
+        section(f"Replay on {FILES[name]}", replay_figures(name, read_file(REAL / FILES[name]), None), 4)

@@ -147,6 +147,12 @@ def test_a_download_does_not_leak(encoder, copies):
     assert roc_auc_score(encoded["y"], encoded["c"]) == pytest.approx(0.5, abs=0.06)
 
 
+def test_labels_do_not_leak_a_rare_sorted_class():
+    frame = pd.DataFrame({"c": np.arange(5_000) // 2, "y": [0] * 4_950 + [1] * 50})
+    encoded = encoders.encode(frame, "label", "y", nominal=["c"])
+    assert roc_auc_score(encoded["y"], encoded["c"]) == pytest.approx(0.5, abs=0.2)
+
+
 def test_encoding_keeps_rows_in_order_and_applies_to_a_second_table():
     frame = pd.DataFrame(
         {"c": ["pear", "fig", "pear", "kiwi"], "x": [1.5, None, 3, 4], "y": [1, 0, None, 1]},

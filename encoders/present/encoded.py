@@ -36,9 +36,15 @@ def _is_sorted_by_target(dataset: Dataset) -> bool:
     """In such a file, numbering levels by first appearance would carry the target into the codes."""
     if dataset.target is None or dataset.rows < 30:
         return False
-    position = np.linspace(-1, 1, dataset.rows)
-    outcomes = [outcome for outcome in dataset.target.columns if np.ptp(outcome)]
-    return any(abs(np.corrcoef(position, outcome)[0, 1]) > max(0.3, 4 / np.sqrt(dataset.rows)) for outcome in outcomes)
+    target, position = dataset.target, np.linspace(0, 1, dataset.rows)
+    sides = [target.values > np.median(target.values)] if target.task == "regression" else target.columns == 1
+    for side in sides:
+        if 0 < (count := side.sum()) < dataset.rows:
+            # In a sorted file the two sides' mean positions lie half the file apart, however rare one side is.
+            apart = abs(position[side].mean() - position[~side].mean())
+            if apart > max(0.2, 4 * np.sqrt((1 / count + 1 / (dataset.rows - count)) / 12)):
+                return True
+    return False
 
 
 @dataclass(frozen=True, eq=False)
