@@ -127,10 +127,5 @@ class Visitor:
         self.page.get_by_text(text).first.wait_for(timeout=600_000)
         self.settle()
 
-    @property
-    def text(self) -> str:
-        """All the page's text, that of its tables included."""
-        return self.page.get_by_test_id("stMain").text_content() or ""
-
     def close(self) -> None:
         self.page.context.close()

@@ -39,7 +39,8 @@ def show_finished(past: PastRun) -> None:
             )
             if space.source and past.source_id == space.source.id:
                 st.button("Restore its settings", on_click=restore, args=(past,))
-    if not comparison.contenders:
+    if past.ticket.state != "finished" or not comparison.contenders:
+        show_so_far(past)  # no verdict: the best encoder may be among those that never ran
         results.problems(comparison)
         return
     verdict = results.verdict_of(space, comparison)

@@ -9,6 +9,7 @@ import sys
 import openpyxl
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 import encoders
 from benchmarks.browser import CHROMIUM, Visitor, chromium, serving
@@ -16,6 +17,10 @@ from tests.helpers import FILES, shop
 
 pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on PATH")
 MARKUP = ["![x](http://127.0.0.1:9/x.png)", "</script><b>x</b>", "=1+1"]
+
+
+def expect_text(visitor, text):
+    expect(visitor.page.get_by_test_id("stMain")).to_contain_text(text, timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +48,7 @@ def visitor(browser, server):
 def test_a_deep_link_on_a_cold_server(browser, tmp_path):
     with serving(tmp_path / "log", [sys.executable, "-m", "streamlit", "run", "app.py", "--server.port"]) as cold:
         visiting = Visitor(browser, f"{cold.url}/compare")
-        assert "There is no table yet" in visiting.text
+        expect_text(visiting, "There is no table yet")
         assert visiting.page.get_by_test_id("stTopNavLink").filter(visible=True).all_inner_texts()[:3] == [
             "Data",
             "Columns",
@@ -57,12 +62,17 @@ def test_from_a_sample_to_the_verdict(visitor, tmp_path):
     visitor.click("Loans")
     visitor.go("Columns")
     visitor.click("Reverse")
-    assert "G < F < E" in visitor.text
+    expect_text(visitor, "G < F < E")
     visitor.choose("Pick the levels in order", "A", "B", "C", "D", "E", "F")
-    assert "A < B < C < D < E < F < G" in visitor.text
+    expect_text(visitor, "A < B < C < D < E < F < G")
     visitor.go("Preview")
-    assert "7 columns wide" in visitor.text
-    assert visitor.page.locator("svg text", has_text="(unseen)").count() == 4
+    expect_text(visitor, "7 columns wide")
+    expect(visitor.page.locator("svg text", has_text="(unseen)")).to_have_count(4, timeout=60_000)
+    visitor.choose("Column", "loan_intent")
+    expect_text(visitor, "6 columns wide")
+    rows = visitor.page.get_by_test_id("stVegaLiteChart").first.locator("text")
+    first, last = (rows.filter(has_text=level).first.bounding_box()["y"] for level in ("(missing)", "(unseen)"))
+    assert min(each.bounding_box()["y"] for each in rows.filter(has_text="VENTURE").all()) < first < last
     visitor.go("Compare")
     visitor.click("The study's 17")
     visitor.page.get_by_role("button", name="Compare 17 encoders").click()
@@ -72,12 +82,12 @@ def test_from_a_sample_to_the_verdict(visitor, tmp_path):
     results = pd.read_csv(visitor.download("Download this table", tmp_path)).set_index("Encoder")
     assert (len(results), results.loc["Label", "Standing"]) == (19, "Behind")
     visitor.choose("Deciding metric", "Log loss")
-    assert "Log loss behind the leader" in visitor.text
+    expect_text(visitor, "Log loss behind the leader")
 
 
 def test_editing_roles_and_moving_levels_in_the_grids(visitor):
     def point(grid, x, row):
-        grid.scroll_into_view_if_needed()
+        grid.evaluate("grid => grid.scrollIntoView({block: 'center'})")  # clear of the navigation bar
         box = grid.bounding_box()
         visitor.page.mouse.move(box["x"] + x % box["width"], box["y"] + 35 * row + 52, steps=3)
         visitor.page.wait_for_timeout(200)
@@ -89,16 +99,16 @@ def test_editing_roles_and_moving_levels_in_the_grids(visitor):
     visitor.go("Columns")
     grids = visitor.page.get_by_test_id("stDataFrame")
     point(grids.nth(1), -48, 0)  # the first level's down arrow
-    assert "B < A < C" in visitor.text
-    point(grids.nth(0), 420, 0)
-    point(grids.nth(0), 420, 0)
+    expect_text(visitor, "B < A < C")
+    point(grids.nth(0), 310, 0)
+    point(grids.nth(0), 310, 0)
     visitor.press(visitor.page.get_by_role("option", name="Ignored"))
-    assert "6 numeric columns" in visitor.text
+    expect_text(visitor, "6 numeric columns")
     visitor.click("Tag many at once")
     visitor.choose("Columns that are now", "Numeric")
     visitor.choose("Columns", "loan_amnt", "person_income")
     visitor.click("Tag 2 selected")
-    assert "5 nominal, 1 ordinal and 4 numeric" in visitor.text
+    expect_text(visitor, "5 nominal, 1 ordinal and 4 numeric")
 
 
 def test_cancel_and_other_visitors(visitor, browser, server):
@@ -108,8 +118,9 @@ def test_cancel_and_other_visitors(visitor, browser, server):
     visitor.page.get_by_role("button", name="Compare 31 encoders").click()
     visitor.page.get_by_role("button", name="Cancel").click()
     visitor.wait_for("The run was cancelled")
+    expect(visitor.page.get_by_text("Deciding metric")).to_have_count(0)
     stranger = Visitor(browser, f"{server.url}/compare")
-    assert "There is no table yet" in stranger.text
+    expect_text(stranger, "There is no table yet")
     stranger.close()
 
 
@@ -121,6 +132,7 @@ def test_the_script_and_the_settings_give_the_dashboards_scores(visitor, tmp_pat
     shown = pd.read_csv(visitor.download("Download this table", tmp_path)).set_index("Encoder")["ROC AUC"]
     visitor.go("Export")
     visitor.choose("Encoder or mix", "M-estimate")
+    expect_text(visitor, "pipeline for M-estimate")
     settings, script = visitor.download("Settings", tmp_path), visitor.download("Script", tmp_path)
     again = encoders.compare(tmp_path / "shop.csv", settings=settings).table.set_index("Encoder")["ROC AUC"]
     pd.testing.assert_series_equal(again, shown, atol=1e-9)
@@ -134,8 +146,9 @@ def test_the_script_and_the_settings_give_the_dashboards_scores(visitor, tmp_pat
     content["settings"]["encoders"] = ["gray", "woe"]
     settings.write_text(json.dumps(content))
     visitor.upload(settings, index=1)
+    visitor.wait_for("Settings loaded")
     visitor.go("Compare")
-    assert "Compare 2 encoders" in visitor.text
+    expect_text(visitor, "Compare 2 encoders")
 
 
 def test_markup_stays_text_everywhere(visitor, tmp_path):
@@ -166,6 +179,7 @@ def test_markup_stays_text_everywhere(visitor, tmp_path):
     assert shown("it's: *size*")
     visitor.go("Export")
     visitor.choose("Encoder or mix", "Thermometer")
+    expect_text(visitor, "pipeline for Thermometer")
     for read, name in ((pd.read_csv, "CSV"), (pd.read_parquet, "Parquet")):
         assert {f"a.b[0]_{level}" for level in MARKUP} <= set(read(visitor.download(name, tmp_path)))
     sheet = openpyxl.load_workbook(visitor.download("Codebooks", tmp_path)).worksheets[3]

@@ -12,7 +12,7 @@ from encoders.insight.verdict import CONSTANT, Place, Verdict
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.entry import FAMILIES
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
-from encoders.present.style import ROW_HEIGHT, Chart, family_colour, rows_axis
+from encoders.present.style import ROW_HEIGHT, Chart, family_colour, in_data_order, rows_axis
 from encoders.present.wording import STANDINGS
 
 
@@ -29,7 +29,7 @@ def _intervals(data: pd.DataFrame, domain: tuple[float, float], title: str, unde
     """A dot, a line and a label per row. The labels stand in a column of their own, right of the plot."""
     data[["value", "low", "high"]] = data[["value", "low", "high"]].clip(*domain)
     scale = alt.Scale(domain=domain, nice=False, zero=False)
-    base = alt.Chart(data).encode(y=rows_axis("encoder"), tooltip=[alt.Tooltip("tip:N", title=" ")])
+    base = alt.Chart(data).encode(y=rows_axis(data, "encoder"), tooltip=[alt.Tooltip("tip:N", title=" ")])
     lines = base.mark_rule(strokeWidth=3, opacity=0.55, strokeCap="round").encode(
         x=alt.X("low:Q", scale=scale, title=title, axis=alt.Axis(tickCount=6, grid=True)),
         x2="high:Q",
@@ -95,7 +95,9 @@ def _grid(data: pd.DataFrame) -> Chart:
         ticks=False,
         domain=False,
     )
-    base = alt.Chart(data).encode(x=alt.X("across:N", sort=None, title=None, axis=axis), y=rows_axis("encoder"))
+    base = alt.Chart(data).encode(
+        x=alt.X("across:N", scale=in_data_order(data, "across"), title=None, axis=axis), y=rows_axis(data, "encoder")
+    )
     shade = alt.Opacity("shade:Q", scale=alt.Scale(domain=(0, 1), range=(0.03, 0.55)), legend=None)
     cells = base.mark_rect(color=POSITIVE, width=alt.RelativeBandSize(0.97), height=alt.RelativeBandSize(0.92)).encode(
         opacity=shade
@@ -140,7 +142,7 @@ def paired(data: pd.DataFrame, title: str) -> Chart:
             scale=alt.Scale(zero=False, padding=16),
             axis=alt.Axis(tickCount=6, grid=True),
         ),
-        y=rows_axis("row"),
+        y=rows_axis(data, "row"),
     )
     legend = alt.Legend(title=None, orient="top", labelLimit=260)
     points = base.mark_point(size=110, filled=True, opacity=1).encode(
@@ -167,33 +169,13 @@ def training_against_held_out(verdict: Verdict) -> Chart:
 
 
 def by_period(verdict: Verdict) -> Chart:
-    parts = [
-        pd.DataFrame(
-            {
-                "period": verdict.comparison.fold_labels,
-                "value": place.result.fold_scores(verdict.metric.id, verdict.threshold),
-            }
-        ).assign(encoder=place.result.title, family=FAMILIES[place.result.family])
-        for place in verdict.places
-    ]
-    data = pd.concat(parts)
-    return (
-        alt.Chart(data)
-        .mark_line(point=True)
-        .encode(
-            x=alt.X("value:Q", title=verdict.metric.title, scale=alt.Scale(zero=False)),
-            y=rows_axis("period", 340),
-            color=family_colour(data),
-            detail="encoder:N",
-            order="index:Q",
-            tooltip=[
-                alt.Tooltip("encoder:N", title="Encoder"),
-                alt.Tooltip("value:Q", title="Score", format=".3f"),
-            ],
-        )
-        .transform_window(index="row_number()")
-        .properties(height=alt.Step(44))
-    )
+    metric, parts = verdict.metric, []
+    by_place = np.array([place.result.fold_scores(metric.id, verdict.threshold) for place in verdict.places])
+    for period, scores in enumerate(by_place.T, 1):
+        shades = np.nan_to_num(_shades(scores, metric.higher_is_better, verdict.margin, len(scores)))
+        labels = list(map(metric.format, scores))
+        parts.append(_rows(verdict.places).assign(across=f"Period {period}", label=labels, shade=shades))
+    return _grid(pd.concat(parts))
 
 
 def scatter_by_encoder(scores: pd.DataFrame, title: str) -> Chart:
@@ -206,7 +188,7 @@ def scatter_by_encoder(scores: pd.DataFrame, title: str) -> Chart:
     return (
         alt.Chart(data)
         .mark_circle(size=150, opacity=0.5)
-        .encode(x=x, y=rows_axis("encoder"), color=family_colour(data))
+        .encode(x=x, y=rows_axis(data, "encoder"), color=family_colour(data))
         .properties(height=380)
     )
 
@@ -216,7 +198,7 @@ def bars(
 ) -> Chart:
     data = pd.DataFrame({"row": labels, "value": values})
     colour = alt.condition("datum.value < 0", alt.value(NEGATIVE), alt.value(POSITIVE))
-    base = alt.Chart(data).encode(y=rows_axis("row"))
+    base = alt.Chart(data).encode(y=rows_axis(data, "row"))
     drawn = base.mark_bar(cornerRadius=2).encode(
         x=alt.X("value:Q", title=title, axis=alt.Axis(format=number_format, tickCount=5)), color=colour
     )

@@ -10,7 +10,7 @@ from encoders.arrays import Floats, Ints
 from encoders.insight.association import Statistic
 from encoders.methods.codebook import Codebook
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
-from encoders.present.style import ROW_HEIGHT, Chart, rows_axis
+from encoders.present.style import ROW_HEIGHT, Chart, in_data_order, rows_axis
 from encoders.table.column import MISSING, UNSEEN
 from encoders.table.grid import distinct_names
 
@@ -69,8 +69,8 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> Char
         domain=False,
     )
     base = alt.Chart(data).encode(
-        x=alt.X("column:N", sort=None, title=None, axis=axis),
-        y=rows_axis("level", 130),
+        x=alt.X("column:N", scale=in_data_order(data, "column"), title=None, axis=axis),
+        y=rows_axis(data, "level", 130),
         tooltip=[
             alt.Tooltip("level:N", title="Level"),
             alt.Tooltip("column:N", title="Column"),

@@ -21,7 +21,11 @@ def family_colour(data: pd.DataFrame) -> alt.Color:
     )
 
 
-def rows_axis(field: str, limit: int = 220) -> alt.Y:
-    """Rows in the order of the data."""
+def in_data_order(data: pd.DataFrame, field: str) -> alt.Scale:
+    """Spelled out: when a page swaps a chart's data, an implicit order keeps the earlier data's rows first."""
+    return alt.Scale(domain=data[field].unique().tolist())
+
+
+def rows_axis(data: pd.DataFrame, field: str, limit: int = 220) -> alt.Y:
     axis = alt.Axis(labelLimit=limit, ticks=False, domain=False, labelOverlap=False, labelFlush=False, labelPadding=8)
-    return alt.Y(f"{field}:N", sort=None, title=None, axis=axis)
+    return alt.Y(f"{field}:N", scale=in_data_order(data, field), title=None, axis=axis)

@@ -152,7 +152,7 @@ def _audit(body: bytes, separator: str, width: int, first_line: int) -> tuple[in
         if any(cell.strip() for cell in row[width:]):
             raise InputError(
                 f"Line {line} has {len(row)} fields where the table has {width}. "
-                f"Remove the extra field, or put quotes around a value that contains {quote(separator)}."
+                "Remove the extra field, or put quotes around a value that contains the separator."
             )
         widest = max(widest, len(row))
         starts.append(line)

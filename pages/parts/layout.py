@@ -28,6 +28,7 @@ def show(page: Any) -> None:
     if "workspace" in st.session_state and (message := workspace().take_problem()):
         with problem:
             text.error(message)
+        st.toast("That did not work. The top of the page says why.", icon=":material/error:")
     try:
         page.run()
     except InputError as error:

@@ -148,6 +148,7 @@ def ranking(verdict: Verdict) -> None:
     if verdict.comparison.forward_in_time and len(verdict.comparison.fold_labels) > 1:
         st.header("Period by period", anchor=False)
         widgets.verdict_chart(charts.by_period, verdict, "Scores in each test period")
+        text.caption(f"Within each period, a stronger colour is better. {'. '.join(verdict.comparison.fold_labels)}.")
 
 
 def all_metrics(verdict: Verdict) -> None:
