@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from pages.parts import layout
+from pages.parts.lifetime import lifespan
 
 
 def main() -> None:
@@ -29,4 +30,4 @@ def main() -> None:
 
 
 # Given a callable, Streamlit always routes through it, even for a deep link to a cold server.
-app = st.App(main)
+app = st.App(main, lifespan=lifespan)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from importlib import import_module
 
 import joblib
+from joblib.externals.loky import get_reusable_executor
 
 from encoders.experiment.runner import Run
 from encoders.experiment.workers import parallel
@@ -30,11 +31,19 @@ class RunQueue:
     def submit(self, run: Run) -> None:
         with self._changed:
             self._line.append(run)
-            self._changed.notify()
+            self._changed.notify_all()
 
     def runs_ahead(self, run: Run) -> int:
         with self._changed:
             return self._line.index(run) if run in self._line else 0
+
+    def close(self, patience_seconds: float = 10.0) -> None:
+        """Cancel every run, so that its folder is deleted, and end the workers, which would outlive the server."""
+        with self._changed:
+            for run in self._line:
+                run.cancel()
+            self._changed.wait_for(lambda: not self._line, patience_seconds)
+        get_reusable_executor(reuse=True).shutdown(kill_workers=True)
 
     def _serve(self) -> None:
         try:
@@ -56,6 +65,7 @@ class RunQueue:
             self._line.popleft()
             if run.state == "running":
                 self._line.append(run)
+            self._changed.notify_all()
 
     def _turn_is_over(self, started: float) -> Callable[[], bool]:
         return lambda: len(self._line) > 1 and time.monotonic() - started > self._turn_seconds

@@ -15,6 +15,7 @@ from encoders.experiment.settings import Judging
 from encoders.insight.candidates import start_run
 from encoders.present.recipe import Recipe
 from encoders.table.tagging import TaggedTable
+from pages.parts.lifetime import at_shutdown
 
 
 @dataclass(eq=False)
@@ -78,4 +79,6 @@ class Server:
 
 @st.cache_resource(show_spinner=False)
 def server() -> Server:
-    return Server()
+    started = Server()
+    at_shutdown.callback(started.queue.close)
+    return started
