@@ -55,7 +55,7 @@ def run(command: str, options: dict[str, Any]) -> None:
     _COMMANDS[command](tagged, recipe, flags)
     if command != "inspect":  # last, so that a refusal is the only line on standard error
         _tell([*tagged.table.notes, *tagged.notes])
-        if tagged.tags.target and tagged.reasons[tagged.tags.target].startswith("Suggested"):
+        if tagged.tags.target and tagged.target_is_suggested:
             _tell([f"The target is {quote(tagged.tags.target)}. {tagged.reasons[tagged.tags.target]}"])
 
 
@@ -84,8 +84,7 @@ def _encode(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
 
 
 def _advise(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
-    if not tagged.dataset.features:
-        raise InputError("No column is categorical, so there is nothing to advise on. Tag one nominal or ordinal.")
+    tagged.dataset.require_categories("advise on")
     advice = advise(tagged.dataset, recipe.settings)
     _print_json(records.advice(advice)) if "json" in flags else _print_table(tables.advice_table(advice))
 

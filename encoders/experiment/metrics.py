@@ -26,6 +26,9 @@ class Metric:
     higher_is_better: bool = True
     in_target_units: bool = False  # the margin is then a share of the leader's score
 
+    def margin_at(self, leading_score: float) -> float:
+        return self.margin * (leading_score if self.in_target_units else 1)
+
     def format(self, value: float) -> str:
         if np.isnan(value):
             return "n/a"

@@ -48,11 +48,12 @@ def row_weights(model: Model, target: Target) -> Floats | None:
 def _train_linear(model: Model, design: Design, training: Training, loss: Loss) -> Trained:
     c = _tuned_c(design, training, loss) if model.c == "auto" else float(model.c)
     fit, notes = None, []
+    may_separate = c == np.inf and loss.task != "regression"
     # Separated classes have no best fit without a penalty. Approaching zero by steps finds the
     # widest margin between them, where a direct run would end wherever the solver happened to stop.
-    for penalty in _VANISHING_PENALTIES if c == np.inf and loss.task != "regression" else (1 / c,):
+    for penalty in _VANISHING_PENALTIES if may_separate else (1 / c,):
         fit, scores = fit_linear(design, loss, penalty, fit)
-        if c == np.inf and loss.task != "regression" and loss.per_row(scores)[0].max() < np.log(2):
+        if may_separate and loss.per_row(scores)[0].max() < np.log(2):
             notes.append("The training rows are completely separated, so the coefficients have no limit.")
             break
     assert fit

@@ -37,10 +37,7 @@ class Run:
         cluster: str | None = None,
     ) -> None:
         require(jobs is None or jobs >= 1 or jobs == -1, "Jobs must be 1 or more, or -1 for every core.")
-        require(
-            bool(dataset.features),
-            "No column is categorical, so there is nothing to encode. Tag one nominal or ordinal.",
-        )
+        dataset.require_categories()
         plan = plan_splits(dataset, settings)
         self.settings, self.candidates = settings, tuple(candidates)
         self.state: State = "running"

@@ -12,6 +12,7 @@ from encoders.messages import InputError, counted, quote
 from encoders.methods.partition import deal, periods, units
 from encoders.table.copies import keep_copies_together
 from encoders.table.dataset import Dataset
+from encoders.table.dates import DAY
 
 _FEWEST_ROWS = 6
 _TIME_BLOCKS = 20
@@ -125,7 +126,7 @@ def _forward(dataset: Dataset, times: Floats, split: Split) -> Iterator[Fold]:
 def _moment(time: float, dataset: Dataset) -> str:
     if not dataset.times_are_dates:
         return f"{time:.10g}"
-    return pd.Timestamp(round(time * 86_400), unit="s").strftime("%Y-%m-%d %H:%M").removesuffix(" 00:00")
+    return pd.Timestamp(round(time * DAY), unit="s").strftime("%Y-%m-%d %H:%M").removesuffix(" 00:00")
 
 
 def resamples(dataset: Dataset, test: Ints, seed: int) -> Iterator[Ints]:

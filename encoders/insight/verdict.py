@@ -111,7 +111,7 @@ def judge(comparison: Comparison, judging: Judging) -> Verdict:
     leader, leading = ranked[0], draws(ranked[0])
     margin = judging.margin
     if margin is None:
-        margin = metric.margin * (scores[leader.id] if metric.in_target_units else 1)
+        margin = metric.margin_at(scores[leader.id])
     # The leader is picked after the fact, so every pair counts as a comparison.
     pairs = max(len(ranked) * (len(ranked) - 1) // 2, 1)
 

@@ -116,7 +116,7 @@ def all_metrics(verdict: Verdict) -> Chart:
     places, parts = verdict.places + verdict.baselines, []
     for metric in metrics_for(verdict.comparison.task):
         scores = np.array([place.result.score(metric.id, verdict.threshold) for place in places])
-        margin = metric.margin * (scores[0] if metric.in_target_units else 1)
+        margin = metric.margin_at(scores[0])
         shades = _shades(scores, metric.higher_is_better, margin, len(verdict.places))
         parts.append(_rows(places).assign(across=metric.title, label=list(map(metric.format, scores)), shade=shades))
     return _grid(pd.concat(parts))

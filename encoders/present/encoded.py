@@ -150,8 +150,7 @@ class EncodedTable:
 
 
 def encode_table(tagged: TaggedTable, settings: Settings, encoder: str, keep_ignored: bool = False) -> EncodedTable:
-    if not tagged.dataset.features:
-        raise InputError("No column is categorical, so there is nothing to encode. Tag one nominal or ordinal.")
+    tagged.dataset.require_categories()
     training = whole_table_training(tagged.dataset, settings)
     encoding = candidate(encoder, settings).fit(training)
     notes = [book.note for book in encoding.codebooks if book.note]

@@ -4,7 +4,7 @@ from dataclasses import MISSING, fields, is_dataclass, replace
 from typing import Any
 
 from encoders.experiment.metrics import metric_named
-from encoders.experiment.models import estimator
+from encoders.experiment.models import C_GRID, estimator
 from encoders.experiment.settings import Model
 from encoders.present.recipe import Recipe
 from encoders.table.tags import Task
@@ -87,7 +87,7 @@ def _model_source(model: Model, task: Task, seed: int) -> tuple[str, list[str]]:
     if model.c != "auto":
         return source, imports
     scoring = "neg_mean_squared_error" if task == "regression" else "neg_log_loss"
-    search = f"GridSearchCV({source}, {{{grid!r}: [0.01, 0.1, 1, 10, 100]}}, scoring={scoring!r})"
+    search = f"GridSearchCV({source}, {{{grid!r}: {list(C_GRID)}}}, scoring={scoring!r})"
     return search, [*imports, "from sklearn.model_selection import GridSearchCV"]
 
 

@@ -83,6 +83,10 @@ class Dataset:
             raise InputError("No target is chosen. Choose the column to predict (--target).")
         return self.target
 
+    def require_categories(self, to: str = "encode") -> None:
+        if not self.features:
+            raise InputError(f"No column is categorical, so there is nothing to {to}. Tag one nominal or ordinal.")
+
     def take(self, rows: Ints) -> "Dataset":
         return replace(
             self,

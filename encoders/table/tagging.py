@@ -23,6 +23,7 @@ class TaggedTable:
     tags: Tags  # complete
     reasons: dict[str, str]
     notes: tuple[str, ...]
+    target_is_suggested: bool
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -84,7 +85,7 @@ def tag_table(table: Table, choices: Tags, guess_target: bool = True) -> TaggedT
         orders={name: order for name, (order, _) in scales.items()},
         unranked={name: rest for name, (_, rest) in scales.items()},
     )
-    return TaggedTable(table, tags, reasons, tuple(notes))
+    return TaggedTable(table, tags, reasons, tuple(notes), choices.target is None and target is not None)
 
 
 def _with_target(column: Column, tags: Tags) -> Tags:

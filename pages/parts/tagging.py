@@ -84,7 +84,7 @@ def target_controls(space: Workspace) -> None:
                     options=list(classes),
                     help="The outcome that precision and recall are about.",
                 )
-        if tagged.reasons[tags.target].startswith("Suggested"):
+        if tagged.target_is_suggested:
             text.caption(f"Target {quote(tags.target)}: {tagged.reasons[tags.target].lower()}")
 
 

@@ -190,9 +190,10 @@ class Workspace:
     def compare(self, **options: Any) -> None:
         with self.reporting():
             self.recipe = self.recipe.updated(**options)
-            if self.shown and self.shown is not self.latest(self.recipe.settings):
+            existing = self.latest(self.recipe.settings)
+            if self.shown and self.shown is not existing:
                 self.shown.ticket.cancel()
-            self.shown = self.latest(self.recipe.settings) or self.start(self.recipe.settings)
+            self.shown = existing or self.start(self.recipe.settings)
 
     def latest(self, settings: Settings) -> PastRun | None:
         """The running or finished run of these settings on the present table and tags."""
