@@ -14,8 +14,8 @@ from benchmarks.peers import Peer
 from benchmarks.replays import FILES, replay_figures
 from benchmarks.tables import ELEVEN, REAL, noise
 from encoders.insight.association import associations
-from encoders.present.opening import open_table
 from encoders.table.reading import read_bytes, read_file
+from encoders.work.opening import open_table
 from sample_data import SAMPLES
 
 _NOISE_TABLES = 200

@@ -16,8 +16,8 @@ import encoders
 from benchmarks.output import section, timed
 from benchmarks.tables import REAL, synthetic
 from encoders.methods.mix import fit_column
-from encoders.present.encoded import whole_table_training
-from encoders.present.opening import open_table
+from encoders.work.encoded import whole_table_training
+from encoders.work.opening import open_table
 
 COMMAND = [sys.executable, "-m", "encoders.cli.main"]
 _PEER = """

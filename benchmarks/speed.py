@@ -18,8 +18,8 @@ from encoders.experiment.runner import Run
 from encoders.experiment.settings import MODELS, Settings
 from encoders.insight.candidates import candidate
 from encoders.methods import library
-from encoders.present.opening import open_table
 from encoders.table.tagging import TaggedTable
+from encoders.work.opening import open_table
 
 CORES = joblib.cpu_count()
 

@@ -22,12 +22,12 @@ from encoders.insight import coefficients as wald
 from encoders.insight.candidates import Varied, start_run, variations
 from encoders.present import tables
 from encoders.present.analysis import Analysis
-from encoders.present.encoded import encode_table, whole_table_training
-from encoders.present.opening import Data, open_table, read
-from encoders.present.recipe import Recipe
 from encoders.table.options import ReadOptions
 from encoders.table.tagging import TaggedTable, tag_table
 from encoders.table.tags import Tags, Task
+from encoders.work.encoded import encode_table, whole_table_training
+from encoders.work.opening import Data, open_table, read
+from encoders.work.recipe import Recipe
 
 
 def analyse(

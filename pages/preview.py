@@ -7,7 +7,7 @@ import streamlit as st
 from encoders.messages import counted, quote
 from encoders.methods.catalogue import CATALOGUE
 from encoders.present import tables
-from encoders.present.encoded import whole_table_training
+from encoders.work.encoded import whole_table_training
 from pages.parts import layout, text, widgets
 from pages.parts.codebooks import codebook_card, row_texts
 from pages.parts.setup import level_controls

@@ -10,8 +10,8 @@ from encoders.experiment.settings import Settings
 from encoders.insight.candidates import start_run
 from encoders.methods.mix import fit_column
 from encoders.methods.training import LevelOptions, Training
-from encoders.present.opening import open_table
 from encoders.table.reading import read_bytes
+from encoders.work.opening import open_table
 from sample_data import SAMPLES
 
 ROOT = Path(__file__).parents[1]

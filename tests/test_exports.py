@@ -20,7 +20,7 @@ import encoders
 from encoders import Derivation, InputError, TableEncoder, transformer
 from encoders.methods.catalogue import CATALOGUE
 from encoders.present import downloads
-from encoders.present.recipe import Recipe
+from encoders.work.recipe import Recipe
 from tests.helpers import FILES, SIZES, shop
 
 MARKUP = ["![x](http://127.0.0.1:9/x.png)", "</script><b>x</b>", "=1+1"]

@@ -120,7 +120,7 @@ def test_a_long_run_does_not_hold_up_a_short_one(queue):
 
 
 def test_only_samples_share_a_run_and_one_visitor_cannot_cancel_it():
-    from encoders.present.opening import open_table
+    from encoders.work.opening import open_table
 
     server, (tagged, recipe) = Server(), open_table(shop(), repeats=20)
     first, second = (server.submit(tagged, recipe, "sample") for _ in range(2))

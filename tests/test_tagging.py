@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from encoders.messages import InputError
-from encoders.present.opening import open_table
 from encoders.table.copies import find_copies
 from encoders.table.scales import recognise
 from encoders.table.tags import Derivation
+from encoders.work.opening import open_table
 from sample_data import SAMPLES
 from tests.helpers import FILES, REAL, dataset_of, needs_real_tables, sample_table, shop
 

@@ -18,11 +18,11 @@ from encoders.insight.coefficients import coefficients
 from encoders.messages import InputError, quote, unknown
 from encoders.present import downloads, tables
 from encoders.present.analysis import CHART_TITLES, Analysis
-from encoders.present.encoded import encode_table, whole_table_training
-from encoders.present.opening import open_table
-from encoders.present.recipe import Recipe
 from encoders.table.reading import read_file
 from encoders.table.tagging import TaggedTable
+from encoders.work.encoded import encode_table, whole_table_training
+from encoders.work.opening import open_table
+from encoders.work.recipe import Recipe
 
 Flags = dict[str, Any]
 _OUTPUTS = ("report", "workbook", "script", "save_settings", "output")

@@ -20,12 +20,12 @@ from encoders.lessons.candles import candle_table
 from encoders.messages import InputError
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.mix import fit_column
-from encoders.present.encoded import whole_table_training
-from encoders.present.opening import open_table
-from encoders.present.recipe import Recipe
 from encoders.table.column import Table
 from encoders.table.tagging import TaggedTable
 from encoders.table.tags import Derivation
+from encoders.work.encoded import whole_table_training
+from encoders.work.opening import open_table
+from encoders.work.recipe import Recipe
 
 Options = dict[str, Any]
 Comparisons = Mapping[str, Comparison]

@@ -10,11 +10,11 @@ from encoders.experiment.comparison import Comparison
 from encoders.insight.advice import Advice, advise
 from encoders.insight.verdict import Verdict, judge
 from encoders.present import downloads, tables
-from encoders.present.encoded import EncodedTable, encode_table
-from encoders.present.recipe import Recipe
 from encoders.present.script import script
 from encoders.present.wording import Summary, summarise
 from encoders.table.tagging import TaggedTable
+from encoders.work.encoded import EncodedTable, encode_table
+from encoders.work.recipe import Recipe
 
 if TYPE_CHECKING:
     from encoders.present.style import Chart

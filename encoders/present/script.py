@@ -6,8 +6,8 @@ from typing import Any
 from encoders.experiment.metrics import metric_named
 from encoders.experiment.models import C_GRID, estimator
 from encoders.experiment.settings import Model
-from encoders.present.recipe import Recipe
 from encoders.table.tags import Task
+from encoders.work.recipe import Recipe
 
 _TEMPLATE = '''\
 """Rebuilds a pipeline from Encoder Lab and scores it on the same splits. Usage: python SCRIPT [FILE]"""

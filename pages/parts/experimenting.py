@@ -9,8 +9,8 @@ from encoders.experiment.metrics import metric_named
 from encoders.lessons import experiments
 from encoders.present import charts
 from encoders.present.column_charts import lines
-from encoders.present.opening import open_table
 from encoders.table.dataset import Dataset
+from encoders.work.opening import open_table
 from pages.parts import layout, text, widgets
 from pages.parts.workspace import sample_table
 from sample_data import SAMPLES

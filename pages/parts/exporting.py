@@ -12,10 +12,10 @@ from encoders.messages import InputError, counted
 from encoders.methods.catalogue import CATALOGUE
 from encoders.present import downloads
 from encoders.present.analysis import CHART_TITLES, Analysis
-from encoders.present.encoded import EncodedTable, encode_table
-from encoders.present.recipe import Recipe
 from encoders.present.script import script as make_script
 from encoders.table.reading import read_bytes
+from encoders.work.encoded import EncodedTable, encode_table
+from encoders.work.recipe import Recipe
 from pages.parts import text
 from pages.parts.workspace import Workspace
 

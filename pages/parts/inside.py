@@ -10,7 +10,7 @@ from encoders.insight.verdict import Verdict
 from encoders.messages import NotApplicable, counted
 from encoders.methods.catalogue import CATALOGUE
 from encoders.present import charts, details, figures, tables
-from encoders.present.encoded import whole_table_training
+from encoders.work.encoded import whole_table_training
 from pages.parts import results, text, widgets
 from pages.parts.workspace import Workspace
 

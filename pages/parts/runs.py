@@ -13,8 +13,8 @@ from encoders.experiment.queue import RunQueue
 from encoders.experiment.runner import Run, State
 from encoders.experiment.settings import Judging
 from encoders.insight.candidates import start_run
-from encoders.present.recipe import Recipe
 from encoders.table.tagging import TaggedTable
+from encoders.work.recipe import Recipe
 from pages.parts.lifetime import at_shutdown
 
 

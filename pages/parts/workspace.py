@@ -12,12 +12,12 @@ from uuid import uuid4
 from encoders.experiment.metrics import metrics_for
 from encoders.experiment.settings import Judging, Settings
 from encoders.messages import InputError, quote
-from encoders.present.recipe import Recipe
 from encoders.table.column import Table
 from encoders.table.options import ReadOptions
 from encoders.table.reading import read_bytes
 from encoders.table.tagging import TaggedTable, tag_table
 from encoders.table.tags import Tags, Task
+from encoders.work.recipe import Recipe
 from pages.parts.runs import Ticket, server
 from sample_data import SAMPLES, Sample
 

@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from encoders.present.recipe import Recipe
 from encoders.table.column import Table
 from encoders.table.options import ReadOptions
 from encoders.table.reading import file_bytes, read_file, read_frame
 from encoders.table.tagging import TaggedTable, tag_table
+from encoders.work.recipe import Recipe
 
 Data: TypeAlias = pd.DataFrame | Table | str | Path
 
