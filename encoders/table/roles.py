@@ -1,6 +1,7 @@
 """Suggest the target, and each column's role from its own name and values."""
 
 import re
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -35,6 +36,13 @@ _AMOUNT_WORDS |= {
 _AMOUNT_WORDS |= {"volume", "cost", "weight", "height", "balance", "area", "sales", "revenue", "of", "per"}
 
 
+@dataclass(frozen=True)
+class Suggestion:
+    role: Role
+    reason: str
+    is_id: bool = False  # it tells the rows apart, so it goes beside their predictions
+
+
 def _words(name: str) -> list[str]:
     return re.findall(r"[a-z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).casefold()) or [""]
 
@@ -52,7 +60,7 @@ def suggest_target(table: Table, taken: set[str]) -> tuple[str, str] | None:
         amount = (
             column.kind == "number"
             and not classes
-            and suggested_role(column, column is next(iter(table)))[0] == "numeric"
+            and suggested_role(column, column is next(iter(table))).role == "numeric"
         )
         if column.name in taken or not (classes or amount):
             continue
@@ -89,52 +97,52 @@ def suggest_positive(target: Column) -> str | None:
     return named[0]
 
 
-def suggested_role(column: Column, comes_first: bool) -> tuple[Role, str]:
+def suggested_role(column: Column, comes_first: bool) -> Suggestion:
     return remembered(column, "role", None, lambda: _role(column, comes_first))
 
 
-def _role(column: Column, comes_first: bool) -> tuple[Role, str]:
+def _role(column: Column, comes_first: bool) -> Suggestion:
     present = len(column.codes) - column.missing
     if column.distinct == 0:
-        return "ignore", "It is empty."
+        return Suggestion("ignore", "It is empty.")
     if column.distinct == 1 and not (column.missing and column.kind == "text"):
-        return "ignore", "It has one value."
+        return Suggestion("ignore", "It has one value.")
     if column.order:
-        return "ordinal", "Its levels come in order."
+        return Suggestion("ordinal", "Its levels come in order.")
     if column.kind == "date":
-        return "time", "It holds dates."
+        return Suggestion("time", "It holds dates.")
     unique = present >= 8 and column.distinct > 0.9 * present
     if column.kind == "number":
         return _number_role(column, unique, comes_first)
     if column.distinct <= MOST_LEVELS and (scale := recognise(column.levels.names)):
-        return "ordinal", f"Its levels are {scale.name}."
+        return Suggestion("ordinal", f"Its levels are {scale.name}.")
     words_per_text = np.mean([len(text.split()) for text in column.texts[:200].to_pylist()])
     if words_per_text >= 4 and column.distinct > max(present / 2, 7):
-        return "ignore", "It is free text."
+        return Suggestion("ignore", "It is free text.")
     if unique:
-        return "ignore", "Nearly every row has its own value, like an id."
-    return "nominal", "It holds labels with no known order."
+        return Suggestion("ignore", "Nearly every row has its own value, like an id.", is_id=True)
+    return Suggestion("nominal", "It holds labels with no known order.")
 
 
-def _number_role(column: Column, unique: bool, comes_first: bool) -> tuple[Role, str]:
+def _number_role(column: Column, unique: bool, comes_first: bool) -> Suggestion:
     words = _words(column.name)
     if not column.is_whole:
-        return "numeric", "It holds numbers with decimals."
+        return Suggestion("numeric", "It holds numbers with decimals.")
     if column.distinct == 2:
-        return "numeric", "It holds two numbers, which need no encoding."
+        return Suggestion("numeric", "It holds two numbers, which need no encoding.")
     if _AMOUNT_WORDS & set(words) and words[-1] not in {"id", "code"}:
-        return "numeric", "Its name suggests a count or an amount."
+        return Suggestion("numeric", "Its name suggests a count or an amount.")
     if unique:
         steps = np.diff(column.numbers)
         if words[-1] in _ID_WORDS or (steps == 1).mean() > 0.9 or (comes_first and (steps >= 0).mean() > 0.85):
-            return "ignore", "It numbers the rows, like an id."
+            return Suggestion("ignore", "It numbers the rows, like an id.", is_id=True)
     if words[-1] in _RANK_WORDS and column.distinct <= 10:
-        return "ordinal", "Its name suggests ranks."
+        return Suggestion("ordinal", "Its name suggests ranks.")
     if words[-1] in _CODE_WORDS:
-        return "nominal", "Its name suggests codes, not amounts."
+        return Suggestion("nominal", "Its name suggests codes, not amounts.")
     if not unique and _has_code_like_counts(column):
-        return "nominal", "Its numbers behave like codes: neighbouring values have unrelated counts."
-    return "numeric", "It holds counts or amounts."
+        return Suggestion("nominal", "Its numbers behave like codes: neighbouring values have unrelated counts.")
+    return Suggestion("numeric", "It holds counts or amounts.")
 
 
 def _has_code_like_counts(column: Column) -> bool:

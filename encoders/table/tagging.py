@@ -38,7 +38,8 @@ def tag_table(table: Table, choices: Tags, guess_target: bool = True) -> TaggedT
     chosen |= {table[name].name: "ordinal" for name in choices.orders if table[name].name not in chosen}
     roles, reasons, notes = {}, {}, [*repeats]
     for position, column in enumerate(table):
-        roles[column.name], reasons[column.name] = suggested_role(column, position == 0)
+        suggestion = suggested_role(column, position == 0)
+        roles[column.name], reasons[column.name] = suggestion.role, suggestion.reason
 
     target = None if choices.target is None else (choices.target, "Chosen as the target.")
     if target is None and guess_target:
