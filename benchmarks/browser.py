@@ -102,11 +102,12 @@ class Visitor:
         field = self.page.locator("[data-testid=stSelectbox], [data-testid=stMultiSelect]").filter(
             has=self.page.get_by_text(label, exact=True), visible=True
         )
+        takes_several = field.first.get_attribute("data-testid") == "stMultiSelect"
         for option in options:
             field.locator("input").first.click()
             field.locator("input").first.fill(option)
             self.press(self.page.get_by_role("option", name=option, exact=True))
-        if field.first.get_attribute("data-testid") == "stMultiSelect":
+        if takes_several:
             self.page.keyboard.press("Escape")
 
     def upload(self, path: Path, index: int = 0) -> None:

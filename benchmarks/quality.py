@@ -14,7 +14,7 @@ from benchmarks.peers import Peer
 from benchmarks.replays import FILES, replay_figures
 from benchmarks.tables import ELEVEN, REAL, noise
 from encoders.insight.association import associations
-from encoders.table.reading import read_bytes, read_file
+from encoders.table.reading import read_bytes, read_table
 from encoders.work.opening import open_table
 from sample_data import SAMPLES
 
@@ -53,7 +53,7 @@ def on_noise() -> None:
 
 def best_mix() -> None:
     tables: list[tuple[Any, dict[str, Any]]] = [
-        (read_file(REAL / name), {}) for name in (*_BINARY_FILES, *_BINARY_FILES_TOO) if REAL.exists()
+        (read_table(REAL / name), {}) for name in (*_BINARY_FILES, *_BINARY_FILES_TOO) if REAL.exists()
     ]
     samples = [SAMPLES[name] for name in ("titanic", "adult", "german_credit", "wisconsin")]
     tables += [(read_bytes(sample.content(), f"sample {sample.file_name}"), sample.tags) for sample in samples]
@@ -86,4 +86,4 @@ def best_mix() -> None:
 
 def published() -> None:
     for name in ("clicks", "candles") if REAL.exists() else ():
-        section(f"Replay on {FILES[name]}", replay_figures(name, read_file(REAL / FILES[name]), None), 4)
+        section(f"Replay on {FILES[name]}", replay_figures(name, read_table(REAL / FILES[name]), None), 4)

@@ -7,7 +7,7 @@ from benchmarks.tables import REAL
 from encoders.insight.candidates import start_run
 from encoders.lessons.studies import STUDIES, Replay
 from encoders.table.column import Table
-from encoders.table.reading import read_file
+from encoders.table.reading import read_table
 
 FILES = {
     "seventeen": "credit_risk_dataset.csv",
@@ -39,5 +39,5 @@ if __name__ == "__main__":
     for name, file in FILES.items():
         study = STUDIES[name]
         print(f"\n## {study.title}\n\n*{study.source}*, on `{file}`. {study.protocol}\n")
-        print(markdown(replay_figures(name, read_file(REAL / file), None), 4))
+        print(markdown(replay_figures(name, read_table(REAL / file), None), 4))
         print(f"\n**What holds.** {study.holds}\n\n**What does not.** {study.fails}")

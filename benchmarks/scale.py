@@ -96,7 +96,7 @@ def _python_features(file: Path) -> dict[str, float]:
     comparing, analysis = timed(lambda: encoders.compare(tagged.table, "target"))
 
     def preview() -> None:
-        training = whole_table_training(tagged.dataset, recipe.settings, for_linear_model=True)
+        training = whole_table_training(tagged.dataset, recipe.settings)
         for encoder in ("one_hot", "ordinal", "binary", "target"):
             fit_column(training, ("category_3",), encoder, {})
 

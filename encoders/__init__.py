@@ -12,7 +12,11 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that the command line and the first page start quickly.
 _HOMES = {
-    "api": ("advise", "coefficients", "compare", "compare_across", "encode", "prepare"),
+    "api": ("advise", "coefficients", "compare", "compare_across", "encode", "fit", "load"),
+    "estimators": ("Classifier", "Regressor"),
+    "notes": ("DataWarning", "Note"),
+    "work.fitted": ("ChangedData", "FittedModel"),
+    "work.prepared": ("prepare",),
     "transformer": ("TableEncoder",),
     "messages": ("InputError",),
     "table.options": ("ReadOptions",),

@@ -1,32 +1,32 @@
-"""Encoder Lab for notebooks. The command line and the dashboard rest on the same calls.
+"""Encoder Lab for notebooks.
 
-Each function takes a data frame or a path, and options named as the fields of `ReadOptions`, `Tags`,
-`Settings`, `Model`, `Split`, `LevelOptions` and `Judging`; also `nominal`, `ordinal`, `numeric`,
-`ignore`, and `settings` for a saved file. Whatever is not given is suggested.
+Each function takes a path, or a pandas, Polars or Arrow table, and options named as the fields of `ReadOptions`,
+`Tags`, `Settings`, `Model`, `Split`, `LevelOptions` and `Judging`; also `nominal`, `ordinal`, `numeric`, `ignore`,
+and `settings` for a saved file. Whatever is not given is suggested. A `DataWarning` says when values were changed.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from encoders.arrays import Floats, Ints
 from encoders.experiment.metrics import metric_named
-from encoders.experiment.settings import Settings
-from encoders.experiment.splits import plan_splits
 from encoders.insight import advice
 from encoders.insight import coefficients as wald
 from encoders.insight.candidates import Varied, start_run, variations
+from encoders.notes import warn
 from encoders.present import tables
 from encoders.present.analysis import Analysis
-from encoders.table.options import ReadOptions
-from encoders.table.tagging import TaggedTable, tag_table
-from encoders.table.tags import Tags, Task
+from encoders.table.new_rows import read_new_rows
+from encoders.table.reading import Data, file_bytes
+from encoders.table.tagging import TaggedTable
 from encoders.work.encoded import encode_table, whole_table_training
-from encoders.work.opening import Data, open_table, read
+from encoders.work.fitted import FittedModel, fit_model
+from encoders.work.model_file import model_from_bytes
+from encoders.work.opening import open_table, opening_notes
 from encoders.work.recipe import Recipe
 
 
@@ -89,44 +89,30 @@ def encode(
     keep_ignored: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
-    """The encoded table, unscaled; or `apply_to`, through the codebooks fitted on `data`."""
+    """The encoded table, unscaled; or `apply_to`, through the schema and the codebooks of `data`."""
     tagged, recipe = _open(data, target, options | {"guess_target": False})
     encoded = encode_table(tagged, recipe.settings, encoder, keep_ignored)
+    warn(encoded.notes)
     if apply_to is not None:
-        encoded = encoded.for_table(read(apply_to, recipe.reading.for_second_file()))
+        encoded = encoded.for_new_rows(read_new_rows(apply_to, encoded.schema))
+        warn(encoded.notes)
     frame, source = pa.concat_tables(encoded.batches()).to_pandas(), data if apply_to is None else apply_to
     return frame.set_axis(source.index) if isinstance(source, pd.DataFrame) else frame
 
 
-@dataclass(frozen=True, eq=False)
-class Prepared:
-    """A table in scikit-learn's terms, with the splits that a comparison would use."""
-
-    X: pd.DataFrame
-    y: Floats | Ints
-    task: Task
-    folds: list[tuple[Ints, Ints]]
-    unranked: dict[str, tuple[str, ...]]
-    split_columns: dict[str, Ints | Floats]  # `groups` or `times`, for the transformer's inner splits
-    settings: Settings
+def fit(data: Data, target: str | None = None, encoder: str = "one_hot", **options: Any) -> FittedModel:
+    """Train one encoder or mix and a model on every row. The result can `predict`, `check` and `save`."""
+    tagged, recipe = _open(data, target, options)
+    model = fit_model(tagged, recipe, encoder)
+    return replace(model, notes=tuple(dict.fromkeys([*opening_notes(tagged), *model.notes])))
 
 
-def prepare(data: Data, reading: ReadOptions, tags: Tags, settings: Settings) -> Prepared:
-    tagged = tag_table(read(data, reading), tags)
-    plan = plan_splits(tagged.dataset, settings)
-    dataset, target = plan.dataset, plan.dataset.labelled
-    columns: dict[str, Ints | Floats | None] = {"groups": dataset.groups, "times": dataset.times}
-    return Prepared(
-        X=dataset.frame(),
-        y=target.values if target.task == "regression" else target.values.astype(np.int64),
-        task=target.task,
-        folds=[(fold.train, fold.test) for fold in plan.folds],
-        unranked=tagged.tags.unranked,
-        split_columns={name: values for name, values in columns.items() if values is not None},
-        # Copies were looked for in the whole table just now, and are among the groups if found.
-        settings=replace(settings, split=replace(settings.split, keep_copies_together=False)),
-    )
+def load(path: str | Path) -> FittedModel:
+    """Open a model file. Nothing in it is run."""
+    return model_from_bytes(file_bytes(path))
 
 
 def _open(data: Data, target: str | None, options: dict[str, Any]) -> tuple[TaggedTable, Recipe]:
-    return open_table(data, **options) if target is None else open_table(data, target=target, **options)
+    tagged, recipe = open_table(data, **options) if target is None else open_table(data, target=target, **options)
+    warn([*opening_notes(tagged), *tagged.dataset.notes], stacklevel=4)
+    return tagged, recipe

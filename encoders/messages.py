@@ -1,12 +1,16 @@
 """The errors that users read, and the helpers that word them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from itertools import islice
 
 
 class InputError(ValueError):
     """The file or the settings cannot be used. The message names the cause and the remedy."""
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option  # the one that would mend it; each interface has its own name for that
 
 
 class NotApplicable(InputError):
@@ -34,6 +38,10 @@ def quoted(texts: Iterable[object], most: int = 6) -> str:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def at_lines(lines: Sequence[int]) -> str:
+    return f"{'line' if len(lines) == 1 else 'lines'} {listing(lines, 5)}"
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

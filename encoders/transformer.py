@@ -1,8 +1,9 @@
-"""Any encoder or mix as a scikit-learn transformer. It runs the same code as a comparison."""
+"""Any encoder or mix as a scikit-learn transformer. It reads and encodes a table as the functions do."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -18,20 +19,26 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from encoders.arrays import Floats, Matrix
+from encoders.arrays import Matrix
 from encoders.experiment.design import Design
-from encoders.experiment.preparation import NumberPreparation, Preparation
+from encoders.experiment.preparation import prepare_training
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
-from encoders.messages import InputError, quote, quoted, unknown
-from encoders.methods.training import Training
-from encoders.table.copies import keep_copies_together
-from encoders.table.dataset import Dataset, Feature, Target
+from encoders.messages import InputError
+from encoders.notes import About, Note, note, warn
+from encoders.table.dataset import Target, build_dataset
 from encoders.table.grid import distinct_names
+from encoders.table.new_rows import read_new_rows
 from encoders.table.numbers import number_name
+from encoders.table.reading import read_table
 from encoders.table.roles import MOST_CLASSES
-from encoders.table.spelling import natural_key
-from encoders.table.tags import Task
+from encoders.table.schema import Schema
+from encoders.table.tagging import TaggedTable, tag_table
+from encoders.table.tags import Derivation, Task
+from encoders.work.encoded import schema_for, whole_table_training
+from encoders.work.recipe import Recipe
+
+Name = str | int
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -40,15 +47,27 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     `fit_transform(X, y)` is not `fit(X, y).transform(X)`: encoders that use the target give the training
     rows cross-fitted values, so that no row sees its own label. Train models on `fit_transform`.
 
+    Columns that are given no role get the one that `encoders.encode` would suggest, so ids, dates and columns that
+    give the target away are left out, with a `DataWarning`.
+
     Parameters
     ----------
     encoder : an id from the catalogue, "rule_mix", "best_mix", or a dict from column to id or "drop".
-    nominal : numeric columns to treat as categories. Text and categorical columns always are.
+    nominal, numeric, ignore : columns, by name or position, whose role is not left to be suggested.
     ordinal : a dict from column to its levels, lowest first. An ordered categorical brings its own.
     unranked : a dict from ordinal column to its levels without a rank.
+    derived : `Derivation`s, for columns to make from others.
+    schema : how to read the columns, from `prepare` or another encoder's `schema_`. It replaces the five above.
     task : "binary", "multiclass" or "regression"; taken from `y` if not given.
     settings : parameters, pooling, imputation, scaling and seed. Without it, nothing is scaled.
+    shuffle : number labels in a shuffled order, as a comparison does, rather than in the table's.
+    for_linear_model : give raw leave-one-out values, which would reveal the label to any other model.
     sparse_output : return a sparse array when the result is wide and mostly zero.
+
+    Attributes
+    ----------
+    schema_ : how each column was read and tagged. `transform` applies it and guesses nothing.
+    notes_ : all that the command line would say about the training table.
 
     Examples
     --------
@@ -59,46 +78,64 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        encoder: str | Mapping[str, str] = "one_hot",
+        encoder: str | Mapping[Any, str] = "one_hot",
         *,
-        nominal: Sequence[str] | None = None,
-        ordinal: Mapping[str, Sequence[Any]] | None = None,
-        unranked: Mapping[str, Sequence[Any]] | None = None,
+        nominal: Sequence[Name] | None = None,
+        ordinal: Mapping[Any, Sequence[Any]] | None = None,
+        unranked: Mapping[Any, Sequence[Any]] | None = None,
+        numeric: Sequence[Name] | None = None,
+        ignore: Sequence[Name] | None = None,
+        derived: Sequence[Derivation] | None = None,
+        schema: Schema | None = None,
         task: Task | None = None,
         settings: Settings | None = None,
+        shuffle: bool = False,
+        for_linear_model: bool = False,
         sparse_output: bool = False,
     ) -> None:
         self.encoder = encoder
         self.nominal = nominal
         self.ordinal = ordinal
         self.unranked = unranked
+        self.numeric = numeric
+        self.ignore = ignore
+        self.derived = derived
+        self.schema = schema
         self.task = task
         self.settings = settings
+        self.shuffle = shuffle
+        self.for_linear_model = for_linear_model
         self.sparse_output = sparse_output
 
-    def fit(self, X: Any, y: Any = None, groups: Any = None, times: Any = None) -> "TableEncoder":
+    def fit(self, X: Any, y: Any = None, groups: Any = None, times: Any = None) -> Self:
         """`groups` stay whole in the inner splits; with `times`, rows learn only from earlier ones."""
         self._fit(X, y, groups, times)
+        warn(self.notes_)
         return self
 
     def fit_transform(self, X: Any, y: Any = None, groups: Any = None, times: Any = None) -> Matrix:
-        return self._fit(X, y, groups, times).matrix(self.sparse_output)
+        design = self._fit(X, y, groups, times)
+        warn(self.notes_, stacklevel=4)  # past scikit-learn's wrapper for `set_output`
+        return design.matrix(self.sparse_output)
 
     def transform(self, X: Any) -> Matrix:
+        """`X` may be a path. Named columns may come in any order, and others beside them are left out."""
         check_is_fitted(self)
-        frame = self._frame(X, reset=False)
-        dataset = self._dataset(frame, tuple(_feature(name, frame[name]) for name in self.categorical_))
-        return self.preparation_.design(dataset, dataset.table_rows).matrix(self.sparse_output)
+        if not isinstance(X, str | Path) and not (_has_names(X) and hasattr(self, "feature_names_in_")):
+            X = self._frame(X, reset=False)
+        rows = read_new_rows(X, self.schema_)
+        warn(rows.notes, stacklevel=4)
+        return self.preparation_.design(rows.dataset, slice(None)).matrix(self.sparse_output)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
         shown = dict(zip(self._names(), _check_feature_names_in(self, input_features), strict=True))
         books = [
-            replace(book, sources=tuple(shown[name] for name in book.sources))
+            replace(book, sources=tuple(shown.get(name, name) for name in book.sources))
             for book in self.preparation_.encoding.codebooks
         ]
         names = [
-            *(shown[name] for name in self.preparation_.kept_numbers),
+            *(shown.get(name, name) for name in self.preparation_.kept_numbers),
             *(name for book in books for name in book.column_names),
         ]
         return np.array(distinct_names(names), dtype=object)
@@ -113,98 +150,122 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         check_consistent_length(frame, y, groups, times)
         settings, name = self.settings or Settings(scaling="as_is"), self.encoder
         if not isinstance(name, str):
-            settings, name = replace(settings, mix=dict(name)), "my_mix"
-        chosen, ordinal, unranked = candidate(name, settings), self.ordinal or {}, self.unranked or {}
-        named = [*(self.nominal or ()), *ordinal]
-        for absent in set(named) - set(frame):
-            raise unknown("column", absent, frame)
-        self.categorical_ = [name for name in frame if name in named or not pd.api.types.is_numeric_dtype(frame[name])]
-        features = tuple(
-            _feature(name, frame[name], ordinal.get(name), unranked.get(name, ())) for name in self.categorical_
-        )
-        dataset = replace(
-            self._dataset(frame, features),
-            target=_target(y, self.task) if y is not None and chosen.uses_target else None,
-            groups=None if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0],
-            times=None if times is None else pd.Series(times).rank(method="dense").to_numpy(),
-        )
-        if settings.split.keep_copies_together:
-            dataset = keep_copies_together(dataset)
-        training = Training(dataset, dataset.table_rows, settings.seed, settings.levels)
-        numbers, values = NumberPreparation.fit(training, settings.scaling, settings.imputation)
-        preparation = Preparation.fit(numbers, chosen.fit(training), settings.scaling)
-        # The training rows' own values are not kept, so a pickle holds no rows.
-        books = tuple(replace(book, training=None) for book in preparation.encoding.codebooks)
-        self.preparation_ = replace(preparation, encoding=replace(preparation.encoding, codebooks=books))
-        return preparation.training_design(training, values)
+            settings, name = replace(settings, mix=self._by_name(name)), "my_mix"
+        chosen = candidate(name, settings)
+        target = _target(y, self.task) if y is not None and (chosen.uses_target or _is_a_target(y)) else None
+
+        notes: list[Note] = []
+        if self.schema:
+            dataset = read_new_rows(frame, self.schema).dataset
+        else:
+            mix = settings.mix if name == "my_mix" else {}
+            tagged, notes = self._tagged(frame, target, mix, _holds_only_numbers(X))
+            dataset = build_dataset(tagged.table, replace(tagged.tags, target=None))
+        dataset = replace(dataset, target=target).split_by(groups, times)
+        training = replace(whole_table_training(dataset, settings), for_linear_model=self.for_linear_model)
+        if self.shuffle:
+            training = replace(training, in_file_order=False)
+        preparation, design = prepare_training(training, chosen.fit(training), settings)
+
+        self.schema_: Schema = self.schema or schema_for(tagged, dataset, preparation.encoding)
+        self.preparation_, self.notes_ = preparation.without_training_rows(), (*notes, *dataset.notes)
+        return design
+
+    def _tagged(
+        self, frame: Any, target: Target | None, mix: Mapping[str, str], is_matrix: bool
+    ) -> tuple[TaggedTable, list[Note]]:
+        """Tagged beside the target, which shows the columns that give it away."""
+        roles = {
+            "nominal": self._named(self.nominal),
+            "numeric": self._named(self.numeric),
+            "ignore": self._named(self.ignore),
+            "ordinal": self._by_name(self.ordinal),
+        }
+        unranked = {name: tuple(map(str, levels)) for name, levels in self._by_name(self.unranked).items()}
+        choices = Recipe().updated(**roles, unranked=unranked, derived=tuple(self.derived or ())).tags
+        table = read_table(frame)
+        suggested = tag_table(table, choices, guess_target=False).tags.roles
+        # A matrix comes from an earlier step, so it has no ids or codes.
+        meant: dict[str, Any] = dict.fromkeys(table.columns, "numeric") if is_matrix else {}
+        meant |= {name: "ordinal" if suggested.get(name) == "ordinal" else "nominal" for name in mix}
+        choices = replace(choices, roles=meant | choices.roles)
+
+        if target and not is_matrix:
+            name = distinct_names([*table.columns, "y"])[-1]
+            outcome = read_table(pd.DataFrame({name: target.values}))[name]
+            table = replace(table, columns=table.columns | {name: outcome})
+            choices = replace(choices, target=name, task=target.task)
+        tagged = tag_table(table, choices, guess_target=False)
+
+        notes = [each for each in tagged.notes if each.kind in (About.GIVEAWAY_IGNORED, About.GIVEAWAY_IN_USE)]
+        explained = {*choices.roles, *(each.column for each in notes)}
+        if left_out := [name for name in tagged.tags.having("ignore", "time") if name not in explained]:
+            notes.append(note(About.IGNORED_COLUMNS, names=left_out))
+        return tagged, [*table.notes, *notes]
+
+    def _frame(self, X: Any, reset: bool) -> Any:
+        """scikit-learn's checks. Columns without names are called x0, x1 and so on."""
+        if not hasattr(X, "columns") or not len(X):
+            array = X if hasattr(X, "shape") else np.array(X, dtype=object)
+            X = check_array(array, dtype=None, ensure_all_finite=False)
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        return X if reset and _has_names(X) else pd.DataFrame(X).set_axis(self._names(), axis=1)
 
     def _names(self) -> list[str]:
         return list(_check_feature_names_in(self))
 
-    def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
-        if not isinstance(X, pd.DataFrame) or X.empty:
-            X = check_array(
-                X if hasattr(X, "shape") else np.array(X, dtype=object), dtype=None, ensure_all_finite=False
-            )
-        validate_data(self, X, reset=reset, skip_check_array=True)
-        return pd.DataFrame(X).infer_objects().set_axis(self._names(), axis=1)
+    def _name(self, column: Name) -> str:
+        if isinstance(column, str):
+            return column
+        if not -self.n_features_in_ <= column < self.n_features_in_:
+            raise InputError(f"There is no column at position {column}: the table has {self.n_features_in_}.")
+        return self._names()[column]
 
-    def _dataset(self, frame: pd.DataFrame, features: tuple[Feature, ...]) -> Dataset:
-        names = [name for name in frame if name not in self.categorical_]
-        numbers = frame[names].to_numpy(float, na_value=np.nan, copy=True).T
-        numbers[np.isinf(numbers)] = np.nan
-        return Dataset(features, tuple(names), numbers, None, np.arange(len(frame)))
+    def _named(self, columns: Sequence[Name] | Name | None) -> list[str]:
+        if columns is None:
+            return []
+        return [self._name(columns)] if isinstance(columns, str | int) else [self._name(column) for column in columns]
+
+    def _by_name(self, by_column: Mapping[Name, Any] | None) -> dict[str, Any]:
+        if not isinstance(by_column, Mapping):
+            return dict.fromkeys(self._named(by_column))
+        return {self._name(column): value for column, value in by_column.items()}
 
 
-def _name(level: Any) -> str:
-    return number_name(float(level)) if isinstance(level, float | np.floating) else str(level)
+def _has_names(X: Any) -> bool:
+    if isinstance(X, pd.DataFrame):
+        return all(isinstance(label, str) for label in X.columns.tolist())
+    return hasattr(X, "columns")
 
 
-def _feature(name: str, values: pd.Series, order: Sequence[Any] | None = None, unranked: Sequence[Any] = ()) -> Feature:
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        codes, found = values.cat.codes.to_numpy(), [_name(level) for level in values.cat.categories]
-        levels, order = found, found if order is None and values.cat.ordered else order
-    else:
-        numeric = pd.api.types.is_numeric_dtype(values)
-        codes, distinct = pd.factorize(
-            values.map(_name, na_action="ignore") if values.dtype == object else values, sort=numeric
-        )
-        found = [_name(level) for level in distinct]
-        levels = found if numeric else sorted(found, key=natural_key)
-    ranked = 0
-    if order is not None:
-        without = [_name(level) for level in unranked]
-        levels = [*(level for level in map(_name, order) if level not in without), *without]
-        ranked = len(levels) - len(without)
-        if absent := sorted(set(found) - set(levels)):
-            raise InputError(
-                f"The order of {quote(name)} leaves out {quoted(absent)}. Add each to the order, or to `unranked`."
-            )
-    position = {level: code for code, level in enumerate(levels)}
-    return Feature(
-        name,
-        tuple(levels),
-        np.array([*map(position.__getitem__, found), len(levels)], np.int32)[codes],
-        ranked,
+def _holds_only_numbers(X: Any) -> bool:
+    return not hasattr(X, "columns") and pd.api.types.infer_dtype(np.asarray(X).ravel()) in (
+        "integer",
+        "floating",
+        "mixed-integer-float",
     )
 
 
+def _is_a_target(y: Any) -> bool:
+    """An encoder that does not use the target must accept any `y` that a later step may want."""
+    y = np.asarray(y)
+    if y.ndim != 1 or pd.isna(y).any():
+        return False
+    return pd.api.types.is_numeric_dtype(pd.Series(y).infer_objects()) or 1 < len(pd.unique(y)) <= MOST_CLASSES
+
+
 def _target(y: Any, task: Task | None) -> Target:
+    """By scikit-learn's conventions: classes are sorted, the last is positive, and whole numbers are classes."""
     y = column_or_1d(y, warn=True)
     if pd.isna(y).any():
         raise InputError("The target has missing values. Leave those rows out before fitting.")
     codes, classes = pd.factorize(y, sort=True)
-    numeric = pd.api.types.is_numeric_dtype(pd.Series(y).infer_objects())
-    if (
-        task is None
-        and numeric
-        and len(classes) > 2
-        and (len(classes) > MOST_CLASSES or type_of_target(classes.astype(float)) == "continuous")
-    ):
-        task = "regression"
+    if task is None and len(classes) > 2 and pd.api.types.is_numeric_dtype(pd.Series(y).infer_objects()):
+        is_amount = len(classes) > MOST_CLASSES or type_of_target(classes.astype(float)) == "continuous"
+        task = "regression" if is_amount else None
     if task == "regression":
-        values: Floats = np.asarray(y, dtype=float)
-        return Target("y", "regression", values)
+        return Target("y", "regression", np.asarray(y, dtype=float))
     if len(classes) > MOST_CLASSES:
         raise InputError(f"The target has {len(classes):,} classes, and the limit is {MOST_CLASSES}.")
-    return Target("y", "multiclass" if len(classes) > 2 else "binary", codes.astype(float), tuple(map(_name, classes)))
+    names = tuple(number_name(name) if isinstance(name, float) else str(name) for name in classes.tolist())
+    return Target("y", "multiclass" if len(classes) > 2 else "binary", codes.astype(float), names)

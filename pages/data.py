@@ -19,4 +19,4 @@ else:
     if "workspace" in st.session_state:  # an upload has failed
         from pages.parts import overview
 
-        overview.unread_file(layout.workspace())
+        overview.unread_table(layout.workspace())

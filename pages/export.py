@@ -1,20 +1,24 @@
-"""Export: the report, the encoded table, code and settings."""
+"""Export: the report, predictions for new rows, the encoded table, code and settings."""
 
 import streamlit as st
 
-from pages.parts import exporting, layout
+from pages.parts import exporting, layout, predicting
 
 layout.heading("Export")
-space = layout.need_table("Here you will download a report, the encoded table, a script and your settings.")
+space = layout.need_table("Here you will download a report, predictions, the encoded table and your settings.")
 analysis = exporting.current_analysis(space)
 
 exporting.report(space, analysis)
-data, code = st.columns([3, 2])
-with data, st.container(border=True, height="stretch"):
-    encoder = exporting.encoded_table(space, analysis)
-with code:
+encoder = exporting.encoder_choice(space, analysis)
+encoded = exporting.encoded_table(space, encoder)
+if encoded:
     with st.container(border=True):
+        predicting.new_file(space, encoder, encoded)
+    data, code = st.columns([3, 2], border=True)
+    with data:
+        exporting.table_card(space, analysis, encoder, encoded)
+    with code:
         exporting.script(space, encoder)
-    with st.container(border=True, height="stretch"):
-        exporting.settings_file(space)
+with st.container(border=True):
+    exporting.settings_file(space)
 layout.next_step("encoder_lessons", "learn how each encoder works")

@@ -19,7 +19,7 @@ space = layout.need_categories("Here you will see what each encoder makes of a c
 dataset, settings = space.tagged.dataset, space.recipe.settings
 training = space.kept(
     ("training", settings.levels, settings.seed),
-    lambda: whole_table_training(dataset, settings, for_linear_model=True),
+    lambda: whole_table_training(dataset, settings),
 )
 
 left, right = st.columns([1, 3])
@@ -83,7 +83,7 @@ before = {
 }
 if dataset.target:
     before[f"Target: {dataset.target.name}"] = (
-        space.tagged.table[dataset.target.name].cells(dataset.table_rows[rows]).astype(str)
+        space.tagged.table[dataset.target.name].array(dataset.table_rows[rows]).cast("string").to_pylist()
     )
 widgets.table(pd.DataFrame(before | {title: row_texts(book, feature.codes, rows) for title, book in books.items()}))
 if any(book.training is not None for book in books.values()):

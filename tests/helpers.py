@@ -74,6 +74,10 @@ def sample_table(name):
     return read_bytes(SAMPLES[name].content(), SAMPLES[name].file_name)
 
 
+def said(notes):
+    return " ".join(map(str, notes))
+
+
 def read_text(text, **options):
     from encoders.table.options import ReadOptions
 

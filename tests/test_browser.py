@@ -169,6 +169,26 @@ def test_the_script_and_the_settings_give_the_dashboards_scores(visitor, tmp_pat
     expect_text(visitor, "Compare 2 encoders")
 
 
+def test_predicting_a_new_file(visitor, tmp_path):
+    new = shop(200, seed=1).drop(columns="y").assign(customer=[f"n{row}" for row in range(200)])
+    shop().assign(customer=[f"c{row}" for row in range(600)]).to_csv(tmp_path / "shop.csv", index=False)
+    new.replace({"plan": {"basic": "Basis"}}).to_csv(tmp_path / "next.csv", index=False)
+    visitor.upload(tmp_path / "shop.csv")
+    visitor.go("Export")
+    visitor.choose("Encoder or mix", "Weight of evidence")
+    visitor.upload(tmp_path / "next.csv")
+    expect_text(visitor, "differs too much")
+    expect(visitor.page.get_by_role("button", name="Predictions")).to_have_count(0)
+    visitor.click("Read Basis as basic")
+    visitor.go("Preview")
+    visitor.go("Export")
+    saved = visitor.download("Predictions", tmp_path)
+    assert saved.name == "next_woe_predictions.csv"
+    expected = encoders.fit(tmp_path / "shop.csv", "y", "woe").predict(new)
+    pd.testing.assert_frame_equal(pd.read_csv(saved), expected)
+    pd.testing.assert_frame_equal(encoders.load(visitor.download("Model file", tmp_path)).predict(new), expected)
+
+
 def test_markup_stays_text_everywhere(visitor, tmp_path):
     def shown(*texts):
         visitor.page.wait_for_function(

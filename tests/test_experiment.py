@@ -238,12 +238,12 @@ def test_copies_stay_in_one_fold():
         run(dataset, ["one_hot"], split=Split(5, 1, keep_copies_together=keep)) for keep in (True, False)
     )
     assert careful["one_hot"].score("roc_auc") < 0.56 < 0.7 < careless["one_hot"].score("roc_auc")
-    assert "Copies stay in one fold" in careful.notes[0]
+    assert "Copies stay in one fold" in str(careful.notes[0])
 
 
 def test_rare_classes_get_fewer_folds_or_a_refusal():
     frame = shop(40).assign(y=[1] * 3 + [0] * 37)
-    assert "Used 3 folds" in run(dataset_of(frame), ["one_hot"]).notes[0]
+    assert "Used 3 folds" in str(run(dataset_of(frame), ["one_hot"]).notes[0])
     with pytest.raises(InputError, match="too rare to split"):
         run(dataset_of(frame.iloc[2:]), ["one_hot"])
 

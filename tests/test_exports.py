@@ -17,11 +17,11 @@ from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import encoders
-from encoders import Derivation, InputError, TableEncoder, transformer
+from encoders import DataWarning, Derivation, InputError, TableEncoder, transformer
 from encoders.methods.catalogue import CATALOGUE
 from encoders.present import downloads
 from encoders.work.recipe import Recipe
-from tests.helpers import FILES, SIZES, shop
+from tests.helpers import FILES, ROOT, SIZES, shop
 
 MARKUP = ["![x](http://127.0.0.1:9/x.png)", "</script><b>x</b>", "=1+1"]
 
@@ -79,7 +79,20 @@ def test_the_transformer_matches_numbers_by_value():
                 "derived": (Derivation("band", "bins", ("price",), 3),),
             },
         ),
-        ("regression", {"encoders": "m_estimate", "pool_below": 30, "seed": 5, "imputation": "mean"}),
+        ("binary", {"encoders": "leave_one_out", "metric": "ks"}),
+        ("binary", {"encoders": "one_hot", "c": "auto", "group": "shop", "metric": "f1", "threshold": 0.3}),
+        ("binary", {"encoders": "one_hot", "c": "inf", "nominal": ["day"]}),
+        ("binary", {"encoders": "count", "model": "mlp", "balance_classes": True, "epochs": 5, "metric": "log_loss"}),
+        (
+            "regression",
+            {
+                "encoders": "m_estimate",
+                "metric": "mean_absolute_error",
+                "pool_below": 30,
+                "seed": 5,
+                "imputation": "mean",
+            },
+        ),
     ],
 )
 def test_the_script_and_the_settings_give_the_same_scores(task, options, tmp_path, monkeypatch, capsys):
@@ -99,14 +112,37 @@ def test_the_script_and_the_settings_give_the_same_scores(task, options, tmp_pat
         score, abs=1e-9
     )
     (tmp_path / "pipeline.py").write_text(analysis.script())
-    monkeypatch.setattr(sys, "argv", ["pipeline.py", str(file)])
+    monkeypatch.setattr(sys, "argv", ["pipeline.py", str(file), str(file)])
+    pipeline = runpy.run_path(tmp_path / "pipeline.py")["pipeline"]
+    first, *predicted = capsys.readouterr().out.splitlines()
+    assert first.startswith(analysis.verdict.metric.title.replace("²", "2"))
+    assert float(first.split()[-1]) == pytest.approx(score, abs=1e-4)
+    expected = analysis.fit().predict(file).iloc[:, -1]
+    np.testing.assert_allclose([float(line.split(",")[-1]) for line in predicted], expected, atol=1e-3)
+    raw = pd.read_csv(file, sep=";").iloc[:, ::-1].assign(extra=1)
+    np.testing.assert_array_equal(pipeline.predict(raw), pipeline.predict(file))
+
+
+def test_the_script_matches_without_a_penalty_on_rare_levels(tmp_path, monkeypatch, capsys):
+    file = ROOT / "sample_data" / "titanic.csv"
+    analysis = encoders.compare(file, "survived", encoders="one_hot", c="inf", folds=3, repeats=1)
+    (tmp_path / "pipeline.py").write_text(analysis.script(file=str(file)))
+    monkeypatch.setattr(sys, "argv", ["pipeline.py"])
     runpy.run_path(tmp_path / "pipeline.py")
-    assert float(capsys.readouterr().out.split()[-1]) == pytest.approx(score, abs=1e-4)
+    assert float(capsys.readouterr().out.split()[-1]) == pytest.approx(analysis.verdict.leader.score, abs=1e-4)
+
+
+def test_no_script_for_a_skipped_encoder():
+    analysis = encoders.compare(shop(), "y", encoders=["one_hot"], repeats=1)
+    with pytest.raises(InputError, match="needs a continuous target"):
+        analysis.script("quantile")
 
 
 def test_settings_of_format_1_open_whole():
     stored = (FILES / "settings_format_1.json").read_text(encoding="utf-8")
-    assert json.loads(Recipe.from_json(stored).to_json()) == json.loads(stored)
+    opened = json.loads(Recipe.from_json(stored).to_json())
+    for part in ("reading", "tags", "settings", "judging"):
+        assert json.loads(stored)[part].items() <= opened[part].items()
 
 
 @pytest.mark.parametrize(
@@ -169,8 +205,8 @@ def test_encoding_keeps_rows_in_order_and_applies_to_a_second_table():
         "band": [1, 1, 1],
         "band_is_missing": [0, 0, 0],
     }
-    with pytest.raises(InputError, match="lacks “x”"):
-        encoders.encode(frame, "count", "y", apply_to=second[["c"]])
+    with pytest.warns(DataWarning, match="“x” is missing"):
+        assert encoders.encode(frame, "count", "y", apply_to=second[["c"]])["x"].isna().all()
 
 
 def test_encoded_names_never_collide():

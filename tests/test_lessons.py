@@ -8,7 +8,7 @@ from encoders.lessons import experiments
 from encoders.lessons.arithmetic import worked
 from encoders.lessons.toy import encode_toy, toy_table
 from encoders.methods.catalogue import CATALOGUE
-from encoders.table.reading import read_file
+from encoders.table.reading import read_table
 from tests.helpers import REAL, dataset_of, needs_real_tables, sample_table, shop
 
 
@@ -78,8 +78,8 @@ def test_replays_run_on_the_samples(study, sample, rows):
 
 @needs_real_tables
 def test_the_measured_candle_figures_and_titanic_orders():
-    ours = replay_figures("candles", read_file(REAL / "BTC-USD.csv"))["Ours"].tolist()
+    ours = replay_figures("candles", read_table(REAL / "BTC-USD.csv"))["Ours"].tolist()
     assert ours[:2] == pytest.approx([51.26, 48.81], abs=0.011)
     assert ours[2:5] == pytest.approx([0.05, 0.50, 0.14], abs=0.025)
-    orders = replay_figures("titanic", read_file(REAL / "titanic_train.csv"))
+    orders = replay_figures("titanic", read_table(REAL / "titanic_train.csv"))
     assert orders["Our order"].tolist() == orders["Published order"].tolist()

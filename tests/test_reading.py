@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from encoders.messages import InputError
-from encoders.table import typed_files
+from encoders.table import workbook
 from encoders.table.options import ReadOptions
-from encoders.table.reading import read_bytes, read_file, read_frame
+from encoders.table.reading import read_bytes, read_table
 from sample_data import SAMPLES
-from tests.helpers import FILES, read_text, sample_table
+from tests.helpers import FILES, read_text, said, sample_table
 
 CLEAN = (FILES / "clean.csv").read_text()
 
@@ -21,7 +21,7 @@ def column(cells, **options):
     text = io.StringIO()
     csv.writer(text).writerows([["value", "other"], *([cell, "x"] for cell in cells)])
     table = read_text(text.getvalue(), **options)
-    return table["value"], " ".join(table.notes)
+    return table["value"], said(table.notes)
 
 
 def assert_same(table, reference):
@@ -31,7 +31,7 @@ def assert_same(table, reference):
 @pytest.mark.parametrize("name", ["semicolon_decimal_comma", "title_rows", "sep_line_utf16", "spelling_variants"])
 def test_reads_like_the_clean_file(name):
     expected = pd.read_csv(FILES / "clean.csv")
-    assert read_file(FILES / f"{name}.csv").frame().to_dict("list") == expected.to_dict("list")
+    assert read_table(FILES / f"{name}.csv").frame().to_dict("list") == expected.to_dict("list")
 
 
 @pytest.mark.parametrize(
@@ -43,12 +43,12 @@ def test_reads_like_the_clean_file(name):
     ],
 )
 def test_levels_stay_as_typed(name, levels):
-    region = read_file(FILES / f"{name}.csv")["region"]
+    region = read_table(FILES / f"{name}.csv")["region"]
     assert (region.levels.names, region.missing) == (levels, 0)
 
 
 @pytest.mark.parametrize(
-    ("name", "said"),
+    ("name", "words"),
     [
         ("title_rows", "lines 1 to 2"),
         ("one_dirty_number", "line 5, “about 12”"),
@@ -59,10 +59,10 @@ def test_levels_stay_as_typed(name, levels):
         ("no_header", "first row is data"),
     ],
 )
-def test_every_change_has_a_note(name, said):
-    table = read_file(FILES / f"{name}.csv")
+def test_every_change_has_a_note(name, words):
+    table = read_table(FILES / f"{name}.csv")
     assert table.rows == 12
-    assert said in " ".join(table.notes)
+    assert words in said(table.notes)
 
 
 @pytest.mark.parametrize(
@@ -155,7 +155,7 @@ def test_one_column_of_phrases_is_not_split():
 
 
 def test_short_and_spanning_rows_are_reported():
-    notes = " ".join(read_text('a,b,c\nx,1,u\nx,2\n"y,3,u\nz",4,u\nx,5,u\n').notes)
+    notes = said(read_text('a,b,c\nx,1,u\nx,2\n"y,3,u\nz",4,u\nx,5,u\n').notes)
     assert "ended early (line 3)" in notes
     assert "several lines inside quotes (line 4)" in notes
 
@@ -198,7 +198,7 @@ def test_floats_survive_exactly(values):
 
 @given(st.lists(st.text('ab,;" \n=é', min_size=1, max_size=6).map(lambda text: f"k{text}k"), min_size=1, max_size=15))
 def test_quoted_text_survives(cells):
-    assert column(cells, separator=",", header=True, encoding="utf-8")[0].cells(slice(None)).tolist() == cells
+    assert column(cells, separator=",", header=True, encoding="utf-8")[0].array().to_pylist() == cells
 
 
 @pytest.mark.parametrize(
@@ -218,13 +218,13 @@ def test_quoted_text_survives(cells):
 )
 def test_date_spellings(layout):
     days = pd.date_range("2024-01-03", periods=40, freq="5D")
-    assert column(days.strftime(layout))[0].cells(slice(None)).tolist() == days.tolist()
+    assert column(days.strftime(layout))[0].array().to_pylist() == days.tolist()
 
 
 def test_ambiguous_dates_are_said_and_can_be_set():
     assert "cannot be told apart" in column(["01/02/2024", "03/04/2024"])[1]
     found, notes = column(["01/02/2024", "03/04/2024"], day_first=True)
-    assert (found.cells(slice(None))[0], notes) == (pd.Timestamp("2024-02-01"), "")
+    assert (found.array()[0].as_py(), notes) == (pd.Timestamp("2024-02-01"), "")
 
 
 def test_case_merges_words_but_not_codes():
@@ -244,12 +244,12 @@ def test_workbook_sheets_and_limit(tmp_path, monkeypatch):
         pd.DataFrame({"About": ["Sales"]}).to_excel(writer, sheet_name="cover", index=False)
         frame.head(5).to_excel(writer, sheet_name="first", index=False)
         frame.to_excel(writer, sheet_name="second", index=False, startrow=2)
-    assert read_file(tmp_path / "book.xlsx").rows == 5
-    table = read_file(tmp_path / "book.xlsx", ReadOptions(sheet="second"))
+    assert read_table(tmp_path / "book.xlsx").rows == 5
+    table = read_table(tmp_path / "book.xlsx", ReadOptions(sheet="second"))
     assert table.frame().to_dict("list") == frame.to_dict("list")
-    monkeypatch.setattr(typed_files, "MAX_WORKBOOK_CELLS", 20)
+    monkeypatch.setattr(workbook, "MAX_WORKBOOK_CELLS", 20)
     with pytest.raises(InputError, match="limit of 20 cells"):
-        read_file(tmp_path / "book.xlsx")
+        read_table(tmp_path / "book.xlsx")
 
 
 def test_parquet_and_frames_keep_types_and_order(tmp_path):
@@ -261,7 +261,7 @@ def test_parquet_and_frames_keep_types_and_order(tmp_path):
         }
     )
     frame.to_parquet(tmp_path / "table.parquet")
-    for table in (read_file(tmp_path / "table.parquet"), read_frame(frame)):
+    for table in (read_table(tmp_path / "table.parquet"), read_table(frame)):
         assert (table["tier"].order, table["tier"].missing) == (("c", "a", "b"), 1)
         np.testing.assert_array_equal(table["amount"].numbers, [0.1 + 0.2, np.nan, np.nan, 1.234])
         assert table["flag"].levels.names == ("False", "True")

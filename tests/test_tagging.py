@@ -5,12 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from encoders.messages import InputError
+from encoders.notes import About
 from encoders.table.copies import find_copies
 from encoders.table.scales import recognise
 from encoders.table.tags import Derivation
 from encoders.work.opening import open_table
 from sample_data import SAMPLES
-from tests.helpers import FILES, REAL, dataset_of, needs_real_tables, sample_table, shop
+from tests.helpers import FILES, REAL, dataset_of, needs_real_tables, said, sample_table, shop
 
 SCALES = [
     ["very low", "Low", "medium", "HIGH"],
@@ -84,7 +85,7 @@ def test_roles_and_reasons():
     assert "where it is missing" in tagged.reasons["paid"]
     brought_back, _ = open_table(frame, nominal=["answer"])
     assert brought_back.tags.roles["answer"] == "nominal"
-    assert any("“answer” is in use" in note for note in brought_back.notes)
+    assert (About.GIVEAWAY_IN_USE, "answer") in [(note.kind, note.column) for note in brought_back.notes]
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
@@ -107,7 +108,7 @@ def test_unusable_targets_are_refused_or_counted():
     frame.loc[:2, "y"], frame.loc[3, "y"] = None, "dodo"
     dataset = dataset_of(frame)
     assert dataset.rows == len(frame) - 4
-    assert "3 rows without a target" in " ".join(dataset.notes)
+    assert "3 rows without a target" in said(dataset.notes)
 
 
 def test_a_stray_word_in_a_numeric_target_is_no_class():

@@ -10,6 +10,15 @@ from encoders.messages import InputError, quote
 from encoders.table.options import SEPARATORS, CaseMerging
 from encoders.table.tags import Derivation, DerivationKind, Task
 
+# The library's messages name an option, never a flag.
+_FLAGS = {"separator": "--sep", "day_first": "--dates", "accept_changes": "--map, --rename or --accept-changes"}
+
+
+def with_flag(message: str, option: str | None) -> str:
+    if option is None:
+        return message
+    return f"{message.removesuffix('.')} ({_FLAGS.get(option, '--' + option.replace('_', '-'))})."
+
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, *arguments: Any, **options: Any) -> None:
@@ -66,6 +75,11 @@ def _overrule(text: str) -> dict[str, dict[str, bool]]:
     return {column: {question: answer == "yes"}}
 
 
+def _merge(text: str) -> dict[str, dict[str, str]]:
+    column, _, levels = text.partition(":")
+    return {column: dict([_parts(levels, "=", "COLUMN:LEVEL=OTHER")])}
+
+
 def _derivation(text: str) -> Derivation:
     name, _, rest = text.partition("=")
     kind: Any
@@ -97,6 +111,11 @@ def _day_first(text: str) -> bool:
 def _add_table_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="FILE", help="CSV, TSV, .xlsx or Parquet")
     parser.add_argument("--settings", metavar="FILE", help="a saved settings file; other options override it")
+    _add_reading_options(parser)
+    _add_tag_options(parser)
+
+
+def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reading (worked out from the file unless given)").add_argument
     add(
         "--header",
@@ -126,6 +145,9 @@ def _add_table_options(parser: argparse.ArgumentParser) -> None:
         action="store_false",
         help="keep units, totals and footnote rows",
     )
+
+
+def _add_tag_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("tags (suggested unless given)").add_argument
     add("--target", metavar="COLUMN")
     add("--positive", metavar="LEVEL", help="the class that counts as positive")
@@ -154,6 +176,14 @@ def _add_table_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         metavar="NAME=KIND:COLUMNS[:SIZE]",
         help="such as deck=prefix:Cabin:1",
+    )
+    add(
+        "--merge",
+        dest="merges",
+        type=_merge,
+        action=_Merge,
+        metavar="COLUMN:LEVEL=OTHER",
+        help="count a level as another; repeatable",
     )
     add("--group", metavar="COLUMN", help="rows that share a value stay on one side of every split")
     add("--time", metavar="COLUMN", help="train on the past, test on the future")
@@ -190,15 +220,8 @@ def _add_encoding_options(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, help="(0)")
 
 
-def _add_comparison_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("comparison").add_argument
-    add(
-        "--encoders",
-        type=_names,
-        action="extend",
-        metavar="A,B",
-        help="ids, the sets quick, study, many_levels and all, my_mix, rule_mix, best_mix or significant:ID (quick)",
-    )
+def _add_model_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("model").add_argument
     add(
         "--model",
         choices=("logistic", "mlp", "forest", "boosting"),
@@ -210,6 +233,18 @@ def _add_comparison_options(parser: argparse.ArgumentParser) -> None:
         add(f"--{name}", type=kind, metavar="N", help="for mlp")
     add("--scaling", choices=("as_is", "min_max", "z_score", "sigmoid"), help="(min_max)")
     add("--imputation", choices=("median", "mean", "most_frequent"), help="(median)")
+    add("--threshold", type=float, metavar="N", help="the chance above which a row is called positive (0.5)")
+
+
+def _add_comparison_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("comparison").add_argument
+    add(
+        "--encoders",
+        type=_names,
+        action="extend",
+        metavar="A,B",
+        help="ids, the sets quick, study, many_levels and all, my_mix, rule_mix, best_mix or significant:ID (quick)",
+    )
     add("--folds", type=int, metavar="N", help="(5)")
     add("--repeats", type=int, metavar="N", help="(3)")
     add("--holdout", type=float, metavar="SHARE", help="one split in place of folds")
@@ -227,7 +262,6 @@ def _add_comparison_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--metric", metavar="NAME", help="the deciding metric (roc_auc, roc_auc_ovr or r2)")
     add("--margin", type=float, metavar="N", help="gaps smaller than this do not matter")
-    add("--threshold", type=float, metavar="N", help="the chance above which a row is called positive (0.5)")
     add("--across", choices=("models", "scalings"), help="also compare under each model, or each scaling")
     add("--jobs", type=int, metavar="N", help="worker processes (chosen by the size of the work)")
     add("--cluster", metavar="ADDRESS", help="send the fits to this Dask scheduler")
@@ -250,6 +284,17 @@ def _add_comparison_options(parser: argparse.ArgumentParser) -> None:
     add("--save-settings", metavar="OUT.json")
 
 
+def _add_prediction_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", metavar="MODEL", help="a file saved by fit, or from Export")
+    add("data", metavar="FILE", help="the new rows; columns may come in any order")
+    add("--output", metavar="OUT.csv|parquet", help="(CSV on standard output)")
+    add("--map", action="append", metavar="COLUMN:NEW=KNOWN", help="read a new spelling as a known level; repeatable")
+    add("--rename", action="append", metavar="NEW=KNOWN", help="read a renamed column as a known one; repeatable")
+    add("--accept-changes", action="store_true", help="predict even if a column is missing or many rows have changed")
+    _add_reading_options(parser)
+
+
 def parser() -> argparse.ArgumentParser:
     top = _Parser(
         prog="encoder-lab",
@@ -265,12 +310,15 @@ def parser() -> argparse.ArgumentParser:
         "encode": "write the encoded table, unscaled",
         "advise": "test each categorical column and suggest its encoder",
         "compare": "train and score encoders on the same splits",
+        "fit": "train on every row, and save the model",
         "coefficients": "show unpenalised logistic regression with Wald tests",
     }.items():
         command = commands.add_parser(name, help=about, description=about.capitalize() + ".")
         _add_table_options(command)
         if name != "inspect":
             _add_encoding_options(command)
+        if name in ("compare", "fit"):
+            _add_model_options(command)
         if name == "compare":
             _add_comparison_options(command)
         if name == "coefficients":
@@ -283,6 +331,11 @@ def parser() -> argparse.ArgumentParser:
                 "--keep-ignored", action="store_true", help="pass ignored columns, such as ids, through"
             )
             command.add_argument("--output", metavar="OUT.csv|parquet", help="(CSV on standard output)")
+        elif name == "fit":
+            command.add_argument("--encoder", metavar="ID", help="an id, my_mix, rule_mix or best_mix (one_hot)")
+            command.add_argument("--output", required=True, metavar="MODEL", help="a JSON file, for linear models")
         else:
             command.add_argument("--json", action="store_true", help="print JSON")
+    about = "predict each row of a new file with a saved model"
+    _add_prediction_options(commands.add_parser("predict", help=about, description=about.capitalize() + "."))
     return top

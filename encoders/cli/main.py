@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from encoders.cli.arguments import parser
+from encoders.cli.arguments import parser, with_flag
 from encoders.messages import InputError
 
 
@@ -19,12 +19,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command = options.pop("command", None)
         if command is None:
             _start_dashboard(options)
+        elif command == "predict":
+            from encoders.cli.predict import predict  # pandas and SciPy load only when there is work
+
+            predict(options)
         else:
-            from encoders.cli import commands  # pandas and SciPy load only when there is work
+            from encoders.cli import commands
 
             commands.run(command, options)
     except InputError as error:
-        print(f"encoder-lab: {' '.join(str(error).split())}", file=sys.stderr)
+        print(f"encoder-lab: {' '.join(with_flag(str(error), error.option).split())}", file=sys.stderr)
         return 2
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

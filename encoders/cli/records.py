@@ -51,7 +51,12 @@ def inspection(tagged: TaggedTable) -> Record:
         "positive": tags.positive,
         "reading": asdict(table.options),
     }
-    return {"rows": table.rows, **about, "columns": columns, "notes": [*table.notes, *tagged.notes]}
+    return {
+        "rows": table.rows,
+        **about,
+        "columns": columns,
+        "notes": [str(each) for each in (*table.notes, *tagged.notes)],
+    }
 
 
 def advice(columns: Sequence[Advice]) -> Record:
@@ -74,7 +79,7 @@ def advice(columns: Sequence[Advice]) -> Record:
 
 
 def comparison(analysis: Analysis, with_details: bool) -> Record:
-    found, tagged = analysis.comparison, analysis.tagged
+    found = analysis.comparison
     verdict = analysis.verdict if found.contenders else None
     ranked = [place.result for place in verdict.places] if verdict else []
     results = [*ranked, *(result for result in found.results if result not in ranked)]
@@ -91,7 +96,7 @@ def comparison(analysis: Analysis, with_details: bool) -> Record:
         "seconds": found.seconds,
         "results": [record for record in records if record["family"] != "baseline"],
         "baselines": [record for record in records if record["family"] == "baseline"],
-        "notes": [*tagged.table.notes, *tagged.notes, *found.notes],
+        "notes": [str(each) for each in analysis.notes],
     }
 
 

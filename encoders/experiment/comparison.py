@@ -8,6 +8,7 @@ import numpy as np
 from encoders.arrays import Floats
 from encoders.experiment.metrics import Scorecard
 from encoders.experiment.settings import Settings
+from encoders.notes import Note
 from encoders.table.tags import Task
 
 Status = Literal["ok", "skipped", "failed"]
@@ -90,7 +91,7 @@ class Comparison:
     fold_labels: tuple[str, ...]
     test_to_train: float
     forward_in_time: bool
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     results: tuple[Result, ...] = ()  # the finished ones, baselines included
     seconds: float = 0.0
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)

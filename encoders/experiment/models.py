@@ -1,16 +1,15 @@
 """The models that judge an encoding."""
 
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from encoders.arrays import Floats, Matrix
+from encoders.arrays import Floats, Ints, Matrix
 from encoders.experiment.design import Design, Lookup
-from encoders.experiment.linear import LinearFit, fit_linear
+from encoders.experiment.linear import TOLERANCE, LinearFit, fit_linear
 from encoders.experiment.settings import Model
 from encoders.methods.losses import Loss
 from encoders.methods.training import Training
@@ -18,16 +17,60 @@ from encoders.table.dataset import Target
 from encoders.table.tags import Task
 
 C_GRID = (0.01, 0.1, 1.0, 10.0, 100.0)
-_VANISHING_PENALTIES = (1e-1, 1e-2, 1e-3, 1e-5, 0.0)
+_VANISHING_PENALTIES = (1e-1, 1e-2, 1e-3, 1e-5)
 _FOREST_LEAF_ROWS, _BOOSTING_LEAF_ROWS = 5, 20
 
 
 @dataclass(frozen=True, eq=False)
+class LinearPredictor:
+    fit: LinearFit
+    loss: Loss  # without rows; it turns scores into predictions
+
+    def __call__(self, design: Design) -> Floats:
+        return self.loss.predictions(self.fit.scores(design))
+
+
+@dataclass(frozen=True, eq=False)
+class EstimatorPredictor:
+    learner: Any
+    loss: Loss  # without rows
+    classes: int
+    splittable: dict[int, Ints] | None  # for boosting, which needs dense input: per sparse block, the columns kept
+
+    def inputs(self, design: Design) -> Matrix:
+        if self.splittable is None:
+            return design.matrix(keep_sparse=True)
+        blocks = [
+            Lookup(block.values[:, self.splittable[index]], block.row_of, block.codes)
+            if isinstance(block, Lookup) and index in self.splittable
+            else block
+            for index, block in enumerate(design.blocks)
+        ]
+        return Design(blocks).matrix()
+
+    def from_inputs(self, inputs: Matrix) -> Floats:
+        if self.loss.task == "regression":
+            return self.loss.predictions(self.learner.predict(inputs)[:, None])
+        chances = np.zeros((inputs.shape[0], self.classes))
+        chances[:, self.learner.classes_] = self.learner.predict_proba(inputs)
+        return chances[:, 1] if self.loss.task == "binary" else chances
+
+    def __call__(self, design: Design) -> Floats:
+        return self.from_inputs(self.inputs(design))
+
+
+Predictor = LinearPredictor | EstimatorPredictor
+
+
+@dataclass(frozen=True, eq=False)
 class Trained:
-    predict: Callable[[Design], Floats]
+    predict: Predictor
     on_training: Floats
     notes: tuple[str, ...] = ()
-    linear: LinearFit | None = None
+
+    @property
+    def linear(self) -> LinearFit | None:
+        return self.predict.fit if isinstance(self.predict, LinearPredictor) else None
 
 
 def train(model: Model, design: Design, training: Training) -> Trained:
@@ -47,19 +90,29 @@ def row_weights(model: Model, target: Target) -> Floats | None:
 
 def _train_linear(model: Model, design: Design, training: Training, loss: Loss) -> Trained:
     c = _tuned_c(design, training, loss) if model.c == "auto" else float(model.c)
-    fit, notes = None, []
-    may_separate = c == np.inf and loss.task != "regression"
-    # Separated classes have no best fit without a penalty. Approaching zero by steps finds the
-    # widest margin between them, where a direct run would end wherever the solver happened to stop.
-    for penalty in _VANISHING_PENALTIES if may_separate else (1 / c,):
-        fit, scores = fit_linear(design, loss, penalty, fit)
-        if may_separate and loss.per_row(scores)[0].max() < np.log(2):
-            notes.append("The training rows are completely separated, so the coefficients have no limit.")
-            break
-    assert fit
+    if c == np.inf and loss.task != "regression":
+        fit, scores, notes = _fit_without_penalty(design, loss)
+    else:
+        (fit, scores), notes = fit_linear(design, loss, 1 / c), []
     if not fit.converged:
         notes.append("The solver did not converge, so this score may be too low.")
-    return Trained(lambda new: loss.predictions(fit.scores(new)), loss.predictions(scores), tuple(notes), fit)
+    return Trained(LinearPredictor(fit, loss.take(np.arange(0))), loss.predictions(scores), tuple(notes))
+
+
+def _fit_without_penalty(design: Design, loss: Loss) -> tuple[LinearFit, Floats, list[str]]:
+    """Rows that can be separated, such as a rare level's, have no best fit: it would end wherever the solver stopped.
+
+    A penalty that shrinks to a trace finds the widest margin for them, and moves the other rows by nothing.
+    """
+    squares = np.concatenate([[1.0], *(np.einsum("ij,ij->j", array, array) for array, _ in design.arrays)])
+    unit, fit = squares[squares > 0].min(), None  # a trace even for a column of tiny numbers
+    for penalty in _VANISHING_PENALTIES:
+        tolerance = 1e-6 if penalty == _VANISHING_PENALTIES[-1] else TOLERANCE
+        fit, scores = fit_linear(design, loss, penalty * unit, fit, tolerance)
+        if loss.per_row(scores)[0].max() < np.log(2):
+            return fit, scores, ["The training rows are completely separated, so the coefficients have no limit."]
+    assert fit
+    return fit, scores, []
 
 
 def _tuned_c(design: Design, training: Training, loss: Loss) -> float:
@@ -104,25 +157,9 @@ def estimator(model: Model, task: Task, seed: int) -> Any:
 
 def _train_estimator(model: Model, design: Design, training: Training, loss: Loss) -> Trained:
     target, learner = training.target, estimator(model, loss.task, training.seed)
-    splittable = _splittable_flags(design) if model.kind == "boosting" else {}
-
-    def matrix(rows: Design) -> Matrix:
-        blocks = [
-            Lookup(block.values[:, splittable[index]], block.row_of, block.codes)
-            if isinstance(block, Lookup) and index in splittable
-            else block
-            for index, block in enumerate(rows.blocks)
-        ]
-        return Design(blocks).matrix(keep_sparse=model.kind != "boosting")
-
-    def predict(rows: Matrix) -> Floats:
-        if target.task == "regression":
-            return loss.predictions(learner.predict(rows)[:, None])
-        chances = np.zeros((rows.shape[0], len(target.classes)))
-        chances[:, learner.classes_] = learner.predict_proba(rows)
-        return chances[:, 1] if target.task == "binary" else chances
-
-    inputs = matrix(design)
+    splittable = _splittable_flags(design) if model.kind == "boosting" else None
+    predictor = EstimatorPredictor(learner, loss.take(np.arange(0)), len(target.classes), splittable)
+    inputs = predictor.inputs(design)
     truth = loss.truth[:, 0] if target.task == "regression" else target.values.astype(int)
     with warnings.catch_warnings(record=True) as caught:  # they become notes on the result
         warnings.simplefilter("always")
@@ -133,7 +170,7 @@ def _train_estimator(model: Model, design: Design, training: Training, loss: Los
         else f"scikit-learn warned: {warning.message}"
         for warning in caught
     ]
-    return Trained(lambda new: predict(matrix(new)), predict(inputs), tuple(dict.fromkeys(notes)))
+    return Trained(predictor, predictor.from_inputs(inputs), tuple(dict.fromkeys(notes)))
 
 
 def _splittable_flags(design: Design) -> dict[int, Any]:

@@ -1,6 +1,7 @@
 """From a dataset's rows to a design: impute, encode and scale, all fitted on training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +9,7 @@ from scipy import sparse
 from encoders.arrays import Floats, Ints, Matrix
 from encoders.experiment.design import Block, Design, Lookup
 from encoders.experiment.scaling import Scaler, typical
-from encoders.experiment.settings import Imputation, Scaling
+from encoders.experiment.settings import Imputation, Scaling, Settings
 from encoders.methods.codebook import Codebook, Encoding
 from encoders.methods.training import Training
 from encoders.table.dataset import Dataset
@@ -36,8 +37,9 @@ class NumberPreparation:
         scaler = Scaler.fit(scaling, _filled(values, fills))
         return cls(dataset.number_names, fills, scaler), scaler(values.T)
 
-    def __call__(self, dataset: Dataset, rows: Ints) -> Floats:
-        return self.scaler(_filled(dataset.numbers.take(rows, axis=1), self.fills))
+    def __call__(self, dataset: Dataset, rows: Ints | slice) -> Floats:
+        values = dataset.numbers[:, rows].copy() if isinstance(rows, slice) else dataset.numbers.take(rows, axis=1)
+        return self.scaler(_filled(values, self.fills))
 
 
 def _filled(values: Floats, fills: Floats) -> Floats:
@@ -67,27 +69,44 @@ class Preparation:
         return [*self.kept_numbers, *(name for book in self.encoding.codebooks for name in book.column_names)]
 
     def training_design(self, training: Training, numbers: Floats) -> Design:
-        pairs = zip(self.encoding.codebooks, self.scalers, strict=True)
+        triples = zip(self.encoding.codebooks, self.scalers, self._scaled, strict=True)
         blocks = [
-            _block(scaler(book.values), book.row_of, training.column(*book.sources).codes)
+            _block(scaled, book.row_of, training.column(*book.sources).codes)
             if book.training is None
             else scaler(book.training)
-            for book, scaler in pairs
+            for book, scaler, scaled in triples
         ]
         return Design([self._kept(numbers), *blocks])
 
-    def design(self, dataset: Dataset, rows: Ints, numbers: Floats | None = None) -> Design:
+    def design(self, dataset: Dataset, rows: Ints | slice, numbers: Floats | None = None) -> Design:
         """For new rows, of the same table or another. `numbers` are their prepared numbers, if at hand."""
         blocks: list[Block] = [self._kept(self.numbers(dataset, rows) if numbers is None else numbers)]
-        for book, scaler in zip(self.encoding.codebooks, self.scalers, strict=True):
+        for book, scaler, scaled in zip(self.encoding.codebooks, self.scalers, self._scaled, strict=True):
             feature = dataset.feature(*book.sources)
-            indexed = book if feature.levels is book.levels else book.for_feature(feature)
-            blocks.append(_block(scaler(indexed.values), indexed.row_of, feature.codes[rows]))
+            indexed = book.for_feature(feature)
+            values = scaled if indexed.values is book.values else scaler(indexed.values)
+            blocks.append(_block(values, indexed.row_of, feature.codes[rows]))
         return Design(blocks)
+
+    def without_training_rows(self) -> "Preparation":
+        """All that new rows need, and so all that is pickled or saved."""
+        books = tuple(replace(book, training=None, details={}) for book in self.encoding.codebooks)
+        return replace(self, encoding=replace(self.encoding, codebooks=books))
+
+    @cached_property
+    def _scaled(self) -> list[Matrix]:
+        return [scaler(book.values) for book, scaler in zip(self.encoding.codebooks, self.scalers, strict=True)]
 
     def _kept(self, numbers: Floats) -> Floats:
         dropped = self.encoding.dropped_numbers
         return numbers[:, [name not in dropped for name in self.numbers.names]] if dropped else numbers
+
+
+def prepare_training(training: Training, encoding: Encoding, settings: Settings) -> tuple[Preparation, Design]:
+    """For a model that will meet rows from outside this table, whose gaps may be in any column."""
+    numbers, values = NumberPreparation.fit(training, settings.scaling, settings.imputation)
+    preparation = Preparation.fit(numbers, encoding, settings.scaling)
+    return preparation, preparation.training_design(training, values)
 
 
 def _scaler(book: Codebook, scaling: Scaling) -> Scaler:

@@ -10,6 +10,7 @@ from encoders.arrays import Floats, Ints
 from encoders.experiment.settings import Settings, Split
 from encoders.messages import InputError, counted, quote
 from encoders.methods.partition import deal, periods, units
+from encoders.notes import About, Note, note
 from encoders.table.copies import keep_copies_together
 from encoders.table.dataset import Dataset
 from encoders.table.dates import DAY
@@ -39,7 +40,7 @@ class Plan:
     dataset: Dataset  # with copies grouped, where that applies
     folds: tuple[Fold, ...]
     description: str
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 def plan_splits(dataset: Dataset, settings: Settings) -> Plan:
@@ -47,11 +48,11 @@ def plan_splits(dataset: Dataset, settings: Settings) -> Plan:
     if dataset.rows < _FEWEST_ROWS:
         raise InputError(f"A comparison needs at least {_FEWEST_ROWS} rows with a target; there are {dataset.rows}.")
     if split.gap and dataset.times is None:
-        raise InputError("A gap needs a split by time. Choose a time column (--time).")
+        raise InputError("A gap needs a split by time. Choose a time column.", "time")
     by_group = ", groups kept whole" if dataset.groups is not None else ""
     if split.keep_copies_together:
         dataset = keep_copies_together(dataset)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     if dataset.times is not None:
         folds = tuple(_forward(dataset, dataset.times, split))
         description = f"{counted(len(folds), 'test period')}, forward in time"
@@ -62,7 +63,7 @@ def plan_splits(dataset: Dataset, settings: Settings) -> Plan:
             description = f"one {split.holdout:.0%} hold-out{by_group}"
         else:
             if count < split.folds:
-                notes = (f"Used {count} folds, not {split.folds}: there are too few rows, groups or cases of a class.",)
+                notes = (note(About.FEWER_FOLDS, used=count, asked=split.folds),)
             count = min(count, split.folds)
             dealt = [deal(target, dataset.groups, count, random) for _ in range(split.repeats)]
             folds = tuple(

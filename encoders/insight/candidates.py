@@ -7,7 +7,7 @@ from typing import Literal
 from encoders.experiment.runner import Run
 from encoders.experiment.settings import MODELS, SCALINGS, Settings, require
 from encoders.insight.coefficients import significant_only
-from encoders.insight.rule import rule_mix
+from encoders.insight.rule import QUESTIONS, rule_mix
 from encoders.insight.search import best_mix
 from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS
 from encoders.messages import unknown
@@ -58,6 +58,15 @@ def candidate(name: str, settings: Settings) -> Candidate:
         fit = partial(significant_only, settings=settings, encoder=encoder.id)
         return Candidate(name, f"{encoder.title}, significant columns", "mix", fit, slow=True, uses_target=True)
     raise unknown("encoder", name, [*CATALOGUE, *MIXES])
+
+
+def encoders_within(name: str, settings: Settings) -> set[str]:
+    """The catalogue's encoders that a candidate names, or that the rule may pick for it."""
+    if name == "my_mix":
+        return {"one_hot", *settings.mix.values()} - {LEFT_OUT}
+    if name == "rule_mix":
+        return {each for question in QUESTIONS.values() for each in (question.if_yes, question.if_no)} & set(CATALOGUE)
+    return {name.removeprefix(SIGNIFICANT)} & set(CATALOGUE)
 
 
 def start_run(dataset: Dataset, settings: Settings, jobs: int | None = None, cluster: str | None = None) -> Run:

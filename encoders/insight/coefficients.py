@@ -9,7 +9,7 @@ from scipy import special
 from encoders.arrays import Floats, Mask
 from encoders.experiment.design import Design
 from encoders.experiment.linear import fit_linear
-from encoders.experiment.preparation import NumberPreparation, Preparation
+from encoders.experiment.preparation import prepare_training
 from encoders.experiment.settings import Settings
 from encoders.messages import NotApplicable
 from encoders.methods.codebook import Encoding
@@ -45,9 +45,8 @@ def coefficients(training: Training, settings: Settings, encoder: str = "dummy")
 
     if training.target.task != "binary":
         raise NotApplicable("Wald tests are for a target with two classes.")
-    numbers, values = NumberPreparation.fit(training, "as_is", settings.imputation)
-    preparation = Preparation.fit(numbers, Mix(encoder, {}, settings.parameters)(training), "as_is")
-    design = preparation.training_design(training, values)
+    encoding = Mix(encoder, {}, settings.parameters)(training)
+    preparation, design = prepare_training(training, encoding, replace(settings, scaling="as_is"))
     if design.width > MOST_TERMS:
         raise NotApplicable(
             f"The model has {design.width:,} terms, and the limit for Wald tests is {MOST_TERMS}. "
@@ -75,7 +74,7 @@ def coefficients(training: Training, settings: Settings, encoder: str = "dummy")
     errors = np.sqrt(np.where(problem == "", np.diag(covariance), np.nan))
     books = preparation.encoding.codebooks
     table = {
-        "column": [None, *numbers.names, *(book.name for book in books for _ in range(book.width))],
+        "column": [None, *preparation.numbers.names, *(book.name for book in books for _ in range(book.width))],
         "term": ["(constant)", *preparation.column_names],
         "b": b,
         "standard_error": errors,

@@ -84,7 +84,7 @@ class Replay:
 
 
 def _columns(table: Table, *names: str) -> pd.DataFrame:
-    return pd.DataFrame({name: table[name].cells(slice(None)) for name in names})
+    return pd.DataFrame({name: table[name].array().to_pandas() for name in names})
 
 
 def _shape_loans(table: Table) -> tuple[pd.DataFrame, Options]:

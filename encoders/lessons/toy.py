@@ -12,7 +12,7 @@ from encoders.methods.codebook import Codebook
 from encoders.methods.mix import fit_column
 from encoders.methods.training import LevelOptions, Training
 from encoders.table.dataset import build_dataset
-from encoders.table.reading import read_frame
+from encoders.table.reading import read_table
 from encoders.table.scales import recognise
 from encoders.table.tags import Tags
 
@@ -60,7 +60,7 @@ def encode_toy(frame: pd.DataFrame, encoder: str) -> Example:
     first, second, target = frame.columns
     if len(frame) > MOST_ROWS or frame[target].isna().any() or frame[first].fillna("").str.strip().eq("").any():
         raise InputError(f"Give every row a level and a target, and keep to {MOST_ROWS} rows.")
-    table = read_frame(frame)
+    table = read_table(frame)
     scale = recognise(table[first].levels.names)
     binary = set(frame[target]) <= {0, 1}
     tags = Tags(

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from encoders.arrays import Floats, Ints, Matrix
-from encoders.methods.training import Training, TrainingColumn
+from encoders.methods.names import Hashed, MinHashed, NameReader
+from encoders.methods.training import POOLED, Training, TrainingColumn
 from encoders.table.dataset import Feature
-from encoders.table.spelling import match_levels
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +21,7 @@ class Codes:
     values: Matrix  # k rows
     suffixes: Sequence[str] = ()  # column names; numbered if not given
     unseen: Floats | float | None = None  # the training average if not given
-    from_names: Callable[[Sequence[str]], Matrix] | None = None  # encodes any level from its name
+    from_names: NameReader | None = None  # encodes any level from its name
     training: Floats | None = None  # where training rows have values of their own
     details: dict[str, Any] = field(default_factory=dict)
     note: str | None = None
@@ -35,10 +36,10 @@ class Codebook:
     row_of: Ints  # for each level, then for missing and unseen, its row of `values`
     counts: Floats  # training rows per row of `values`
     suffixes: Sequence[str]
-    training: Floats | None
-    from_names: Callable[[Sequence[str]], Matrix] | None
-    details: dict[str, Any]
-    note: str | None
+    training: Floats | None = None
+    from_names: NameReader | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    note: str | None = None
 
     @property
     def name(self) -> str:
@@ -54,13 +55,19 @@ class Codebook:
             return [self.name]
         return [f"{self.name}_{suffix}" if suffix else self.name for suffix in self.suffixes]
 
+    @cached_property
+    def _code_of(self) -> dict[str, int]:
+        return {level: code for code, level in enumerate(self.levels)}
+
     def table(self, codes: Ints | slice = slice(None), columns: slice = slice(None)) -> Floats:
         """The rows for these level codes, dense."""
         return dense(self.values[self.row_of[codes]][:, columns])
 
     def for_feature(self, feature: Feature) -> "Codebook":
         """The same codebook, re-indexed by the levels of a column from another table."""
-        known = match_levels(self.levels, feature.levels)
+        if feature.levels is self.levels or feature.levels == self.levels:
+            return self
+        known = np.array([self._code_of.get(level, -1) for level in feature.levels], dtype=np.intp)
         row_of = np.append(self.row_of[known], self.row_of[-2:])  # -1 picks the unseen row
         values, counts, new = self.values, self.counts, np.flatnonzero(known < 0)
         if self.from_names and len(new):
@@ -112,7 +119,7 @@ def complete(codes: Codes, column: TrainingColumn, sources: tuple[str, ...], enc
     if codes.from_names:
         rest, labels = np.flatnonzero(row_of == k), feature.labels
         row_of[rest] = sum(block.shape[0] for block in blocks) + np.arange(len(rest))
-        blocks.append(codes.from_names([labels[code] for code in rest]))
+        blocks.append(encode_names(feature, codes.from_names, [labels[code] for code in rest]))
     values, training = _stack(blocks), codes.training
     suffixes = codes.suffixes or ([""] if width == 1 else [str(index + 1) for index in range(width)])
 
@@ -137,6 +144,17 @@ def complete(codes: Codes, column: TrainingColumn, sources: tuple[str, ...], enc
         codes.details,
         codes.note,
     )
+
+
+def encode_names(feature: Feature, reader: NameReader, names: Sequence[str]) -> Matrix:
+    """Hashes learn nothing, so all of a column's names are hashed once, for every fold."""
+    if not isinstance(reader, Hashed | MinHashed):
+        return reader(names)
+    if reader not in feature.memo:
+        every = (*feature.labels, POOLED)
+        feature.memo[reader] = {name: row for row, name in enumerate(every)}, reader(every)
+    row_of, table = feature.memo[reader]
+    return table[[row_of[name] for name in names]]
 
 
 def _stack(blocks: list[Matrix]) -> Matrix:

@@ -1,15 +1,14 @@
 """Encoders that spell a level's identity in flags or digits."""
 
-from collections.abc import Sequence
-from functools import partial
+from typing import get_args
 
 import numpy as np
 from scipy import sparse
 
-from encoders.arrays import Floats
 from encoders.methods.codebook import Codes
 from encoders.methods.entry import Encoder, Parameter
-from encoders.methods.library import fitted_on, numerals
+from encoders.methods.library import numerals
+from encoders.methods.names import Hashed, HashMethod
 from encoders.methods.text import by_name
 from encoders.methods.training import Training, TrainingColumn
 
@@ -43,13 +42,9 @@ def gray(column: TrainingColumn, training: Training) -> Codes:
     return Codes(numerals("GrayEncoder", digits_needed(column.k), 2)[: column.k])
 
 
-def hashing(column: TrainingColumn, training: Training, buckets: int, method: str) -> Codes:
+def hashing(column: TrainingColumn, training: Training, buckets: int, method: HashMethod) -> Codes:
     # One column at a time: hashed together, (yes, no) would equal (no, yes).
-    return by_name(column, partial(_hash, buckets=buckets, method=method), ("hashing", buckets, method))
-
-
-def _hash(names: Sequence[str], buckets: int, method: str) -> Floats:
-    return fitted_on(names, "HashingEncoder", n_components=buckets, hash_method=method, max_process=1)
+    return by_name(column, Hashed(buckets, method))
 
 
 _FROM_ONE = Parameter("count_from_one", "Count from 1", False)
@@ -160,9 +155,7 @@ ENTRIES = (
         width=lambda k, buckets, method: buckets,
         parameters=(
             Parameter("buckets", "Buckets", 8, (2, 256)),
-            Parameter(
-                "method", "Hash function", "md5", choices=("md5", "sha1", "sha224", "sha256", "sha512", "blake2b")
-            ),
+            Parameter("method", "Hash function", "md5", choices=get_args(HashMethod)),
         ),
     ),
 )

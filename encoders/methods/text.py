@@ -1,82 +1,48 @@
 """Encoders that read the level's name."""
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import partial
-from typing import Any
-
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from encoders.arrays import Floats, Matrix
-from encoders.methods.codebook import Codes
+from encoders.methods.codebook import Codes, encode_names
 from encoders.methods.entry import Encoder, Parameter
-from encoders.methods.training import POOLED, Training, TrainingColumn
+from encoders.methods.names import ItemFlags, MinHashed, NameReader, NGramVectors, items_in, ngram_counter
+from encoders.methods.training import Training, TrainingColumn
 from encoders.table.spelling import natural_key
 
 
-def by_name(column: TrainingColumn, encode: Callable[[Sequence[str]], Floats], key: Hashable) -> Codes:
-    """For encoders that learn nothing: all of a column's names are encoded once, for every fold."""
-    feature = column.feature
-    if key not in feature.memo:
-        names = (*feature.labels, POOLED)
-        feature.memo[key] = _Remembered(encode, dict(zip(names, range(len(names)), strict=True)), encode(names))
-    return Codes(feature.memo[key](column.names), from_names=feature.memo[key])
-
-
-class _Remembered:
-    def __init__(self, encode: Callable[[Sequence[str]], Floats], rows: dict[str, int], table: Floats) -> None:
-        self.encode, self.rows, self.table = encode, rows, table
-
-    def __call__(self, names: Sequence[str]) -> Floats:
-        rows = [self.rows.get(name, -1) for name in names]
-        return self.encode(names) if -1 in rows else self.table[rows]
+def by_name(column: TrainingColumn, reader: NameReader) -> Codes:
+    return Codes(encode_names(column.feature, reader, column.names), from_names=reader)
 
 
 def string(column: TrainingColumn, training: Training, components: int) -> Codes:
-    from sklearn.feature_extraction.text import CountVectorizer
     from skrub import StringEncoder
 
     # With too few levels or n-grams, skrub would keep arbitrary n-grams in place of the decomposition.
-    ngrams = CountVectorizer(analyzer="char_wb", ngram_range=(3, 4)).build_analyzer()
+    ngrams = ngram_counter().build_analyzer()
     vocabulary = {gram for name in column.names[:500] for gram in ngrams(name)}
     width = min(components, column.k - 1, len(vocabulary) - 1)
     if width < 1:
         return Codes(np.zeros((column.k, 0)))
     encoder = StringEncoder(n_components=width, random_state=training.seed)
     values = encoder.fit_transform(pd.Series(column.names, name="level")).to_numpy(float)
-    return Codes(values, from_names=partial(_transform, encoder))
-
-
-def _transform(encoder: Any, names: Sequence[str]) -> Floats:
-    return encoder.transform(pd.Series(names, name="level")).to_numpy(float)
+    reader = NGramVectors(
+        grams=tuple(encoder.vectorizer_.get_feature_names_out()),
+        weights=encoder.vectorizer_.idf_.tolist(),
+        projection=(encoder.tsvd_.components_ / encoder.scaling_factor_).tolist(),
+    )
+    return Codes(values, from_names=reader)
 
 
 def min_hash(column: TrainingColumn, training: Training, components: int) -> Codes:
-    from skrub import MinHashEncoder
-
-    encoder = MinHashEncoder(n_components=components).fit(pd.Series([""], name="level"))
-    return by_name(column, partial(_transform, encoder), ("min_hash", components))
+    return by_name(column, MinHashed(components))
 
 
 def multi_hot(column: TrainingColumn, training: Training, separator: str) -> Codes:
     if separator == "automatic":
         separator = max(";|,", key=lambda mark: sum(mark in name for name in column.names))
-    items = sorted({item for name in column.names for item in _items(name, separator)}, key=natural_key)
-    encode = partial(_item_flags, {item: index for index, item in enumerate(items)}, separator)
-    return Codes(encode(column.names), items, from_names=encode, details={"separator": separator})
-
-
-def _items(name: str, separator: str) -> set[str]:
-    return {item.strip() for item in name.split(separator)} - {""}
-
-
-def _item_flags(position: dict[str, int], separator: str, names: Sequence[str]) -> Matrix:
-    pairs = [
-        (row, position[item]) for row, name in enumerate(names) for item in _items(name, separator) if item in position
-    ]
-    rows, columns = np.array(pairs, dtype=np.int32).reshape(-1, 2).T
-    return sparse.csr_array((np.ones(len(pairs)), (rows, columns)), (len(names), len(position)))
+    items = sorted({item for name in column.names for item in items_in(name, separator)}, key=natural_key)
+    reader = ItemFlags(tuple(items), separator)
+    return Codes(reader(column.names), items, from_names=reader, details={"separator": separator})
 
 
 _COMPONENTS = Parameter("components", "Components", 30, (2, 100))

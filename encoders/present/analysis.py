@@ -9,11 +9,15 @@ import pandas as pd
 from encoders.experiment.comparison import Comparison
 from encoders.insight.advice import Advice, advise
 from encoders.insight.verdict import Verdict, judge
+from encoders.messages import InputError
+from encoders.notes import Note
 from encoders.present import downloads, tables
 from encoders.present.script import script
 from encoders.present.wording import Summary, summarise
 from encoders.table.tagging import TaggedTable
 from encoders.work.encoded import EncodedTable, encode_table
+from encoders.work.fitted import FittedModel, fit_model
+from encoders.work.opening import opening_notes
 from encoders.work.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -54,12 +58,20 @@ class Analysis:
     def advice(self) -> list[Advice]:
         return advise(self.tagged.dataset, self.recipe.settings)
 
+    @property
+    def notes(self) -> list[Note]:
+        return list(dict.fromkeys([*opening_notes(self.tagged), *self.comparison.notes]))
+
     def judged(self, **judging: Any) -> "Analysis":
         """The same fits under another `metric`, `margin` or `threshold`."""
         return replace(self, recipe=replace(self.recipe, judging=replace(self.recipe.judging, **judging)))
 
     def encoded(self, encoder: str | None = None) -> EncodedTable:
         return encode_table(self.tagged, self.recipe.settings, encoder or self.recommended)
+
+    def fit(self, encoder: str | None = None) -> FittedModel:
+        """The recommended encoder, or another, trained on every row."""
+        return fit_model(self.tagged, self.recipe, encoder or self.recommended)
 
     def report(self) -> str:
         from encoders.present.report import report
@@ -73,7 +85,18 @@ class Analysis:
         return downloads.workbook(self.sheets(), self.encoded(encoder).encoding)
 
     def script(self, encoder: str | None = None, file: str | None = None) -> str:
+        self.require_scored(encoder or self.recommended)
         return script(file or self.tagged.table.name, self.recipe, encoder or self.recommended)
+
+    def require_scored(self, encoder: str) -> None:
+        """Refuse an encoder that this run skipped, or that cannot apply to this table."""
+        result = next((result for result in self.comparison.results if result.id == encoder), None)
+        if result is None:
+            self.encoded(encoder)
+        elif result.status != "ok":
+            raise InputError(
+                f"{result.title} {'was skipped' if result.status == 'skipped' else 'failed'}. {result.reason}"
+            )
 
     def __repr__(self) -> str:
         return str(self.summary)

@@ -47,10 +47,14 @@ def write_parquet(batches: Iterable[pa.Table], target: BinaryIO) -> None:
             writer.write_table(batch.cast(first.schema))
 
 
-def frame_csv(frame: pd.DataFrame) -> bytes:
+def table_bytes(batches: Iterable[pa.Table], kind: str) -> bytes:
     target = io.BytesIO()
-    write_csv([pa.Table.from_pandas(frame, preserve_index=False)], target)
+    (write_parquet if kind == "parquet" else write_csv)(batches, target)
     return target.getvalue()
+
+
+def frame_csv(frame: pd.DataFrame) -> bytes:
+    return table_bytes([pa.Table.from_pandas(frame, preserve_index=False)], "csv")
 
 
 def codebook_frame(book: Codebook) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from encoders.insight.advice import Advice
 from encoders.insight.verdict import Verdict
 from encoders.messages import counted, quoted
 from encoders.methods.catalogue import CATALOGUE
+from encoders.notes import Note
 from encoders.present import charts, tables
 from encoders.present.downloads import image
 from encoders.present.wording import STANDINGS, STANDINGS_EXPLAINED, summarise
@@ -23,7 +24,7 @@ from encoders.table.tags import Tags
 _MOST_ADVISED_COLUMNS = 200
 
 
-def report(file: str, tags: Tags, verdict: Verdict, advice: Sequence[Advice], notes: Sequence[str] = ()) -> str:
+def report(file: str, tags: Tags, verdict: Verdict, advice: Sequence[Advice], notes: Sequence[Note] = ()) -> str:
     comparison, settings = verdict.comparison, verdict.comparison.settings
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -63,7 +64,7 @@ def report(file: str, tags: Tags, verdict: Verdict, advice: Sequence[Advice], no
         verdict=verdict,
         comparison=comparison,
         summary=summarise(verdict),
-        notes=notes,
+        notes=[str(each) for each in notes if each not in comparison.notes],
         model=model.title(comparison.task).lower(),
         categorical=counted(len(tags.having("nominal", "ordinal")), "categorical column"),
         numeric=counted(len(tags.having("numeric")), "numeric column"),

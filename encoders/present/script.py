@@ -4,19 +4,21 @@ from dataclasses import MISSING, fields, is_dataclass, replace
 from typing import Any
 
 from encoders.experiment.metrics import metric_named
-from encoders.experiment.models import C_GRID, estimator
-from encoders.experiment.settings import Model
-from encoders.table.tags import Task
+from encoders.insight.candidates import encoders_within
 from encoders.work.recipe import Recipe
 
 _TEMPLATE = '''\
-"""Rebuilds a pipeline from Encoder Lab and scores it on the same splits. Usage: python SCRIPT [FILE]"""
+"""Rebuilds a pipeline from Encoder Lab, scores it on the same splits, and predicts new rows.
+
+Install:  pip install .    in a copy of Encoder Lab; that brings pandas and scikit-learn too
+Run:      python SCRIPT [FILE [NEW_FILE]]
+"""
 
 import sys
 
+import numpy as np
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import Pipeline
-{imports}
 
 from encoders import {names}
 
@@ -24,16 +26,26 @@ reading = {reading}
 tags = {tags}
 settings = {settings}
 data = prepare(sys.argv[1] if len(sys.argv) > 1 else {file}, reading, tags, settings)
-{remark}
-encoder = TableEncoder({encoder}, unranked=data.unranked, task=data.task, settings=data.settings{sparse})
-pipeline = Pipeline([("encoder", encoder), ("model", {model})])
-params = {{f"encoder__{{name}}": values for name, values in data.split_columns.items()}}
 
-scores = cross_val_score(pipeline, data.X, data.y, cv=data.folds, scoring={scoring}, params=params, error_score="raise")
-print(f"{title}: {{scores[scores == scores].mean():.6f}}")
+encoder = TableEncoder({encoder})
+model = {estimator}(settings.model, seed=settings.seed)  # any scikit-learn model can take its place
+pipeline = Pipeline([("encoder", encoder), ("model", model)])
+params = {{f"{{step}}__{{name}}": values for step in {steps} for name, values in data.split_columns.items()}}
 
-pipeline.fit(data.X, data.y, **params)  # now ready for pipeline.predict(new_rows)
+scorer = data.scorer({scoring})
+scores = cross_val_score(pipeline, data.X, data.y, cv=data.folds, scoring=scorer, params=params, error_score="raise")
+print(f"{title}: {{np.nanmean(scores):.6f}}")
+
+# From here on the pipeline takes raw rows: a path, or a frame with the file's columns in any order.{classes}
+pipeline{final}.fit(data.X, data.y, **params)
+if len(sys.argv) > 2:
+    np.savetxt(sys.stdout, pipeline.{predict}, fmt="%.10g", delimiter=",")
 '''
+_PREDICT = {
+    "binary": "predict_proba(sys.argv[2])[:, 1]",
+    "multiclass": "predict_proba(sys.argv[2])",
+    "regression": "predict(sys.argv[2])",
+}
 
 
 def _source(value: Any, used: set[str], indent: str = "") -> str:
@@ -60,70 +72,31 @@ def _source(value: Any, used: set[str], indent: str = "") -> str:
     return line if len(line) < 80 else opening + "".join(f"\n{inner}{item}," for item in items) + f"\n{indent}{closing}"
 
 
-def _model_source(model: Model, task: Task, seed: int) -> tuple[str, list[str]]:
-    if model.kind != "logistic":
-        learner = estimator(model, task, seed)
-        name, source = type(learner).__name__, " ".join(repr(learner).split())
-        imports = [f"from sklearn.{'neural_network' if model.kind == 'mlp' else 'ensemble'} import {name}"]
-        if task != "regression":
-            return source, imports
-        imports += [
-            "from sklearn.compose import TransformedTargetRegressor",
-            "from sklearn.preprocessing import StandardScaler",
-        ]
-        return f"TransformedTargetRegressor({source}, transformer=StandardScaler())", imports
-    c = 1.0 if model.c == "auto" else float(model.c)
-    if task == "regression":
-        name, grid, source = "Ridge", "alpha", f"Ridge(alpha={1 / c!r}, tol=1e-10)"
-    else:
-        value = "float('inf')" if model.c == "inf" else repr(c)
-        value += ', class_weight="balanced"' * model.balance_classes
-        name, grid, source = (
-            "LogisticRegression",
-            "C",
-            f'LogisticRegression(C={value}, solver="newton-cg", tol=1e-10, max_iter=1000)',
-        )
-    imports = [f"from sklearn.linear_model import {name}"]
-    if model.c != "auto":
-        return source, imports
-    scoring = "neg_mean_squared_error" if task == "regression" else "neg_log_loss"
-    search = f"GridSearchCV({source}, {{{grid!r}: {list(C_GRID)}}}, scoring={scoring!r})"
-    return search, [*imports, "from sklearn.model_selection import GridSearchCV"]
-
-
 def script(file: str, recipe: Recipe, encoder: str) -> str:
     """`recipe.tags` must be complete."""
     settings, task = replace(recipe.settings, encoders=(encoder,)), recipe.tags.task or "binary"
-    model, imports = _model_source(settings.model, task, settings.seed)
-    used = {"TableEncoder", "prepare"}
-    parts = {
-        name: _source(part, used)
-        for name, part in (("reading", recipe.reading), ("tags", recipe.tags), ("settings", settings))
-    }
-    remarks = []
-    if settings.model.kind == "logistic" and "leave_one_out" in (
-        encoder,
-        *(settings.mix.values() if encoder == "my_mix" else ()),
-    ):
-        remarks.append(
-            "# The transformer cross-fits leave-one-out, so the score can differ a little from the comparison's."
-        )
-    if settings.model.kind == "logistic" and settings.model.c == "auto":
-        remarks.append(
-            "# GridSearchCV tunes on its own inner folds, so the score can differ a little from the comparison's."
-        )
-    if settings.model.balance_classes and task != "regression" and settings.model.kind == "mlp":
-        remarks.append("# The perceptron has no class_weight option: pass model__sample_weight to balance the classes.")
-    metric = metric_named(task, None)
+    estimator = "Regressor" if task == "regression" else "Classifier"
+    used = {"TableEncoder", "prepare", estimator}
+    parts = {"reading": recipe.reading, "tags": recipe.tags, "settings": settings}
+    sources = {name: _source(part, used) for name, part in parts.items()}
+
+    within = encoders_within(encoder, settings)
+    arguments = [repr(encoder), "schema=data.schema", "task=data.task", "settings=data.settings", "sparse_output=True"]
+    if "label" in within:
+        arguments.append("shuffle=True")
+    if "leave_one_out" in within and settings.model.kind == "logistic":
+        arguments.append("for_linear_model=True")
+    metric, threshold = metric_named(task, recipe.judging.metric), recipe.judging.threshold
     return _TEMPLATE.format(
-        imports="\n".join(sorted(imports)),
         names=", ".join(sorted(used)),
         file=repr(file),
-        remark="".join(f"\n{remark}" for remark in remarks),
-        encoder=repr(encoder),
-        sparse=", sparse_output=True" * (settings.model.kind != "boosting"),
-        model=model,
-        scoring=repr(metric.id),
+        encoder=", ".join(arguments),
+        estimator=estimator,
+        steps='["encoder", "model"]' if settings.model.c == "auto" else '["encoder"]',
+        scoring=repr(metric.id) if threshold == 0.5 else f"{metric.id!r}, threshold={threshold!r}",
         title=metric.title.replace("²", "2"),
-        **parts,
+        classes="" if task == "regression" else "\n# Its classes are numbered as in data.classes.",
+        final=".set_params(encoder__shuffle=False)" if "label" in within else "",
+        predict=_PREDICT[task],
+        **sources,
     )

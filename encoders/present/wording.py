@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS, Place, Standing, Verdict
 from encoders.messages import counted, listing, quote
+from encoders.work.fitted import Outcome
 
 STANDINGS: dict[Standing, str] = {
     "leader": "Leader",
@@ -144,4 +146,23 @@ def _caveats(verdict: Verdict) -> list[str]:
     for status in ("skipped", "failed"):
         if titles := [result.title for result in comparison.results if result.status == status]:
             caveats.append(f"{status.capitalize()}: {listing(titles)}.")
-    return [*caveats, *comparison.notes]
+    return [*caveats, *map(str, comparison.notes)]
+
+
+def describe_predictions(outcome: Outcome, predictions: pa.Table) -> str:
+    predicted, rows = predictions["prediction"], counted(predictions.num_rows, "row")
+    if outcome.task == "regression":
+        low, middle, high = (
+            f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}" for value in np.quantile(predicted, (0, 0.5, 1))
+        )
+        spread = low if low == high else f"{middle} at the median, and runs from {low} to {high}"
+        return f"For {rows}, the predicted {quote(outcome.name)} is {spread}."
+    if outcome.task == "binary":
+        called = int(np.count_nonzero(predictions["probability"].to_numpy() > outcome.threshold))
+        return (
+            f"{quote(outcome.name)} is predicted to be {quote(outcome.classes[1])} for {called:,} of {rows} "
+            f"({called / predictions.num_rows:.1%}): those with a probability above {outcome.threshold:g}."
+        )
+    counts = sorted(predicted.value_counts().to_pylist(), key=lambda each: -each["counts"])
+    shares = listing(f"{quote(each['values'])} for {each['counts']:,}" for each in counts)
+    return f"Of {rows}, {quote(outcome.name)} is predicted to be {shares}."

@@ -1,21 +1,25 @@
-"""A table after reading: each column typed, and held as codes into its distinct texts."""
+"""A table after reading: each column typed, and held as codes into its distinct cells."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from encoders.arrays import Floats, Ints, Mask, Texts
 from encoders.messages import unknown
+from encoders.notes import Note
+from encoders.table.formats import Format, Kind
 from encoders.table.numbers import is_missing_marker, number_name
 from encoders.table.options import ReadOptions
 from encoders.table.spelling import natural_key
+from encoders.table.tags import FittedDerivation
 
-Kind = Literal["text", "number", "date"]
 MISSING, UNSEEN = "(missing)", "(unseen)"
 
 
@@ -35,12 +39,23 @@ class Levels:
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
-    kind: Kind
-    codes: Ints  # per row, an index into `texts` and `values`
-    texts: Texts
-    values: Floats  # the number or moment that each text stands for; NaN if none
+    format: Format
+    codes: Ints  # per row, an index into `cells` and `values`
+    cells: pa.Array  # the distinct ones: texts, or a frame's numbers
+    values: Floats  # the number or moment that each stands for; NaN if none
     order: tuple[str, ...] = ()  # the levels' order, where the source declares one
+    categorical: bool = False  # the source declares it so
+    derivation: FittedDerivation | None = None
+    merges: dict[str, str] = field(default_factory=dict)  # levels that the user joined to others
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def kind(self) -> Kind:
+        return self.format.kind
+
+    @cached_property
+    def texts(self) -> Texts:
+        return self.cells.cast(pa.string()).fill_null("")
 
     @property
     def numbers(self) -> Floats:
@@ -69,37 +84,49 @@ class Column:
 
     @cached_property
     def levels(self) -> Levels:
-        """Numbers go by value, so "1" and "1.0" are one level; words among them stay levels too."""
-        numbered = np.isfinite(self.values) & (self.kind != "text")
-        values, first, ranks = np.unique(self.values[numbered], return_index=True, return_inverse=True)
-        if self.kind == "date":
-            names = self.texts.filter(numbered).take(first).to_pylist()
-        else:
-            names = [number_name(value) for value in values.tolist()]
-        worded = ~self.absent if self.kind == "text" else ~numbered & ~is_missing_marker(self.texts)
-        words = self.texts.filter(worded).to_pylist()
-        rank = {word: len(names) + index for index, word in enumerate(sorted(set(words), key=natural_key))}
-        code_of = np.full(len(self.texts), len(names) + len(rank), dtype=np.int32)
-        code_of[numbered] = ranks
-        code_of[worded] = [rank[word] for word in words]
-        return Levels((*names, *rank), code_of[self.codes])
+        """Each spelling is a level, so 1.1 and 1.10 are two. Numbers go by value, and words among them follow."""
+        has_level = ~self.absent if self.kind == "text" else ~self.absent | ~is_missing_marker(self.texts)
+        names = self.texts.filter(has_level).to_pylist()
+        values = self.values[has_level].tolist()
+        if self.format.typed and pa.types.is_floating(self.cells.type):
+            names = [number_name(float(name)) for name in names]  # a float32's 0.1 stays 0.1
+        value_of = dict(zip(names, values, strict=True))
+        numbers = sorted((name for name, value in value_of.items() if not math.isnan(value)), key=value_of.__getitem__)
+        words = sorted((name for name, value in value_of.items() if math.isnan(value)), key=natural_key)
+        rank = {name: code for code, name in enumerate([*numbers, *words])}
+        code_of = np.full(len(self.cells), len(rank), dtype=np.int32)
+        code_of[has_level] = [rank[name] for name in names]
+        return Levels(tuple(rank), code_of[self.codes])
 
     @cached_property
     def classes(self) -> Levels:
-        """The levels of a target. A stray word among its numbers is missing, not a class."""
+        """The levels of a target. Numbers go by value, and a stray word among them is missing, not a class."""
         if self.kind == "text":
             return self.levels
-        return Levels(self.levels.names[: self.distinct], np.minimum(self.levels.codes, self.distinct))
+        values, first, ranks = np.unique(self.values[~self.absent], return_index=True, return_inverse=True)
+        dates = self.texts.filter(~self.absent).take(first) if self.kind == "date" else None
+        names = [number_name(value) for value in values.tolist()] if dates is None else dates.to_pylist()
+        code_of = np.full(len(self.cells), len(names), dtype=np.int32)
+        code_of[~self.absent] = ranks
+        return Levels(tuple(names), code_of[self.codes])
 
-    def cells(self, rows: Ints | slice) -> pd.Series:
-        """The rows as they were understood: numbers, moments or text, with gaps where missing."""
-        codes = self.codes[rows]
+    def array(self, rows: Ints | slice = slice(None)) -> pa.Array:
+        """The rows as they were understood: numbers, moments or text, with nulls where missing."""
         if self.kind == "text":
-            return self.texts.take(codes).to_pandas().mask(self.absent[codes])
-        values = pd.Series(self.values[codes])
+            return pc.if_else(self.absent, None, self.texts).take(self.codes[rows])
         if self.kind == "date":
-            return pd.to_datetime(values, unit="s")
-        return values.astype("Int64") if self.is_whole and values.abs().max() < 2**53 else values
+            return pa.array(pd.to_datetime(self.values, unit="s")).take(self.codes[rows])
+        fits_integers = self.is_whole and np.nanmax(np.abs(self.values), initial=0) < 2**53
+        numbers = pa.array(self.values, from_pandas=True).take(self.codes[rows])
+        return numbers.cast(pa.int64()) if fits_integers else numbers
+
+
+def text_column(name: str, labels: Sequence[str], codes: Ints, **more: Any) -> Column:
+    """The code after the last label means missing. Labels that repeat or go unused are folded away."""
+    label_codes, distinct = pd.factorize(np.array([*labels, ""], dtype=object))
+    codes, used = pd.factorize(label_codes[codes])
+    texts = pa.array(distinct[used], pa.string())
+    return Column(name, Format(merge_case="none"), codes.astype(np.int32), texts, np.full(len(texts), np.nan), **more)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +135,7 @@ class Table:
     columns: dict[str, Column]
     rows: int
     options: ReadOptions  # as settled while reading
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     sheets: tuple[str, ...] = ()
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
@@ -116,15 +143,20 @@ class Table:
         return iter(self.columns.values())
 
     def __getitem__(self, name: str) -> Column:
+        if column := self.find(name):
+            return column
+        raise unknown("column", name, self.columns)
+
+    def find(self, name: str) -> Column | None:
+        """By its name, or failing that, by its name in another letter case."""
         if name in self.columns:
             return self.columns[name]
         alike = [column for column in self if column.name.casefold() == name.strip().casefold()]
-        if len(alike) != 1:
-            raise unknown("column", name, self.columns)
-        return alike[0]
+        return alike[0] if len(alike) == 1 else None
 
     def frame(self, rows: Ints | slice = slice(None)) -> pd.DataFrame:
-        return pd.DataFrame({column.name: column.cells(rows) for column in self})
+        table = pa.table({column.name: column.array(rows) for column in self})
+        return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
 
 
 def joint_levels(parts: Sequence[tuple[Ints, Sequence[str]]]) -> tuple[Ints, tuple[str, ...]]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from encoders.arrays import Floats, Ints
-from encoders.messages import counted
+from encoders.notes import About, Note, note
 from encoders.table.column import Table
 from encoders.table.dataset import Dataset
 
@@ -30,14 +30,14 @@ def _twins(keys: Ints) -> int:
     return int((np.append(equal, False) | np.append(False, equal)).sum())
 
 
-def duplicate_note(table: Table) -> tuple[str, ...]:
+def duplicate_note(table: Table) -> tuple[Note, ...]:
     """Say so when at least one row in two hundred repeats an earlier one."""
     if any(column.distinct > 0.995 * table.rows for column in table):
         return ()
     repeats = int(np.count_nonzero(np.diff(np.sort(_row_keys([column.codes for column in table]))) == 0))
     if repeats < 0.005 * table.rows:
         return ()
-    return (f"{counted(repeats, 'row')} ({repeats / table.rows:.1%}) repeat an earlier row exactly.",)
+    return (note(About.REPEATED_ROWS, rows=repeats, share=repeats / table.rows),)
 
 
 def find_copies(dataset: Dataset) -> Ints | None:
@@ -75,9 +75,5 @@ def keep_copies_together(dataset: Dataset) -> Dataset:
     copies = find_copies(dataset)
     if copies is None:
         return dataset
-    repeats = counted(dataset.rows - int(copies.max()) - 1, "row")
-    note = (
-        f"{repeats} repeat an earlier row in every column used, far more than chance explains. "
-        "Copies stay in one fold, so no model is tested on a row that it trained on."
-    )
-    return replace(dataset, groups=copies, notes=(*dataset.notes, note))
+    grouped = note(About.COPIES_GROUPED, rows=dataset.rows - int(copies.max()) - 1)
+    return replace(dataset, groups=copies, notes=(*dataset.notes, grouped))

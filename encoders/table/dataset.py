@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from encoders.arrays import Floats, Ints
-from encoders.messages import InputError, counted, quote, quoted, unknown
+from encoders.messages import InputError, quote, unknown
+from encoders.notes import About, Note, note
 from encoders.table.column import MISSING, UNSEEN, Column, Table, joint_levels
 from encoders.table.dates import DAY
-from encoders.table.numbers import parse_numbers
 from encoders.table.roles import MOST_CLASSES
 from encoders.table.tags import Tags, Task
 
@@ -71,7 +71,7 @@ class Dataset:
     groups: Ints | None = None
     times: Floats | None = None  # days since 1970 for dates, else the column's own numbers
     times_are_dates: bool = False
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @property
     def rows(self) -> int:
@@ -80,7 +80,7 @@ class Dataset:
     @property
     def labelled(self) -> Target:
         if self.target is None:
-            raise InputError("No target is chosen. Choose the column to predict (--target).")
+            raise InputError("No target is chosen. Choose the column to predict.", "target")
         return self.target
 
     def require_categories(self, to: str = "encode") -> None:
@@ -96,6 +96,14 @@ class Dataset:
             table_rows=self.table_rows[rows],
             groups=None if self.groups is None else self.groups[rows],
             times=None if self.times is None else self.times[rows],
+        )
+
+    def split_by(self, groups: Any, times: Any) -> "Dataset":
+        """With groups or times as scikit-learn passes them: a label or a moment for each row, or nothing."""
+        return replace(
+            self,
+            groups=None if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0],
+            times=None if times is None else pd.Series(times).rank(method="dense").to_numpy(),
         )
 
     def sample(self, rows: int, seed: int = 0) -> "Dataset":
@@ -132,7 +140,7 @@ def build_dataset(table: Table, tags: Tags) -> Dataset:
     if tags.target and tags.target in (tags.group, tags.time):
         raise InputError("The target cannot also decide the splits. Choose another group or time column.")
     usable, target = np.ones(table.rows, dtype=bool), None
-    notes: list[str] = []
+    notes: list[Note] = []
     if tags.target:
         target, notes = _target(table[tags.target], tags)
         usable &= np.isfinite(target.values)
@@ -140,7 +148,7 @@ def build_dataset(table: Table, tags: Tags) -> Dataset:
     if tags.time:
         times = column_numbers(table[tags.time]) / (DAY if table[tags.time].kind == "date" else 1)
     if times is not None and (undated := usable & np.isnan(times)).any():
-        notes.append(f"Left out {counted(int(undated.sum()), 'row')} without a time.")
+        notes.append(note(About.NO_TIME, tags.time, rows=int(undated.sum())))
         usable &= ~undated
     rows = np.flatnonzero(usable)
     if not len(rows):
@@ -152,7 +160,7 @@ def build_dataset(table: Table, tags: Tags) -> Dataset:
     for index, name in enumerate(names):
         numbers[index] = column_numbers(table[name])[kept]
         if table[name].kind == "text" and (lost := int(np.isnan(numbers[index]).sum()) - table[name].missing) > 0:
-            notes.append(f"In {quote(name)}, {counted(lost, 'cell')} held no number and became missing.")
+            notes.append(note(About.TEXT_AS_NUMBERS, name, cells=lost))
     return Dataset(
         features=tuple(_feature(table[name], tags, kept) for name in tags.having("nominal", "ordinal")),
         number_names=tuple(names),
@@ -169,7 +177,7 @@ def build_dataset(table: Table, tags: Tags) -> Dataset:
 def column_numbers(column: Column) -> Floats:
     if column.kind != "text":
         return column.numbers
-    values, _ = parse_numbers(column.texts, ".")
+    values = column.format.values(column.texts)
     if np.isnan(values).all() and column.distinct:
         raise InputError(f"{quote(column.name)} holds no numbers or dates. Give it another role.")
     return values[column.codes]
@@ -189,10 +197,10 @@ def _feature(column: Column, tags: Tags, rows: Ints | slice) -> Feature:
 def _groups(column: Column) -> Ints:
     """A row without a group is a group of its own."""
     codes = column.codes if column.kind == "text" else pd.factorize(column.values)[0][column.codes]
-    return np.where(column.absent[column.codes], len(column.texts) + np.arange(len(codes)), codes)
+    return np.where(column.absent[column.codes], len(column.cells) + np.arange(len(codes)), codes)
 
 
-def _target(column: Column, tags: Tags) -> tuple[Target, list[str]]:
+def _target(column: Column, tags: Tags) -> tuple[Target, list[Note]]:
     name, notes = quote(column.name), []
     if column.distinct < 2:
         raise InputError(f"The target {name} has {'one' if column.distinct else 'no'} value. Choose another column.")
@@ -218,11 +226,11 @@ def _target(column: Column, tags: Tags) -> tuple[Target, list[str]]:
             classes = tuple(each for each, count in zip(names, counts, strict=False) if count > 1)
             value_of = [classes.index(each) if each in classes else np.nan for each in names]
             if lone := [each for each in names if each not in classes]:
-                notes.append(f"Left out {counted(len(lone), 'row')} whose class occurs once: {quoted(lone)}.")
+                notes.append(note(About.LONE_CLASSES, column.name, rows=len(lone), classes=lone))
             if len(classes) < 2:
                 raise InputError(f"The target {name} needs two classes that occur more than once. Choose another.")
         values = np.array([*value_of, np.nan])[column.classes.codes]
         target = Target(column.name, "binary" if len(classes) == 2 else "multiclass", values, classes)
     if missing:
-        notes.append(f"Left out {counted(missing, 'row')} without a target.")
+        notes.append(note(About.NO_TARGET, column.name, rows=missing))
     return target, notes

@@ -1,5 +1,6 @@
 """Dates in their usual spellings, as seconds since 1970."""
 
+import re
 from itertools import product
 
 import numpy as np
@@ -12,6 +13,7 @@ from encoders.table.numbers import matches
 _DAY_AND_MONTH = r"^(?P<first>\d{1,2})[-/.](?P<second>\d{1,2})[-/.](\d{4}|\d{2})\b"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = rf"(?i)^\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_DAY_AND_MONTH}|^\d\d?[- ]{_MONTH},?[- ]\d\d|^{_MONTH} \d\d?,? \d{{4}}"
+_OFFSET = r"(:\d\d(?:\.\d+)?) ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)$"
 _NAMED = ["%d %b %Y", "%d %B %Y", "%d %b %y", "%b %d %Y", "%B %d %Y", "%Y %m %d"]
 _CLOCKS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 _SPREADSHEET_DAYS_TO_1970 = 25_569
@@ -33,28 +35,33 @@ def day_first_evidence(texts: Texts) -> tuple[bool, bool | None]:
 
 
 def parse_dates(texts: Texts, day_first: bool) -> Floats:
-    """NaN where a text is no date. Times with an offset become UTC; the others stay as written."""
+    """NaN where a text is no date. Times keep the clock as written, whatever their offset."""
     seconds = np.full(len(texts), np.nan)
+    texts = pc.replace_substring_regex(texts, _OFFSET, r"\1")
     iso = matches(texts, r"^\d{4}-")
     seconds[iso] = _seconds(texts.filter(iso), "ISO8601")
-    spaced = pc.replace_substring_regex(texts, r"[-/., ]+", " ")
+    pending = np.flatnonzero(np.isnan(seconds))
+    spaced = pc.replace_substring_regex(texts.take(pending), r"[-/., ]+", " ")
+    # Texts of one shape, such as "9 a 9", fit the same few layouts, so the others need not be tried.
+    shapes = pc.replace_substring_regex(pc.replace_substring_regex(spaced, r"\pL+", "a"), r"\d+", "9")
     order = "%d %m" if day_first else "%m %d"
+    present = set(shapes.unique().to_pylist())
     for date, clock in product([f"{order} %Y", f"{order} %y", *_NAMED], _CLOCKS):
-        pending = np.flatnonzero(np.isnan(seconds))
-        if not len(pending):
-            break
-        probe = pending[:: max(len(pending) // 50, 1)]
-        if np.isfinite(_seconds(spaced.take(probe), date + clock)).any():
-            seconds[pending] = _seconds(spaced.take(pending), date + clock)
+        shape = re.sub("%.", "9", re.sub("%[bBp]", "a", date + clock))
+        if shape in present:
+            fitting = np.asarray(pc.equal(shapes, shape)) & np.isnan(seconds[pending])
+            seconds[pending[fitting]] = _seconds(spaced.filter(fitting), date + clock)
     return seconds
 
 
-def from_serial_days(name: str, values: Floats) -> Floats | None:
+def are_serial_days(name: str, values: Floats) -> bool:
     """A column called a date that holds a spreadsheet's day numbers (1954 to 2064)."""
     known = values[np.isfinite(values)]
-    if "date" not in name.casefold().replace("_", " ").split() or known.min() < 20_000 or known.max() > 60_000:
-        return None
-    return (values - _SPREADSHEET_DAYS_TO_1970) * DAY
+    return "date" in name.casefold().replace("_", " ").split() and known.min() >= 20_000 and known.max() <= 60_000
+
+
+def from_serial_days(days: Floats) -> Floats:
+    return (days - _SPREADSHEET_DAYS_TO_1970) * DAY
 
 
 def _seconds(texts: Texts, layout: str) -> Floats:

@@ -15,16 +15,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from encoders.arrays import Texts
-from encoders.messages import InputError, counted, quote
-from encoders.table.grid import HEAD_ROWS, NO_ROWS, Grid, at_lines, locate, title_note
+from encoders.messages import InputError, quote
+from encoders.notes import About, Note, note
+from encoders.table.grid import HEAD_ROWS, NO_ROWS, Expected, Grid, locate, title_note
 from encoders.table.options import SEPARATORS, ReadOptions, check_width
 
 _SNIFFED_CHARACTERS = 30_000
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_CODE_PAGES = (*(f"cp{page}" for page in range(1250, 1257)), "cp932", "gb18030", "cp949", "big5hkscs")
 csv.field_size_limit(2**31 - 1)  # a long cell is not an error
 
 
-def read_delimited(data: bytes, options: ReadOptions) -> Grid:
-    encoding = options.encoding or _detect_encoding(data)
+def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None) -> Grid:
+    encoding = options.encoding or _detect_encoding(data, expected.reading.encoding if expected else None)
     text = _decode(data, encoding)
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -34,7 +37,7 @@ def read_delimited(data: bytes, options: ReadOptions) -> Grid:
     declared = re.fullmatch(r'"?sep=([ -~\t])"?\n?', head_lines[0], re.IGNORECASE)
     if declared:
         head_lines[0] = "\n"
-    separator = options.separator or (declared[1] if declared else _sniff(head_lines[options.skip_rows :]))
+    separator = options.separator or (declared[1] if declared else _sniff(head_lines[options.skip_rows :], expected))
     if separator == " ":
         text = re.sub(rb"(?m)^ +| +$", b"", text)
         head_lines = [line.strip(" \n") + "\n" for line in head_lines]
@@ -43,7 +46,7 @@ def read_delimited(data: bytes, options: ReadOptions) -> Grid:
     head: list[list[str]] = []
     for line, row in _records(iter(head_lines), separator, 1):
         head += [*([[]] * (line - 1 - len(head))), row]
-    options = locate(head, replace(options, encoding=encoding, separator=separator))
+    options = locate(head, replace(options, encoding=encoding, separator=separator), expected)
     skipped = options.skip_rows or 0
     width = len(head[skipped]) if options.header else _usual_width(head[skipped:])
     check_width(width)
@@ -52,7 +55,7 @@ def read_delimited(data: bytes, options: ReadOptions) -> Grid:
     body = text[sum(len(stream.readline()) for _ in range(skipped)) :]
     columns = _parse(body, separator, width)
     lines = np.arange(len(columns[0]) if columns else 0) + skipped + 1
-    notes: list[str] = []
+    notes: list[Note] = []
     if not columns or _is_irregular(body, columns, separator):
         widest, starts, notes = _audit(body, separator, width, skipped + 1)
         columns = columns or _parse(body, separator, widest)[:width]
@@ -62,8 +65,16 @@ def read_delimited(data: bytes, options: ReadOptions) -> Grid:
     return Grid(columns, lines, options, (*title_note(head, skipped), *notes))
 
 
-def _detect_encoding(data: bytes) -> str:
-    found = chardet.detect(data, max_bytes=max(len(data), 1), prefer_superset=False, compat_names=False)
+def _detect_encoding(data: bytes, earlier: str | None) -> str:
+    """A few new rows hold too few letters to tell code pages apart, so the training file's is the only one offered."""
+    code_pages = [earlier] if earlier in _CODE_PAGES else _CODE_PAGES
+    found = chardet.detect(
+        data,
+        max_bytes=max(len(data), 1),
+        include_encodings=[*_UNICODE, *code_pages],
+        prefer_superset=False,
+        compat_names=False,
+    )
     if found["encoding"] is None:
         raise InputError("This is not a table that can be read. Save it as CSV, .xlsx or Parquet.")
     return found["encoding"]
@@ -82,7 +93,7 @@ def _decode(data: bytes, encoding: str) -> bytes:
         raise InputError(f"Line {line} is not {quote(encoding)} text. Choose another encoding.") from error
 
 
-def _sniff(lines: list[str]) -> str:
+def _sniff(lines: list[str], expected: Expected | None) -> str:
     sample = ""
     for line in lines:
         if len(sample) > _SNIFFED_CHARACTERS:
@@ -90,6 +101,8 @@ def _sniff(lines: list[str]) -> str:
         sample += line if line.strip() else ""
     # A space is also punctuation, so it separates only where no other separator is in general use.
     rows = re.sub(r'"[^"]*"', "x", sample).splitlines()
+    if expected and _still_separates(rows, expected):
+        return str(expected.reading.separator)
     common = [mark for mark in SEPARATORS if sum(mark in row for row in rows) > len(rows) / 2]
     marks = [mark for mark in common if mark != " "] or common
     if marks == [" "]:
@@ -101,8 +114,17 @@ def _sniff(lines: list[str]) -> str:
     dialect = clevercsv.Sniffer().sniff(sample[:_SNIFFED_CHARACTERS], delimiters=marks)
     if dialect is None or not dialect.delimiter:
         names = " or ".join(SEPARATORS[mark] for mark in marks)
-        raise InputError(f"The separator could be {names}. Choose it in the reading options (--sep).")
+        raise InputError(f"The separator could be {names}. Choose it in the reading options.", "separator")
     return dialect.delimiter
+
+
+def _still_separates(rows: list[str], expected: Expected) -> bool:
+    """Whether the training file's separator is this file's too."""
+    earlier = expected.reading.separator
+    if earlier is None or not rows:
+        return False
+    rivals = [rows[0].count(mark) for mark in SEPARATORS if mark != " "]
+    return rows[0].count(earlier) >= max(rivals) and (expected.width == 1 or all(earlier in row for row in rows))
 
 
 def _records(lines: Iterator[str], separator: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
@@ -145,7 +167,7 @@ def _is_irregular(body: bytes, columns: list[Texts], separator: str) -> bool:
     return pc.any(ends_empty).as_py() and body.count(separator.encode()) != rows * (len(columns) - 1)
 
 
-def _audit(body: bytes, separator: str, width: int, first_line: int) -> tuple[int, list[int], list[str]]:
+def _audit(body: bytes, separator: str, width: int, first_line: int) -> tuple[int, list[int], list[Note]]:
     """Refuse rows that are too long. Return the widest row, each row's line, and what to tell the user."""
     widest, starts, short, spanning = width, [], [], []
     for line, row in _records(io.StringIO(body.decode(), newline="\n"), separator, first_line):
@@ -161,13 +183,5 @@ def _audit(body: bytes, separator: str, width: int, first_line: int) -> tuple[in
         if "\n" in "".join(row):
             spanning.append(line)
     check_width(widest)
-    notes = []
-    if short:
-        count = counted(len(short), "row")
-        notes.append(f"{count} ended early ({at_lines(short)}); the cells not given count as missing.")
-    if spanning:
-        notes.append(
-            f"Rows and lines differ: {counted(len(spanning), 'row')} ran over several lines inside quotes "
-            f"({at_lines(spanning)}). If that is not meant, look for a stray quote there."
-        )
-    return widest, starts, notes
+    found = {About.SHORT_ROWS: short, About.SPANNING_ROWS: spanning}
+    return widest, starts, [note(kind, rows=len(lines), lines=lines) for kind, lines in found.items() if lines]

@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Protocol
 
 import numpy as np
 import pyarrow.compute as pc
 
 from encoders.arrays import Ints, Mask, Texts
-from encoders.messages import InputError, counted, listing, quote
+from encoders.messages import InputError
+from encoders.notes import About, Note, note
 from encoders.table.numbers import MISSING_MARKERS
 from encoders.table.options import ReadOptions
 
@@ -23,6 +25,20 @@ _MOST_FOOTER_ROWS = 5
 Row = Sequence[str]
 
 
+class Expected(Protocol):
+    """A table that has been read before. Its names and values say more than the few rows of a new file can."""
+
+    @property
+    def reading(self) -> ReadOptions: ...
+
+    @property
+    def width(self) -> int: ...
+
+    def is_header(self, row: Row) -> bool: ...
+
+    def is_data(self, row: Row) -> bool: ...
+
+
 @dataclass(frozen=True)
 class Grid:
     """One text array per column, with the line of the file that each row starts on."""
@@ -30,7 +46,7 @@ class Grid:
     columns: list[Texts]
     lines: Ints
     options: ReadOptions
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     sheets: tuple[str, ...] = ()
 
     def row(self, index: int) -> list[str]:
@@ -66,14 +82,24 @@ def is_header(row: Row, below: Sequence[Row]) -> bool:
     return as_name >= as_value
 
 
-def locate(head: Sequence[Row], options: ReadOptions) -> ReadOptions:
+def locate(head: Sequence[Row], options: ReadOptions, expected: Expected | None = None) -> ReadOptions:
     """Settle how many of the first rows lie above the table, and whether a header opens it."""
+    if expected and options.skip_rows is None and options.header is not False:
+        for start, row in enumerate(head):
+            if expected.is_header(row):
+                return replace(options, skip_rows=start, header=True)
     start = _title_rows(head) if options.skip_rows is None else options.skip_rows
     while start < len(head) and not _filled(head[start]):
         start += 1
     if start >= len(head):
         raise InputError(NO_ROWS)
-    header = is_header(head[start], head[start + 1 :]) if options.header is None else options.header
+    first, *below = head[start:]
+    if options.header is not None:
+        header = options.header
+    elif expected:
+        header = expected.is_header(first) or (any(map(_filled, below)) and not expected.is_data(first))
+    else:
+        header = is_header(first, below)
     return replace(options, skip_rows=start, header=header)
 
 
@@ -95,51 +121,49 @@ def _title_rows(head: Sequence[Row]) -> int:
     return start
 
 
-def title_note(head: Sequence[Row], skipped: int) -> tuple[str, ...]:
+def title_note(head: Sequence[Row], skipped: int) -> tuple[Note, ...]:
     texts = [" ".join(row).strip() for row in head[:skipped] if _filled(row)]
-    if not texts:
-        return ()
-    lines = "line 1" if skipped == 1 else f"lines 1 to {skipped}"
-    return (f"Skipped {lines} above the table, starting with {quote(texts[0])}.",)
+    return (note(About.TITLE_LINES, lines=skipped, text=texts[0]),) if texts else ()
 
 
-def split_header(grid: Grid) -> tuple[list[str], Grid]:
+def split_header(grid: Grid, keep_empty_columns: bool = False) -> tuple[list[str], Grid]:
     """Give every column a name of its own, and keep only the rows that hold data."""
     written = grid.row(0) if grid.options.header else [""] * len(grid.columns)
     notes = list(grid.notes)
     if grid.options.header:
         grid = replace(grid, columns=[column[1:] for column in grid.columns], lines=grid.lines[1:])
     else:
-        notes.append("The first row is data, so the columns are named column_1, column_2 and so on.")
+        notes.append(note(About.NO_HEADER))
 
-    dropped = {"blank row": _rows_equal_to(grid, [""] * len(written))}
+    dropped = {About.BLANK_ROWS: _rows_equal_to(grid, [""] * len(written))}
     if grid.options.header and grid.options.drop_summary_rows:
-        dropped["copy of the header"] = _rows_equal_to(grid, written)
+        dropped[About.REPEATED_HEADER] = _rows_equal_to(grid, written)
     keep = ~np.logical_or.reduce(list(dropped.values()))
     if not keep.any():
         raise InputError(NO_ROWS)
-    for what, rows in dropped.items():
+    for kind, rows in dropped.items():
         if rows.any():
-            count = counted(int(rows.sum()), what, what.replace("row", "rows").replace("copy", "copies"))
-            notes.append(f"Dropped {count} ({at_lines(grid.lines[rows])}).")
+            notes.append(note(kind, rows=int(rows.sum()), lines=grid.lines[rows].tolist()))
     if grid.options.drop_summary_rows:
         for row, what in _summary_rows(grid, np.flatnonzero(keep)).items():
             keep[row] = False
-            notes.append(f"Dropped line {grid.lines[row]}, {what}: {quote(' '.join(grid.row(row)).strip())}.")
+            notes.append(
+                note(About.SUMMARY_ROW, line=int(grid.lines[row]), what=what, text=" ".join(grid.row(row)).strip())
+            )
 
     columns = grid.columns if keep.all() else [column.filter(keep) for column in grid.columns]
-    used = [index for index, name in enumerate(written) if name or not _cells_equal(columns[index], "").all()]
+    used = [
+        index
+        for index, name in enumerate(written)
+        if name or keep_empty_columns or not _cells_equal(columns[index], "").all()
+    ]
     names = distinct_names([written[index] or f"column_{index + 1}" for index in used])
     if grid.options.header:
         renamed = [name for name, index in zip(names, used, strict=True) if name != written[index]]
-        if renamed:
-            notes.append(f"Columns with an empty or repeated name became {listing(map(quote, renamed))}.")
+        if renamed and not keep_empty_columns:
+            notes.append(note(About.RENAMED_COLUMNS, names=renamed))
     columns = [columns[index] for index in used]
     return names, replace(grid, columns=columns, lines=grid.lines[keep], notes=tuple(notes))
-
-
-def at_lines(lines: Ints | Sequence[int]) -> str:
-    return f"{'line' if len(lines) == 1 else 'lines'} {listing(lines, 5)}"
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

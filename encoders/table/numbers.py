@@ -20,7 +20,7 @@ MISSING_MARKERS = frozenset(
 _SIGNS = r"\p{Sc}|%|\b(USD|EUR|GBP|CHF|R\$|US\$)"
 _EXPONENT = r"([eE][-+]?\d+)?"
 _PLAIN = rf"^[-+]?(\d+\.?\d*|\.\d+){_EXPONENT}$"
-_LARGEST = 1e150  # its square is still finite
+LARGEST = 1e150  # its square is still finite
 
 
 def _written(decimal: Mark) -> str:
@@ -53,7 +53,7 @@ def parse_numbers(texts: Texts, decimal: Mark, unit: str = "") -> tuple[Floats, 
         rest = pc.replace_substring_regex(rest.filter(valid), rf"[^-+\deE{decimal}]", "")
         dressed[dressed] = valid
         values[dressed] = pc.replace_substring(rest, ",", ".").cast(pa.float64())
-    values[np.abs(values) > _LARGEST] = np.nan
+    values[np.abs(values) > LARGEST] = np.nan
     return values, dressed
 
 
@@ -75,7 +75,7 @@ def shared_unit(sample: Iterable[str]) -> str:
 
 def has_code_digits(texts: Texts) -> bool:
     """Leading zeros, or more digits than a float holds: reading these as numbers would merge them."""
-    return bool(matches(texts, r"^(0\d+|\d{16,})$").any())
+    return bool(matches(texts, r"^(0\d+|-?\d{16,})$").any())
 
 
 def number_name(value: float) -> str:

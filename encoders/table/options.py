@@ -1,9 +1,10 @@
 """The choices made while reading a file, and the limits on what is read."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal
 
-from encoders.messages import InputError, quote
+from encoders.messages import InputError, quote, unknown
 
 MAX_COLUMNS = 2_000
 MAX_WORKBOOK_CELLS = 5_000_000
@@ -34,9 +35,12 @@ class ReadOptions:
         if self.skip_rows is not None and self.skip_rows < 0:
             raise InputError("The number of lines to skip cannot be negative.")
 
-    def for_second_file(self) -> "ReadOptions":
-        """How values are spelled carries over to a test set; where its table sits may differ."""
-        return ReadOptions(decimal=self.decimal, day_first=self.day_first, merge_case=self.merge_case)
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "ReadOptions":
+        names = [each.name for each in fields(cls)]
+        for name in options.keys() - set(names):
+            raise unknown("reading option", name, names)
+        return cls(**options)
 
     def describe(self) -> str:
         parts = [
@@ -53,4 +57,11 @@ def check_width(columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise InputError(
             f"The table has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Remove those that you do not need."
+        )
+
+
+def check_cells(cells: int, limit: int, what: str) -> None:
+    if cells > limit:
+        raise InputError(
+            f"The {what} holds more than the limit of {limit:,} cells. Save the part that you need as CSV."
         )

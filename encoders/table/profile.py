@@ -1,163 +1,178 @@
-"""Decide what each column holds, from its distinct texts, and say what that changed."""
+"""Guess how each column is written, from its distinct cells, and say what reading it that way changed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from encoders.arrays import Floats, Ints, Mask, Texts
-from encoders.messages import counted, listing, quote, quoted
+from encoders.notes import About, Note, note
 from encoders.table import dates, numbers
+from encoders.table.cells import Cells, Distinct
 from encoders.table.column import Column
+from encoders.table.formats import Format
 from encoders.table.options import ReadOptions
-from encoders.table.spelling import merge_spellings
+from encoders.table.spelling import case_rule, merge_spellings
+
+Profiled = tuple[Column, list[Note]]
 
 _SAMPLE = 400
-_PADDING = " \t\n\r\x00\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 
 @dataclass(frozen=True)
-class Cells:
-    """A column's trimmed texts, before its kind is known."""
+class Survey:
+    """A text column before its kind is known."""
 
     name: str
-    codes: Ints
-    texts: Texts
-    counts: Ints
+    distinct: Distinct  # trimmed
     sample: Texts  # a spread of the texts, without the missing markers
     unit: str
     mark: numbers.Mark | None  # the decimal mark, where the column itself shows it
     trimmed: int
 
 
-def gather(name: str, column: Texts) -> Cells:
-    spread = column.take(np.arange(0, len(column), max(len(column) // 5_000, 1))).unique()
-    if len(spread) > 4_900 and numbers.matches(spread, r"^-?\d*\.\d").mean() > 0.9:
-        # Measurements hardly repeat, so finding the distinct ones would cost more than it saves.
-        codes, raw = np.arange(len(column), dtype=np.int32), column.combine_chunks()
-    else:
-        encoded = column.dictionary_encode().combine_chunks()
-        codes, raw = np.asarray(encoded.indices), encoded.dictionary
-    counts = np.bincount(codes)
-    texts = pc.utf8_trim(raw, _PADDING)
-    padded = np.asarray(pc.not_equal(texts, raw))
-    trimmed = int(counts[padded].sum())
-    if trimmed:
+def survey(cells: Cells) -> Survey | None:
+    """Nothing for a frame's numbers and moments, whose type is believed."""
+    if cells.holds_moments or (cells.holds_numbers and not _too_long_for_floats(cells.array)):
+        return None
+    distinct = cells.distinct
+    codes, texts = distinct.codes, distinct.texts
+    padded = np.asarray(pc.not_equal(texts, distinct.cells.cast(pa.string())).fill_null(False))
+    if padded.any() or cells.from_frame:  # there, a null and an empty text are the same
         encoded = texts.dictionary_encode()
         codes, texts = np.asarray(encoded.indices)[codes], encoded.dictionary
-        counts = np.bincount(codes)
     sample = texts.take(np.arange(0, len(texts), max(len(texts) // _SAMPLE, 1)))
     sample = sample.filter(~numbers.is_missing_marker(sample))
-    unit = numbers.shared_unit(sample.to_pylist())
-    return Cells(name, codes, texts, counts, sample, unit, numbers.evident_mark(sample, unit), trimmed)
+    unit, trimmed = numbers.shared_unit(sample.to_pylist()), int(distinct.counts[padded].sum()) if padded.any() else 0
+    return Survey(cells.name, Distinct(codes, texts), sample, unit, numbers.evident_mark(sample, unit), trimmed)
 
 
-def profile(cells: Cells, lines: Ints, options: ReadOptions, usual: numbers.Mark | None) -> tuple[Column, list[str]]:
+def _too_long_for_floats(array: pa.Array) -> bool:
+    return pa.types.is_integer(array.type) and any(abs(end or 0) >= 2**53 for end in pc.min_max(array).as_py().values())
+
+
+def profile(
+    cells: Cells, seen: Survey | None, lines: Ints, options: ReadOptions, usual: numbers.Mark | None
+) -> Profiled:
     """`usual` is the decimal mark that the file's other columns show."""
-    found = _as_dates(cells, lines, options) or _as_numbers(cells, lines, options, usual)
-    column, notes = found or _as_text(cells, options)
-    if cells.trimmed:
-        notes.append(f"In {quote(cells.name)}, removed spaces around {counted(cells.trimmed, 'cell')}.")
+    if seen is None:
+        written, distinct = (
+            Format("date" if cells.holds_moments else "number", from_frame=True, typed=True),
+            cells.distinct,
+        )
+        return Column(cells.name, written, distinct.codes, distinct.cells, cells.distinct_values), []
+    found = None
+    if not cells.categorical and not (cells.from_frame and _are_digits(seen)):
+        found = _as_dates(seen, lines, options) or _as_numbers(seen, lines, options, usual)
+    column, notes = found or _as_text(cells, seen, options)
+    if seen.trimmed:
+        notes.append(note(About.TRIMMED, cells.name, cells=seen.trimmed))
     return column, notes
 
 
-def _as_text(cells: Cells, options: ReadOptions) -> tuple[Column, list[str]]:
-    standing, notes = merge_spellings(cells.name, cells.texts, cells.counts, options.merge_case)
-    codes, texts = cells.codes, cells.texts
+def _are_digits(seen: Survey) -> bool:
+    """Any reader would have made these numbers, so whoever built the frame meant them as text."""
+    texts = seen.distinct.cells
+    if not numbers.matches(seen.sample, r"^-?\d+(\.0)?$").all() or seen.trimmed:
+        return False
+    return bool(numbers.matches(texts, r"^(-?\d+(\.0)?)?$").all())
+
+
+def _as_text(cells: Cells, seen: Survey, options: ReadOptions) -> Profiled:
+    codes, texts = seen.distinct.codes, seen.distinct.cells
+    case = "none" if cells.order else case_rule(texts, options.merge_case)
+    standing, notes = merge_spellings(cells.name, texts, seen.distinct.counts, case)
     if notes:
         kept, position = np.unique(standing, return_inverse=True)
         codes, texts = position.astype(np.int32)[codes], texts.take(kept)
     texts = pc.replace_substring(pc.utf8_normalize(texts, "NFC"), "\xa0", " ")
-    return Column(cells.name, "text", codes, texts, np.full(len(texts), np.nan)), notes
+    written = Format("text", seen.mark or options.decimal or ".", merge_case=case, from_frame=cells.from_frame)
+    return Column(cells.name, written, codes, texts, np.full(len(texts), np.nan), cells.order, cells.categorical), notes
 
 
-def _as_numbers(
-    cells: Cells, lines: Ints, options: ReadOptions, usual: numbers.Mark | None
-) -> tuple[Column, list[str]] | None:
-    mark = cells.mark or options.decimal or usual
+def _as_numbers(seen: Survey, lines: Ints, options: ReadOptions, usual: numbers.Mark | None) -> Profiled | None:
+    mark, distinct = seen.mark or options.decimal or usual, seen.distinct
     if mark is None:
         mark = "," if options.separator == ";" else "."  # semicolons come from where the comma is taken
-    if not len(cells.sample) or np.isfinite(numbers.parse_numbers(cells.sample, mark, cells.unit)[0]).mean() < 0.4:
+    if not len(seen.sample) or np.isfinite(numbers.parse_numbers(seen.sample, mark, seen.unit)[0]).mean() < 0.4:
         return None
-    values, dressed = numbers.parse_numbers(cells.texts, mark, cells.unit)
-    strays = _strays(cells, values)
-    if not _few_enough(cells, values, strays) or numbers.has_code_digits(cells.texts.filter(values % 1 == 0)):
+    texts = distinct.cells
+    values, dressed = numbers.parse_numbers(texts, mark, seen.unit)
+    strays = find_strays(texts, values)
+    if not _few_enough(distinct, values, strays) or numbers.has_code_digits(texts.filter(values % 1 == 0)):
         return None
 
-    notes = _lost_notes(cells, values, strays, lines, "number")
-    name = quote(cells.name)
+    notes = lost_notes(seen.name, distinct, values, lines, "number")
+    written = Format("number", mark, unit=seen.unit, merge_case=options.merge_case)
     if dressed.any():
-        first = int(dressed.argmax())
-        notes.append(
-            f"In {name}, read {counted(int(cells.counts[dressed].sum()), 'cell')} such as "
-            f"{quote(cells.texts[first])} as {numbers.number_name(values[first])}."
-        )
-    if not (cells.mark or options.decimal or usual):
-        doubtful = cells.sample.filter(
-            numbers.matches(cells.sample, r"\d,\d" if options.separator == "," else r"\d[.,]\d")
+        first, count = int(dressed.argmax()), int(distinct.counts[dressed].sum())
+        example = {"text": texts[first].as_py(), "number": numbers.number_name(values[first])}
+        notes.append(note(About.FORMATTED_NUMBERS, seen.name, cells=count, **example))
+        thousands = r"\d\.\d" if mark == "," else r"\d,\d"
+        written = replace(written, grouped=bool(numbers.matches(texts.filter(dressed), thousands).any()))
+    if not (seen.mark or options.decimal or usual):
+        doubtful = seen.sample.filter(
+            numbers.matches(seen.sample, r"\d,\d" if options.separator == "," else r"\d[.,]\d")
         )
         if len(doubtful):
-            notes.append(
-                f"In {name}, {quote(doubtful[0])} could hold a decimal mark or a thousands separator; "
-                f"{quote(mark)} was taken as the decimal mark. If that is wrong, set it (--decimal)."
-            )
-    if (seconds := dates.from_serial_days(cells.name, values)) is not None:
-        notes.append(f"Read {name} as a spreadsheet's day numbers, which are dates.")
-        return Column(cells.name, "date", cells.codes, cells.texts, seconds), notes
-    return Column(cells.name, "number", cells.codes, cells.texts, values), notes
+            notes.append(note(About.DOUBTFUL_MARK, seen.name, text=doubtful[0].as_py(), mark=mark, option="decimal"))
+    if dates.are_serial_days(seen.name, values):
+        notes.append(note(About.SERIAL_DAYS, seen.name))
+        written, values = replace(written, kind="date", serial_days=True), dates.from_serial_days(values)
+    return Column(seen.name, written, distinct.codes, texts, values), notes
 
 
-def _as_dates(cells: Cells, lines: Ints, options: ReadOptions) -> tuple[Column, list[str]] | None:
-    if not len(cells.sample) or not dates.look_like_dates(cells.sample):
+def _as_dates(seen: Survey, lines: Ints, options: ReadOptions) -> Profiled | None:
+    if not len(seen.sample) or not dates.look_like_dates(seen.sample):
         return None
-    matters, evident = dates.day_first_evidence(cells.texts)
-    customary = options.separator == ";" or bool(numbers.matches(cells.sample, r"^\d+\.\d+\.").any())
+    texts = seen.distinct.cells
+    matters, evident = dates.day_first_evidence(texts)
+    customary = options.separator == ";" or bool(numbers.matches(seen.sample, r"^\d+\.\d+\.").any())
     day_first = next(choice for choice in (evident, options.day_first, customary) if choice is not None)
-    seconds = dates.parse_dates(cells.texts, day_first)
-    strays = _strays(cells, seconds)
-    if not _few_enough(cells, seconds, strays):
+    written = Format("date", day_first=day_first)
+    seconds = written.values(texts)
+    if not _few_enough(seen.distinct, seconds, find_strays(texts, seconds)):
         return None
-    notes = _lost_notes(cells, seconds, strays, lines, "date")
+    notes = lost_notes(seen.name, seen.distinct, seconds, lines, "date")
     if matters and evident is None and options.day_first is None:
+        first = "day" if day_first else "month"
         notes.append(
-            f"In {quote(cells.name)}, day and month cannot be told apart ({quote(cells.sample[0])}); the "
-            f"{'day' if day_first else 'month'} was taken to come first. If that is wrong, set the order (--dates)."
+            note(About.DOUBTFUL_DATES, seen.name, text=seen.sample[0].as_py(), first=first, option="day_first")
         )
-    return Column(cells.name, "date", cells.codes, cells.texts, seconds), notes
+    return Column(seen.name, written, seen.distinct.codes, texts, seconds), notes
 
 
-def _strays(cells: Cells, values: Floats) -> Mask:
+def find_strays(texts: Texts, values: Floats) -> Mask:
+    """The texts that have no value, and are no usual mark for a missing one."""
     strays = np.isnan(values)
-    strays[strays] = ~numbers.is_missing_marker(cells.texts.filter(pa.array(strays)))
+    strays[strays] = ~numbers.is_missing_marker(texts.filter(pa.array(strays)))
     return strays
 
 
-def _few_enough(cells: Cells, values: Floats, strays: Mask) -> bool:
+def _few_enough(distinct: Distinct, values: Floats, strays: Mask) -> bool:
     """A few words among many values are slips. Among a few values ("1, 2, 3, more") they are levels."""
     parsed = np.isfinite(values)
     if not strays.any():
         return bool(parsed.any())
-    stray_rows, rows = cells.counts[strays].sum(), cells.counts[parsed].sum()
+    stray_rows, rows = distinct.counts[strays].sum(), distinct.counts[parsed].sum()
     if parsed.sum() >= 20 and strays.sum() <= 5:
         return True
     return bool(stray_rows <= rows / 8 and (parsed.sum() >= 12 or stray_rows <= 2))
 
 
-def _lost_notes(cells: Cells, values: Floats, strays: Mask, lines: Ints, kind: str) -> list[str]:
-    notes = []
-    markers = np.isnan(values) & ~strays
+def lost_notes(name: str, distinct: Distinct, values: Floats, lines: Ints, kind: str) -> list[Note]:
+    """Name the cells that held something and have no value."""
+    if not np.isnan(values).any():
+        return []
+    notes, texts = [], distinct.texts
+    strays = find_strays(texts, values)
+    markers = np.isnan(values) & ~strays & np.asarray(pc.not_equal(texts, ""))
     if markers.any():
-        markers &= np.asarray(pc.not_equal(cells.texts, ""))
-    if markers.any():
-        count = counted(int(cells.counts[markers].sum()), "cell")
-        notes.append(f"In {quote(cells.name)}, read {quoted(cells.texts.filter(markers))} as missing ({count}).")
+        count = int(distinct.counts[markers].sum())
+        notes.append(note(About.MISSING_MARKERS, name, texts=texts.filter(markers).to_pylist(), cells=count))
     if strays.any():
-        rows = np.flatnonzero(strays[cells.codes])
-        shown = [f"line {lines[row]}, {quote(cells.texts[cells.codes[row]])}" for row in rows[:4]]
-        more = [f"{len(rows) - 4:,} more"] if len(rows) > 4 else []
-        notes.append(
-            f"In {quote(cells.name)}, {counted(len(rows), 'cell')} held no {kind} and became missing: "
-            f"{listing([*shown, *more])}."
-        )
+        rows = np.flatnonzero(strays[distinct.codes])
+        examples = [(int(lines[row]), texts[distinct.codes[row]].as_py()) for row in rows[:4]]
+        notes.append(note(About.UNREADABLE_CELLS, name, cells=len(rows), kind=kind, examples=examples))
     return notes

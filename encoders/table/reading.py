@@ -1,21 +1,53 @@
-"""The way in: a file, its bytes or a data frame becomes a `Table`."""
+"""The way in: a file, its bytes or a data frame becomes columns, and for a first table, a `Table`."""
 
 from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, TypeAlias
 
-import pandas as pd
+import numpy as np
 
+from encoders.arrays import Ints
 from encoders.messages import InputError, quote
+from encoders.notes import Note
+from encoders.table.cells import Cells
 from encoders.table.column import Table
 from encoders.table.delimited import read_delimited
-from encoders.table.grid import Grid, distinct_names, split_header
-from encoders.table.options import ReadOptions
-from encoders.table.profile import gather, profile
-from encoders.table.typed_files import frame_grid, read_parquet, read_workbook
+from encoders.table.frames import frame_cells, frame_columns, read_parquet
+from encoders.table.grid import NO_ROWS, Expected, distinct_names, split_header
+from encoders.table.options import ReadOptions, check_width
+from encoders.table.profile import profile, survey
+from encoders.table.workbook import read_workbook
 
 AUTOMATIC = ReadOptions()
+
+Data: TypeAlias = Any  # a path, a `File`, or a pandas, Polars or Arrow table
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True, eq=False)
+class RawTable:
+    """Named columns, not yet typed."""
+
+    name: str
+    names: list[str]
+    columns: Sequence[Any]
+    lines: Ints  # the line of the file that each row starts on
+    options: ReadOptions  # as settled while reading
+    from_frame: bool = False
+    notes: tuple[Note, ...] = ()
+    sheets: tuple[str, ...] = ()
+
+    def cells(self, index: int) -> Cells:
+        name, column = self.names[index], self.columns[index]
+        return frame_cells(name, column) if self.from_frame else Cells(name, column)
 
 
 def file_bytes(path: str | Path) -> bytes:
@@ -25,39 +57,52 @@ def file_bytes(path: str | Path) -> bytes:
         raise InputError(f"Cannot open {quote(path, 200)}: {error.strerror}. Check the path.") from error
 
 
-def read_file(path: str | Path, options: ReadOptions = AUTOMATIC) -> Table:
-    return read_bytes(file_bytes(path), Path(path).name, options)
+def read_columns(data: Data, options: ReadOptions = AUTOMATIC, expected: Expected | None = None) -> RawTable:
+    """The content decides a file's format, since names are often wrong. `expected` is for a table that is known."""
+    if isinstance(data, str | Path):
+        data = File(Path(data).name, file_bytes(data))
+    if not isinstance(data, File):
+        return _from_frame(data, "data frame", options)
+    if data.content.startswith(b"PAR1") and data.content.endswith(b"PAR1"):
+        return _from_frame(read_parquet(data.content), data.name, options)
+    reader = read_workbook if data.content.startswith(b"PK\x03\x04") else read_delimited
+    names, grid = split_header(reader(data.content, options, expected), keep_empty_columns=expected is not None)
+    return RawTable(data.name, names, grid.columns, grid.lines, grid.options, notes=grid.notes, sheets=grid.sheets)
 
 
-def read_bytes(data: bytes, name: str, options: ReadOptions = AUTOMATIC) -> Table:
-    """The content decides the format, since file names are often wrong."""
-    if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
-        return read_frame(read_parquet(data), name, options)
-    reader = read_workbook if data.startswith(b"PK\x03\x04") else read_delimited
-    return _profiled(name, *split_header(reader(data, options)))
+def _from_frame(frame: Any, name: str, options: ReadOptions) -> RawTable:
+    """Every row is kept."""
+    names, columns = frame_columns(frame)
+    if not columns or not len(columns[0]):
+        raise InputError(NO_ROWS)
+    check_width(len(columns))
+    lines = np.arange(1, len(columns[0]) + 1)
+    return RawTable(name, distinct_names(names), columns, lines, replace(options, header=True), from_frame=True)
 
 
-def read_frame(frame: pd.DataFrame, name: str = "data frame", options: ReadOptions = AUTOMATIC) -> Table:
-    """Every row is kept. An ordered categorical column brings its order along."""
-    names = distinct_names([str(label) for label in frame.columns])
-    table = _profiled(name, names, frame_grid(frame, options))
-    for label, dtype in zip(names, frame.dtypes, strict=True):
-        if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
-            table.columns[label] = replace(table[label], order=tuple(map(str, dtype.categories)))
-    return table
+def read_table(data: Data, options: ReadOptions = AUTOMATIC) -> Table:
+    """For a training table: how each column is written is guessed from all of its rows."""
+    return data if isinstance(data, Table) else guess_table(read_columns(data, options))
 
 
-def _profiled(name: str, names: list[str], grid: Grid) -> Table:
+def read_bytes(content: bytes, name: str, options: ReadOptions = AUTOMATIC) -> Table:
+    return read_table(File(name, content), options)
+
+
+def guess_table(raw: RawTable) -> Table:
+    columns = [raw.cells(index) for index in range(len(raw.names))]
     with ThreadPoolExecutor() as pool:  # PyArrow works outside the interpreter lock
-        gathered = list(pool.map(gather, names, grid.columns))
-        marks = Counter(cells.mark for cells in gathered if cells.mark)
+        surveys = list(pool.map(survey, columns))
+        marks = Counter(seen.mark for seen in surveys if seen and seen.mark)
         usual = marks.most_common(1)[0][0] if marks else None
-        profiled = list(pool.map(lambda cells: profile(cells, grid.lines, grid.options, usual), gathered))
+        profiled = list(
+            pool.map(lambda cells, seen: profile(cells, seen, raw.lines, raw.options, usual), columns, surveys)
+        )
     return Table(
-        name=name,
+        name=raw.name,
         columns={column.name: column for column, _ in profiled},
-        rows=len(grid.lines),
-        options=replace(grid.options, decimal=grid.options.decimal or usual),
-        notes=(*grid.notes, *(note for _, notes in profiled for note in notes)),
-        sheets=grid.sheets,
+        rows=len(raw.lines),
+        options=replace(raw.options, decimal=raw.options.decimal or usual),
+        notes=(*raw.notes, *(each for _, notes in profiled for each in notes)),
+        sheets=raw.sheets,
     )

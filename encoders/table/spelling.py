@@ -1,7 +1,6 @@
 """Which spellings of a text are one level."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -9,10 +8,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from encoders.arrays import Ints, Texts
-from encoders.messages import counted, listing, quote
+from encoders.notes import About, Note, note
 from encoders.table.options import CaseMerging
 
-_WORD = re.compile(r"\b([^\W\d_]{3,}|no|ok)\b")
+_HOLDS_A_WORD = r"(^|[^\pL\pN])(\pL{3,}|no|ok)($|[^\pL\pN])"  # unlike a code such as "a" or "x7Fq"
 
 
 def natural_key(text: str) -> tuple[list[str | float], str]:
@@ -21,61 +20,53 @@ def natural_key(text: str) -> tuple[list[str | float], str]:
     return [float(part) if index % 2 else part for index, part in enumerate(parts)], text
 
 
-def word_key(text: str) -> str | None:
-    """What all spellings of a word share; `None` for a code such as "a" or "x7Fq", where case may matter."""
-    key = unicodedata.normalize("NFKC", text).lower().removesuffix(".")
-    return key if _WORD.search(key.replace("_", " ")) else None
-
-
-def match_levels(known: Sequence[str], texts: Sequence[str]) -> Ints:
-    """Each text's position among known levels, or -1. A word may differ in case, a number in form."""
-    position = {name: index for index, name in enumerate(known)}
-    codes = np.array([position.get(text, -1) for text in texts], dtype=np.int32)
-    if (codes < 0).any():
-        loose: dict[str | None, int] = {}
-        for index, name in enumerate(known):
-            key = word_key(name)
-            loose[key] = -1 if key is None or key in loose else index
-        for index in np.flatnonzero(codes < 0).tolist():
-            text = unicodedata.normalize("NFC", texts[index].strip())
-            codes[index] = position.get(re.sub(r"^(-?\d+)\.0+$", r"\1", text), loose.get(word_key(text), -1))
-    return codes
-
-
-def merge_spellings(name: str, texts: Texts, counts: Ints, case: CaseMerging) -> tuple[Ints, list[str]]:
-    """For each text, the index of the spelling that stands for it; and notes on what was done."""
-    standing = np.arange(len(texts))
+def spelling_keys(texts: Texts, case: CaseMerging) -> Texts:
+    """Texts with the same key are one level."""
     forms = pc.utf8_normalize(texts, "NFKC")
     for typeset, typed in (("[‘’]", "'"), ("[“”]", '"'), ("[‐–—]", "-")):
         forms = pc.replace_substring_regex(forms, typeset, typed)
-    loose = pc.replace_substring_regex(pc.utf8_lower(forms), r"(.)\.$", r"\1").dictionary_encode()
-    family = np.asarray(loose.indices)
+    if case == "none":
+        return forms
+    loose = pc.replace_substring_regex(pc.utf8_lower(forms), r"(.)\.$", r"\1")
+    return loose if case == "all" else pc.if_else(pc.match_substring_regex(loose, _HOLDS_A_WORD), loose, forms)
+
+
+def case_rule(texts: Texts, asked: CaseMerging) -> CaseMerging:
+    """What "words" means for this column: y and n are words, and nothing is among generated codes."""
+    if asked != "words":
+        return asked
+    first = texts[:500].to_pylist()
+    if {text.lower() for text in first} <= {"y", "n", ""}:
+        return "all"
+    return "none" if _are_tokens(first) else "words"
+
+
+def merge_spellings(name: str, texts: Texts, counts: Ints, case: CaseMerging) -> tuple[Ints, list[Note]]:
+    """For each text, the index of the spelling that stands for it; and notes on what was done."""
+    standing = np.arange(len(texts))
+    family = np.asarray(spelling_keys(texts, "all").dictionary_encode().indices)
     related = np.flatnonzero(np.bincount(family)[family] > 1)
     if not len(related):
         return standing, []
 
-    spelled = dict(zip(related.tolist(), forms.take(related).to_pylist(), strict=True))
-    tokens = _are_tokens(forms[:500].to_pylist())
-    yes_or_no = set(loose.dictionary[:3].to_pylist()) <= {"y", "n"}
-    groups: dict[tuple[int, str], list[int]] = defaultdict(list)
-    for index, form in spelled.items():
-        is_word = yes_or_no or (not tokens and word_key(form) is not None)
-        merges = case == "all" or (case == "words" and is_word)
-        groups[family[index], "" if merges else form].append(index)
+    spelled = dict(zip(related.tolist(), texts.take(related).to_pylist(), strict=True))
+    groups: dict[str, list[int]] = defaultdict(list)
+    for index, key in zip(spelled, spelling_keys(texts.take(related), case).to_pylist(), strict=True):
+        groups[key].append(index)
 
-    merged, changed, apart = [], 0, defaultdict(list)
-    for (key, _), members in groups.items():
+    merges, changed, apart = [], 0, defaultdict(list)
+    for members in groups.values():
         chosen = max(members, key=lambda index: (counts[index], spelled[index].islower()))
         standing[members] = chosen
-        apart[key].append(quote(spelled[chosen]))
+        apart[family[chosen]].append(spelled[chosen])
         if others := [index for index in members if index != chosen]:
             changed += int(counts[others].sum())
-            merged.append(f"{', '.join(quote(texts[index]) for index in others)} into {quote(texts[chosen])}")
+            merges.append(([spelled[index] for index in others], spelled[chosen]))
     notes = []
-    if merged:
-        notes.append(f"In {quote(name)}, merged {listing(merged, 4)} ({counted(changed, 'cell')}).")
-    if kept := [" / ".join(forms) for forms in apart.values() if len(forms) > 1]:
-        notes.append(f"In {quote(name)}, kept apart levels in which letter case may matter: {listing(kept, 3)}.")
+    if merges:
+        notes.append(note(About.MERGED_SPELLINGS, name, merges=merges, cells=changed))
+    if kept := [spellings for spellings in apart.values() if len(spellings) > 1]:
+        notes.append(note(About.CASE_KEPT_APART, name, groups=kept))
     return standing, notes
 
 

@@ -1,151 +1,183 @@
 """Complete the user's choices with suggestions, and check them against the table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import TypeVar
 
 from encoders.memo import remembered
-from encoders.messages import InputError, counted, quote, quoted, unknown
+from encoders.messages import quote, unknown
+from encoders.notes import About, Note, note
 from encoders.table.column import Column, Table
 from encoders.table.copies import duplicate_note
 from encoders.table.dataset import Dataset, build_dataset
-from encoders.table.derive import with_derived
+from encoders.table.derive import derived_column
 from encoders.table.giveaway import find_giveaways
-from encoders.table.roles import MOST_CLASSES, suggest_positive, suggest_target, suggest_task, suggested_role
-from encoders.table.scales import has_no_rank, recognise
-from encoders.table.spelling import match_levels
-from encoders.table.tags import Tags
+from encoders.table.matching import spelled_as
+from encoders.table.ordering import merged, ordered_levels, twins_of
+from encoders.table.roles import (
+    MOST_CLASSES,
+    Suggestion,
+    suggest_positive,
+    suggest_target,
+    suggest_task,
+    suggested_role,
+)
+from encoders.table.tags import Role, Tags
+
+Choice = TypeVar("Choice")
+CHOSEN = "Chosen by you."
 
 
 @dataclass(frozen=True, eq=False)
 class TaggedTable:
-    table: Table  # with its derived columns
+    table: Table  # with its merged levels and derived columns
     tags: Tags  # complete
     reasons: dict[str, str]
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     target_is_suggested: bool
+    ids: tuple[str, ...]  # the columns that tell rows apart
 
     @cached_property
     def dataset(self) -> Dataset:
         return build_dataset(self.table, self.tags)
 
 
-def tag_table(table: Table, choices: Tags, guess_target: bool = True) -> TaggedTable:
-    source, repeats = table, remembered(table, "repeats", None, partial(duplicate_note, table))
-    if choices.derived:
-        table = remembered(table, "derived", choices.derived, partial(with_derived, table, choices.derived))
-    chosen = {table[name].name: role for name, role in choices.roles.items() if role != "target"}
-    chosen |= {table[name].name: "ordinal" for name in choices.orders if table[name].name not in chosen}
-    roles, reasons, notes = {}, {}, [*repeats]
-    for position, column in enumerate(table):
-        suggestion = suggested_role(column, position == 0)
-        roles[column.name], reasons[column.name] = suggestion.role, suggestion.reason
+def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> TaggedTable:
+    table = _with_merged_and_derived(source, choices)
+    choices = _in_the_tables_names(table, choices)
+    suggestions = {column.name: _suggestion(table, column) for column in table}
+    roles: dict[str, Role] = {name: each.role for name, each in suggestions.items()}
+    reasons = {name: each.reason for name, each in suggestions.items()}
+    notes = list(remembered(source, "repeats", None, partial(duplicate_note, source)))
 
     target = None if choices.target is None else (choices.target, "Chosen as the target.")
     if target is None and guess_target:
-        target = suggest_target(source, set(chosen))
-    tags = replace(
-        choices,
-        group=choices.group and table[choices.group].name,
-        time=choices.time and table[choices.time].name,
-    )
+        target = suggest_target(source, set(choices.roles))
+    tags = _with_target(table[target[0]], choices) if target else choices
     if tags.time:
         roles[tags.time], reasons[tags.time] = "time", "It orders the rows in time."
-    giveaways: dict[str, str] = {}
-    if target:
-        tags = _with_target(table[target[0]], tags)
-        column = table[target[0]]
-        if tags.task == "regression" or column.distinct <= MOST_CLASSES:
-            find = partial(find_giveaways, table, column, tags.task == "regression")
-            giveaways = remembered(table, "giveaways", (column.name, tags.task), find)
-        giveaways = {name: why for name, why in giveaways.items() if name != tags.time}
-        giveaways |= _made_from(column.name, tags)
+
+    giveaways = _giveaways(table, tags)
     for name, why in giveaways.items():
-        if chosen.get(name, "ignore") == "ignore":
-            notes.append(f"{quote(name)} is ignored. {why} Give it a role to bring it back.")
-        else:
-            notes.append(f"{quote(name)} is in use, so scores will look better than they are. {why}")
+        in_use = choices.roles.get(name, "ignore") != "ignore"
+        notes.append(note(About.GIVEAWAY_IN_USE if in_use else About.GIVEAWAY_IGNORED, name, why=why))
         roles[name], reasons[name] = "ignore", why
-    for name, role in chosen.items():
+    for name, role in choices.roles.items():
         if roles[name] != role:
-            roles[name], reasons[name] = role, "Chosen by you."
+            roles[name], reasons[name] = role, CHOSEN
     if target and tags.target:
         roles[tags.target], reasons[tags.target] = "target", target[1]
         notes += _target_notes(table[tags.target], tags)
 
-    orders = {table[name].name: order for name, order in choices.orders.items()}
-    unranked = {table[name].name: levels for name, levels in choices.unranked.items()}
     scales = {
-        name: _order(table[name], orders.get(name), unranked.get(name))
+        name: ordered_levels(table[name], choices.orders.get(name), choices.unranked.get(name))
         for name, role in roles.items()
         if role == "ordinal"
     }
     tags = replace(
         tags,
         roles=roles,
-        orders={name: order for name, (order, _) in scales.items()},
-        unranked={name: rest for name, (_, rest) in scales.items()},
+        orders={name: ranked for name, (ranked, _) in scales.items()},
+        unranked={name: unranked for name, (_, unranked) in scales.items()},
     )
-    return TaggedTable(table, tags, reasons, tuple(notes), choices.target is None and target is not None)
+    ids = [name for name, each in suggestions.items() if (each.is_id and roles[name] == "ignore") or name == tags.group]
+    return TaggedTable(table, tags, reasons, tuple(notes), choices.target is None and bool(target), tuple(ids))
+
+
+def _suggestion(table: Table, column: Column) -> Suggestion:
+    suggestion = suggested_role(column, column is next(iter(table)))
+    if column.categorical and suggestion.role != "ordinal" and column.distinct > 1:
+        return Suggestion("nominal", "Its type is categorical.")
+    return suggestion
+
+
+def _with_merged_and_derived(source: Table, choices: Tags) -> Table:
+    """Each new column is kept with its source, so that a click on another tag does not make it again."""
+    table = replace(source, columns=dict(source.columns))
+
+    def chosen_for(column: Column, by_name: Mapping[str, Choice]) -> Choice | None:
+        return next((value for name, value in by_name.items() if table.find(name) is column), None)
+
+    def merge_levels(column: Column) -> None:
+        merges = chosen_for(column, choices.merges) or {}
+        merges = twins_of(column, chosen_for(column, choices.orders) or ()) | merges
+        if merges:
+            table.columns[column.name] = remembered(column, "merged", merges, partial(merged, column, merges))
+
+    def ranking(column: Column) -> tuple[str, ...]:
+        order, role = chosen_for(column, choices.orders), chosen_for(column, choices.roles)
+        if (role or ("ordinal" if order else _suggestion(table, column).role)) != "ordinal":
+            return column.levels.names
+        unranked = chosen_for(column, choices.unranked)
+        return ordered_levels(column, order, unranked)[0]
+
+    for name in {*choices.merges, *choices.orders}:
+        if column := table.find(name):
+            merge_levels(column)
+    for derivation in choices.derived:
+        sources = [table[name] for name in derivation.sources]
+        rankings = [ranking(column) for column in sources if derivation.kind == "highest_index"]
+        make = partial(derived_column, table, derivation, ranking)
+        table.columns[derivation.name] = remembered(source, f"derived {derivation}", (sources, rankings), make)
+        merge_levels(table[derivation.name])
+    return table
+
+
+def _in_the_tables_names(table: Table, choices: Tags) -> Tags:
+    """Names may be typed in another letter case. A column with an order is ordinal unless it is given a role."""
+
+    def renamed(by_name: Mapping[str, Choice]) -> dict[str, Choice]:
+        return {table[name].name: value for name, value in by_name.items()}
+
+    roles: dict[str, Role] = dict.fromkeys(renamed(choices.orders), "ordinal")
+    roles |= {name: role for name, role in renamed(choices.roles).items() if role != "target"}
+    return replace(
+        choices,
+        roles=roles,
+        orders=renamed(choices.orders),
+        unranked=renamed(choices.unranked),
+        merges=renamed(choices.merges),
+        group=choices.group and table[choices.group].name,
+        time=choices.time and table[choices.time].name,
+    )
 
 
 def _with_target(column: Column, tags: Tags) -> Tags:
     task = tags.task or ("binary" if tags.positive else suggest_task(column))
     positive = None
     if task == "binary" and tags.positive is not None:
-        (code,) = match_levels(column.classes.names, [tags.positive])
-        if code < 0:
+        (positive,) = spelled_as(column.classes.names, column.format, [tags.positive])
+        if positive is None:
             raise unknown(f"class in {quote(column.name)} called", tags.positive, column.classes.names)
-        positive = column.classes.names[code]
     elif task == "binary":
         positive = suggest_positive(column)
     return replace(tags, target=column.name, task=task, positive=positive)
 
 
-def _made_from(target: str, tags: Tags) -> dict[str, str]:
-    tainted = [target]
+def _giveaways(table: Table, tags: Tags) -> dict[str, str]:
+    """The columns that must not be used by default, each with the reason."""
+    if tags.target is None:
+        return {}
+    target, found = table[tags.target], {}
+    if tags.task == "regression" or target.distinct <= MOST_CLASSES:
+        find = partial(find_giveaways, table, target, tags.task == "regression")
+        found = remembered(target, "giveaways", (tags.task, list(table)), find)
+    tainted = [tags.target]
     for derivation in tags.derived:
-        if set(derivation.sources) & set(tainted):
+        if {table[name].name for name in derivation.sources} & set(tainted):
             tainted.append(derivation.name)
-    return dict.fromkeys(tainted[1:], "It is made from the target.")
+    found = {name: why for name, why in found.items() if name != tags.time}
+    return found | dict.fromkeys(tainted[1:], "It is made from the target.")
 
 
-def _target_notes(column: Column, tags: Tags) -> list[str]:
-    notes: list[str] = []
-    continuous = tags.task == "regression"
-    if not continuous and column.distinct > MOST_CLASSES:
-        return notes
-    if missing := column.missing:
-        notes.append(f"{counted(missing, 'row')} without a target will be left out of training and scoring.")
-    if not continuous:
-        counts = zip(column.classes.names, column.classes.counts, strict=False)
-        if rare := [name for name, count in counts if count < 5 and (tags.task != "binary" or name == tags.positive)]:
-            notes.append(f"Too rare to appear in each of five folds: {quoted(rare)} in {quote(column.name)}.")
-    return notes
-
-
-def _order(
-    column: Column, order: Sequence[str] | None, unranked: Sequence[str] | None
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The ranked levels, lowest first, and those without a rank, spelled as the table spells them."""
-    names = column.levels.names
-
-    def as_in_table(levels: Sequence[str]) -> tuple[str, ...]:
-        codes = match_levels(names, levels)
-        return tuple(names[code] if code >= 0 else level for code, level in zip(codes, levels, strict=True))
-
-    ranked = as_in_table(column.order if order is None else order)
-    if len(set(ranked)) < len(ranked):
-        raise InputError(f"The order of {quote(column.name)} names a level twice. List each level once.")
-    placed = set(ranked)
-    if unranked is None:
-        unranked = [name for name in names if name not in placed and has_no_rank(name)]
-    without = tuple(name for name in as_in_table(unranked) if name not in placed)
-    placed |= set(without)
-    rest = [name for name in names if name not in placed]
-    if ranked and rest:
-        raise InputError(f"The order of {quote(column.name)} leaves out {quoted(rest)}. Add each to the order.")
-    if not ranked:
-        scale = recognise(rest)
-        ranked = (*scale.order, *(name for name in rest if name not in scale.order)) if scale else tuple(rest)
-    return ranked, without
+def _target_notes(column: Column, tags: Tags) -> list[Note]:
+    if tags.task == "regression":
+        missing, rare = column.missing, []
+    elif column.distinct > MOST_CLASSES:
+        return []
+    else:
+        missing, counts = int(column.classes.counts[-1]), zip(column.classes.names, column.classes.counts, strict=False)
+        rare = [name for name, count in counts if count < 5 and (tags.task != "binary" or name == tags.positive)]
+    notes = [note(About.NO_TARGET, column.name, rows=missing)] if missing else []
+    return [*notes, note(About.RARE_CLASSES, column.name, classes=rare)] if rare else notes

@@ -19,6 +19,15 @@ class Derivation:
 
 
 @dataclass(frozen=True)
+class FittedDerivation:
+    """A derivation with what it learned from the training table."""
+
+    derivation: Derivation
+    edges: tuple[float, ...] = ()  # of bins
+    rankings: tuple[tuple[str, ...], ...] = ()  # each source's levels, lowest first, for the highest index
+
+
+@dataclass(frozen=True)
 class Tags:
     """The user's choices. Whatever is left out gets suggested by `tag_table`."""
 
@@ -28,6 +37,7 @@ class Tags:
     roles: dict[str, Role] = field(default_factory=dict)
     orders: dict[str, tuple[str, ...]] = field(default_factory=dict)  # ranked levels, lowest first
     unranked: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    merges: dict[str, dict[str, str]] = field(default_factory=dict)  # per column, a level and the one that it joins
     derived: tuple[Derivation, ...] = ()
     group: str | None = None  # rows that share a value stay on one side of every split
     time: str | None = None  # models train on the past and are tested on the future

@@ -10,26 +10,25 @@ import pyarrow as pa
 from encoders.arrays import Ints
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
-from encoders.messages import InputError, counted, quote, quoted
 from encoders.methods.codebook import Codebook, Encoding
 from encoders.methods.training import Training
-from encoders.table.column import Table
+from encoders.notes import About, Note, note
 from encoders.table.copies import keep_copies_together
 from encoders.table.dataset import Dataset, build_dataset
-from encoders.table.derive import with_derived
 from encoders.table.grid import distinct_names
-from encoders.table.tagging import TaggedTable
-from encoders.table.tags import Role, Tags
+from encoders.table.new_rows import NewRows
+from encoders.table.schema import Schema, schema_of
+from encoders.table.tagging import CHOSEN, TaggedTable
 
 _CELLS_PER_BATCH = 20_000_000
 
 
-def whole_table_training(dataset: Dataset, settings: Settings, for_linear_model: bool = False) -> Training:
-    """All rows as training rows, for showing and for downloads."""
-    if settings.split.keep_copies_together and not for_linear_model:
+def whole_table_training(dataset: Dataset, settings: Settings) -> Training:
+    """All rows as training rows, for Preview, the downloads and a fitted model alike."""
+    if settings.split.keep_copies_together:
         dataset = keep_copies_together(dataset)
     rows = np.arange(dataset.rows)
-    return Training(dataset, rows, settings.seed, settings.levels, for_linear_model, not _is_sorted_by_target(dataset))
+    return Training(dataset, rows, settings.seed, settings.levels, in_file_order=not _is_sorted_by_target(dataset))
 
 
 def _is_sorted_by_target(dataset: Dataset) -> bool:
@@ -51,34 +50,23 @@ def _is_sorted_by_target(dataset: Dataset) -> bool:
 class EncodedTable:
     """Every row of the table, in order. Training rows carry their cross-fitted values."""
 
-    table: Table
-    tags: Tags
+    schema: Schema
     encoding: Encoding
+    dataset: Dataset  # of every row
+    passed: dict[str, pa.Array]  # the columns that models do not see, and that are kept
     training_rows: Ints
-    notes: tuple[str, ...]
-    keep_ignored: bool = False
-
-    @cached_property
-    def _all_rows(self) -> Dataset:
-        roles: dict[str, Role] = {
-            name: "nominal" if role == "ordinal" else role for name, role in self.tags.roles.items()
-        }
-        return build_dataset(
-            self.table, Tags(roles={name: roles[name] for name in self.table.columns if name in roles})
-        )
+    notes: tuple[Note, ...]
 
     @cached_property
     def _parts(self) -> list[str | Codebook]:
         """In the table's order: columns that pass through by name, and codebooks in place of their columns."""
         books = {book.sources: book for book in self.encoding.codebooks}
+        numbers = set(self.dataset.number_names) - set(self.encoding.dropped_numbers)
         parts: list[str | Codebook] = []
-        for name in self.table.columns:
-            role = self.tags.roles.get(name, "ignore")
+        for name in self.schema.by_name:
             if (name,) in books:
                 parts.append(books.pop((name,)))
-            elif (role in ("numeric", "target", "time") and name not in self.encoding.dropped_numbers) or (
-                role == "ignore" and (self.keep_ignored or name == self.tags.group)
-            ):
+            elif name in numbers or name in self.passed:
                 parts.append(name)
         return [*parts, *books.values()]
 
@@ -94,11 +82,11 @@ class EncodedTable:
             for name in ([part] if isinstance(part, str) else [next(renamed) for _ in range(part.width)])
         ]
 
-    def batches(self, most_rows: int | None = None) -> Iterator[pa.Table]:
+    def batches(self) -> Iterator[pa.Table]:
         """In pieces, so that a very wide table is never whole in memory."""
-        dataset, total = self._all_rows, min(self.table.rows, most_rows or self.table.rows)
+        dataset, total = self.dataset, self.dataset.rows
         indexed = {book: book.for_feature(dataset.feature(*book.sources)) for book in self.encoding.codebooks}
-        position = np.full(self.table.rows, -1)
+        position = np.full(total, -1)
         position[self.training_rows] = np.arange(len(self.training_rows))
         step = max(_CELLS_PER_BATCH // max(len(self.column_names), 1), 1)
         for start in range(0, total, step):
@@ -114,57 +102,49 @@ class EncodedTable:
                 elif part in dataset.number_names:
                     columns.append(pa.array(dataset.numbers[dataset.number_names.index(part), rows], from_pandas=True))
                 else:
-                    columns.append(pa.array(self.table[part].cells(rows), from_pandas=True))
+                    columns.append(self.passed[part][rows])
             yield pa.table(columns, names=self.column_names)
 
-    def for_table(self, other: Table) -> "EncodedTable":
-        """A second table, such as a test set, through the same codebooks. Its target is never used."""
-        derived = {each.name for each in self.tags.derived}
-        needed = {
-            *self.tags.having("nominal", "ordinal", "numeric"),
-            *(name for each in self.tags.derived for name in each.sources),
-        }
-        by_name = {name.casefold(): column for name, column in other.columns.items()}
-        own = [name for name in self.table.columns if name not in derived]
-        found = {name: other.columns.get(name) or by_name.get(name.casefold()) for name in own}
-        if absent := [name for name, column in found.items() if column is None and name in needed]:
-            raise InputError(f"The second file lacks {quoted(absent, 20)}. It needs every column that is in use.")
-        columns = {name: replace(column, name=name) for name, column in found.items() if column}
-        table = with_derived(replace(other, columns=columns), self.tags.derived, reference=self.table)
-        second = replace(self, table=table, training_rows=np.arange(0))
-        notes = list(other.notes)
-        for book in self.encoding.codebooks:
-            feature = second._all_rows.feature(*book.sources)
-            indexed = book.for_feature(feature)
-            codes = feature.codes[(indexed.counts[indexed.row_of] == 0)[feature.codes]]
-            if len(codes):
-                names = [feature.labels[code] for code in np.unique(codes)[:4]]
-                levels = counted(len(np.unique(codes)), "level")
-                notes.append(
-                    f"In {quote(book.name)}, {counted(len(codes), 'row')} had {levels} unseen in "
-                    f"training, such as {quoted(names)}."
-                )
-        if extra := [name for name, column in other.columns.items() if column not in found.values()]:
-            notes.append(f"Left out columns that the first table does not have: {quoted(extra)}.")
-        return replace(second, notes=tuple(notes))
+    def without_ignored(self, tagged: TaggedTable, keep_ids: bool = False) -> "EncodedTable":
+        kept = tagged.ids if keep_ids else (tagged.tags.group,)
+        left_out = [name for name in tagged.tags.having("ignore") if name not in kept]
+        if not left_out:
+            return self
+        was_asked = all(tagged.reasons[name] == CHOSEN for name in left_out)
+        said = note(About.IGNORED_COLUMNS, severity="info" if was_asked else "warning", names=left_out)
+        passed = {name: values for name, values in self.passed.items() if name not in left_out}
+        return replace(self, passed=passed, notes=(*self.notes, said))
+
+    def for_new_rows(self, rows: NewRows) -> "EncodedTable":
+        """Rows that were read through `schema`, such as a test set. Its target is never used."""
+        passed = {name: rows.passed_through(name) for name in self.passed if rows.has(name)}
+        return EncodedTable(self.schema, self.encoding, rows.dataset, passed, np.arange(0), rows.notes)
 
 
 def encode_table(tagged: TaggedTable, settings: Settings, encoder: str, keep_ignored: bool = False) -> EncodedTable:
     tagged.dataset.require_categories()
-    training = whole_table_training(tagged.dataset, settings)
+    table, tags, training = tagged.table, tagged.tags, whole_table_training(tagged.dataset, settings)
     encoding = candidate(encoder, settings).fit(training)
-    notes = [book.note for book in encoding.codebooks if book.note]
+    notes, every_row = fitting_notes(training, encoding), tagged.dataset
+    if untrained := table.rows - training.dataset.rows:
+        notes.append(note(About.UNTRAINED_ROWS, rows=untrained))
+        every_row = build_dataset(table, replace(tags, target=None, time=None))
+    passed = {name: table[name].array() for name in tags.having("target", "time", "ignore")}
+    schema = schema_for(tagged, tagged.dataset, encoding)
+    encoded = EncodedTable(schema, encoding, every_row, passed, training.dataset.table_rows, tuple(notes))
+    return encoded if keep_ignored else encoded.without_ignored(tagged)
+
+
+def schema_for(tagged: TaggedTable, dataset: Dataset, encoding: Encoding) -> Schema:
+    """New rows need not have the categorical columns that a mix leaves out."""
+    used = {name for book in encoding.codebooks for name in book.sources}
+    return schema_of(tagged, dataset, [feature.name for feature in dataset.features if feature.name not in used])
+
+
+def fitting_notes(training: Training, encoding: Encoding) -> list[Note]:
+    notes = [
+        note(About.FROM_FITTING, text=text) for text in dict.fromkeys(book.note for book in encoding.codebooks) if text
+    ]
     if not training.in_file_order and any(book.encoder == "label" for book in encoding.codebooks):
-        notes.append("The file is sorted by the target, so labels were numbered in a shuffled order.")
-    if (untrained := tagged.table.rows - training.dataset.rows) > 0:
-        notes.append(f"{counted(untrained, 'row')} that cannot be trained on were encoded as new rows.")
-    if not keep_ignored and (ignored := [name for name in tagged.tags.having("ignore") if name != tagged.tags.group]):
-        notes.append(f"Ignored columns are left out: {quoted(ignored)}.")
-    return EncodedTable(
-        tagged.table,
-        tagged.tags,
-        encoding,
-        training.dataset.table_rows,
-        tuple(dict.fromkeys(notes)),
-        keep_ignored,
-    )
+        notes.append(note(About.SHUFFLED_LABELS))
+    return notes

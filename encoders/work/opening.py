@@ -2,23 +2,12 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-import pandas as pd
-
-from encoders.table.column import Table
-from encoders.table.options import ReadOptions
-from encoders.table.reading import file_bytes, read_file, read_frame
+from encoders.notes import About, Note, note
+from encoders.table.reading import Data, file_bytes, read_table
 from encoders.table.tagging import TaggedTable, tag_table
 from encoders.work.recipe import Recipe
-
-Data: TypeAlias = pd.DataFrame | Table | str | Path
-
-
-def read(data: Data, options: ReadOptions) -> Table:
-    if isinstance(data, Table):
-        return data
-    return read_frame(data, options=options) if isinstance(data, pd.DataFrame) else read_file(data, options)
 
 
 def open_table(
@@ -27,7 +16,15 @@ def open_table(
     """Options override the settings file. The recipe comes back with complete tags."""
     saved = Recipe.from_json(file_bytes(settings)) if settings else Recipe()
     recipe = saved.updated(**options)
-    table = read(data, recipe.reading)
+    table = read_table(data, recipe.reading)
     saved.check_fits(table)
     tagged = tag_table(table, recipe.tags, guess_target)
     return tagged, replace(recipe, tags=tagged.tags)
+
+
+def opening_notes(tagged: TaggedTable) -> list[Note]:
+    """All that is said about a table before any work on it."""
+    notes, target = [*tagged.table.notes, *tagged.notes], tagged.tags.target
+    if target and tagged.target_is_suggested:
+        notes.append(note(About.SUGGESTED_TARGET, target, why=tagged.reasons[target]))
+    return notes

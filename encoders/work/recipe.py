@@ -14,7 +14,7 @@ from encoders.table.column import Table
 from encoders.table.options import ReadOptions
 from encoders.table.tags import Role, Tags
 
-FORMAT = 1
+FORMAT = 2  # format 1 lacks some fields, and their defaults are all the migration that it needs
 _ROLE_LISTS: tuple[Role, ...] = ("nominal", "numeric", "ignore")
 
 
@@ -85,9 +85,9 @@ class Recipe:
         version = content.pop("encoder_lab_settings", None) if isinstance(content, dict) else None
         if version is None:
             raise InputError("This JSON file holds no Encoder Lab settings. Choose a file saved from Export.")
-        if version != FORMAT:
+        if version not in range(1, FORMAT + 1):
             raise InputError(
-                f"The settings have format {quote(version)}; this release reads {FORMAT}. Upgrade Encoder Lab."
+                f"The settings have format {quote(version)}; this release reads up to {FORMAT}. Upgrade Encoder Lab."
             )
         try:
             recipe = TypeAdapter(cls).validate_python(content)

@@ -1,6 +1,5 @@
 """The Export page's cards. Files are made on the click, away from the page, so each closes over its values."""
 
-import io
 from collections.abc import Callable
 from functools import partial
 from pathlib import PurePath
@@ -13,16 +12,17 @@ from encoders.methods.catalogue import CATALOGUE
 from encoders.present import downloads
 from encoders.present.analysis import CHART_TITLES, Analysis
 from encoders.present.script import script as make_script
-from encoders.table.reading import read_bytes
 from encoders.work.encoded import EncodedTable, encode_table
+from encoders.work.fitted import FittedModel, fit_model
+from encoders.work.model_file import ONLY_LINEAR, model_bytes
 from encoders.work.recipe import Recipe
-from pages.parts import text
+from pages.parts import text, widgets
 from pages.parts.workspace import Workspace
 
 _MOST_CELLS = 100_000_000
 
 
-def _download(label: str, make: Callable[[], bytes | str], name: str, primary: bool = False) -> None:
+def download(label: str, make: Callable[[], bytes | str], name: str, primary: bool = False) -> None:
     st.download_button(
         label,
         make,
@@ -60,93 +60,107 @@ def report(space: Workspace, analysis: Analysis | None) -> None:
             "It holds none of your rows."
         )
         with st.container(horizontal=True):
-            _download("Report", analysis.report, f"{_stem(space)}_report.html", primary=True)
+            download("Report", analysis.report, f"{_stem(space)}_report.html", primary=True)
             with st.popover("Charts for slides", icon=":material/image:"):
                 name = st.radio("Chart", list(CHART_TITLES), format_func=CHART_TITLES.__getitem__)
                 with st.container(horizontal=True):
                     for kind in ("png", "svg"):
-                        _download(
+                        download(
                             kind.upper(),
                             partial(lambda kind: downloads.image(analysis.charts[name], kind, 760), kind),
                             f"{name}.{kind}",
                         )
 
 
-def encoded_table(space: Workspace, analysis: Analysis | None) -> str:
-    st.header("Encoded table", anchor=False)
-    settings, tagged = space.recipe.settings, space.tagged
-    recommended = analysis.recommended if analysis else "one_hot"
-    offered = list(dict.fromkeys([*CATALOGUE, *MIXES, recommended]))
+def encoder_choice(space: Workspace, analysis: Analysis | None) -> str:
+    """The recommended encoder, until the visitor picks one."""
+    settings, recommended = space.recipe.settings, analysis and analysis.recommended
+    encoder = space.exported or recommended or "one_hot"
 
     def label(name: str) -> str:
-        return candidate(name, settings).title + " (recommended)" * bool(analysis and name == recommended)
+        title = candidate(name, settings).title
+        return f"{title} (recommended)" if name == recommended else title
 
-    with st.container(gap="xsmall"):
-        encoder = st.selectbox("Encoder or mix", offered, offered.index(recommended), label)
-        keep = st.checkbox(
-            "Keep ignored columns",
-            help="Such as an id to join on.",
-            disabled=not tagged.tags.having("ignore"),
-        )
-    try:
-        with st.spinner("Encoding"):
-            encoded = space.kept(
-                ("encoded", encoder, keep, repr(settings)),
-                lambda: encode_table(tagged, settings, encoder, keep),
-            )
-    except InputError as reason:
-        text.info(str(reason))
-        return encoder
-    own_values = any(book.training is not None for book in encoded.encoding.codebooks)
-    st.caption(
-        f"{counted(len(encoded.column_names), 'column')}, unscaled."
-        + " Training rows carry values that never use their own label." * own_values
+    widgets.bound(
+        st.selectbox,
+        "Encoder or mix",
+        encoder,
+        lambda name: setattr(space, "exported", name),
+        "exported",
+        options=list(dict.fromkeys([*CATALOGUE, *MIXES, recommended or encoder, encoder])),
+        format_func=label,
+        width=420,
+        help="For the predictions, the encoded table and the script below.",
     )
-    with st.container(horizontal=True):
-        _table_downloads(encoded, f"{_stem(space)}_{encoder.replace(':', '_')}")
-        sheets = analysis.sheets if analysis else dict
-        _download(
-            "Codebooks and results" if analysis else "Codebooks",
-            lambda: downloads.workbook(sheets(), encoded.encoding),
-            f"{_stem(space)}.xlsx",
-        )
-    for note in encoded.notes[:5]:
-        text.caption(note)
-
-    upload = st.file_uploader(
-        "Encode a second file, such as a test set, with the same codebooks", key=f"second_{space.revision}"
-    )
-    if upload:
-        try:
-            reading = space.recipe.reading.for_second_file()
-            second = space.kept(
-                ("second", upload.file_id, encoded),
-                lambda: encoded.for_table(read_bytes(upload.getvalue(), upload.name, reading)),
-            )
-        except InputError as error:
-            text.error(error)
-            return encoder
-        text.bullets(second.notes or ["Every level was seen in training."])
-        with st.container(horizontal=True):
-            _table_downloads(second, f"{PurePath(upload.name).stem}_encoded", "Second file as ")
     return encoder
 
 
-def _table_downloads(encoded: EncodedTable, stem: str, prefix: str = "") -> None:
-    if (cells := encoded.table.rows * len(encoded.column_names)) > _MOST_CELLS:
+def in_file_name(encoder: str) -> str:
+    return encoder.replace(":", "_")
+
+
+def encoded_table(space: Workspace, encoder: str) -> EncodedTable | None:
+    """Nothing, and the reason on the page, if the encoder cannot apply."""
+    settings = space.recipe.settings
+    try:
+        with st.spinner("Encoding"):
+            key = ("encoded", encoder, repr(settings))
+            return space.kept(key, lambda: encode_table(space.tagged, settings, encoder, keep_ignored=True))
+    except InputError as reason:
+        text.info(f"{candidate(encoder, settings).title} cannot be used here. {reason}")
+        return None
+
+
+def fitted_model(space: Workspace, encoder: str) -> FittedModel:
+    recipe = space.complete_recipe
+    with st.spinner("Training on every row"):
+        key = ("model", encoder, repr(recipe.settings), recipe.judging.threshold)
+        return space.kept(key, lambda: fit_model(space.tagged, recipe, encoder))
+
+
+def model_file(space: Workspace, encoder: str, model: FittedModel) -> None:
+    trained = f"{model.model} with {model.encoder}, trained on all {counted(space.tagged.dataset.rows, 'row')}."
+    if space.recipe.settings.model.kind != "logistic":
+        text.caption(f"{trained} {ONLY_LINEAR}")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.caption(f"{trained} The model file does the same later, with “encoder-lab predict” or in Python.")
+        download("Model file", lambda: model_bytes(model), f"{_stem(space)}_{in_file_name(encoder)}_model.json")
+
+
+def table_card(space: Workspace, analysis: Analysis | None, encoder: str, encoded: EncodedTable) -> None:
+    st.header("Encoded table", anchor=False)
+    about, ignored = st.container(), space.tagged.tags.having("ignore")
+    keep = st.checkbox(
+        "Keep ignored columns",
+        help="Such as an id to join on.",
+        disabled=not ignored,
+        key="keep_ignored",
+        persist_state="session",
+    )
+    encoded = encoded if keep else encoded.without_ignored(space.tagged)
+    sentences = [f"{counted(len(encoded.column_names), 'column')}, unscaled."]
+    if any(book.training is not None for book in encoded.encoding.codebooks):
+        sentences.append("Training rows carry values that never use their own label.")
+    about.caption(" ".join(sentences))
+    stem, sheets = f"{_stem(space)}_{in_file_name(encoder)}", analysis.sheets if analysis else dict
+    with st.container(horizontal=True):
+        table_downloads(encoded, stem)
+        label = "Codebooks and results" if analysis else "Codebooks"
+        download(label, lambda: downloads.workbook(sheets(), encoded.encoding), f"{stem}.xlsx")
+    for note in encoded.notes[:5]:
+        text.caption(note)
+
+
+def table_downloads(encoded: EncodedTable, stem: str, prefix: str = "") -> None:
+    if (cells := encoded.dataset.rows * len(encoded.column_names)) > _MOST_CELLS:
         text.info(
             f"At {cells:,} cells this is over the download limit of {_MOST_CELLS:,}. "
             "Pool rare levels, or use the command line, which has no limit."
         )
         return
-
-    def content(write: Callable[..., None]) -> bytes:
-        target = io.BytesIO()
-        write(encoded.batches(), target)
-        return target.getvalue()
-
-    _download(f"{prefix}CSV", partial(content, downloads.write_csv), f"{stem}.csv")
-    _download(f"{prefix}Parquet", partial(content, downloads.write_parquet), f"{stem}.parquet")
+    download(f"{prefix}CSV", lambda: downloads.table_bytes(encoded.batches(), "csv"), f"{stem}.csv")
+    download(f"{prefix}Parquet", lambda: downloads.table_bytes(encoded.batches(), "parquet"), f"{stem}.parquet")
 
 
 def script(space: Workspace, encoder: str) -> None:
@@ -157,14 +171,16 @@ def script(space: Workspace, encoder: str) -> None:
         st.caption("Choose a target to get a script.")
         return
     title = candidate(encoder, space.recipe.settings).title
-    st.caption(f"Reads your file and rebuilds the scikit-learn pipeline for {title}, with the same splits.")
+    st.caption(
+        f"Rebuilds the scikit-learn pipeline for {title} from your file, with the same splits, and predicts new rows."
+    )
     code = make_script(source.name, space.complete_recipe, encoder)
     with st.container(horizontal=True):
-        _download("Script", lambda: code, "pipeline.py")
+        download("Script", lambda: code, f"{_stem(space)}_{in_file_name(encoder)}.py")
         with st.popover("Show it"):
             st.code(code, wrap_lines=True, width=640)
         if source.sample:
-            _download("Sample file", lambda: source.content, source.name)
+            download("Sample file", lambda: source.content, source.name)
 
 
 def settings_file(space: Workspace) -> None:
@@ -178,5 +194,5 @@ def settings_file(space: Workspace) -> None:
     st.caption(
         "Reading options, tags, encoders, model, splits and seed. With the same table, anyone gets the same numbers."
     )
-    _download("Settings", space.complete_recipe.to_json, f"{_stem(space)}_settings.json")
+    download("Settings", space.complete_recipe.to_json, f"{_stem(space)}_settings.json")
     st.file_uploader("Load settings", type="json", key="settings_upload", on_change=load, max_upload_size=20)

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from encoders.messages import counted, quote
+from encoders.notes import About
 from pages.parts import layout, text, widgets
 from pages.parts.reading import reading_controls
 from pages.parts.sources import choose_source
@@ -19,7 +20,7 @@ def loaded_table(space: Workspace) -> None:
     table, tags, sample = space.tagged.table, space.tagged.tags, space.source.sample
     categorical = len(tags.having("nominal", "ordinal"))
     layout.heading("Data")
-    unread_file(space)
+    unread_table(space)
     size = (
         f"{counted(table.rows, 'row')} and {counted(len(table.columns), 'column')}, {categorical} of them categorical"
     )
@@ -84,7 +85,7 @@ def _notes(space: Workspace) -> None:
         if notes[_SHOWN_NOTES:]:
             with st.expander(f"{len(notes) - _SHOWN_NOTES} more"):
                 text.bullets(notes[_SHOWN_NOTES:])
-        if reading.merge_case != "none" and any(", merged “" in note for note in table.notes):
+        if reading.merge_case != "none" and any(note.kind is About.MERGED_SPELLINGS for note in table.notes):
             st.button(
                 "Undo: keep spellings apart",
                 icon=":material/undo:",
@@ -93,7 +94,7 @@ def _notes(space: Workspace) -> None:
             )
 
 
-def unread_file(space: Workspace) -> None:
+def unread_table(space: Workspace) -> None:
     if source := space.unread:
         with st.expander(text.safe(f"Try reading {quote(source.name)} another way")):
             reading_controls(

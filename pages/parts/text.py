@@ -6,9 +6,9 @@ from collections.abc import Iterable
 import streamlit as st
 
 
-def safe(message: str) -> str:
+def safe(message: object) -> str:
     """Quoted text becomes a code span, and everything else is escaped."""
-    parts = re.split(r"“(.+?)”", message)
+    parts = re.split(r"“(.+?)”", str(message))
     return "".join(
         _code(part) if index % 2 else re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", part) for index, part in enumerate(parts)
     )
@@ -19,21 +19,21 @@ def _code(text: str) -> str:
     return f"{fence} {text} {fence}"
 
 
-def bullets(messages: Iterable[str]) -> None:
+def bullets(messages: Iterable[object]) -> None:
     st.markdown("\n".join(f"- {safe(message)}" for message in messages))
 
 
 def error(problem: object) -> None:
-    st.error(safe(str(problem)), icon=":material/error:")
+    st.error(safe(problem), icon=":material/error:")
 
 
-def warning(message: str) -> None:
+def warning(message: object) -> None:
     st.warning(safe(message), icon=":material/warning:")
 
 
-def info(message: str) -> None:
+def info(message: object) -> None:
     st.info(safe(message), icon=":material/info:")
 
 
-def caption(message: str) -> None:
+def caption(message: object) -> None:
     st.caption(safe(message))

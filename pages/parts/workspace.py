@@ -13,8 +13,9 @@ from encoders.experiment.metrics import metrics_for
 from encoders.experiment.settings import Judging, Settings
 from encoders.messages import InputError, quote
 from encoders.table.column import Table
+from encoders.table.new_rows import Corrections
 from encoders.table.options import ReadOptions
-from encoders.table.reading import read_bytes
+from encoders.table.reading import File, read_bytes
 from encoders.table.tagging import TaggedTable, tag_table
 from encoders.table.tags import Tags, Task
 from encoders.work.recipe import Recipe
@@ -63,6 +64,10 @@ class Workspace:
         self.runs: list[PastRun] = []
         self.shown: PastRun | None = None
         self.replays: dict[Hashable, dict[str, Ticket]] = {}
+        self.exported: str | None = None  # the encoder chosen on Export
+        self.new_file: File | None = None  # rows to predict
+        self.corrections = Corrections()
+        self.accepted: tuple[str, ...] = ()
         self._opened: tuple[Table, TaggedTable] | None = None
         self._kept: OrderedDict[Hashable, Any] = OrderedDict()
         self._problem: str | None = None
@@ -157,7 +162,7 @@ class Workspace:
         tagged = tag_table(table, recipe.tags)
         if source is not self.source:
             self.cancel_all()
-            self.shown = None
+            self.shown = self.exported = self.new_file = None
         self.source, self.unread, self.recipe, self._opened = source, None, recipe, (table, tagged)
         self.revision += 1
         self._kept.clear()

@@ -1,0 +1,85 @@
+"""Results go to standard output or to files; progress and notes go to standard error."""
+
+import json
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pandas as pd
+import pyarrow as pa
+
+from encoders.cli import records
+from encoders.cli.arguments import with_flag
+from encoders.messages import InputError, quote
+from encoders.notes import Note
+from encoders.present import downloads
+from encoders.work.outputs import write_whole
+
+
+def check_outputs(outputs: list[str], inputs: list[str]) -> None:
+    """Before the work, so that a slip in a path costs no time and no data."""
+    for path in map(Path, outputs):
+        if not path.parent.is_dir() or path.is_dir():
+            raise InputError(f"Cannot write {quote(path, 200)}. Name a file in a folder that exists.")
+        if path.exists() and any(Path(each).exists() and path.samefile(each) for each in inputs):
+            raise InputError(f"Writing {quote(path, 200)} would overwrite the input. Choose another name.")
+    for path, count in Counter(Path(each).resolve() for each in outputs).items():
+        if count > 1:
+            raise InputError(f"Two outputs would be written to {quote(path.name, 200)}. Give each its own name.")
+
+
+def save(path: str, write: Callable[[BinaryIO], object]) -> None:
+    write_whole(path, write)
+    tell([f"Wrote {path}."])
+
+
+def write_table(batches: Iterable[pa.Table], path: str | None) -> None:
+    if path is None:
+        return downloads.write_csv(batches, sys.stdout.buffer)
+    write = downloads.write_parquet if path.lower().endswith(".parquet") else downloads.write_csv
+    return save(path, lambda file: write(batches, file))
+
+
+def _harmless(text: str) -> str:
+    """Control characters from a file must not reach the terminal as commands."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+
+
+def print_text(text: str) -> None:
+    print(_harmless(text))
+
+
+def tell(messages: Iterable[Note | str]) -> None:
+    for message in dict.fromkeys(messages):
+        option = message.facts.get("option") if isinstance(message, Note) else None
+        print(_harmless(with_flag(str(message), option)), file=sys.stderr)
+
+
+def show_progress(share: float) -> None:
+    if sys.stderr.isatty():
+        print(
+            f"\rTraining: {share:4.0%}" if share < 1 else "\r" + " " * 20 + "\r",
+            end="",
+            file=sys.stderr,
+            flush=True,
+        )
+
+
+def print_json(record: dict[str, Any]) -> None:
+    print(json.dumps(records.plain(record), indent=2, allow_nan=False))
+
+
+def print_table(frame: pd.DataFrame) -> None:
+    """Text to the left and numbers to the right."""
+    columns = []
+    for name, values in frame.items():
+        cells = [
+            str(name),
+            *("" if pd.isna(cell) else f"{cell:.4f}" if isinstance(cell, float) else str(cell) for cell in values),
+        ]
+        align = str.rjust if pd.api.types.is_numeric_dtype(values) else str.ljust
+        columns.append([align(cell, max(map(len, cells))) for cell in cells])
+    print_text("\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True)))

@@ -1,0 +1,169 @@
+"""What users are told about their data, as values. Every note's sentence is made here, and nowhere looked into."""
+
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from enum import Enum, unique
+from string import Formatter
+from typing import Any, Literal
+
+from encoders.messages import at_lines, counted, listing, quote, quoted
+
+Severity = Literal["info", "warning", "stop"]
+
+
+@unique
+class About(Enum):
+    """Each kind of note, with its sentence. After the colon stands a form from `_FORMS`, or a noun to count."""
+
+    # Where the table sits in its file
+    SHEET = "Read the sheet {sheet:quote}, one of {sheets}."
+    TITLE_LINES = "Skipped {lines:span} above the table, starting with {text:quote}."
+    NO_HEADER = "The first row is data, so the columns are named column_1, column_2 and so on."
+    RENAMED_COLUMNS = "Columns with an empty or repeated name became {names:quoted}."
+    BLANK_ROWS = "Dropped {rows:blank row} ({lines:lines})."
+    REPEATED_HEADER = "Dropped {rows:repeated header} ({lines:lines})."
+    SUMMARY_ROW = "Dropped line {line}, {what}: {text:quote}."
+    SHORT_ROWS = "{rows:row} ended early ({lines:lines}); the cells not given count as missing."
+    SPANNING_ROWS = (
+        "Rows and lines differ: {rows:row} ran over several lines inside quotes ({lines:lines}). "
+        "If that is not meant, look for a stray quote there."
+    )
+
+    # How a column's cells were read
+    TRIMMED = "In {column:quote}, removed spaces around {cells:cell}."
+    MERGED_SPELLINGS = "In {column:quote}, merged {merges:merges} ({cells:cell})."
+    CASE_KEPT_APART = "In {column:quote}, kept apart levels in which letter case may matter: {groups:groups}."
+    FORMATTED_NUMBERS = "In {column:quote}, read {cells:cell} such as {text:quote} as {number}."
+    DOUBTFUL_MARK = (
+        "In {column:quote}, {text:quote} could hold a decimal mark or a thousands separator; "
+        "{mark:quote} was taken as the decimal mark. If that is wrong, set the decimal mark."
+    )
+    DOUBTFUL_DATES = (
+        "In {column:quote}, day and month cannot be told apart ({text:quote}); the {first} was taken to come first. "
+        "If that is wrong, set their order."
+    )
+    SERIAL_DAYS = "Read {column:quote} as a spreadsheet's day numbers, which are dates."
+    MISSING_MARKERS = "In {column:quote}, read {texts:quoted} as missing ({cells:cell})."
+    UNREADABLE_CELLS = "In {column:quote}, {cells:cell} held no {kind} and became missing: {examples:places}."
+
+    # Tags and rows
+    SUGGESTED_TARGET = "The target is {column:quote}. {why}"
+    GIVEAWAY_IGNORED = "{column:quote} is ignored. {why} Give it a role to bring it back."
+    GIVEAWAY_IN_USE = "{column:quote} is in use, so scores will look better than they are. {why}"
+    IGNORED_COLUMNS = "Columns that models do not use are left out: {names:quoted}."
+    REPEATED_ROWS = "{rows:row} ({share:share}) repeat an earlier row exactly."
+    COPIES_GROUPED = (
+        "{rows:row} repeat an earlier row in every column used, far more than chance explains. "
+        "Copies stay in one fold, so no model is tested on a row that it trained on."
+    )
+    NO_TARGET = "{rows:row} without a target can be neither trained on nor scored."
+    NO_TIME = "Left out {rows:row} without a time."
+    LONE_CLASSES = "Left out {rows:row} whose class occurs once: {classes:quoted}."
+    RARE_CLASSES = "Too rare to appear in each of five folds: {classes:quoted} in {column:quote}."
+    TEXT_AS_NUMBERS = "In {column:quote}, {cells:cell} held no number and became missing."
+    FEWER_FOLDS = "Used {used} folds, not {asked}: there are too few rows, groups or cases of a class."
+    SHUFFLED_LABELS = "The file is sorted by the target, so labels were numbered in a shuffled order."
+    UNTRAINED_ROWS = "{rows:row} that cannot be trained on went through the codebooks as new rows do."
+    FROM_FITTING = "{text}"
+
+    # New rows against the training table
+    BY_POSITION = "The columns do not have the training table's names, so they were taken in its order."
+    EXTRA_COLUMNS = "Left out columns that the training table does not have: {names:quoted}."
+    MISSING_COLUMN = "The column {column:quote} is missing, so all of its cells count as empty.{nearest:nearest}"
+    EMPTIED = "{column:quote} is empty in {rows:row} ({share:share}), against {usual:share} in training."
+    NEW_LEVELS = (
+        "In {column:quote}, {rows:row} ({share:share}) had {count:level} unseen in training, "
+        "such as {examples:offers}. Among held-out training rows it was {usual:share}."
+    )
+    OUT_OF_RANGE = (
+        "In {column:quote}, {rows:row} ({share:share}) lay far outside the training range of {low:number} to "
+        "{high:number}, such as {example:number}."
+    )
+    OTHER_SPELLING = "In {column:quote}, read {cells:cell} such as {text:quote} as the level {level:quote}."
+    SEVERAL_READINGS = (
+        "In {column:quote}, {text:quote} ({cells:cell}) could stand for any of {levels:quoted}. "
+        "The commonest in training, {level:quote}, was taken. To keep them apart, pass the file itself."
+    )
+    OTHER_CONVENTION = (
+        "{column:quote} seems to have another {convention} than in training, so {text:quote} can be read in two ways "
+        "({cells:cell}). It was read as in training. If that is wrong, set the {convention}."
+    )
+    LOST_THOUSANDS = (
+        "{column:quote} had points between thousands in training, so the number {text} may have been written for "
+        "{number}. It was taken as it stands. If that is wrong, pass the file itself."
+    )
+
+
+# These leave every value as it was. Python callers are warned of all the others.
+_INFORMATION = {
+    About.SHEET,
+    About.NO_HEADER,
+    About.CASE_KEPT_APART,
+    About.REPEATED_ROWS,
+    About.COPIES_GROUPED,
+    About.RARE_CLASSES,
+    About.FEWER_FOLDS,
+    About.SHUFFLED_LABELS,
+    About.UNTRAINED_ROWS,
+    About.FROM_FITTING,
+    About.EXTRA_COLUMNS,
+}
+
+
+@dataclass(frozen=True)
+class Note:
+    kind: About
+    column: str | None
+    severity: Severity
+    facts: dict[str, Any] = field(hash=False)
+
+    def __str__(self) -> str:
+        return _Sentence().format(self.kind.value, column=self.column, **self.facts)
+
+    def __repr__(self) -> str:
+        return f"<Note {self.kind.name}: {self}>"
+
+
+def note(kind: About, column: str | None = None, /, severity: Severity | None = None, **facts: Any) -> Note:
+    return Note(kind, column, severity or ("info" if kind in _INFORMATION else "warning"), facts)
+
+
+class DataWarning(UserWarning):
+    """Values were changed or left out, or new rows differ from the training table. `note` has the facts."""
+
+    def __init__(self, note: Note) -> None:
+        super().__init__(note)
+        self.note = note
+
+
+def warn(notes: Iterable[Note], stacklevel: int = 3) -> None:
+    """By default the warning points at whoever called the function that calls this."""
+    for each in dict.fromkeys(notes):
+        if each.severity != "info":
+            warnings.warn(DataWarning(each), stacklevel=stacklevel)
+
+
+def _offer(level: str, nearest: str | None) -> str:
+    return quote(level) if nearest is None else f"{quote(level)} (nearest: {quote(nearest)})"
+
+
+_FORMS: dict[str, Callable[[Any], str]] = {
+    "": str,
+    "quote": quote,
+    "quoted": quoted,
+    "lines": at_lines,
+    "span": lambda last: "line 1" if last == 1 else f"lines 1 to {last}",
+    "share": lambda share: "under 0.1%" if 0 < share < 0.0005 else f"{share:.1%}",
+    "number": lambda value: f"{value:,.10g}",
+    "places": lambda cells: listing(f"line {line}, {quote(text)}" for line, text in cells),
+    "groups": lambda groups: listing((" / ".join(map(quote, group)) for group in groups), 3),
+    "merges": lambda merges: listing((f"{', '.join(map(quote, old))} into {quote(new)}" for old, new in merges), 4),
+    "offers": lambda offers: listing((_offer(*offer) for offer in offers), 3),
+    "nearest": lambda name: "" if name is None else f" The nearest name is {quote(name)}.",
+}
+
+
+class _Sentence(Formatter):
+    def format_field(self, value: Any, form: str) -> str:
+        return _FORMS[form](value) if form in _FORMS else counted(value, form)

@@ -1,0 +1,135 @@
+"""pandas, Polars, Arrow and Parquet columns become `Cells` of the same type. Nothing is guessed here."""
+
+import io
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from encoders.messages import InputError, quote
+from encoders.table.cells import Cells
+from encoders.table.numbers import number_name
+from encoders.table.options import MAX_PARQUET_CELLS, check_cells, check_width
+
+FrameColumn: TypeAlias = pd.Series | pa.ChunkedArray
+ITEM_SEPARATOR = ";"  # between the items of a list, which is how multi-hot expects them
+
+_NUMBER_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")
+_OTHER_PLAIN_OBJECTS = ("string", "boolean", "date", "bytes", "empty")
+
+
+def frame_columns(frame: Any) -> tuple[list[str], list[FrameColumn]]:
+    """The names and columns of any data frame, or of a NumPy array."""
+    if isinstance(frame, np.ndarray) and frame.ndim == 2:
+        frame = pd.DataFrame(frame)
+    if isinstance(frame, pd.DataFrame):
+        return [str(label) for label in frame.columns.tolist()], [column for _, column in frame.items()]
+    table = frame if isinstance(frame, pa.Table) else _through_narwhals(frame)
+    return table.column_names, table.columns
+
+
+def _through_narwhals(frame: Any) -> pa.Table:
+    import narwhals as nw
+
+    found = nw.from_native(frame, pass_through=True)
+    if isinstance(found, nw.LazyFrame):
+        found = found.collect()
+    if not isinstance(found, nw.DataFrame):
+        raise InputError(f"The data must be a path, or a pandas, Polars or Arrow table, not {type(frame).__name__}.")
+    table = found.to_arrow()
+    for index, (name, dtype) in enumerate(found.schema.items()):
+        if isinstance(dtype, nw.Enum):  # Arrow's copy may list the levels in another order, or leave some out
+            levels = pa.array(dtype.categories, pa.string())
+            codes = pc.index_in(table[name].cast(pa.string()), levels).combine_chunks()
+            table = table.set_column(index, name, pa.DictionaryArray.from_arrays(codes, levels, ordered=True))
+    return table
+
+
+def read_parquet(data: bytes) -> pa.Table:
+    try:
+        size = pq.read_metadata(io.BytesIO(data))
+        check_width(size.num_columns)
+        check_cells(size.num_rows * size.num_columns, MAX_PARQUET_CELLS, "file")
+        table = pq.read_table(io.BytesIO(data))
+    except (pa.ArrowException, OSError) as error:
+        raise InputError("This Parquet file is damaged. Export it again.") from error
+    # pandas stores its index last. A named one is a column like any other, and comes first.
+    index = [name for name in (table.schema.pandas_metadata or {}).get("index_columns", ()) if isinstance(name, str)]
+    names = table.column_names
+    kept = [position for position, name in enumerate(names) if not name.startswith("__index_level_")]
+    return table.select(sorted(kept, key=lambda position: names[position] not in index))
+
+
+def frame_cells(name: str, column: FrameColumn) -> Cells:
+    from_pandas = isinstance(column, pd.Series)
+    array = _from_pandas(column) if from_pandas else column
+    if not pa.types.is_dictionary(array.type):
+        return Cells(name, _plain(name, array), from_frame=True, from_pandas=from_pandas)
+    if isinstance(array, pa.ChunkedArray):
+        array = array.combine_chunks()
+    categories = Cells(name, _plain(name, array.dictionary)).distinct
+    levels = categories.texts.take(categories.codes)
+    order = tuple(dict.fromkeys(levels.to_pylist())) if array.type.ordered else ()
+    array = pa.DictionaryArray.from_arrays(array.indices, levels)
+    return Cells(name, array, from_frame=True, from_pandas=from_pandas, categorical=True, order=order)
+
+
+def _from_pandas(column: pd.Series) -> pa.Array | pa.ChunkedArray:
+    dtype = column.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        codes, levels = column.array.codes, _from_pandas(dtype.categories.to_series())
+        levels = levels.combine_chunks() if isinstance(levels, pa.ChunkedArray) else levels
+        return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), levels, ordered=dtype.ordered)
+    if isinstance(dtype, pd.SparseDtype):
+        return _from_pandas(column.sparse.to_dense())
+    if isinstance(dtype, pd.PeriodDtype | pd.IntervalDtype) or dtype.kind == "c":
+        return pa.array(column.astype("str"), from_pandas=True)
+    if dtype != np.dtype(object):
+        return pa.array(column.to_numpy() if isinstance(dtype, np.dtype) else column.array, from_pandas=True)
+    holds = pd.api.types.infer_dtype(column)
+    if holds in _NUMBER_OBJECTS and _fit_a_float(numbers := column.astype("Float64")):
+        return pa.array(numbers)
+    if holds in _OTHER_PLAIN_OBJECTS:
+        return pa.array(column, from_pandas=True)
+    return pa.array(column.map(_as_text, na_action="ignore"), pa.string(), from_pandas=True)
+
+
+def _fit_a_float(numbers: pd.Series) -> bool:
+    return not (numbers.abs() >= 2**53).any()
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list | tuple | np.ndarray):
+        return ITEM_SEPARATOR.join(map(_as_text, value))
+    if isinstance(value, set | frozenset):
+        return ITEM_SEPARATOR.join(sorted(map(_as_text, value)))
+    return number_name(value) if isinstance(value, float) else str(value)
+
+
+def _plain(name: str, array: Any) -> Any:
+    """One of the types that `Cells` holds: text, numbers, flags, or moments without a time zone."""
+    kind, types = array.type, pa.types
+    if types.is_string(kind) or types.is_large_string(kind) or types.is_integer(kind) or types.is_boolean(kind):
+        return array
+    if types.is_floating(kind):
+        return array.cast(pa.float32()) if kind == pa.float16() else array
+    if types.is_decimal(kind):
+        return array.cast(pa.string()).cast(pa.float64())  # the direct cast rounds 0.1 differently from a file's 0.1
+    if types.is_timestamp(kind):
+        return pc.local_timestamp(array) if kind.tz else array
+    if types.is_date(kind):
+        return array.cast(pa.timestamp("s"))
+    if types.is_duration(kind):
+        return pa.array(array.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s"), from_pandas=True)
+    try:
+        if types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
+            return pc.binary_join(array.cast(pa.list_(pa.string())), ITEM_SEPARATOR)
+        return array.cast(pa.string())
+    except pa.ArrowException as error:
+        raise InputError(
+            f"The column {quote(name)} holds binary or nested data ({quote(kind)}), not text, numbers or dates. "
+            "Leave it out, or turn it into text."
+        ) from error

@@ -1,0 +1,150 @@
+"""New rows through the schema. A row's codes and numbers never depend on the other rows that came with it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pyarrow as pa
+
+from encoders.arrays import Floats, Ints
+from encoders.messages import InputError, quote, quoted, unknown
+from encoders.notes import About, Note, note
+from encoders.table import changes
+from encoders.table.alignment import Aligned, align
+from encoders.table.cells import Cells
+from encoders.table.column import MISSING, Column, Levels
+from encoders.table.dataset import Dataset, Feature
+from encoders.table.derive import derive, reads_levels
+from encoders.table.new_cells import read_levels, read_numbers
+from encoders.table.numbers import has_code_digits
+from encoders.table.options import ReadOptions
+from encoders.table.profile import find_strays
+from encoders.table.reading import Data
+from encoders.table.schema import ColumnSchema, Schema
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """What the user says about new rows that differ from the training table."""
+
+    levels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # per column, a new level and the known one
+    names: Mapping[str, str] = field(default_factory=dict)  # a new column name and the known one
+    reading: ReadOptions = field(default_factory=ReadOptions)  # a decimal mark or date order here beats the schema's
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    dataset: Dataset
+    notes: tuple[Note, ...]  # the gravest first
+    schema: Schema
+    aligned: Aligned
+
+    @property
+    def stops(self) -> list[Note]:
+        """The changes that are too large to predict through unasked."""
+        return [each for each in self.notes if each.severity == "stop"]
+
+    def has(self, name: str) -> bool:
+        return name in self.aligned.positions
+
+    def passed_through(self, name: str) -> pa.Array | pa.ChunkedArray:
+        """A column that models do not see, such as an id. It stays text unless every cell keeps its meaning."""
+        cells, written = self.aligned.cells(name), self.schema.by_name[name].format
+        if cells.from_frame:
+            return cells.array.cast(pa.string()) if cells.categorical else cells.array
+        distinct = cells.distinct
+        values = np.full(len(distinct.cells), np.nan) if written.kind == "text" else written.values(distinct.texts)
+        if written.kind != "text" and (find_strays(distinct.texts, values).any() or has_code_digits(distinct.texts)):
+            written = replace(written, kind="text")
+        return Column(name, written, distinct.codes, distinct.texts, values).array()
+
+
+def read_new_rows(data: Data, schema: Schema, corrections: Corrections | None = None) -> NewRows:
+    corrections = corrections or Corrections()
+    for name in corrections.levels:
+        if name not in schema.by_name or not schema.by_name[name].levels:
+            raise unknown("categorical column", name, [column.name for column in schema.columns if column.levels])
+    aligned = align(data, schema, corrections.reading, corrections.names)
+    reader = _Reader(schema, aligned, corrections)
+    features = tuple(reader.feature(column) for column in schema.columns if column.is_categorical)
+    numeric = [column for column in schema.columns if column.role == "numeric"]
+    numbers = np.empty((len(numeric), reader.rows))
+    for row, column in zip(numbers, numeric, strict=True):
+        row[:] = reader.numbers(column)
+    if reader.absent and not reader.present:
+        raise InputError(f"The new rows lack every column that is in use: {quoted(reader.absent, 20)}.")
+
+    notes = [*aligned.notes, *reader.notes]
+    if extra := aligned.extra:
+        notes.append(note(About.EXTRA_COLUMNS, names=extra))
+    notes = sorted(dict.fromkeys(notes), key=lambda each: ("stop", "warning", "info").index(each.severity))
+    dataset = Dataset(features, tuple(column.name for column in numeric), numbers, None, np.arange(reader.rows))
+    return NewRows(dataset, tuple(notes), schema, aligned)
+
+
+class _Reader:
+    """Reads each column when it is needed, and gathers the notes."""
+
+    def __init__(self, schema: Schema, aligned: Aligned, corrections: Corrections) -> None:
+        self.schema, self.aligned, self.corrections = schema, aligned, corrections
+        self.rows = len(aligned.raw.lines)
+        self.notes: list[Note] = []
+        self.present: set[str] = set()
+        self.absent: list[str] = []
+
+    def feature(self, column: ColumnSchema) -> Feature:
+        levels = self.levels(column)
+        return Feature(column.name, levels.names, levels.codes, column.ranked)
+
+    def levels(self, column: ColumnSchema) -> Levels:
+        cells = self._cells(column)
+        if cells is None:
+            return Levels(column.levels, np.full(self.rows, len(column.levels), dtype=np.int32))
+        levels, counts, notes = read_levels(cells, column, self._mapping(column))
+        self.notes += notes
+        if column.derivation is None:
+            self.notes += changes.emptied_levels(column, counts, self.schema.rows)
+        if column.is_categorical:
+            self.notes += changes.new_levels(column, levels.names, counts)
+        return levels
+
+    def numbers(self, column: ColumnSchema) -> Floats:
+        cells = self._cells(column)
+        if cells is None:
+            return np.full(self.rows, np.nan)
+        numbers, notes = read_numbers(cells, column, self.aligned.raw.lines, self.corrections.reading)
+        self.notes += [*notes, *changes.in_numbers(column, numbers, self.schema.rows)]
+        return numbers
+
+    def _cells(self, column: ColumnSchema) -> Cells | None:
+        """A derived column is made afresh, unless the new rows bring it in place of its sources."""
+        found = self.aligned.positions
+        if column.derivation:
+            derivation = column.derivation.derivation
+            if column.name not in found or all(name in found for name in derivation.sources):
+                sources = [
+                    self._source(self.schema.by_name[name], reads_levels(derivation)) for name in derivation.sources
+                ]
+                return _as_cells(column.name, *derive(column.derivation, sources))
+        if column.name in found:
+            self.present.add(column.name)
+            return self.aligned.cells(column.name)
+        self.absent.append(column.name)
+        self.notes.append(changes.missing_column(column.name, self.aligned.extra))
+        return None
+
+    def _source(self, column: ColumnSchema, as_levels: bool) -> Levels | Floats:
+        return self.levels(column) if as_levels else self.numbers(column)
+
+    def _mapping(self, column: ColumnSchema) -> dict[str, int]:
+        codes = {}
+        for new, known in self.corrections.levels.get(column.name, {}).items():
+            (readings,) = column.known.of_texts(["" if known == MISSING else str(known)])
+            if len(readings) != 1:
+                raise unknown(f"level in {quote(column.name)} called", str(known), column.levels)
+            codes[str(new).strip()] = readings[0]
+        return codes
+
+
+def _as_cells(name: str, labels: Sequence[str], codes: Ints) -> Cells:
+    return Cells(name, pa.DictionaryArray.from_arrays(codes, pa.array([*labels, ""], pa.string())))

@@ -1,0 +1,186 @@
+"""The Export page's card for new rows: upload, check, correct, then download predictions or the encoded rows."""
+
+from dataclasses import replace
+from pathlib import PurePath
+
+import pandas as pd
+import streamlit as st
+
+from encoders.messages import InputError, counted, listing, quote
+from encoders.notes import About, Note
+from encoders.present import downloads
+from encoders.present.wording import describe_predictions
+from encoders.table.changes import nearest_level
+from encoders.table.column import MISSING
+from encoders.table.new_rows import Corrections, NewRows, read_new_rows
+from encoders.table.reading import File
+from encoders.work.encoded import EncodedTable
+from encoders.work.fitted import FittedModel
+from pages.parts import exporting, text, widgets
+from pages.parts.reading import reading_controls
+from pages.parts.workspace import Workspace
+
+_MOST_OFFERED, _SHOWN_ROWS = 12, 100
+
+
+def new_file(space: Workspace, encoder: str, encoded: EncodedTable) -> None:
+    has_target = bool(space.tagged.tags.target)
+    st.header("Predict a new file" if has_target else "Encode a second file", anchor=False)
+    model = exporting.fitted_model(space, encoder) if has_target else None
+    if model:
+        exporting.model_file(space, encoder, model)
+    else:
+        st.caption("It goes through the same codebooks. Choose a target to get predictions too.")
+    _uploader(space)
+    if space.new_file is None:
+        return
+    file, corrections = space.new_file, _still_fitting(space.corrections, encoded)
+    try:
+        rows = space.kept(
+            ("new rows", encoded, id(file), repr(corrections)), lambda: read_new_rows(file, encoded.schema, corrections)
+        )
+    except InputError as error:
+        text.error(f"{quote(file.name)} cannot be used. {error}")
+        _reading(space, None)
+        return
+    go_on = _check(space, rows)
+    _reading(space, rows)
+    stem = f"{PurePath(file.name).stem}_{exporting.in_file_name(encoder)}"
+    if model and go_on:
+        _predictions(space, model, rows, stem)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Or the new rows encoded, for a model of your own:" if model else "Encoded:", width="content")
+        exporting.table_downloads(
+            encoded.for_new_rows(rows).without_ignored(space.tagged, keep_ids=True), f"{stem}_encoded", "New rows as "
+        )
+
+
+def _uploader(space: Workspace) -> None:
+    def take() -> None:
+        upload = st.session_state["new_file"]
+        space.new_file, space.corrections = upload and File(upload.name, upload.getvalue()), Corrections()
+        space.accepted = ()
+
+    st.file_uploader("New rows, with the same columns in any order", key="new_file", on_change=take)
+
+
+def _still_fitting(corrections: Corrections, encoded: EncodedTable) -> Corrections:
+    """Without the mappings whose column or level has since been retagged, merged or left out."""
+    columns = encoded.schema.by_name
+    levels = {
+        name: {new: known for new, known in mapping.items() if known in (*columns[name].levels, MISSING)}
+        for name, mapping in corrections.levels.items()
+        if name in columns and columns[name].levels
+    }
+    return replace(
+        corrections, levels=levels, names={new: old for new, old in corrections.names.items() if old in columns}
+    )
+
+
+def _check(space: Workspace, rows: NewRows) -> bool:
+    """Say what has changed since training. Returns whether predictions may be shown."""
+    assert space.new_file
+    about = f"{quote(space.new_file.name)} has {counted(rows.dataset.rows, 'row')}"
+    stops = tuple(map(str, rows.stops))
+    if stops:
+        text.warning(f"{about}, and differs too much from the training table to predict as it stands.")
+    else:
+        st.markdown(text.safe(f"{about}." if rows.notes else f"{about}, and nothing has changed since training."))
+    for note in rows.notes:
+        if note.severity != "info":
+            st.markdown(f"{':material/block:' if note.severity == 'stop' else ':material/info:'} {text.safe(note)}")
+            _remedy(space, rows, note)
+    if usual := [note for note in rows.notes if note.severity == "info"]:
+        with st.expander(f"{counted(len(usual), 'small difference')}"):
+            for note in usual:
+                st.markdown(text.safe(note))
+                _remedy(space, rows, note)
+    _corrections_made(space)
+    if not stops:
+        return True
+    # Accepting covers these changes only, not those that another file or other tags bring.
+    widgets.bound(
+        st.checkbox,
+        "Accept these changes and predict anyway",
+        space.accepted == stops,
+        lambda accepted: setattr(space, "accepted", stops if accepted else ()),
+        "accept_changes",
+    )
+    return space.accepted == stops
+
+
+def _remedy(space: Workspace, rows: NewRows, note: Note) -> None:
+    name, corrections = str(note.column), space.corrections
+    if note.kind is About.MISSING_COLUMN and note.facts["others"]:
+        widgets.bound(
+            st.selectbox,
+            text.safe(f"In the new file, {quote(name)} is called"),
+            None,
+            lambda new: setattr(space, "corrections", replace(corrections, names={**corrections.names, new: name})),
+            f"rename_{name}",
+            options=note.facts["others"],
+            index=None,
+            placeholder="Choose a column",
+            width=360,
+        )
+    if note.kind is not About.NEW_LEVELS:
+        return
+    column, levels = rows.schema.by_name[name], list(note.facts["levels"])[:_MOST_OFFERED]
+    nearest = space.kept(
+        ("nearest", rows, name),
+        lambda: {level: nearest_level(level, column, note.facts["vanished"]) for level in levels},
+    )
+
+    def map_levels(pairs: dict[str, str]) -> None:
+        mapping = {**corrections.levels.get(name, {}), **pairs}
+        space.corrections = replace(corrections, levels={**corrections.levels, name: mapping})
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        for level, known in nearest.items():
+            if known:
+                label = text.safe(f"Read {quote(level, 30)} as {quote(known, 30)}")
+                st.button(label, on_click=map_levels, args=({level: known},), key=f"map_{name}_{level}")
+        with st.popover("Map another way" if any(nearest.values()) else "Map a level", key=f"mapping_{name}"):
+            st.selectbox("New level", list(note.facts["levels"])[:1_000], key=f"new_{name}", width=320)
+            st.selectbox("Read it as", [*column.levels[:5_000], MISSING], key=f"known_{name}", width=320)
+            st.button(
+                "Map it",
+                on_click=lambda: map_levels({st.session_state[f"new_{name}"]: st.session_state[f"known_{name}"]}),
+                key=f"map_{name}",
+            )
+
+
+def _corrections_made(space: Workspace) -> None:
+    corrections = space.corrections
+    made = [f"the column {quote(new)} as {quote(known)}" for new, known in corrections.names.items()]
+    made += [f"{quote(new)} as {quote(known)}" for pairs in corrections.levels.values() for new, known in pairs.items()]
+    if made:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(text.safe(f"Reading {listing(made)}."), width="content")
+            undone = Corrections(reading=corrections.reading)
+            st.button(
+                "Undo", icon=":material/undo:", type="tertiary", on_click=setattr, args=(space, "corrections", undone)
+            )
+
+
+def _reading(space: Workspace, rows: NewRows | None) -> None:
+    corrections, raw = space.corrections, rows and rows.aligned.raw
+    in_doubt = rows is None or any("option" in note.facts for note in rows.notes)
+    with st.expander("Change how the new file is read", expanded=in_doubt):
+        reading_controls(
+            corrections.reading,
+            raw.options if raw else None,
+            raw.sheets if raw else (),
+            lambda reading: setattr(space, "corrections", replace(corrections, reading=reading)),
+            "new_reading",
+        )
+
+
+def _predictions(space: Workspace, model: FittedModel, rows: NewRows, stem: str) -> None:
+    predictions = space.kept(("predictions", model, rows), lambda: model.predictions(rows))
+    st.markdown(f"**{text.safe(describe_predictions(model.outcome, predictions))}**")
+    shown: pd.DataFrame = predictions.slice(0, _SHOWN_ROWS).to_pandas()
+    widgets.table(shown, {"prediction": "localized"} if model.outcome.task == "regression" else {}, most_rows=6)
+    exporting.download(
+        "Predictions", lambda: downloads.table_bytes([predictions], "csv"), f"{stem}_predictions.csv", primary=True
+    )

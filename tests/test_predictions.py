@@ -1,0 +1,216 @@
+"""Fitting, the check before predicting, and the model file."""
+
+import hashlib
+import io
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import encoders
+from encoders import ChangedData, Classifier, DataWarning, InputError, Regressor
+from encoders.cli.main import main
+from encoders.methods.catalogue import CATALOGUE
+from encoders.notes import About
+from encoders.work.model_file import model_bytes, model_from_bytes
+from tests.helpers import FILES, shop
+
+
+@pytest.fixture(scope="module")
+def model():
+    return encoders.fit(shop(2_000).assign(customer=[f"c{row}" for row in range(2_000)]), "y")
+
+
+@pytest.fixture
+def new():
+    return shop(400, seed=1).drop(columns="y").assign(customer=[f"n{row}" for row in range(400)])
+
+
+@parametrize_with_checks([Classifier(), Regressor()])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+def test_predictions_match_a_scikit_learn_pipeline(task):
+    train, new = shop(task=task), shop(50, seed=1).drop(columns="y").set_axis(range(100, 150))
+    columns = make_column_transformer((OneHotEncoder(), ["size", "city", "plan"]), (MinMaxScaler(), ["price"]))
+    peer = make_pipeline(
+        columns, Ridge(tol=1e-10) if task == "regression" else LogisticRegression(tol=1e-10, max_iter=999)
+    )
+    peer.fit(train, train["y"])
+    found = encoders.fit(train, "y").predict(new)
+    assert found.index.equals(new.index)
+    if task == "regression":
+        assert list(found) == ["prediction"]
+        np.testing.assert_allclose(found["prediction"], peer.predict(new), rtol=1e-5)
+    else:
+        chances = ["probability"] if task == "binary" else ["probability_ant", "probability_bee", "probability_cat"]
+        assert list(found) == ["prediction", *chances]
+        assert found["prediction"].tolist() == peer.predict(new).tolist()
+        np.testing.assert_allclose(found[chances], peer.predict_proba(new)[:, -len(chances) :], atol=1e-4)
+
+
+@pytest.mark.parametrize("encoder", [*CATALOGUE, "my_mix", "rule_mix", "best_mix", "significant:one_hot"])
+def test_every_encoder_predicts_the_same_from_its_file(encoder):
+    frame = shop(300, "regression" if encoder == "quantile" else "binary", gaps=True)
+    fitted = encoders.fit(frame, "y", encoder, mix={"city": "string", "plan": "drop"}, scaling="z_score")
+    new = frame.head(30).assign(city=["Berne", "Oslo;Riga", None] * 10)
+    expected = fitted.predict(new, accept_changes=True)
+    assert expected.iloc[:, -1].nunique() > 10
+    for again in (model_from_bytes(model_bytes(fitted)), pickle.loads(pickle.dumps(fitted))):
+        pd.testing.assert_frame_equal(again.predict(new, accept_changes=True), expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("kind", ["forest", "boosting", "mlp"])
+def test_other_models_live_in_python(kind, new, tmp_path):
+    fitted = encoders.fit(shop(300), "y", model=kind)
+    predicted = pickle.loads(pickle.dumps(fitted)).predict(new)
+    assert (predicted["prediction"] == shop(400, seed=1)["y"]).mean() > 0.6
+    with pytest.raises(InputError, match="lives in Python"):
+        fitted.save(tmp_path / "model.json")
+    assert not list(tmp_path.iterdir())
+
+
+def test_no_penalty_means_none_even_for_tiny_numbers():
+    frame = shop()
+    usual, tiny = (
+        encoders.fit(each, "y", c="inf", scaling="as_is").predict(each)["probability"]
+        for each in (frame, frame.assign(price=frame["price"] / 1e8))
+    )
+    np.testing.assert_allclose(tiny, usual, atol=1e-3)
+
+
+def test_the_model_uses_the_codebooks_of_the_download():
+    frame = pd.concat([shop(300)] * 2, ignore_index=True)  # copies form groups, which change what is learned
+    for encoder in ("group2vec", "label"):
+        books = encoders.fit(frame, "y", encoder).preparation.encoding.codebooks
+        row = encoders.encode(frame, encoder, "y").iloc[0]
+        for book in books:
+            np.testing.assert_array_equal(
+                book.table([book.levels.index(frame[book.name][0])])[0], row[book.column_names]
+            )
+
+
+def test_a_model_of_format_1_opens_whole():
+    expected = pd.read_csv(FILES / "model_format_1_predictions.csv")
+    found = encoders.load(FILES / "model_format_1.json").predict(FILES / "model_format_1_rows.csv", accept_changes=True)
+    pd.testing.assert_frame_equal(found, expected, atol=1e-12)
+
+
+def test_a_model_file_holds_no_rows():
+    frame = shop(3_000).assign(name=[f"Person {row}" for row in range(3_000)])
+    fitted = encoders.fit(frame, "y", "catboost", derived=(encoders.Derivation("initial", "prefix", ("name",), 8),))
+    content = model_bytes(fitted)
+    assert len(content) < 8_000
+    assert b"Person 12" not in content
+    assert len(pickle.dumps(fitted)) < 12_000
+
+
+@given(st.data())
+def test_a_damaged_file_is_refused(model, data):
+    content = model_bytes(model).rstrip()
+    at = data.draw(st.integers(0, len(content) - 1))
+    with pytest.raises(InputError, match=r"damaged|not an Encoder Lab model|no Encoder Lab model|Upgrade"):
+        model_from_bytes(
+            content[:at] + data.draw(st.sampled_from([b"", b"#" + content[at + 1 :], b"\xff" + content[at:]]))
+        )
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda content: content["coefficients"].pop(),
+        lambda content: content["codebooks"][0].update(row_of=[99] * 7),
+        lambda content: content["codebooks"][0].update(sources=["absent"]),
+        lambda content: content["codebooks"][0].update(from_names={"kind": "os.system"}),
+        lambda content: content["schema"]["columns"][0].update(role="anything"),
+    ],
+)
+def test_parts_that_do_not_fit_are_refused_despite_a_right_checksum(model, edit):
+    content = json.loads(model_bytes(model))
+    del content["encoder_lab_model"], content["sha256"]
+    edit(content)
+    checksum = hashlib.sha256(json.dumps(content, separators=(",", ":")).encode()).hexdigest()
+    with pytest.raises(InputError, match="damaged"):
+        model_from_bytes(json.dumps({"encoder_lab_model": 1, "sha256": checksum, **content}).encode())
+
+
+def test_other_files_are_named_as_such(model):
+    with pytest.raises(InputError, match="not an Encoder Lab model"):
+        model_from_bytes(pickle.dumps(model))
+    with pytest.raises(InputError, match="format “2”"):
+        model_from_bytes(b'{"encoder_lab_model": 2}')
+
+
+def test_a_respelled_level_stops_until_it_is_mapped(model, new):
+    respelled = new.replace({"plan": {"basic": "Basis"}})
+    with pytest.raises(ChangedData, match=r"“Basis” \(nearest: “basic”\)"):
+        model.predict(respelled)
+    pd.testing.assert_frame_equal(model.predict(respelled, mapping={"plan": {"Basis": "basic"}}), model.predict(new))
+    with pytest.warns(DataWarning, match="unseen in training"):
+        assert len(model.predict(respelled, accept_changes=True)) == 400
+    with pytest.raises(InputError, match="Did you mean “basic”"):
+        model.predict(respelled, mapping={"plan": {"Basis": "basi"}})
+
+
+@pytest.mark.parametrize(
+    ("change", "kind", "severity"),
+    [
+        (lambda rows: rows.drop(columns="price"), About.MISSING_COLUMN, "stop"),
+        (lambda rows: rows.assign(price=np.nan), About.EMPTIED, "stop"),
+        (lambda rows: rows.assign(city=rows["city"].mask(rows.index < 40)), About.EMPTIED, "stop"),
+        (lambda rows: rows.assign(price=rows["price"] * 100), About.OUT_OF_RANGE, "stop"),
+        (lambda rows: rows.assign(price=rows["price"].mask(rows.index < 2, 900)), About.OUT_OF_RANGE, "warning"),
+        (lambda rows: rows.assign(city=rows["city"].mask(rows.index < 16, "Rome")), About.NEW_LEVELS, "warning"),
+        (lambda rows: rows.assign(city=rows["city"].mask(rows.index < 24, "Rome")), About.NEW_LEVELS, "stop"),
+        (lambda rows: rows.head(1).assign(city="Rome"), About.NEW_LEVELS, "warning"),
+    ],
+)
+def test_the_check(model, new, change, kind, severity):
+    assert model.check(new) == []
+    assert [(note.kind, note.severity) for note in model.check(change(new))] == [(kind, severity)]
+
+
+def test_new_levels_are_normal_where_the_folds_saw_them_too():
+    frame = shop(4_000).assign(seller=np.random.default_rng(0).zipf(1.2, 4_000) % 10**6)
+    (found,) = encoders.fit(frame[:3_000], "y", nominal=["seller"]).check(frame[3_000:])
+    unseen = (~frame["seller"][3_000:].isin(frame["seller"][:3_000])).mean()
+    assert (found.kind, found.severity, found.facts["share"]) == (About.NEW_LEVELS, "info", unseen)
+    assert found.facts["usual"] == pytest.approx(unseen, abs=0.04)
+
+
+def test_a_renamed_column(model, new):
+    renamed = new.rename(columns={"price": "price_eur"})
+    with pytest.raises(ChangedData, match="nearest name is “price_eur”"):
+        model.predict(renamed)
+    pd.testing.assert_frame_equal(model.predict(renamed, rename={"price_eur": "price"}), model.predict(new))
+    with pytest.raises(InputError, match="none of the training table's columns"):
+        model.predict(pd.DataFrame({"other": [1]}), accept_changes=True)
+
+
+def test_fit_and_predict_on_the_command_line(tmp_path, capfd):
+    train, new, saved = (str(tmp_path / name) for name in ("train.csv", "new.csv", "model.json"))
+    frame = shop().replace({"plan": {"basic": "<=5: a"}}).assign(id=[f"{row:05}" for row in range(600)])
+    frame.to_csv(train, index=False)
+    frame.drop(columns="y").replace({"plan": {"<=5: a": "x=y"}}).to_csv(new, index=False)
+    assert main(["fit", train, "--target", "y", "--encoder", "woe", "--threshold", "0.3", "--output", saved]) == 0
+    capfd.readouterr()
+    assert main(["predict", saved, new]) == 2
+    output, errors = capfd.readouterr()
+    assert (output, len(errors.splitlines()), "--accept-changes" in errors) == ("", 1, True)
+    assert main(["predict", saved, new, "--map", "plan:x=y=<=5: a"]) == 0
+    found = pd.read_csv(io.StringIO(capfd.readouterr().out), dtype={"id": str})
+    pd.testing.assert_frame_equal(found, encoders.fit(train, "y", "woe", threshold=0.3).predict(frame))
+    assert found["prediction"].equals((found["probability"] > 0.3).astype(int))
+    assert main(["predict", saved, new, "--accept-changes", "--output", saved]) == 2
+    assert main(["fit", train, "--model", "forest", "--output", saved]) == 2
