@@ -30,13 +30,16 @@ def test_the_encoder_reference_is_current():
     assert (DOCS / "encoders.md").read_text(encoding="utf-8") == reference()
 
 
-def test_the_commands_run():
-    commands = examples("sh", DOCS / "interfaces.md")[0].splitlines()
+@pytest.mark.parametrize("page", ["interfaces.md", "predicting.md"])
+def test_the_commands_run(page):
+    commands = examples("sh", DOCS / page)[0].splitlines()
     assert [main(shlex.split(command)[1:]) for command in commands] == [0] * len(commands)
 
 
 @pytest.mark.parametrize(
-    "code", examples("python", DOCS / "interfaces.md", ROOT / "README.md"), ids=lambda _: "example"
+    "code",
+    examples("python", DOCS / "interfaces.md", DOCS / "predicting.md", ROOT / "README.md"),
+    ids=lambda _: "example",
 )
 def test_the_python_examples_run(code, capsys):
     exec(code, {})
