@@ -41,6 +41,7 @@ class Suggestion:
     role: Role
     reason: str
     is_id: bool = False  # it tells the rows apart, so it goes beside their predictions
+    unsure: bool = False  # name and values leave it open, so the role is only the best guess
 
 
 def _words(name: str) -> list[str]:
