@@ -1,10 +1,14 @@
 """Recognise ordinal scales from their levels."""
 
-import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from string import ascii_uppercase
 from typing import Any
+
+from encoders.table import scale_words
+from encoders.table.scale_numbers import are_ranges, in_digits, length_in_days, range_position, times_per_day
 
 MOST_LEVELS = 60
 MONTHS = (
@@ -13,50 +17,26 @@ MONTHS = (
 )
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
+
 _NO_RANK = re.compile(
-    r"\?|-|n/?a|nan|null|others?|missing|refused|(don'?t|do not) know|no (answer|opinion)"
-    r"|not (sure|applicable|stated|specified)|prefer not to \w+|unknown\b.*"
+    r"\?|-|n/?a|nan|null|others?|missing|refused|unsure|(don'?t|do not) know|none of (these|the above)"
+    r"|no (answer|opinion|response|reply|data|info|information|idea|comment|record)"
+    r"|not (sure|applicable|stated|specified|available|known|reported)|prefer not to \w+|unknown\b.*"
 )
-_NEUTRAL = "neutral|undecided|neither {0} nor {1}|neither {1} nor {0}|neither"
+_NOTHING = re.compile(r"none|nothing|never|not at all|(no|non|without)( .+)?")
+_NUMBERED = re.compile(r"(\d+)(?:\s*[-–.:=)]?\s*([^\d\s].*))?")
 
-
-def _two_sided(bad: str, good: str) -> str:
-    mild, strong = "(somewhat|slightly)", "(strongly|very|extremely|completely)"
-    steps = [f"{strong} {bad}", bad, f"{mild} {bad}", _NEUTRAL.format(good, bad), f"{mild} {good}", good]
-    return " < ".join([*steps, f"{strong} {good}"])
-
-
-# Each scale lists its steps from lowest to highest; each step is a pattern for its spellings.
-_WORD_SCALES = {
-    "a low-to-high scale": "none|no < very low|vlow|lowest < low|lo|mild|minor < (medium low|lower middle) < "
-    "med|medium|mid|middle|moderate|normal|average < (medium high|upper middle) < high|hi|major|severe < "
-    "very high|vhigh|highest < critical|extreme|urgent",
-    "a quality scale": "terrible|awful|very (bad|poor) < bad|poor|po|unacc|unacceptable < below average < "
-    "fair|fa < ok|okay|average|ta|acc|acceptable|satisfactory < above average < good|gd < very good|vgood < "
-    "great|premium < excellent|ex|ideal < outstanding|perfect",
-    "an agreement scale": _two_sided("disagree", "agree"),
-    "a satisfaction scale": _two_sided("(dis|un)satisfied", "satisfied"),
-    "a likelihood scale": _two_sided("unlikely", "likely"),
-    "a sentiment scale": _two_sided("negative", "positive"),
-    "a frequency scale": "never < rarely|seldom < occasionally < sometimes < often|frequently < "
-    "usually|very often < always",
-    "a scale of sizes": "xxs < xs|extra small|tiny < s|small < m|med|medium < l|large|big < "
-    "xl|extra large|huge < xxl|2xl < xxxl|3xl",
-    "a scale of temperature": "freezing < cold < cool < mild < warm < hot < very hot|boiling",
-    "a scale of seniority": "intern|novice < beginner|entry|junior < intermediate|mid < advanced|senior < "
-    "expert|lead < master|principal",
-    "a scale of tiers": "bronze < silver < gold < platinum < diamond",
-    "a ranking": "first|1st < second|2nd < third|3rd < fourth|4th < fifth|5th",
-    "stages of schooling": "none|illiterate|preschool < basic 4y|1st 4th < basic 6y|5th 6th|primary < "
-    "7th 8th < basic 9y|9th < 10th < 11th < 12th < high school|hs grad|secondary < some college < "
-    "professional course|assoc voc < assoc acdm|associate'?s? < bachelor'?s?|university degree|tertiary < "
-    "master'?s? < prof school < doctorate|phd",
-    "months": " < ".join(f"{name}|{name[:3]}|{name[:4]}".lower() for name in MONTHS),
-    "weekdays": " < ".join(f"{name}|{name[:3]}|{name[:4]}|{name[:5]}".lower() for name in WEEKDAYS),
+_OTHER_SCALES = scale_words.OTHER_SCALES | {
+    "months": scale_words.calendar_steps(MONTHS),
+    "weekdays": scale_words.calendar_steps(WEEKDAYS),
 }
-_NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
-_BELOW = re.compile(r"<|≤|\b(under|below|less|fewer|up to)\b")
-_ABOVE = re.compile(r">|≥|\+|more|\b(over|above|older|plus)\b")
+# Per scale, its steps and the first three letters or more of each one-word step.
+_ABBREVIATIONS = [
+    {*steps, *(step[:length] for step in steps if " " not in step for length in range(3, len(step)))}
+    for steps in scale_words.AMOUNT_SCALES.values()
+]
+
+Position = Callable[[str], Any]  # a level's place on a scale, or None if it has none
 
 
 @dataclass(frozen=True)
@@ -66,34 +46,120 @@ class Scale:
 
 
 def has_no_rank(level: str) -> bool:
-    return bool(_NO_RANK.fullmatch(level.casefold()))
+    return bool(_NO_RANK.fullmatch(level.casefold().replace("’", "'")))
 
 
 def recognise(levels: Sequence[str]) -> Scale | None:
     """The scale that holds all of the levels, apart from those like "unknown"."""
-    ranked = [level for level in levels if not has_no_rank(level)] if len(levels) <= MOST_LEVELS else []
+    ranked = _ranked(levels)
     if len(ranked) < 3:
         return None
-    for name, steps in _WORD_SCALES.items():
-        if order := _sorted_by(ranked, _step_in(steps.split(" < "))):
-            return Scale(name, order)
-    if _are_grades(ranked):
-        return Scale("grades", _sorted_by(ranked, lambda level: (level[0].upper(), _grade_step(level[1:]))))
-    if _are_ranges(ranked) and (order := _sorted_by(ranked, _range_position)):
-        return Scale("ranges of numbers", order)
+    return _scale_of(ranked) or _scale_from_nothing(ranked) or _numbered_scale(ranked)
+
+
+def resembles_a_scale(levels: Sequence[str]) -> bool:
+    """Whether half of the levels or more are steps of one scale, or abbreviations of its steps."""
+    ranked = _ranked(levels)
+    if len(ranked) < 3:
+        return False
+    if len(ranked) > 3 and all(len(level) == 1 for level in ranked) and "".join(sorted(ranked)) in ascii_uppercase:
+        return True  # a run of letters, like grades that do not start at A
+    needed, plain = max(2, len(ranked) / 2), [_plain(level) for level in ranked]
+    for position in (scale_words.schooling_rank, length_in_days, times_per_day):
+        if sum(position(level) is not None for level in plain) >= needed:
+            return True
+    # "Min1" and "Min2" are grades of one step. Single letters would match by chance.
+    stems = [stem for level in plain if len(stem := level.rstrip("0123456789 ")) > 1]
+    for abbreviations in _ABBREVIATIONS:
+        found = [stem for stem in stems if stem in abbreviations]
+        if len(set(found)) >= 2 and len(found) >= needed:
+            return True
+    return False
+
+
+def _ranked(levels: Sequence[str]) -> list[str]:
+    return [level for level in levels if not has_no_rank(level)] if len(levels) <= MOST_LEVELS else []
+
+
+def _plain(level: str) -> str:
+    return re.sub(r"[-_.,\s]+", " ", level.casefold().replace("’", "'")).strip()
+
+
+def _scale_of(levels: Sequence[str], amounts_only: bool = False) -> Scale | None:
+    for name, position in _candidates(levels, amounts_only):
+        if all(position(level) is not None for level in levels) and len(set(map(position, levels))) > 1:
+            return Scale(name, tuple(sorted(levels, key=lambda level: (position(level), level))))
     return None
 
 
-def _sorted_by(levels: Sequence[str], position: Callable[[str], Any]) -> tuple[str, ...]:
-    return () if any(position(level) is None for level in levels) else tuple(sorted(levels, key=position))
+def _candidates(levels: Sequence[str], amounts_only: bool) -> Iterator[tuple[str, Position]]:
+    """The scales to try, each with the way to place a level on it."""
+    plain = {level: _plain(level) for level in levels}
+    by_words: dict[str, Position] = {name: steps.get for name, steps in scale_words.AMOUNT_SCALES.items()}
+    by_words["stages of schooling"] = scale_words.schooling_rank
+    if not amounts_only:
+        by_words |= {name: steps.get for name, steps in _OTHER_SCALES.items()}
+        for name, (bad, good) in (scale_words.TWO_SIDED_SCALES | _opposites(list(plain.values()))).items():
+            by_words[name] = partial(scale_words.two_sided_rank, bad=bad, good=good)
+    for spelling in (plain, _without_shared_words(plain)):
+        for name, position in by_words.items():
+            yield name, partial(_position_as_spelled, position, spelling)
+    if not amounts_only and _are_grades(levels):
+        yield "grades", lambda level: (level[0].upper(), _grade_step(level[1:]))
+    yield "lengths of time", length_in_days
+    yield "frequencies", times_per_day
+    if are_ranges([in_digits(level) for level in levels]):
+        starts = {level: range_position(in_digits(level)) for level in levels}
+        if not amounts_only or min(starts.values())[0] >= 0:  # "none" is not below -5
+            yield "ranges of numbers", starts.get
 
 
-def _step_in(steps: list[str]) -> Callable[[str], int | None]:
-    def position(level: str) -> int | None:
-        words = re.sub(r"[-_.\s]+", " ", level.casefold().replace("’", "'")).strip()
-        return next((index for index, step in enumerate(steps) if re.fullmatch(step, words)), None)
+def _position_as_spelled(position: Position, spelling: dict[str, str], level: str) -> Any:
+    return position(spelling[level])
 
-    return position
+
+def _without_shared_words(plain: dict[str, str]) -> dict[str, str]:
+    """The subject that every level repeats says nothing of the order: "low risk", "high risk"."""
+    shared = set.intersection(*(set(words.split()) for words in plain.values()))
+    rest = {level: " ".join(word for word in words.split() if word not in shared) for level, words in plain.items()}
+    # The bare subject stands in the middle: "slightly useful", "useful", "very useful".
+    return {level: words or "quite" for level, words in rest.items()}
+
+
+def _opposites(levels: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """A scale between any word and its negation, such as "unhappy" and "happy"."""
+    words = {word for level in levels for word in re.findall(r"[a-z]{4,}", level)}
+    return {
+        f"a scale from {prefix}{word} to {word}": (prefix + word, word)
+        for word in sorted(words)
+        for prefix in ("un", "dis", "in", "im", "ir")
+        if prefix + word in words
+    }
+
+
+def _scale_from_nothing(levels: Sequence[str]) -> Scale | None:
+    """A level such as "none" or "no contract" comes lowest, but only on a scale of amounts: it is no month."""
+    nothing = [level for level in levels if _NOTHING.fullmatch(_plain(level))]
+    if len(nothing) != 1:
+        return None
+    scale = _scale_of([level for level in levels if level not in nothing], amounts_only=True)
+    return Scale(scale.name, (*nothing, *scale.order)) if scale else None
+
+
+def _numbered_scale(levels: Sequence[str]) -> Scale | None:
+    """Answers such as "1 - Poor", "2", "3 - Good". The words must form a scale, since any list can be numbered."""
+    parts = [found for level in levels if (found := _NUMBERED.fullmatch(level))]
+    if len(parts) < len(levels) or len({int(part[1]) for part in parts}) < len(parts):
+        return None
+    parts.sort(key=lambda part: int(part[1]))
+    labels = [part[2] for part in parts if part[2]]
+    scale = (_scale_of(labels) or _scale_from_nothing(labels)) if len(labels) > 1 else None
+    if scale is None:
+        return None
+    order = tuple(part[0] for part in parts)
+    # The numbers give the order and the words its direction, as in "1 - Excellent" to "5 - Poor".
+    rising = scale.order.index(labels[0]) < scale.order.index(labels[-1])
+    return Scale(scale.name, order if rising else order[::-1])
 
 
 def _are_grades(levels: Sequence[str]) -> bool:
@@ -105,31 +171,3 @@ def _are_grades(levels: Sequence[str]) -> bool:
 
 def _grade_step(suffix: str) -> int:
     return int(suffix) if suffix.isdigit() else "+ -".index(suffix or " ") - 1
-
-
-def _are_ranges(levels: Sequence[str]) -> bool:
-    """Bounds around numbers, with at most a shared unit: not codes such as "A-12" or "B-7"."""
-    bounded = rf"{_BELOW.pattern}|{_ABOVE.pattern}|\d\s*k?\s*(-|–|to)\s*\D?\d|^[(\[].*,"
-    filler = rf"{_BELOW.pattern}|{_ABOVE.pattern}|\b(to|or|and|than)\b|(?<=\d)k\b"
-    units = {
-        word.rstrip("s") for level in levels for word in re.findall(r"[a-z]+", re.sub(filler, " ", level.casefold()))
-    }
-    counts_one_thing = len(units) == 1 and all(re.fullmatch(r"\d+ \w+", level) for level in levels)
-    ends = [_bounds(level) for level in levels]
-    ascending = all(len(pair) < 3 and pair == sorted(pair) for pair in ends)
-    has_bounds = any(re.search(bounded, level.casefold()) for level in levels)
-    return len(units) <= 1 and ascending and (counts_one_thing or has_bounds)
-
-
-def _bounds(level: str) -> list[float]:
-    found = re.findall(rf"((?<![\w\s])-)?({_NUMBER})(k\b)?", level.casefold())
-    return [float(sign + digits.replace(",", "")) * (1_000 if k else 1) for sign, digits, k in found]
-
-
-def _range_position(level: str) -> tuple[float, float] | None:
-    bounds, text = _bounds(level), level.casefold()
-    if not bounds:
-        return (math.inf, 0) if _ABOVE.search(text) else None
-    if len(bounds) == 2:
-        return bounds[0], 1
-    return bounds[0], -1 if _BELOW.search(text) else 1 if _ABOVE.search(text) else 0
