@@ -1,39 +1,23 @@
 """Suggest the target, and each column's role from its own name and values."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from encoders.memo import remembered
 from encoders.table.column import Column, Table
-from encoders.table.scales import MOST_LEVELS, recognise
+from encoders.table.histogram import Histogram
+from encoders.table.name_clues import ID_WORDS, hints_at_order, is_plural, is_postal, name_clue, words_in
+from encoders.table.scales import MOST_LEVELS, has_no_rank, recognise, resembles_a_scale
 from encoders.table.tags import Role, Task
 
 MOST_CLASSES = 50
 
-_TARGET_NAMES = {"target", "label", "class", "y", "outcome", "response", "survived", "churn", "churned"}
+_TARGET_NAMES = {"target", "label", "class", "y", "outcome", "response", "survived", "churn", "churned", "attrition"}
 _TARGET_ENDINGS = _TARGET_NAMES | {"status", "default", "fraud", "result", "diagnosis", "approved", "species"}
 _AMOUNT_TARGETS = {"price", "salary", "income", "sales", "revenue", "return"}
 _POSITIVE = {"1", "yes", "y", "true", "t", "positive", "bad", "default", "fraud", "malignant"}
-_ID_WORDS = {"id", "index", "row", "key", "uuid", "no", "nr", "number", "unnamed"}
-_CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "postal", "type", "category", "key", "ip", "app"}
-_CODE_WORDS |= {"device", "os", "channel", "region", "store", "department", "dept", "sku", "branch"}
-_RANK_WORDS = {"class", "pclass", "grade", "tier", "rating", "level", "stage"}
-_AMOUNT_WORDS = {"age", "year", "years", "count", "num", "n", "amount", "amnt", "price", "income", "salary"}
-_AMOUNT_WORDS |= {
-    "total",
-    "days",
-    "hours",
-    "months",
-    "duration",
-    "length",
-    "size",
-    "score",
-    "quantity",
-    "qty",
-}
-_AMOUNT_WORDS |= {"volume", "cost", "weight", "height", "balance", "area", "sales", "revenue", "of", "per"}
+_FIRST_ROWS = 20_000  # enough to see how the rows are ordered
 
 
 @dataclass(frozen=True)
@@ -44,17 +28,15 @@ class Suggestion:
     unsure: bool = False  # name and values leave it open, so the role is only the best guess
 
 
-def _words(name: str) -> list[str]:
-    return re.findall(r"[a-z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).casefold()) or [""]
-
-
 def suggest_target(table: Table, taken: set[str]) -> tuple[str, str] | None:
     """The likeliest target and the reason, or nothing where no column stands out."""
-    columns = [column for column in table if column.distinct > 1]
+    columns = [column for column in table if column.distinct > 1 and _is_filled_enough(column)]
     has_text = any(column.kind == "text" for column in table)
+    final = list(table)[-1] if columns else None
     best, best_score = None, 1.0
     for column in columns:
-        words, two = _words(column.name), column.distinct == 2
+        words, two = words_in(column.name), column.distinct == 2
+        first, last = column is columns[0], column is columns[-1]
         classes = column.distinct <= min(MOST_CLASSES, table.rows // 2) and (
             column.kind == "text" or column.distinct <= 10
         )
@@ -65,21 +47,27 @@ def suggest_target(table: Table, taken: set[str]) -> tuple[str, str] | None:
         )
         if column.name in taken or not (classes or amount):
             continue
+        position = "it is the last column" if column is final else "it is the last usable column"
         named = "its name suggests an outcome"
         clues = [
-            (
-                3.0 * ("".join(words) in _TARGET_NAMES and (classes or words != ["y"] or column is columns[-1])),
-                named,
-            ),
-            (2.0 * (classes and (words[-1] in _TARGET_ENDINGS or (words[0] == "is" and two))), named),
-            (2.1 * (amount and words[-1] in _AMOUNT_TARGETS), named),
-            (1.5 * (column is columns[-1] and (classes or has_text)), "it is the last column"),
-            (1.0 * (column is columns[0] and two), "it comes first and has two values"),
-            (1.0 * two, "it has two values"),
+            (3.0, named, "".join(words) in _TARGET_NAMES and (classes or words != ["y"] or last)),
+            (2.0, named, classes and (words[-1] in _TARGET_ENDINGS or (words[0] == "is" and two))),
+            # "Price" goes before "Min price".
+            (2.2 if len(words) == 1 else 2.1, named, amount and words[-1] in _AMOUNT_TARGETS),
+            (1.5, position, last and (classes or has_text)),
+            (1.0, "it comes first and has two values", first and two),
+            (1.0, "it has two values", two),
         ]
-        if (score := sum(weight for weight, _ in clues)) > best_score:
-            best, best_score = (column.name, f"Suggested because {max(clues)[1]}."), score
+        found = [(weight, reason) for weight, reason, applies in clues if applies]
+        if (score := sum(weight for weight, _ in found)) > best_score:
+            best, best_score = (column.name, f"Suggested because {max(found)[1]}."), score
     return best
+
+
+def _is_filled_enough(column: Column) -> bool:
+    """Rows without a target are lost. Only a plain name excuses many, as in a file that includes its test rows."""
+    most_missing = 0.8 if "".join(words_in(column.name)) in _TARGET_NAMES else 0.5
+    return column.missing <= most_missing * len(column.codes)
 
 
 def suggest_task(target: Column) -> Task:
@@ -99,11 +87,10 @@ def suggest_positive(target: Column) -> str | None:
 
 
 def suggested_role(column: Column, comes_first: bool) -> Suggestion:
-    return remembered(column, "role", None, lambda: _role(column, comes_first))
+    return remembered(column, "role", comes_first, lambda: _role(column, comes_first))
 
 
 def _role(column: Column, comes_first: bool) -> Suggestion:
-    present = len(column.codes) - column.missing
     if column.distinct == 0:
         return Suggestion("ignore", "It is empty.")
     if column.distinct == 1 and not (column.missing and column.kind == "text"):
@@ -112,50 +99,128 @@ def _role(column: Column, comes_first: bool) -> Suggestion:
         return Suggestion("ordinal", "Its levels come in order.")
     if column.kind == "date":
         return Suggestion("time", "It holds dates.")
-    unique = present >= 8 and column.distinct > 0.9 * present
-    if column.kind == "number":
-        return _number_role(column, unique, comes_first)
-    if column.distinct <= MOST_LEVELS and (scale := recognise(column.levels.names)):
+    if is_postal(column.name):
+        return Suggestion("nominal", "Its name suggests postal codes.")
+    return _text_role(column) if column.kind == "text" else _number_role(column, comes_first)
+
+
+def _present(column: Column) -> int:
+    return len(column.codes) - column.missing
+
+
+def _is_nearly_unique(column: Column) -> bool:
+    return _present(column) >= 8 and column.distinct > 0.9 * _present(column)
+
+
+def _text_role(column: Column) -> Suggestion:
+    levels = column.texts.filter(~column.absent).to_pylist() if column.distinct <= MOST_LEVELS else []
+    if scale := recognise(levels):
         return Suggestion("ordinal", f"Its levels are {scale.name}.")
     words_per_text = np.mean([len(text.split()) for text in column.texts[:200].to_pylist()])
-    if words_per_text >= 4 and column.distinct > max(present / 2, 7):
+    if words_per_text >= 4 and column.distinct > max(_present(column) / 2, 7):
         return Suggestion("ignore", "It is free text.")
-    if unique:
+    if _is_nearly_unique(column):
         return Suggestion("ignore", "Nearly every row has its own value, like an id.", is_id=True)
+    # Without a known order the guess stays nominal: an alphabetical order would mislead.
+    if resembles_a_scale(levels):
+        return Suggestion(
+            "nominal", "Some of its levels read like steps of a scale, so it may have an order.", unsure=True
+        )
+    if hints_at_order(column.name) and sum(not has_no_rank(level) for level in levels) > 2:
+        return Suggestion("nominal", "Its name suggests an order, but its levels do not show which.", unsure=True)
     return Suggestion("nominal", "It holds labels with no known order.")
 
 
-def _number_role(column: Column, unique: bool, comes_first: bool) -> Suggestion:
-    words = _words(column.name)
+def _number_role(column: Column, comes_first: bool) -> Suggestion:
+    clue, last_word = name_clue(column.name), words_in(column.name)[-1]
     if not column.is_whole:
+        if last_word in {"id", "code", "version"} and not _is_nearly_unique(column):
+            return Suggestion("nominal", "Its name suggests codes, but its numbers have decimals.", unsure=True)
         return Suggestion("numeric", "It holds numbers with decimals.")
     if column.distinct == 2:
         return Suggestion("numeric", "It holds two numbers, which need no encoding.")
-    if _AMOUNT_WORDS & set(words) and words[-1] not in {"id", "code"}:
+    if clue == "amount":
         return Suggestion("numeric", "Its name suggests a count or an amount.")
-    if unique:
-        steps = np.diff(column.numbers)
-        if words[-1] in _ID_WORDS or (steps == 1).mean() > 0.9 or (comes_first and (steps >= 0).mean() > 0.85):
+    if _is_nearly_unique(column):
+        steps = np.diff(column.values[column.codes[:_FIRST_ROWS]])
+        if last_word in ID_WORDS or (steps == 1).mean() > 0.9 or (comes_first and (steps >= 0).mean() > 0.85):
             return Suggestion("ignore", "It numbers the rows, like an id.", is_id=True)
-    if words[-1] in _RANK_WORDS and column.distinct <= 10:
+        if clue == "code":
+            reason = "Its name suggests codes, and nearly every row has its own, like an id."
+            return Suggestion("ignore", reason, is_id=True, unsure=column.distinct < _present(column))
+    if clue == "rank" and column.distinct <= 10:
         return Suggestion("ordinal", "Its name suggests ranks.")
-    if words[-1] in _CODE_WORDS:
-        return Suggestion("nominal", "Its name suggests codes, not amounts.")
-    if not unique and _has_code_like_counts(column):
-        return Suggestion("nominal", "Its numbers behave like codes: neighbouring values have unrelated counts.")
-    return Suggestion("numeric", "It holds counts or amounts.")
+    if clue == "code":
+        return _role_under_code_name(column)
+    if clue == "calendar" and column.distinct <= 12:
+        return Suggestion("ordinal", "Its name suggests steps of the calendar.")
+    guess = _role_from_counts(column)
+    if guess.role == "nominal" and guess.unsure and is_plural(column.name):
+        return Suggestion("numeric", "Its name suggests a count, but its numbers behave like codes.", unsure=True)
+    if last_word in ID_WORDS and guess.role == "numeric":
+        return Suggestion("numeric", "Its name could mean a count or a code.", unsure=True)
+    return guess
 
 
-def _has_code_like_counts(column: Column) -> bool:
-    """A quantity's histogram is smooth, or heaps at zero and at round values. A code's has stray spikes."""
-    known = ~column.absent
-    values, position = np.unique(column.values[known], return_inverse=True)
-    counts = np.bincount(position, np.bincount(column.codes, minlength=len(known))[known])
-    commonest = values[np.argsort(-counts)[:10]]
-    if len(values) < 20 or values[0] < 0 or (commonest[0] == 0 and counts[0] > counts.sum() / 2):
-        return False
-    if any((commonest % step == 0).mean() >= 0.7 for step in (5, 6, 7, 8)):
-        return False
-    middle, beside = counts[1:-1], np.maximum(counts[:-2], counts[2:])
-    spikes = (middle > 2 * beside) & (middle - beside > 3 * np.sqrt(middle + beside))
-    return bool(spikes.sum() >= max(3, 0.01 * len(values)))
+_QUANTITY = Suggestion("numeric", "It holds counts or amounts.")
+
+
+def _role_under_code_name(column: Column) -> Suggestion:
+    """In "MPG city" the last word only says where it was measured, so the values get a say."""
+    words = words_in(column.name)
+    if len(words) > 1 and words[-1] not in {"id", "code"} and column.distinct >= 10:
+        histogram = Histogram.of(column)
+        if histogram.values[0] > 1 and histogram.neighbours_are_alike() and not histogram.spikes().any():
+            return Suggestion("numeric", "Its name suggests codes, but its numbers spread like amounts.", unsure=True)
+    return Suggestion("nominal", "Its name suggests codes, not amounts.")
+
+
+def _role_from_counts(column: Column) -> Suggestion:
+    """For whole numbers whose name says nothing."""
+    histogram = Histogram.of(column)
+    if histogram.values[0] < -1:  # -1 often stands for "unknown" among codes
+        return _QUANTITY
+    if histogram.looks_like_years():
+        return Suggestion("numeric", "Its numbers look like years.")
+    if histogram.heaps_like_a_quantity():
+        return _QUANTITY
+    spikes = histogram.spikes()
+    if column.distinct >= 20 and spikes.sum() >= max(3, 0.01 * column.distinct) and not _is_nearly_unique(column):
+        plain = spikes.sum() >= 10 and histogram.share(spikes) >= 0.3
+        reason = "Its numbers behave like codes: neighbouring values have unrelated counts."
+        return Suggestion("nominal", reason, unsure=not plain)
+    if column.distinct >= 10 and histogram.values[0] == 1 and _comes_in_blocks(column):
+        return Suggestion("nominal", "Its rows come in blocks of one number, as if it numbered groups.", unsure=True)
+    if histogram.is_numbered_list():
+        return _QUANTITY if is_plural(column.name) else _role_of_numbered_list(histogram)
+    digits = histogram.usual_digits()
+    if digits >= 3 and histogram.is_sparse():
+        return Suggestion("nominal", f"A few scattered numbers of {digits} digits recur, as codes do.", unsure=True)
+    if digits >= 5:
+        return Suggestion(
+            "numeric", f"Nearly all of its numbers have {digits} digits, so they may be codes.", unsure=True
+        )
+    return _QUANTITY
+
+
+def _comes_in_blocks(column: Column) -> bool:
+    numbers = column.values[column.codes[:_FIRST_ROWS]]
+    numbers = numbers[~np.isnan(numbers)]
+    blocks = np.count_nonzero(np.diff(numbers)) + 1
+    return bool(blocks <= len(numbers) / 3 and blocks == len(np.unique(numbers)))
+
+
+def _role_of_numbered_list(histogram: Histogram) -> Suggestion:
+    """1, 2, 3... may be districts, stars or children. Only a long smooth histogram settles it."""
+    lowest, highest, size = histogram.values[0], histogram.values[-1], len(histogram.values)
+    span, turns, flat = f"{lowest:.0f} to {highest:.0f}", histogram.turns(), histogram.is_flat()
+    usual_rating = highest in (5, 10)
+    if turns >= max(3, size / 5) and not usual_rating and not histogram.neighbours_are_alike():
+        return Suggestion("nominal", f"It holds {span} with unrelated counts, as codes do.", unsure=True)
+    if flat and 6 <= size <= 31 and not usual_rating:
+        return Suggestion("nominal", f"It holds {span} about equally often, as codes such as weekdays do.", unsure=True)
+    # Counts start at 0. A few codes form one hill by chance; many do not.
+    smooth = turns <= max(1, size / 10) and not flat
+    if smooth and (lowest == 0 or size >= 8):
+        return _QUANTITY
+    return Suggestion("numeric", f"It holds {span}, which could be counts, ratings or codes.", unsure=True)
