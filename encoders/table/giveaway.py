@@ -6,31 +6,71 @@ is the answer in another form rather than a clue to it.
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from encoders.arrays import Floats, Ints
 from encoders.table.column import Column, Table
+from encoders.table.name_clues import name_clue
 
 _ROWS = 4_000
 _FEWEST_PAIRS = 30
+# Disagreement between neighbours, as a share of chance. docs/suggestions.md has the columns that set these limits.
+_GIVES_AWAY_CLASS, _GIVES_AWAY_NUMBER = 0.02, 0.002
+_NEARLY_CLASS, _NEARLY_NUMBER = 0.05, 0.01
+_NEARLY_CLASS_BY_LABEL = 0.1  # a label that decides the class is more suspect than a measurement that does
 
 
 def find_giveaways(table: Table, target: Column, continuous: bool) -> dict[str, str]:
-    rows = _sample_rows(target, continuous)
+    """The columns to ignore by default, each with the reason."""
+    rows, outcome = _sample(target, continuous)
     if len(rows) < _FEWEST_PAIRS:
         return {}
-    outcome = pd.Series(_keys(target, rows)).rank().to_numpy()
+    reasons = {column.name: _giveaway(column, rows, outcome, continuous) for column in table if column is not target}
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def find_near_giveaways(table: Table, target: Column, continuous: bool) -> dict[str, str]:
+    """The columns to warn about, each with the reason. None of them is among `find_giveaways`.
+
+    They stay in use, because the numbers alone cannot tell a leak from an excellent predictor.
+    """
+    rows, outcome = _sample(target, continuous)
+    if len(rows) < _FEWEST_PAIRS:
+        return {}
     found = {}
     for column in table:
         if column is target:
             continue
-        absent = column.absent[column.codes[rows]]
-        if not continuous and absent.any() and _disagreement(absent * 1.0, outcome, True, False) < 0.12:
-            found[column.name] = "It gives the target away by where it is missing."
-        elif _disagreement(_keys(column, rows), outcome, column.kind == "text", continuous) < (
-            0.002 if continuous else 0.02
-        ):
-            found[column.name] = "Its values give the target away."
+        is_label = column.kind == "text" or name_clue(column.name) == "code"
+        limit = _NEARLY_NUMBER if continuous else _NEARLY_CLASS_BY_LABEL if is_label else _NEARLY_CLASS
+        # Text is sorted by its spelling, because codes that start alike, such as postcodes, belong together.
+        keys = _spelling_ranks(column, rows) if column.kind == "text" else _keys(column, rows)
+        if _disagreement(keys, outcome, False, continuous) < limit and not _giveaway(column, rows, outcome, continuous):
+            found[column.name] = (
+                "Alone it predicts the target almost perfectly, so it may be the answer in another form."
+            )
     return found
+
+
+def _giveaway(column: Column, rows: Ints, outcome: Floats, continuous: bool) -> str | None:
+    absent = column.absent[column.codes[rows]]
+    if not continuous and absent.any() and _disagreement(absent * 1.0, outcome, True, False) < 0.12:
+        return "It gives the target away by where it is missing."
+    limit = _GIVES_AWAY_NUMBER if continuous else _GIVES_AWAY_CLASS
+    if _disagreement(_keys(column, rows), outcome, column.kind == "text", continuous) < limit:
+        return "Its values give the target away."
+    return None
+
+
+def _sample(target: Column, continuous: bool) -> tuple[Ints, Floats]:
+    """The rows to judge by, and the rank of the target in each."""
+    rows = _sample_rows(target, continuous)
+    return rows, pd.Series(_keys(target, rows)).rank().to_numpy()
+
+
+def _spelling_ranks(column: Column, rows: Ints) -> Floats:
+    used, position = np.unique(column.codes[rows], return_inverse=True)
+    return np.asarray(pc.rank(column.texts.take(used), tiebreaker="dense"), dtype=float)[position]
 
 
 def _keys(column: Column, rows: Ints) -> Floats:
