@@ -9,14 +9,27 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
+from sklearn.model_selection import KFold, cross_val_score
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from benchmarks.output import section
 from benchmarks.tables import REAL
 from encoders.table.column import Table
+from encoders.table.giveaway import find_giveaways, find_near_giveaways
 from encoders.table.reading import read_file, read_frame
-from encoders.table.roles import suggested_role
+from encoders.table.roles import suggest_task, suggested_role
 
 LABELS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+# Table, target and column: two leaks, then honest predictors that are as strong as any we know.
+STRONG_COLUMNS = (
+    ("MASS/birthwt", "low", "bwt"),
+    ("midwest_survey.csv", "Census_Region", "In_what_ZIP_code_is_your_home_located"),
+    ("datasets/iris", "Species", "Petal.Width"),
+    ("breast-cancer-wisconsin.data", "column_11", "column_3"),
+    ("palmerpenguins/penguins", "species", "flipper_length_mm"),
+    ("ggplot2/diamonds", "price", "carat"),
+    ("employee_salaries.csv", "current_annual_salary", "employee_position_title"),
+)
 
 
 def labelled_table(name: str) -> Table:
@@ -69,5 +82,23 @@ def roles(misses: bool = False) -> None:
         section("Wrong or unsure", seen[~seen["right"] | seen["unsure"]].drop(columns="hard").to_dict("records"))
 
 
+def _strength(name: str, target: str, column: str) -> dict[str, object]:
+    table = labelled_table(name)
+    continuous = suggest_task(table[target]) == "regression"
+    tree = (DecisionTreeRegressor if continuous else DecisionTreeClassifier)(min_samples_leaf=2, random_state=0)
+    outcome = table[target].numbers if continuous else table[target].classes.codes
+    folds = KFold(5, shuffle=True, random_state=0)
+    score = cross_val_score(tree, table[column].levels.codes[:, None], outcome, cv=folds).mean()
+    verdicts = dict.fromkeys(find_giveaways(table, table[target], continuous), "ignored")
+    verdicts |= dict.fromkeys(find_near_giveaways(table, table[target], continuous), "warned about")
+    alone = f"R² {score:.2f}" if continuous else f"accuracy {score:.2f}"
+    return {"Table": name, "Column": column, "A tree on it alone": alone, "It is": verdicts.get(column, "left alone")}
+
+
+def giveaways() -> None:
+    section("Strong columns", [_strength(*case) for case in STRONG_COLUMNS if "/" in case[0] or REAL.exists()])
+
+
 if __name__ == "__main__":
     roles(misses="--misses" in sys.argv)
+    giveaways()
