@@ -6,6 +6,7 @@ from importlib import import_module
 BENCHMARKS = {
     "speed": ("thirty_thousand", "million", "tasks_and_models", "slow_encoders"),
     "predicting": ("predicting",),
+    "roles": ("roles", "giveaways"),
     "scale": ("reading", "features", "growth"),
     "dashboard": ("first_page", "clicks", "classroom"),
     "quality": ("on_noise", "best_mix", "published"),
