@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_iris
 
 from encoders.table.giveaway import find_giveaways, find_near_giveaways
-from encoders.table.reading import read_file, read_frame
+from encoders.table.reading import read_table
 from encoders.table.roles import suggest_target, suggested_role
 from encoders.table.scales import has_no_rank, recognise, resembles_a_scale
 from tests.helpers import REAL, needs_real_tables, shop
@@ -17,7 +17,7 @@ ROWS = 3_000
 
 
 def suggestion_for(name, values):
-    return suggested_role(read_frame(pd.DataFrame({name: values}))[name], False)
+    return suggested_role(read_table(pd.DataFrame({name: values}))[name], False)
 
 
 def drawn(random, values, concentration=1.0):
@@ -174,7 +174,7 @@ def test_ids_are_told_from_unique_amounts_and_postcodes():
 def test_a_mostly_empty_column_is_the_target_only_by_its_name(name, empty, expected):
     frame = shop().rename(columns={"y": "bought"})
     frame[name] = np.where(np.arange(len(frame)) < empty * len(frame), None, ["a", "b"] * (len(frame) // 2))
-    assert suggest_target(read_frame(frame), set())[0] == expected
+    assert suggest_target(read_table(frame), set())[0] == expected
 
 
 @pytest.mark.parametrize("spelling", ["{}", "Z{}"])
@@ -183,14 +183,14 @@ def test_a_postcode_that_nearly_fixes_the_region_is_warned_about(spelling):
     postcode = random.integers(10_000, 100_000, ROWS)
     region = np.where(random.random(ROWS) < 0.02, random.integers(1, 10, ROWS), postcode // 10_000)
     frame = pd.DataFrame({"postcode": [spelling.format(code) for code in postcode], "copy": region, "y": region})
-    table = read_frame(frame.assign(noise=random.random(ROWS)))
+    table = read_table(frame.assign(noise=random.random(ROWS)))
     assert list(find_giveaways(table, table["y"], False)) == ["copy"]
     assert list(find_near_giveaways(table, table["y"], False)) == ["postcode"]
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_the_petals_of_irises_are_not_suspected(seed):
-    table = read_frame(load_iris(as_frame=True).frame.sample(frac=1, random_state=seed))
+    table = read_table(load_iris(as_frame=True).frame.sample(frac=1, random_state=seed))
     assert find_giveaways(table, table["target"], False) | find_near_giveaways(table, table["target"], False) == {}
 
 
@@ -205,7 +205,7 @@ def test_the_petals_of_irises_are_not_suspected(seed):
     ],
 )
 def test_real_tables_are_warned_about_only_for_leaks(file, target, continuous, warned):
-    table = read_file(REAL / file)
+    table = read_table(REAL / file)
     assert list(find_near_giveaways(table, table[target], continuous)) == warned
 
 
@@ -219,5 +219,5 @@ def test_real_tables_are_warned_about_only_for_leaks(file, target, continuous, w
     ],
 )
 def test_real_columns_that_mislead(file, roles):
-    table = read_file(REAL / file)
+    table = read_table(REAL / file)
     assert {name: suggested_role(table[name], False).role for name in roles} == roles
