@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.parts import layout
+from pages.parts import layout, learn
 from pages.parts.lifetime import lifespan
 
 
@@ -20,11 +20,7 @@ def main() -> None:
             st.Page("pages/advice.py", title="Advice"),
             st.Page("pages/export.py", title="Export"),
         ],
-        "Learn": [
-            st.Page("pages/encoder_lessons.py", title="Encoders", url_path="encoders"),
-            st.Page("pages/experiments.py", title="Experiments"),
-            st.Page("pages/studies.py", title="Studies"),
-        ],
+        "Learn": learn.pages(),
     }
     layout.show(st.navigation(sections, position="top"))
 

@@ -23,6 +23,7 @@ _STYLE = """<style>
 
 def show(page: Any) -> None:
     st.set_page_config(page_title=f"{page.title} · Encoder Lab", page_icon=str(Path(__file__).with_name("logo.svg")))
+    _link_presentation()
     st.html(_STYLE % ("html { font-size: 20px !important; }" if presenting() else ""))
     problem = st.container()
     if "workspace" in st.session_state and (message := workspace().take_problem()):
@@ -47,6 +48,16 @@ def has_table() -> bool:
 
 def presenting() -> bool:
     return bool(st.session_state.get("presenting"))
+
+
+def _link_presentation() -> None:
+    """The address carries presentation mode, so that a link opens the screen as the teacher sees it."""
+    linked = st.query_params.get("presenting") == "on"
+    st.session_state.setdefault("presenting", linked)
+    if presenting() and not linked:
+        st.query_params["presenting"] = "on"
+    elif linked and not presenting():
+        del st.query_params["presenting"]
 
 
 def heading(title: str, with_switch: bool = False) -> None:
