@@ -86,6 +86,13 @@ def suggest_positive(target: Column) -> str | None:
     return named[0]
 
 
+def suggestion_for(table: Table, column: Column) -> Suggestion:
+    suggestion = suggested_role(column, column is next(iter(table)))
+    if column.categorical and suggestion.role != "ordinal" and column.distinct > 1:
+        return Suggestion("nominal", "Its type is categorical.")
+    return suggestion
+
+
 def suggested_role(column: Column, comes_first: bool) -> Suggestion:
     return remembered(column, "role", comes_first, lambda: _role(column, comes_first))
 

@@ -8,20 +8,20 @@ from typing import TypeVar
 from encoders.memo import remembered
 from encoders.messages import quote, unknown
 from encoders.notes import About, Note, note
+from encoders.table.arranging import arranged
 from encoders.table.column import Column, Table
 from encoders.table.copies import duplicate_note
 from encoders.table.dataset import Dataset, build_dataset
-from encoders.table.derive import derived_column
 from encoders.table.giveaway import find_giveaways
 from encoders.table.matching import spelled_as
-from encoders.table.ordering import merged, ordered_levels, twins_of
+from encoders.table.ordering import ordered_levels
 from encoders.table.roles import (
     MOST_CLASSES,
     Suggestion,
     suggest_positive,
     suggest_target,
     suggest_task,
-    suggested_role,
+    suggestion_for,
 )
 from encoders.table.tags import Role, Tags
 
@@ -44,84 +44,58 @@ class TaggedTable:
 
 
 def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> TaggedTable:
-    table = _with_merged_and_derived(source, choices)
+    table = arranged(source, choices)
     choices = _in_the_tables_names(table, choices)
-    suggestions = {column.name: _suggestion(table, column) for column in table}
-    roles: dict[str, Role] = {name: each.role for name, each in suggestions.items()}
-    reasons = {name: each.reason for name, each in suggestions.items()}
-    notes = list(remembered(source, "repeats", None, partial(duplicate_note, source)))
 
-    target = None if choices.target is None else (choices.target, "Chosen as the target.")
-    if target is None and guess_target:
-        target = suggest_target(source, set(choices.roles))
-    tags = _with_target(table[target[0]], choices) if target else choices
-    if tags.time:
-        roles[tags.time], reasons[tags.time] = "time", "It orders the rows in time."
+    guess = suggest_target(source, set(choices.roles)) if guess_target and choices.target is None else None
+    target, why_target = guess or (choices.target, "Chosen as the target.")
+    tags = choices if target is None else _with_target(table[target], choices)
 
     giveaways = _giveaways(table, tags)
-    for name, why in giveaways.items():
-        in_use = choices.roles.get(name, "ignore") != "ignore"
-        notes.append(note(About.GIVEAWAY_IN_USE if in_use else About.GIVEAWAY_IGNORED, name, why=why))
-        roles[name], reasons[name] = "ignore", why
-    for name, role in choices.roles.items():
-        if roles[name] != role:
-            roles[name], reasons[name] = role, CHOSEN
-    if target and tags.target:
-        roles[tags.target], reasons[tags.target] = "target", target[1]
-        notes += _target_notes(table[tags.target], tags)
+    suggestions = {column.name: suggestion_for(table, column) for column in table}
+    outcomes = {name: _role_of(name, each, tags, giveaways, why_target) for name, each in suggestions.items()}
+    tags = _with_orders(table, replace(tags, roles={name: each.role for name, each in outcomes.items()}))
 
-    scales = {
-        name: ordered_levels(table[name], choices.orders.get(name), choices.unranked.get(name))
-        for name, role in roles.items()
-        if role == "ordinal"
-    }
-    tags = replace(
-        tags,
-        roles=roles,
-        orders={name: ranked for name, (ranked, _) in scales.items()},
-        unranked={name: unranked for name, (_, unranked) in scales.items()},
+    notes = [
+        *remembered(source, "repeats", None, partial(duplicate_note, source)),
+        *_giveaway_notes(giveaways, tags),
+        *_target_notes(table, tags),
+    ]
+    ids = [
+        name for name in tags.roles if name == tags.group or (suggestions[name].is_id and tags.roles[name] == "ignore")
+    ]
+    return TaggedTable(
+        table=table,
+        tags=tags,
+        reasons={name: each.reason for name, each in outcomes.items()},
+        notes=tuple(notes),
+        target_is_suggested=guess is not None,
+        ids=tuple(ids),
     )
-    ids = [name for name, each in suggestions.items() if (each.is_id and roles[name] == "ignore") or name == tags.group]
-    return TaggedTable(table, tags, reasons, tuple(notes), choices.target is None and bool(target), tuple(ids))
 
 
-def _suggestion(table: Table, column: Column) -> Suggestion:
-    suggestion = suggested_role(column, column is next(iter(table)))
-    if column.categorical and suggestion.role != "ordinal" and column.distinct > 1:
-        return Suggestion("nominal", "Its type is categorical.")
-    return suggestion
+def _role_of(
+    name: str, suggestion: Suggestion, choices: Tags, giveaways: dict[str, str], why_target: str
+) -> Suggestion:
+    """The user has the last word. Where they agree with the suggestion, its reason stands."""
+    if name == choices.target:
+        return Suggestion("target", why_target)
+    if name == choices.time:
+        suggestion = Suggestion("time", "It orders the rows in time.")
+    if name in giveaways:
+        suggestion = Suggestion("ignore", giveaways[name])
+    if name not in choices.roles:
+        return suggestion
+    role = choices.roles[name]
+    return Suggestion(role, suggestion.reason if role == suggestion.role else CHOSEN)
 
 
-def _with_merged_and_derived(source: Table, choices: Tags) -> Table:
-    """Each new column is kept with its source, so that a click on another tag does not make it again."""
-    table = replace(source, columns=dict(source.columns))
-
-    def chosen_for(column: Column, by_name: Mapping[str, Choice]) -> Choice | None:
-        return next((value for name, value in by_name.items() if table.find(name) is column), None)
-
-    def merge_levels(column: Column) -> None:
-        merges = chosen_for(column, choices.merges) or {}
-        merges = twins_of(column, chosen_for(column, choices.orders) or ()) | merges
-        if merges:
-            table.columns[column.name] = remembered(column, "merged", merges, partial(merged, column, merges))
-
-    def ranking(column: Column) -> tuple[str, ...]:
-        order, role = chosen_for(column, choices.orders), chosen_for(column, choices.roles)
-        if (role or ("ordinal" if order else _suggestion(table, column).role)) != "ordinal":
-            return column.levels.names
-        unranked = chosen_for(column, choices.unranked)
-        return ordered_levels(column, order, unranked)[0]
-
-    for name in {*choices.merges, *choices.orders}:
-        if column := table.find(name):
-            merge_levels(column)
-    for derivation in choices.derived:
-        sources = [table[name] for name in derivation.sources]
-        rankings = [ranking(column) for column in sources if derivation.kind == "highest_index"]
-        make = partial(derived_column, table, derivation, ranking)
-        table.columns[derivation.name] = remembered(source, f"derived {derivation}", (sources, rankings), make)
-        merge_levels(table[derivation.name])
-    return table
+def _with_orders(table: Table, tags: Tags) -> Tags:
+    """Every ordinal column gets its whole order, and no other column keeps one."""
+    orders, unranked = {}, {}
+    for name in tags.having("ordinal"):
+        orders[name], unranked[name] = ordered_levels(table[name], tags.orders.get(name), tags.unranked.get(name))
+    return replace(tags, orders=orders, unranked=unranked)
 
 
 def _in_the_tables_names(table: Table, choices: Tags) -> Tags:
@@ -171,7 +145,17 @@ def _giveaways(table: Table, tags: Tags) -> dict[str, str]:
     return found | dict.fromkeys(tainted[1:], "It is made from the target.")
 
 
-def _target_notes(column: Column, tags: Tags) -> list[Note]:
+def _giveaway_notes(giveaways: dict[str, str], tags: Tags) -> list[Note]:
+    return [
+        note(About.GIVEAWAY_IGNORED if tags.roles[name] == "ignore" else About.GIVEAWAY_IN_USE, name, why=why)
+        for name, why in giveaways.items()
+    ]
+
+
+def _target_notes(table: Table, tags: Tags) -> list[Note]:
+    if tags.target is None:
+        return []
+    column = table[tags.target]
     if tags.task == "regression":
         missing, rare = column.missing, []
     elif column.distinct > MOST_CLASSES:
