@@ -197,7 +197,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             choices = replace(choices, target=name, task=target.task)
         tagged = tag_table(table, choices, guess_target=False)
 
-        notes = [each for each in tagged.notes if each.kind in (About.GIVEAWAY_IGNORED, About.GIVEAWAY_IN_USE)]
+        leaks = (About.GIVEAWAY_IGNORED, About.GIVEAWAY_IN_USE, About.NEAR_GIVEAWAY)
+        notes = [each for each in tagged.notes if each.kind in leaks]
         explained = {*choices.roles, *(each.column for each in notes)}
         if left_out := [name for name in tagged.tags.having("ignore", "time") if name not in explained]:
             notes.append(note(About.IGNORED_COLUMNS, names=left_out))

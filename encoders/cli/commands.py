@@ -75,6 +75,7 @@ def _inspect(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
     print_text(f"{tagged.table.name}: {record['rows']:,} rows. {tagged.table.options.describe()}\n")
     columns = pd.DataFrame(record["columns"])
     columns["order"] = [" < ".join(order or ()) for order in columns["order"]]
+    columns.loc[columns.pop("unsure"), "role"] += " (unsure)"
     print_table(columns)
     return tell([*tagged.table.notes, *tagged.notes])
 

@@ -41,6 +41,7 @@ def inspection(tagged: TaggedTable) -> Record:
                 "role": role,
                 "levels": len(column.levels.names) if categorical else column.distinct,
                 "missing": column.levels.counts[-1] if categorical else column.missing,
+                "unsure": column.name in tagged.unsure,
                 "reason": tagged.reasons[column.name],
                 "order": tags.orders.get(column.name),
             }

@@ -3,16 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 from encoders.memo import remembered
 from encoders.table.column import Column, Table
 from encoders.table.derive import derived_column
 from encoders.table.ordering import merged, ordered_levels, twins_of
 from encoders.table.roles import suggestion_for
-from encoders.table.tags import Tags
-
-Choice = TypeVar("Choice")
+from encoders.table.tags import Choice, Tags
 
 
 def arranged(source: Table, choices: Tags) -> Table:

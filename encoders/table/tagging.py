@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TypeVar
 
 from encoders.memo import remembered
 from encoders.messages import quote, unknown
@@ -12,7 +11,7 @@ from encoders.table.arranging import arranged
 from encoders.table.column import Column, Table
 from encoders.table.copies import duplicate_note
 from encoders.table.dataset import Dataset, build_dataset
-from encoders.table.giveaway import find_giveaways
+from encoders.table.giveaway import find_giveaways, find_near_giveaways
 from encoders.table.matching import spelled_as
 from encoders.table.ordering import ordered_levels
 from encoders.table.roles import (
@@ -23,20 +22,21 @@ from encoders.table.roles import (
     suggest_task,
     suggestion_for,
 )
-from encoders.table.tags import Role, Tags
+from encoders.table.tags import Choice, Role, Tags
 
-Choice = TypeVar("Choice")
 CHOSEN = "Chosen by you."
 
 
 @dataclass(frozen=True, eq=False)
 class TaggedTable:
     table: Table  # with its merged levels and derived columns
-    tags: Tags  # complete
+    tags: Tags  # complete: the user's choices, and suggestions for the rest
+    chosen: Tags  # the user's choices alone
     reasons: dict[str, str]
     notes: tuple[Note, ...]
     target_is_suggested: bool
     ids: tuple[str, ...]  # the columns that tell rows apart
+    unsure: tuple[str, ...]  # the columns whose role is a guess that the user has not confirmed
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -51,14 +51,14 @@ def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> Tagged
     target, why_target = guess or (choices.target, "Chosen as the target.")
     tags = choices if target is None else _with_target(table[target], choices)
 
-    giveaways = _giveaways(table, tags)
+    giveaways, suspects = _giveaways(table, tags)
     suggestions = {column.name: suggestion_for(table, column) for column in table}
     outcomes = {name: _role_of(name, each, tags, giveaways, why_target) for name, each in suggestions.items()}
     tags = _with_orders(table, replace(tags, roles={name: each.role for name, each in outcomes.items()}))
 
     notes = [
         *remembered(source, "repeats", None, partial(duplicate_note, source)),
-        *_giveaway_notes(giveaways, tags),
+        *_giveaway_notes(giveaways, suspects, tags),
         *_target_notes(table, tags),
     ]
     ids = [
@@ -67,10 +67,12 @@ def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> Tagged
     return TaggedTable(
         table=table,
         tags=tags,
+        chosen=choices,
         reasons={name: each.reason for name, each in outcomes.items()},
         notes=tuple(notes),
         target_is_suggested=guess is not None,
         ids=tuple(ids),
+        unsure=tuple(name for name, each in outcomes.items() if each.unsure),
     )
 
 
@@ -129,27 +131,36 @@ def _with_target(column: Column, tags: Tags) -> Tags:
     return replace(tags, target=column.name, task=task, positive=positive)
 
 
-def _giveaways(table: Table, tags: Tags) -> dict[str, str]:
-    """The columns that must not be used by default, each with the reason."""
+def _giveaways(table: Table, tags: Tags) -> tuple[dict[str, str], dict[str, str]]:
+    """The columns that must not be used by default, and those that are only suspect, each with the reason."""
     if tags.target is None:
-        return {}
-    target, found = table[tags.target], {}
-    if tags.task == "regression" or target.distinct <= MOST_CLASSES:
-        find = partial(find_giveaways, table, target, tags.task == "regression")
-        found = remembered(target, "giveaways", (tags.task, list(table)), find)
-    tainted = [tags.target]
+        return {}, {}
+    target, continuous = table[tags.target], tags.task == "regression"
+    found: dict[str, str] = {}
+    suspects: dict[str, str] = {}
+    if continuous or target.distinct <= MOST_CLASSES:
+        found, suspects = remembered(
+            target,
+            "giveaways",
+            (tags.task, list(table)),
+            lambda: (find_giveaways(table, target, continuous), find_near_giveaways(table, target, continuous)),
+        )
+    made_from_target: list[str] = []
     for derivation in tags.derived:
-        if {table[name].name for name in derivation.sources} & set(tainted):
-            tainted.append(derivation.name)
+        if {table[name].name for name in derivation.sources} & {tags.target, *made_from_target}:
+            made_from_target.append(derivation.name)
     found = {name: why for name, why in found.items() if name != tags.time}
-    return found | dict.fromkeys(tainted[1:], "It is made from the target.")
+    found |= dict.fromkeys(made_from_target, "It is made from the target.")
+    return found, {name: why for name, why in suspects.items() if name not in found}
 
 
-def _giveaway_notes(giveaways: dict[str, str], tags: Tags) -> list[Note]:
-    return [
-        note(About.GIVEAWAY_IGNORED if tags.roles[name] == "ignore" else About.GIVEAWAY_IN_USE, name, why=why)
+def _giveaway_notes(giveaways: dict[str, str], suspects: dict[str, str], tags: Tags) -> list[Note]:
+    in_use = tags.having("nominal", "ordinal", "numeric")
+    notes = [
+        note(About.GIVEAWAY_IN_USE if name in in_use else About.GIVEAWAY_IGNORED, name, why=why)
         for name, why in giveaways.items()
     ]
+    return notes + [note(About.NEAR_GIVEAWAY, name, why=why) for name, why in suspects.items() if name in in_use]
 
 
 def _target_notes(table: Table, tags: Tags) -> list[Note]:

@@ -1,8 +1,9 @@
 """What each column is for."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
+Choice = TypeVar("Choice")
 Role = Literal["nominal", "ordinal", "numeric", "time", "target", "ignore"]
 Task = Literal["binary", "multiclass", "regression"]
 DerivationKind = Literal["prefix", "weekday", "month", "hour", "bins", "joint", "highest_index"]
@@ -49,5 +50,13 @@ class Tags:
         tags = self.with_roles({name: "ordinal"})
         return replace(tags, orders=self.orders | {name: order}, unranked=self.unranked | {name: unranked})
 
+    def without_order(self, name: str) -> "Tags":
+        roles = _without(self.roles, name) if self.roles.get(name) == "ordinal" else self.roles
+        return replace(self, roles=roles, orders=_without(self.orders, name), unranked=_without(self.unranked, name))
+
     def having(self, *roles: Role) -> list[str]:
         return [name for name, role in self.roles.items() if role in roles]
+
+
+def _without(by_column: dict[str, Choice], name: str) -> dict[str, Choice]:
+    return {column: choice for column, choice in by_column.items() if column != name}

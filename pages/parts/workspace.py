@@ -1,8 +1,8 @@
 """All of one visitor's state: the table, the recipe and the runs. Widgets only show it and change it."""
 
 import threading
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
+from collections import OrderedDict, deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -12,10 +12,12 @@ from uuid import uuid4
 from encoders.experiment.metrics import metrics_for
 from encoders.experiment.settings import Judging, Settings
 from encoders.messages import InputError, quote
+from encoders.notes import Note
 from encoders.table.column import Table
 from encoders.table.new_rows import Corrections
 from encoders.table.options import ReadOptions
 from encoders.table.reading import File, read_bytes
+from encoders.table.retagging import choices_behind, keep_what_fits
 from encoders.table.tagging import TaggedTable, tag_table
 from encoders.table.tags import Tags, Task
 from encoders.work.recipe import Recipe
@@ -23,7 +25,7 @@ from pages.parts.runs import Ticket, server
 from sample_data import SAMPLES, Sample
 
 Kept = TypeVar("Kept")
-_MOST_RUNS, _MOST_KEPT = 30, 48
+_MOST_RUNS, _MOST_KEPT, _MOST_UNDONE = 30, 48, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,7 @@ class Workspace:
         self.unread: Source | None = None  # an upload that failed, kept so that its options can be corrected
         self.unread_options = ReadOptions()
         self.recipe = Recipe()
+        self.earlier_tags: deque[Tags] = deque(maxlen=_MOST_UNDONE)
         self.runs: list[PastRun] = []
         self.shown: PastRun | None = None
         self.replays: dict[Hashable, dict[str, Ticket]] = {}
@@ -114,18 +117,12 @@ class Workspace:
             )
 
     def reread(self, reading: ReadOptions) -> None:
-        """Tags are kept as far as they still fit."""
+        """The chosen tags are kept as far as they fit, and a note names each that does not."""
         assert self.source
-        assert self._opened
         with self.reporting():
             table = read_bytes(self.source.content, self.source.name, reading)
-            same = list(table.columns) == list(self._opened[0].columns)
-            recipe = replace(self.recipe if same else self._for_new_table(), reading=reading)
-            try:
-                self._open(self.source, table, recipe)
-            except InputError as error:
-                self._open(self.source, table, replace(self._for_new_table(), reading=reading))
-                raise InputError(f"The tags no longer fit, so they were suggested afresh. {error}") from error
+            tags, notes = keep_what_fits(table, self.recipe.tags)
+            self._open(self.source, table, replace(self.recipe, reading=reading, tags=tags), notes)
 
     def load_settings(self, recipe: Recipe) -> None:
         assert self.source
@@ -133,10 +130,7 @@ class Workspace:
         unchanged = recipe.reading == self.recipe.reading
         table = self._opened[0] if unchanged else read_bytes(self.source.content, self.source.name, recipe.reading)
         recipe.check_fits(table)
-        # Roles that were only suggested stay suggestions, so a new target still gets its giveaways ignored.
-        suggested = tag_table(table, replace(recipe.tags, roles={})).tags.roles
-        chosen = {name: role for name, role in recipe.tags.roles.items() if role != suggested[name]}
-        self._open(self.source, table, replace(recipe, tags=replace(recipe.tags, roles=chosen)))
+        self._open(self.source, table, replace(recipe, tags=choices_behind(table, recipe.tags)))
 
     def update(self, **options: Any) -> None:
         with self.reporting():
@@ -146,20 +140,36 @@ class Workspace:
         with self.reporting():
             self._apply(replace(self.recipe, tags=tags))
 
+    def undo(self) -> None:
+        """Back to the tags before the last change."""
+        if self.earlier_tags:
+            self._use(replace(self.recipe, tags=self.earlier_tags.pop()))
+            self.revision += 1
+
     def _apply(self, recipe: Recipe) -> None:
         if self._opened and recipe.tags != self.recipe.tags:
             # A suggested target is pinned, or retagging it would make another column the target unnoticed.
             tags = replace(recipe.tags, target=recipe.tags.target or self.tagged.tags.target)
-            tagged = tag_table(self._opened[0], tags)
-            recipe = replace(recipe, tags=tags, settings=_fitting(recipe.settings, tagged.tags))
-            if (tagged.tags.task, tagged.tags.target) != (self.tagged.tags.task, self.tagged.tags.target):
-                recipe = replace(recipe, judging=Judging())
-            self._opened = (self._opened[0], tagged)
-            self._kept.clear()
-        self.recipe = recipe
+            before = self.recipe.tags
+            self._use(replace(recipe, tags=tags))
+            self.earlier_tags.append(before)
+        else:
+            self.recipe = recipe
 
-    def _open(self, source: Source, table: Table, recipe: Recipe) -> None:
+    def _use(self, recipe: Recipe) -> None:
+        assert self._opened
+        tagged = tag_table(self._opened[0], recipe.tags)
+        if (tagged.tags.task, tagged.tags.target) != (self.tagged.tags.task, self.tagged.tags.target):
+            recipe = replace(recipe, judging=Judging())
+        self.recipe = replace(recipe, settings=_fitting(recipe.settings, tagged.tags))
+        self._opened = (self._opened[0], tagged)
+        self._kept.clear()
+
+    def _open(self, source: Source, table: Table, recipe: Recipe, notes: Sequence[Note] = ()) -> None:
         tagged = tag_table(table, recipe.tags)
+        tagged = replace(tagged, notes=(*notes, *tagged.notes))
+        recipe = replace(recipe, settings=_fitting(recipe.settings, tagged.tags))
+        self.earlier_tags.clear()
         if source is not self.source:
             self.cancel_all()
             self.shown = self.exported = self.new_file = None
