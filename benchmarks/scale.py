@@ -167,5 +167,5 @@ def growth() -> None:
             *once,
         )
     for name in ("amazon_access_train.csv", "employee_salaries.csv") if REAL.exists() else ():
-        add(f"{name}, all 31, 5 folds × 3", *COMMAND, "compare", REAL / name, "--encoders", "all", "--json")
+        add(f"{name}, all encoders, 5 folds × 3", *COMMAND, "compare", REAL / name, "--encoders", "all", "--json")
     section("Whole commands from a cold start, workers included, 5 folds", rows, 1)

@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 
 import encoders
 from benchmarks.browser import CHROMIUM, Visitor, chromium, serving
+from encoders.methods.catalogue import CATALOGUE
 from tests.helpers import FILES, shop
 
 pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on PATH")
@@ -64,8 +65,8 @@ def test_stopping_the_server_leaves_no_worker_and_no_data(browser, tmp_path):
         visiting = Visitor(browser, running.url)
         visiting.click("Adult")
         visiting.go("Compare")
-        visiting.click("All 31")
-        visiting.page.get_by_role("button", name="Compare 31 encoders").click()
+        visiting.click(f"All {len(CATALOGUE)}")
+        visiting.page.get_by_role("button", name=f"Compare {len(CATALOGUE)} encoders").click()
         visiting.page.get_by_test_id("stVegaLiteChart").wait_for()
         children = psutil.Process(running.process.pid).children()
         workers = [child for child in children if "popen_loky" in " ".join(child.cmdline())]
@@ -132,8 +133,8 @@ def test_editing_roles_and_moving_levels_in_the_grids(visitor):
 def test_cancel_and_other_visitors(visitor, browser, server):
     visitor.click("Adult")
     visitor.go("Compare")
-    visitor.click("All 31")
-    visitor.page.get_by_role("button", name="Compare 31 encoders").click()
+    visitor.click(f"All {len(CATALOGUE)}")
+    visitor.page.get_by_role("button", name=f"Compare {len(CATALOGUE)} encoders").click()
     visitor.page.get_by_role("button", name="Cancel").click()
     visitor.wait_for("The run was cancelled")
     expect(visitor.page.get_by_text("Deciding metric")).to_have_count(0)

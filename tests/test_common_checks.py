@@ -13,6 +13,7 @@ from encoders.experiment.settings import Split
 from encoders.messages import NotApplicable
 from encoders.methods.catalogue import CATALOGUE, SETS
 from encoders.methods.codebook import dense
+from encoders.methods.entry import FAMILIES
 from encoders.methods.mix import Mix, fit_column
 from tests.helpers import SIZES, book_of, dataset_of, run, shop, training_of
 
@@ -35,7 +36,9 @@ def table_for(encoder, **options):
 
 
 def test_the_catalogue_and_its_sets():
-    assert (len(CATALOGUE), len(SETS["study"])) == (31, 17)
+    families = [entry.family for entry in CATALOGUE.values()]
+    assert families == sorted(families, key=list(FAMILIES).index)  # so that every menu is grouped
+    assert len(SETS["study"]) == 17
     assert not any(CATALOGUE[name].slow for name in SETS["quick"])
 
 
@@ -103,7 +106,8 @@ def test_unseen_levels(encoder):
     book, entry = fit_column(training, ("city",), encoder, {}), CATALOGUE[encoder]
     unseen, seen = book.table([0])[0], book.table(training.column("city").codes)
     outcome = frame["y"][:500]
-    priors = {"woe": 0, "glmm": 0, "percentile_rank": 50, "quantile": outcome.median()}
+    priors = {"woe": 0, "glmm": 0, "percentile_rank": 50, "count_target": 0}
+    priors |= {"quantile": outcome.median(), "summary": outcome.quantile([0.25, 0.75])}
     if book.from_names:
         expected = dense(book.from_names(["Aachen"]))[0]
     elif encoder in ZERO_WHEN_UNSEEN:

@@ -1,10 +1,13 @@
-"""Each encoder against category_encoders, scikit-learn, skrub or arithmetic worked out here."""
+"""Each encoder against category_encoders, scikit-learn, skrub, feature-engine or arithmetic worked out here."""
 
 import category_encoders as ce
 import numpy as np
 import pandas as pd
 import pytest
 import skrub
+from feature_engine.encoding import DecisionTreeEncoder
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import MultiLabelBinarizer, TargetEncoder
@@ -13,7 +16,7 @@ from encoders.methods.losses import Loss
 from encoders.methods.mix import fit_column
 from encoders.methods.network import Network, sum_by_index
 from encoders.present.tables import evidence_table
-from tests.helpers import CITIES, book_of, dataset_of, shop, training_of
+from tests.helpers import CITIES, SIZES, book_of, dataset_of, shop, training_of
 
 LEVELS = pd.DataFrame({"city": CITIES})
 
@@ -44,6 +47,22 @@ LEVELS = pd.DataFrame({"city": CITIES})
         ("james_stein", {}, ce.JamesSteinEncoder(), "regression", 0),
         ("james_stein", {}, ce.JamesSteinEncoder(), "binary", 0),
         ("quantile", {"quantile": 0.3, "m": 2.0}, ce.QuantileEncoder(quantile=0.3, m=2), "regression", 0),
+        ("summary", {}, ce.SummaryEncoder(), "regression", 0),
+        (
+            "summary",
+            {"lower": 0.1, "upper": 0.5, "m": 9},
+            ce.SummaryEncoder(quantiles=(0.1, 0.5), m=9),
+            "regression",
+            0,
+        ),
+        ("count_target", {}, ce.CountTargetEncoder(), "binary", 0),
+        (
+            "count_target",
+            {"midpoint": 60, "smoothing": 25},
+            ce.CountTargetEncoder(min_samples_leaf=60, smoothing=25),
+            "multiclass",
+            0,
+        ),
         ("glmm", {}, ce.GLMMEncoder(), "regression", 0.01),
         ("glmm", {}, ce.GLMMEncoder(), "binary", 0.02),
     ],
@@ -197,3 +216,65 @@ def test_text_encoders():
     cells = ["blue", "blue; red", "green;red"]
     expected = MultiLabelBinarizer().fit_transform([["blue"], ["blue", "red"], ["green", "red"]])
     np.testing.assert_array_equal(book_of(pd.DataFrame({"c": cells * 2}), "c", "multi_hot").table()[:3], expected)
+
+
+def test_count_target_stays_finite_for_large_levels_of_one_class():
+    frame = pd.DataFrame({"c": ["a"] * 9_000 + ["b"] * 500 + ["c"] * 7, "y": [0] * 9_000 + [1] * 503 + [0] * 4})
+    expected = ce.CountTargetEncoder().fit(frame[["c"]], frame["y"]).transform(pd.DataFrame({"c": list("abc")}))
+    np.testing.assert_allclose(book_of(frame, "c", "count_target", tags={"nominal": ["c"]}).table()[:3], expected)
+
+
+@pytest.mark.parametrize("task", ["binary", "regression"])
+@pytest.mark.parametrize("depth", [1, 2, 3])
+@pytest.mark.parametrize(("name", "levels", "method"), [("city", CITIES, "ordered"), ("size", SIZES, "arbitrary")])
+def test_tree_matches_feature_engine(task, depth, name, levels, method):
+    frame = shop(task=task)
+    frame["size"] = frame["size"].replace({"S": "L", "L": "S"})  # so that the means do not follow the order
+    # "arbitrary" numbers the levels as they appear, which after this sort is their declared order.
+    frame = frame.sort_values("size", key=lambda sizes: sizes.map(SIZES.index), ignore_index=True)
+    peer = DecisionTreeEncoder(
+        method, cv=2, variables=[name], param_grid={"max_depth": [depth]}, regression=task == "regression"
+    )
+    expected = peer.fit(frame[[name]].astype(object), frame["y"]).encoder_dict_[name]
+    book = book_of(frame, name, "tree", {"depth": depth}, {"ordinal": {"size": SIZES}})
+    np.testing.assert_allclose(book.table()[:-2, 0], [expected[level] for level in levels])
+
+
+@pytest.mark.parametrize("bands", [2, 4])
+def test_the_tree_finds_how_many_bands_there_are(bands):
+    random = np.random.default_rng(0)
+    level = random.integers(16, size=4_000)
+    frame = pd.DataFrame({"c": level, "y": level % bands + random.normal(size=4_000)})
+    values = book_of(frame, "c", "tree", tags={"nominal": ["c"]}).table()[:16, 0]
+    assert len(set(values)) == bands
+    np.testing.assert_allclose(values, np.arange(16) % bands, atol=0.1)
+
+
+JOBS = ["bus driver", "head nurse", "head teacher", "night nurse", "taxi driver", "teacher"]
+
+
+@given(st.lists(st.text("abAé ", min_size=1, max_size=9), min_size=1, max_size=4))
+def test_similarity_matches_skrub(others):
+    book = book_of(pd.DataFrame({"c": [*JOBS, "aaab"] * 2}), "c", "similarity", tags={"nominal": ["c"]})
+    peer = skrub.SimilarityEncoder().fit(pd.DataFrame({"c": book.levels}))
+    others = [f"a{name}" for name in others]
+    np.testing.assert_allclose(book.table()[:7], peer.transform(pd.DataFrame({"c": book.levels})))
+    np.testing.assert_allclose(book.from_names(others), peer.transform(pd.DataFrame({"c": others})))
+
+
+def test_similarity_keeps_the_most_frequent_levels_and_says_so():
+    frame = pd.DataFrame({"c": JOBS + ["teacher", "head nurse"] * 3})
+    book = book_of(frame, "c", "similarity", {"prototypes": 2})
+    assert book.column_names == ["c_head nurse", "c_teacher"]
+    assert "2 most frequent" in book.note
+
+
+def test_gap_matches_skrub():
+    book = book_of(pd.DataFrame({"c": JOBS * 2}), "c", "gap", {"topics": 3}, {"nominal": ["c"]})
+    peer = skrub.GapEncoder(3, random_state=0).fit(pd.Series(JOBS, name="c"))
+    unseen = ["nurse", "truck driver", "head of teachers", "?"]
+    np.testing.assert_allclose(book.from_names(unseen), peer.transform(pd.Series(unseen, name="c")))
+    # For names that it has met, skrub starts from where fitting stopped, and so ends a little apart.
+    np.testing.assert_allclose(book.table()[:6], peer.transform(pd.Series(JOBS, name="c")), atol=0.01)
+    assert "driver" in book.suffixes[book.table()[0].argmax()]
+    assert "left out" in book_of(pd.DataFrame({"c": list("abab")}), "c", "gap").note

@@ -37,7 +37,7 @@ def test_the_transformers_example():
 
 @pytest.mark.parametrize("encoder", [*CATALOGUE, "rule_mix", "best_mix", {"city": "woe", "plan": "drop"}], ids=str)
 def test_the_transformer_clones_pickles_and_names(encoder):
-    frame = shop(200, "regression" if encoder == "quantile" else "binary", gaps=True)
+    frame = shop(200, "regression" if encoder in ("quantile", "summary") else "binary", gaps=True)
     X, y = frame.drop(columns="y"), frame["y"]
     fitted = clone(TableEncoder(encoder, ordinal={"size": SIZES})).set_output(transform="pandas")
     trained = fitted.fit_transform(X, y)

@@ -36,6 +36,8 @@ def test_every_encoder_is_worked_out(encoder):
         "percentile_rank",
         "quantile",
         "glmm",
+        "count_target",
+        "tree",
     ],
 )
 def test_the_written_arithmetic_gives_the_encoded_value(encoder):

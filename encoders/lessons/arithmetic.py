@@ -11,9 +11,11 @@ from scipy import special
 from encoders.arrays import Floats
 from encoders.lessons.toy import Example
 from encoders.methods import mixed_model
+from encoders.methods.names import Topics, numbered_runs, short_run_counter
 from encoders.methods.statistics import estimated_smoothing
 from encoders.methods.sums import Sums, level_sums
 from encoders.methods.target_scores import james_stein_shrinkage, percentile_ranks
+from encoders.methods.tree import best_depth, leaves_by_depth
 
 
 def _n(value: Any) -> str:
@@ -156,6 +158,29 @@ def _woe(row: _Row) -> list[str]:
     ]
 
 
+def _count_target(row: _Row) -> list[str]:
+    trust = special.expit((row.n - 20) / 10)
+    rate = trust * row.total / row.n + (1 - trust) * row.prior
+    return [
+        row.targets,
+        f"w = 1 / (1 + exp((20 − {row.n}) / 10)) = {_n(trust)}",
+        f"p = {_n(trust)} × {_n(row.total / row.n)} + {_n(1 - trust)} × {_n(row.prior)} = {_n(rate)}",
+        f"ln({_n(rate)} / {_n(1 - rate)}) − ln({_n(row.prior)} / {_n(1 - row.prior)})",
+    ]
+
+
+def _tree(row: _Row) -> list[str]:
+    depth, ordinal = best_depth(row.column, row.training), bool(row.column.feature.ranked)
+    leaves = leaves_by_depth(row.sums, depth, keep_order=ordinal)[-1]
+    targets = row.y[np.isin(row.column.ranks, next(leaf for leaf in leaves if row.rank in leaf))]
+    drawn = " | ".join(", ".join(row.column.names[rank] for rank in leaf) for leaf in leaves)
+    return [
+        f"The levels stand {'in their order' if ordinal else 'by mean target'}, and inner folds choose depth {depth}.",
+        f"Each cut removes the most squared error, which leaves {drawn}.",
+        f"The mean target in the leaf of {row.level}: ({_list(targets, ' + ')}) / {len(targets)}",
+    ]
+
+
 def _james_stein(row: _Row) -> list[str]:
     pull, within = james_stein_shrinkage(row.sums)[row.rank], row.sums.scatter[row.rank] / max(row.n - 1, 1)
     return [
@@ -179,6 +204,17 @@ def _quantile(row: _Row) -> list[str]:
     return [
         f"The median of {_list(row.y[row.same])} is {_n(own)}; over all rows it is {_n(overall)}.",
         f"({row.n} × {_n(own)} + 1 × {_n(overall)}) / ({row.n} + 1)",
+    ]
+
+
+def _summary(row: _Row) -> list[str]:
+    own, overall = np.quantile(row.y[row.same], [0.25, 0.75]), np.quantile(row.y, [0.25, 0.75])
+    blends = [f"({row.n} × {_n(a)} + 1 × {_n(b)}) / ({row.n} + 1)" for a, b in zip(own, overall, strict=True)]
+    return [
+        f"The quartiles of {_list(row.y[row.same])} are {_list(own, ' and ')}; "
+        f"over all rows they are {_list(overall, ' and ')}.",
+        f"Lower: {blends[0]}",
+        f"Upper: {blends[1]}",
     ]
 
 
@@ -272,6 +308,31 @@ def _min_hash(row: _Row) -> list[str]:
     ]
 
 
+def _similarity(row: _Row) -> list[str]:
+    runs = numbered_runs()
+    own = set(runs(row.level))
+    others = {name: set(runs(name)) for name in row.column.names}
+    return [
+        f"With a space at each end, {row.level} has {len(own)} runs of two, three or four characters.",
+        "Runs that both have, over runs that either has:",
+        *(f"  {name}: {len(own & theirs)} / {len(own | theirs)}" for name, theirs in others.items()),
+    ]
+
+
+def _gap(row: _Row) -> list[str]:
+    reader = row.book.from_names
+    if not isinstance(reader, Topics):
+        return ["No name has two characters, so there are no runs to make topics of."]
+    runs, strongest = len(short_run_counter().build_analyzer()(row.level)), int(row.values.argmax())
+    given = 2 * reader.scale * row.values[strongest] - 0.1
+    return [
+        f"{row.level} has {runs} runs of two, three or four characters, and each topic is a set of chances for runs.",
+        f"Each run is shared out by how well the topics explain it. Topic {row.book.suffixes[strongest]} "
+        f"gets the most, {_n(given)} of the {runs}.",
+        f"Add the prior's 0.1 and divide by the average name's runs: ({_n(given)} + 0.1) / {_n(2 * reader.scale)}",
+    ]
+
+
 def _multi_hot(row: _Row) -> list[str]:
     held = [item for item, flag in zip(row.book.suffixes, row.values, strict=True) if flag]
     return [
@@ -311,16 +372,21 @@ _ACCOUNTS: dict[str, Callable[[_Row], list[str]]] = {
     "m_estimate": _m_estimate,
     "ordered_target": _ordered_target,
     "woe": _woe,
+    "count_target": _count_target,
     "james_stein": _james_stein,
     "percentile_rank": _percentile_rank,
     "quantile": _quantile,
+    "summary": _summary,
     "glmm": _glmm,
+    "tree": _tree,
     "group_svd": _group_svd,
     "group_entropy": _group_entropy,
     "group2vec": _group2vec,
     "string": _string,
     "min_hash": _min_hash,
     "multi_hot": _multi_hot,
+    "similarity": _similarity,
+    "gap": _gap,
 }
 
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 
 from encoders.messages import unknown
-from encoders.methods import flags, learned, order, statistics, target_scores, text
+from encoders.methods import flags, learned, likeness, order, statistics, target_scores, text, tree
 from encoders.methods.entry import Encoder
 
-CATALOGUE: dict[str, Encoder] = {
-    entry.id: entry for family in (order, flags, statistics, target_scores, learned, text) for entry in family.ENTRIES
-}
+_FILES = (order, flags, statistics, target_scores, tree, learned, text, likeness)  # menus follow this order
+CATALOGUE: dict[str, Encoder] = {entry.id: entry for file in _FILES for entry in file.ENTRIES}
 
 _STUDY = (
     *("label", "ordinal", "backward_difference", "helmert", "polynomial"),

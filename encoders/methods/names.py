@@ -1,6 +1,7 @@
 """How some encoders turn any name into numbers, even one never seen. As plain values, they can be saved."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -83,10 +84,66 @@ def ngram_counter(**options: Any) -> Any:
     return CountVectorizer(analyzer="char_wb", ngram_range=(3, 4), **options)
 
 
-NameReader = Hashed | MinHashed | ItemFlags | NGramVectors
+def short_run_counter(**options: Any) -> Any:
+    """With the settings of skrub's `GapEncoder` and `SimilarityEncoder`: runs of two to four characters."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    return CountVectorizer(analyzer="char", ngram_range=(2, 4), **options)
+
+
+@dataclass(frozen=True)
+class Similarities:
+    """The runs of characters that a name shares with each prototype, over the runs that either has."""
+
+    prototypes: tuple[str, ...]
+
+    def __call__(self, names: Sequence[str]) -> Floats:
+        from sklearn.feature_extraction.text import CountVectorizer
+
+        runs = numbered_runs()
+        ours, theirs = [runs(name) for name in names], [runs(name) for name in self.prototypes]
+        counter = CountVectorizer(analyzer=list).fit(theirs)
+        shared = (counter.transform(ours) @ counter.transform(theirs).T).toarray()
+        return shared / (np.add.outer([len(each) for each in ours], [len(each) for each in theirs]) - shared)
+
+
+def numbered_runs() -> Callable[[str], list[tuple[str, int]]]:
+    """Numbering a run's repeats makes them distinct, so that a product of flags counts what two names share."""
+    runs = short_run_counter().build_analyzer()
+    return lambda name: [(run, repeat) for run, count in Counter(runs(f" {name} ")).items() for repeat in range(count)]
+
+
+@dataclass(frozen=True)
+class Topics:
+    """How much of each topic a name holds: skrub's `GapEncoder.transform`, for all names at once."""
+
+    grams: tuple[str, ...]
+    topics: list[list[float]]  # a row per topic: each run's share
+    scale: float
+
+    def __call__(self, names: Sequence[str]) -> Floats:
+        counts = sparse.csr_array(short_run_counter(vocabulary=self.grams, dtype=float).transform(names))
+        topics = np.array(self.topics).T
+        amounts = np.repeat(np.maximum(counts.sum(axis=1), 1e-10)[:, None] / len(self.topics), len(self.topics), 1)
+        moving = np.arange(len(names))
+        for _ in range(100):
+            before, ratios = amounts[moving], counts[moving]
+            owners = np.repeat(np.arange(len(moving)), np.diff(ratios.indptr))
+            ratios.data /= np.einsum("ij,ij->i", before[owners], topics[ratios.indices]) + 1e-10
+            # The mode under skrub's Gamma prior, of shape 1.1 and scale 1.
+            amounts[moving] = after = (before * (ratios @ topics) + 0.1) / 2
+            moving = moving[((after - before) ** 2).sum(axis=1) > 1e-6 * (before**2).sum(axis=1)]
+            if not len(moving):
+                break
+        return amounts / self.scale
+
+
+NameReader = Hashed | MinHashed | ItemFlags | NGramVectors | Similarities | Topics
 READERS: dict[str, type[NameReader]] = {
     "hashed": Hashed,
     "min_hashed": MinHashed,
     "item_flags": ItemFlags,
     "n_grams": NGramVectors,
+    "similarities": Similarities,
+    "topics": Topics,
 }

@@ -56,10 +56,14 @@ def _tally(cells: Ints, size: int, outcome: Floats, flags: bool) -> tuple[Floats
     return np.array([count, np.bincount(cells, centred, size), np.bincount(cells, centred**2, size)]), centre
 
 
+def sums_of(ranks: Ints, size: int, outcome: Floats, *, flags: bool = False) -> Sums:
+    tally, centre = _tally(ranks, size, outcome, flags)
+    return _centred(tally[0], tally[1], tally[2], centre)
+
+
 def level_sums(column: TrainingColumn, training: Training) -> list[Sums]:
     flags, ranks = training.target.task != "regression", column.ranks
-    tallies = [_tally(ranks, column.k + 1, outcome, flags) for outcome in training.target.columns]
-    return [_centred(tally[0], tally[1], tally[2], centre) for tally, centre in tallies]
+    return [sums_of(ranks, column.k + 1, outcome, flags=flags) for outcome in training.target.columns]
 
 
 def cross_fitted(

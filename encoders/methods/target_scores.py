@@ -37,6 +37,27 @@ def woe(column: TrainingColumn, training: Training, smoothing: float) -> Codes:
     return cross_fitted(column, training, lambda sums: weight_of_evidence(sums, smoothing))
 
 
+def count_target(column: TrainingColumn, training: Training, midpoint: int, smoothing: float) -> Codes:
+    def evidence(sums: Sums) -> Floats:
+        if not 0 < sums.prior < 1:
+            return np.zeros(len(sums.count))
+        trust = (sums.count - midpoint) / smoothing
+        events = np.rint(sums.mean() * sums.count)
+        rows = np.maximum(sums.count, 1)
+        evidence = _log_lift(events / rows, sums.prior, trust)
+        if training.target.task == "binary":
+            evidence -= _log_lift((rows - events) / rows, 1 - sums.prior, trust)
+        return np.where(sums.count > 0, evidence, 0)
+
+    return cross_fitted(column, training, evidence)
+
+
+def _log_lift(shares: Floats, prior: float, trust: Floats) -> Floats:
+    """ln(blend / prior), in logarithms throughout: for a large level the prior's weight would round to zero."""
+    own = special.xlogy(1, shares / prior) + special.log_expit(trust)
+    return np.logaddexp(own, special.log_expit(-trust))
+
+
 def james_stein_shrinkage(sums: Sums) -> Floats:
     within, levels = sums.scatter / np.maximum(sums.count - 1, 1), len(sums.seen)
     return within / (sums.variance + within + 1e-300) * max(levels - 3, 0) / max(levels - 1, 1)
@@ -78,6 +99,16 @@ def quantile(column: TrainingColumn, training: Training, quantile: float, m: flo
     return as_codes(training, book[None, :], np.array([by_part]), part_of * len(book) + ranks)
 
 
+def summary(column: TrainingColumn, training: Training, lower: float, upper: float, m: float) -> Codes:
+    low, high = quantile(column, training, lower, m), quantile(column, training, upper, m)
+    return Codes(
+        np.hstack([low.values, high.values]),
+        [f"{100 * lower:g}", f"{100 * upper:g}"],
+        unseen=np.hstack([np.asarray(low.unseen), np.asarray(high.unseen)]),
+        training=None if low.training is None or high.training is None else np.hstack([low.training, high.training]),
+    )
+
+
 def glmm(column: TrainingColumn, training: Training) -> Codes:
     if training.target.task == "regression":
         return cross_fitted(column, training, mixed_model.linear_effects, tune=mixed_model.variance_ratio)
@@ -115,6 +146,26 @@ ENTRIES = (
         uses_target=True,
         tasks=("binary", "multiclass"),
         parameters=(Parameter("smoothing", "Smoothing m", 2.0, (0.1, 200)),),
+    ),
+    Encoder(
+        "count_target",
+        "Count-target",
+        "statistics",
+        count_target,
+        idea=(
+            "Each level becomes its log odds less the overall log odds, trusted more as its rows pass a set count. "
+            "With several classes, each column is the log of the class's share over its overall share."
+        ),
+        formula=r"x = \ln\frac{p_\ell}{1-p_\ell} - \ln\frac{\bar y}{1-\bar y}, "
+        r"\quad p_\ell = w\,\bar y_\ell + (1-w)\,\bar y, \quad w = \frac{1}{1 + e^{(a - n_\ell)/b}}",
+        use="Id-like columns, where levels with a handful of rows should say almost nothing.",
+        avoid="Large levels that hold one class only: their values grow with their rows and dwarf the rest.",
+        uses_target=True,
+        tasks=("binary", "multiclass"),
+        parameters=(
+            Parameter("midpoint", "Rows for half trust, a", 20, (1, 200)),
+            Parameter("smoothing", "Smoothing b", 10.0, (0.1, 200)),
+        ),
     ),
     Encoder(
         "james_stein",
@@ -160,6 +211,28 @@ ENTRIES = (
         uses_target=True,
         tasks=("regression",),
         parameters=(Parameter("quantile", "Quantile", 0.5, (0.0, 1.0)), Parameter("m", "Smoothing m", 1.0, (0, 200))),
+    ),
+    Encoder(
+        "summary",
+        "Summary",
+        "statistics",
+        summary,
+        idea=(
+            "Each level becomes a low and a high quantile of its targets, the quartiles by default. "
+            "Together they tell where the level lies and how widely it spreads."
+        ),
+        formula=r"x_p = \frac{n_\ell\,q_{\ell,p} + m\,q_p}{n_\ell + m}, \quad p = 0.25,\ 0.75",
+        use="Amounts whose spread differs between levels, as prices do between districts.",
+        avoid="Classes, and rare levels, whose two quantiles are nearly the same.",
+        width_text="2",
+        width=lambda k, **_: 2,
+        uses_target=True,
+        tasks=("regression",),
+        parameters=(
+            Parameter("lower", "Lower quantile", 0.25, (0.0, 0.45)),
+            Parameter("upper", "Upper quantile", 0.75, (0.5, 1.0)),
+            Parameter("m", "Smoothing m", 1.0, (0, 200)),
+        ),
     ),
     Encoder(
         "glmm",
