@@ -13,7 +13,6 @@ from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 
 from encoders.experiment.metrics import metrics_for
-from encoders.experiment.models import estimator
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import plan_splits
 from encoders.table.tagging import TaggedTable
@@ -71,8 +70,8 @@ class Peer:
             sparse_threshold=0 if self.settings.model.kind == "boosting" else 0.3,  # it refuses sparse input
         )
         model = Ridge() if self.task == "regression" else LogisticRegression(max_iter=1_000)
-        if self.settings.model.kind != "logistic":
-            model = estimator(self.settings.model, self.task, self.settings.seed)
+        if estimator := self.settings.model.entry.estimator:
+            model = estimator(self.task, self.settings.seed, **self.settings.model.parameters())
         return self.score_pipeline(make_pipeline(columns, model), jobs)
 
     def score_pipeline(self, pipeline: Any, jobs: int) -> float:

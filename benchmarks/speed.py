@@ -14,8 +14,9 @@ from benchmarks.output import section, timed
 from benchmarks.peers import CATEGORY_ENCODERS, SCIKIT_LEARN, Peer
 from benchmarks.tables import REAL, synthetic
 from encoders.experiment.metrics import metric_named
+from encoders.experiment.models import MODELS
 from encoders.experiment.runner import Run
-from encoders.experiment.settings import MODELS, Settings
+from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
 from encoders.methods import library
 from encoders.table.tagging import TaggedTable

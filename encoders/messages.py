@@ -17,6 +17,11 @@ class NotApplicable(InputError):
     """An encoder has no meaning for this table, or would not fit in memory. It is skipped."""
 
 
+def require(holds: bool, message: str) -> None:
+    if not holds:
+        raise InputError(message)
+
+
 def quote(text: object, longest: int = 60) -> str:
     """Mark users' text in a message, so that every display can keep it literal."""
     line = " ".join(str(text).splitlines())

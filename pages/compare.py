@@ -69,7 +69,7 @@ def show_finished(past: PastRun) -> None:
 
 
 if space.shown is None:
-    model = space.recipe.settings.model.title(space.tagged.dataset.labelled.task).lower()
+    model = space.recipe.settings.model.in_a_sentence(space.tagged.dataset.labelled.task)
     text.info(
         f"Ready to predict {quote(space.tagged.tags.target)} with {model}. "
         "Every encoder gets the same splits, and learns from training rows only."

@@ -18,9 +18,9 @@ from encoders.experiment.design import Design
 from encoders.experiment.fitting import Trial
 from encoders.experiment.linear import fit_linear
 from encoders.experiment.metrics import metrics_for, score_predictions
-from encoders.experiment.models import row_weights
+from encoders.experiment.models import MODELS, row_weights
 from encoders.experiment.preparation import NumberPreparation, Preparation
-from encoders.experiment.settings import MODELS, Model, Settings, Split
+from encoders.experiment.settings import Model, Settings, Split
 from encoders.experiment.splits import plan_splits, resamples
 from encoders.insight.candidates import candidate
 from encoders.messages import InputError

@@ -2,16 +2,15 @@
 
 import time
 from collections.abc import Callable, Sequence
-from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from encoders.arrays import Ints
 from encoders.experiment.comparison import Fit, Problem
 from encoders.experiment.effects import level_effects
 from encoders.experiment.metrics import score_predictions
-from encoders.experiment.models import train
+from encoders.experiment.models import BASELINE_MODELS, train
+from encoders.experiment.models.threads import one_thread
 from encoders.experiment.preparation import NumberPreparation, Preparation
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import Fold, resamples
@@ -23,11 +22,6 @@ from encoders.table.dataset import Dataset
 
 Outcome = tuple[str, int, Fit | Problem]
 _EXAMPLES = 1_500
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def fit_fold(
@@ -42,8 +36,7 @@ def fit_fold(
     if stop.is_set():
         return outcomes
     dataset = source.open() if isinstance(source, Parcel) else source
-    # Threads gain nothing on products this thin, and would make the last digits depend on the machine.
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with one_thread():
         trial = Trial(dataset, settings, fold.train, fold.test, stop.check)
         for candidate in candidates:
             try:
@@ -70,7 +63,7 @@ class Trial:
         interrupt: Callable[[], None] = lambda: None,
     ) -> None:
         self.dataset, self.settings, self.test = dataset, settings, test
-        linear = settings.model.kind == "logistic"
+        linear = settings.model.entry.linear
         self.training = Training(dataset, rows, settings.seed, settings.levels, linear, interrupt=interrupt)
         self.numbers, self.training_numbers = NumberPreparation.fit(
             self.training, settings.scaling, settings.imputation, only_gaps=True
@@ -89,13 +82,15 @@ class Trial:
         training.interrupt()
         started = time.perf_counter()
         encoding = candidate.fit(training)
-        preparation = Preparation.fit(self.numbers, encoding, self.settings.scaling)
+        entry = BASELINE_MODELS[candidate.model] if candidate.model else self.settings.model.entry
+        scaling = "as_is" if entry.takes == "categories" else self.settings.scaling
+        preparation = Preparation.fit(self.numbers, encoding, scaling)
         design = preparation.training_design(training, self.training_numbers)
-        trained = train(self.settings.model, design, training)
+        trained = train(self.settings.model, design, training, entry)
         predictions = trained.predict(preparation.design(dataset, self.test, self.test_numbers))
         seconds = time.perf_counter() - started
 
-        books = encoding.codebooks
+        books = () if candidate.model else encoding.codebooks
         network = next((book.details["network"] for book in books if "network" in book.details), None)
         single = self.settings.split.holdout is not None
         draws = resamples(dataset, self.test, self.settings.seed) if single else ()

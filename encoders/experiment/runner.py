@@ -128,7 +128,7 @@ class Run:
                     return
 
     def _is_slow(self, candidate: Candidate) -> bool:
-        return candidate.slow or self.settings.model.kind != "logistic" or self.settings.model.c == "auto"
+        return candidate.slow or not self.settings.model.entry.linear or self.settings.model.c == "auto"
 
     def _batches(self) -> list[Sequence[Candidate]]:
         quick = [candidate for candidate in self.candidates if not self._is_slow(candidate)]

@@ -4,22 +4,16 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal
 
-from encoders.messages import InputError
+from encoders.experiment.models import Model
+from encoders.messages import require
 from encoders.methods.catalogue import SETS, entry
 from encoders.methods.entry import Value
 from encoders.methods.mix import LEFT_OUT
 from encoders.methods.training import LevelOptions
 
-ModelKind = Literal["logistic", "mlp", "forest", "boosting"]
 Scaling = Literal["as_is", "min_max", "z_score", "sigmoid"]
 Imputation = Literal["median", "mean", "most_frequent"]
 
-MODELS: dict[ModelKind, str] = {
-    "logistic": "Logistic regression",
-    "mlp": "Perceptron",
-    "forest": "Random forest",
-    "boosting": "Gradient boosting",
-}
 SCALINGS: dict[Scaling, str] = {
     "as_is": "As is",
     "min_max": "Min-max",
@@ -27,34 +21,6 @@ SCALINGS: dict[Scaling, str] = {
     "sigmoid": "Sigmoid",
 }
 IMPUTATIONS: dict[Imputation, str] = {"median": "Median", "mean": "Mean", "most_frequent": "Most frequent"}
-
-
-def require(holds: bool, message: str) -> None:
-    if not holds:
-        raise InputError(message)
-
-
-@dataclass(frozen=True)
-class Model:
-    kind: ModelKind = "logistic"  # ridge regression for a continuous target
-    c: float | Literal["auto", "inf"] = 1.0
-    balance_classes: bool = False
-    hidden_units: int = 16
-    learning_rate: float = 0.05
-    momentum: float = 0.9
-    epochs: int = 50
-
-    def __post_init__(self) -> None:
-        require(self.kind in MODELS, f"The model must be one of {', '.join(MODELS)}.")
-        positive = self.c in ("auto", "inf") if isinstance(self.c, str) else 0 < self.c < math.inf
-        require(positive, 'C must be a positive number, "inf" for no penalty, or "auto".')
-        require(1 <= self.hidden_units <= 1_000, "Hidden units must be from 1 to 1,000.")
-        require(0 < self.learning_rate <= 10, "The learning rate must be above 0 and at most 10.")
-        require(0 <= self.momentum < 1, "Momentum must be at least 0 and below 1.")
-        require(1 <= self.epochs <= 10_000, "Epochs must be from 1 to 10,000.")
-
-    def title(self, task: str) -> str:
-        return "Ridge regression" if (self.kind, task) == ("logistic", "regression") else MODELS[self.kind]
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Literal
+from typing import Literal, cast
 
+from encoders.experiment.models import MODELS, ModelKind
 from encoders.experiment.runner import Run
-from encoders.experiment.settings import MODELS, SCALINGS, Settings, require
+from encoders.experiment.settings import SCALINGS, Settings, require
 from encoders.insight.coefficients import significant_only
 from encoders.insight.rule import QUESTIONS, rule_mix
 from encoders.insight.search import best_mix
@@ -83,5 +84,5 @@ def variations(settings: Settings, across: Varied, task: str) -> dict[str, Setti
     require(across in ("models", "scalings"), 'Compare across "models" or "scalings".')
     if across == "scalings":
         return {title: replace(settings, scaling=scaling) for scaling, title in SCALINGS.items()}
-    models = [replace(settings.model, kind=kind) for kind in MODELS]
+    models = [replace(settings.model, kind=cast(ModelKind, kind)) for kind in MODELS]
     return {model.title(task): replace(settings, model=model) for model in models}

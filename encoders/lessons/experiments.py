@@ -11,7 +11,7 @@ from encoders.experiment.comparison import Comparison
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metric_named
 from encoders.experiment.runner import Run
-from encoders.experiment.settings import MODELS, Model, Settings, Split
+from encoders.experiment.settings import Model, Settings, Split
 from encoders.experiment.splits import plan_splits
 from encoders.insight.candidates import candidate
 from encoders.methods.catalogue import CATALOGUE
@@ -140,5 +140,5 @@ def model_matters(dataset: Dataset, rows: int) -> pd.DataFrame:
     encoders, split, found = ("label", "binary", "count", "one_hot", "target"), Split(folds=3, repeats=1), []
     for model in (Model("logistic"), Model("forest")):
         scores = _compare(dataset.sample(rows), encoders, Settings(model=model, split=split))
-        found += [(title, MODELS[model.kind], score) for title, score in scores.items()]
+        found += [(title, model.entry.title, score) for title, score in scores.items()]
     return pd.DataFrame(found, columns=["row", "side", "value"])

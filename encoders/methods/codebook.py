@@ -97,6 +97,7 @@ class Candidate:
     fit: Callable[[Training], Encoding]
     slow: bool = False
     uses_target: bool = False
+    model: str | None = None  # a baseline's own model, in place of the one that judges the others
 
 
 def dense(matrix: Matrix) -> Floats:

@@ -32,12 +32,8 @@ def report(file: str, tags: Tags, verdict: Verdict, advice: Sequence[Advice], no
     template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
     model, levels = settings.model, settings.levels
     facts = {
-        "Model": model.title(comparison.task) + (f", C = {model.c}" if model.kind == "logistic" else ""),
-        "Perceptron": model.kind == "mlp"
-        and (
-            f"{model.hidden_units} hidden units, learning rate {model.learning_rate}, momentum "
-            f"{model.momentum}, {model.epochs} epochs"
-        ),
+        "Model": model.title(comparison.task),
+        **{each.title: str(model.parameters()[each.name]) for each in model.entry.parameters},
         "Class weights": model.balance_classes and "Balanced",
         "Splits": f"{comparison.split}, seed {settings.seed}",
         "Grouped by": tags.group,
@@ -65,7 +61,7 @@ def report(file: str, tags: Tags, verdict: Verdict, advice: Sequence[Advice], no
         comparison=comparison,
         summary=summarise(verdict),
         notes=[str(each) for each in notes if each not in comparison.notes],
-        model=model.title(comparison.task).lower(),
+        model=model.in_a_sentence(comparison.task),
         categorical=counted(len(tags.having("nominal", "ordinal")), "categorical column"),
         numeric=counted(len(tags.having("numeric")), "numeric column"),
         gaps=Markup(image(charts.gaps(verdict), "svg", 470).decode()),  # the renderer escapes all text

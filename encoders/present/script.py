@@ -84,7 +84,7 @@ def script(file: str, recipe: Recipe, encoder: str) -> str:
     arguments = [repr(encoder), "schema=data.schema", "task=data.task", "settings=data.settings", "sparse_output=True"]
     if "label" in within:
         arguments.append("shuffle=True")
-    if "leave_one_out" in within and settings.model.kind == "logistic":
+    if "leave_one_out" in within and settings.model.entry.linear:
         arguments.append("for_linear_model=True")
     metric, threshold = metric_named(task, recipe.judging.metric), recipe.judging.threshold
     return _TEMPLATE.format(

@@ -123,7 +123,7 @@ def _caveats(verdict: Verdict) -> list[str]:
     caveats = [
         f"{counted(len(verdict.places), 'encoder')} compared. The 95% intervals allow for every pair, so they widen "
         f"with that number. Gaps under {metric.format(verdict.margin)} count as no difference.",
-        f"The verdict holds for {comparison.settings.model.title(comparison.task).lower()} on this table; "
+        f"The verdict holds for {comparison.settings.model.in_a_sentence(comparison.task)} on this table; "
         "another model may prefer another encoder.",
     ]
     if comparison.task == "binary" and metric.id in _THRESHOLD_METRICS:

@@ -159,9 +159,7 @@ def fit_model(tagged: TaggedTable, recipe: Recipe, encoder: str) -> FittedModel:
     settings, target = recipe.settings, tagged.dataset.labelled
     tagged.dataset.require_categories()
     chosen = candidate(encoder, settings)
-    training = replace(
-        whole_table_training(tagged.dataset, settings), for_linear_model=settings.model.kind == "logistic"
-    )
+    training = replace(whole_table_training(tagged.dataset, settings), for_linear_model=settings.model.entry.linear)
     preparation, design = prepare_training(training, chosen.fit(training), settings)
     trained = train(settings.model, design, training)
     notes = [*training.dataset.notes, *fitting_notes(training, preparation.encoding)]

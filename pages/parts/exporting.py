@@ -120,7 +120,7 @@ def fitted_model(space: Workspace, encoder: str) -> FittedModel:
 
 def model_file(space: Workspace, encoder: str, model: FittedModel) -> None:
     trained = f"{model.model} with {model.encoder}, trained on all {counted(space.tagged.dataset.rows, 'row')}."
-    if space.recipe.settings.model.kind != "logistic":
+    if not space.recipe.settings.model.entry.linear:
         text.caption(f"{trained} {ONLY_LINEAR}")
         return
     with st.container(horizontal=True, vertical_alignment="center"):

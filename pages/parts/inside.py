@@ -84,7 +84,7 @@ def look_inside(space: Workspace, verdict: Verdict) -> None:
             "prediction"
             if not comparison.classes
             else "log odds"
-            if comparison.settings.model.kind == "logistic"
+            if comparison.settings.model.entry.linear
             else "chance"
         )
         widgets.chart(
@@ -125,9 +125,9 @@ def across(space: Workspace, task: str) -> None:
                         space.start(settings)
 
         if not all(found.values()):
-            st.button(f"Compare under all four {what}", type="primary", on_click=start)
+            st.button(f"Compare under all {len(varied)} {what}", type="primary", on_click=start)
             if what == "models":
-                st.caption("Forests, boosting and perceptrons take far longer than a linear model.")
+                st.caption("The others take far longer than a linear model.")
     tickets = {title: past.ticket for title, past in found.items() if past}
 
     def grid() -> None:

@@ -1,8 +1,11 @@
 """What to compare, and how. Everything beyond the choice of encoders is folded away."""
 
+from itertools import cycle
+
 import streamlit as st
 
-from encoders.experiment.settings import IMPUTATIONS, MODELS, SCALINGS
+from encoders.experiment.models import MODELS
+from encoders.experiment.settings import IMPUTATIONS, SCALINGS
 from encoders.insight.candidates import candidate
 from encoders.methods.catalogue import CATALOGUE, SET_TITLES, SETS, expand
 from encoders.methods.entry import FAMILIES
@@ -113,9 +116,10 @@ def _model(space: Workspace) -> None:
         st.selectbox,
         "Model",
         "model",
-        **titled(MODELS | ({"logistic": "Ridge regression"} if task == "regression" else {})),
+        **titled({kind: entry.title_for(task) for kind, entry in MODELS.items()}),
     )
-    if model.kind == "logistic":
+    text.caption(model.entry.idea)
+    if model.entry.linear:
         bound(
             st.segmented_control,
             "Penalty",
@@ -128,14 +132,10 @@ def _model(space: Workspace) -> None:
         )
         if not isinstance(model.c, str):
             option(space, st.number_input, "C (smaller is a stronger penalty)", "c", step=0.5, format="%g")
-    if model.kind == "mlp":
-        left, right = st.columns(2)
-        with left:
-            option(space, st.number_input, "Hidden units", "hidden_units", step=1)
-            option(space, st.number_input, "Learning rate", "learning_rate", step=0.01, format="%g")
-        with right:
-            option(space, st.number_input, "Epochs", "epochs", step=10)
-            option(space, st.number_input, "Momentum", "momentum", step=0.05, format="%g")
+    else:
+        for parameter, side in zip(model.entry.parameters, cycle(st.columns(2))):
+            with side:
+                option(space, st.number_input, parameter.title, parameter.name, step=parameter.step, format="%g")
     option(space, st.segmented_control, "Scaling", "scaling", required=True, **titled(SCALINGS))
     option(
         space,

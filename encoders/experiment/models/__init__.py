@@ -1,0 +1,18 @@
+"""The models that judge an encoding. Each is one entry; `catalogue` lists them."""
+
+from encoders.experiment.models.catalogue import BASELINE_MODELS, MODELS, Model, ModelKind, row_weights, train
+from encoders.experiment.models.entry import ModelEntry
+from encoders.experiment.models.trained import LinearPredictor, Predictor, Trained
+
+__all__ = [
+    "BASELINE_MODELS",
+    "MODELS",
+    "LinearPredictor",
+    "Model",
+    "ModelEntry",
+    "ModelKind",
+    "Predictor",
+    "Trained",
+    "row_weights",
+    "train",
+]

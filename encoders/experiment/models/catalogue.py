@@ -1,0 +1,85 @@
+"""Every model, the choice of one, and training it."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from encoders.arrays import Floats
+from encoders.experiment.design import Design
+from encoders.experiment.models.entry import ModelEntry
+from encoders.experiment.models.linear import LOGISTIC, train_linear
+from encoders.experiment.models.native import NATIVE_BOOSTING_MODEL
+from encoders.experiment.models.network import NETWORK
+from encoders.experiment.models.trained import Trained
+from encoders.experiment.models.trees import BOOSTING, FOREST
+from encoders.messages import require, unknown
+from encoders.methods.losses import Loss
+from encoders.methods.training import Training
+from encoders.table.dataset import Target
+
+ModelKind = Literal["logistic", "mlp", "forest", "boosting"]  # the ids again, for editors
+
+MODELS: dict[str, ModelEntry] = {entry.id: entry for entry in (LOGISTIC, NETWORK, FOREST, BOOSTING)}
+# These judge no encoder. A baseline names one as its own model.
+BASELINE_MODELS: dict[str, ModelEntry] = {entry.id: entry for entry in (NATIVE_BOOSTING_MODEL,)}
+
+
+@dataclass(frozen=True)
+class Model:
+    """A kind of model, and the parameters of every kind. Each kind reads those that its entry names."""
+
+    kind: ModelKind = "logistic"
+    c: float | Literal["auto", "inf"] = 1.0
+    balance_classes: bool = False
+    hidden_units: int = 16
+    learning_rate: float = 0.05
+    momentum: float = 0.9
+    epochs: int = 50
+    trees: int = 100
+    leaves: int = 31
+
+    def __post_init__(self) -> None:
+        if self.kind not in MODELS:
+            raise unknown("model", str(self.kind), MODELS)
+        positive = self.c in ("auto", "inf") if isinstance(self.c, str) else 0 < self.c < math.inf
+        require(positive, 'C must be a positive number, "inf" for no penalty, or "auto".')
+        require(1 <= self.hidden_units <= 1_000, "Hidden units must be from 1 to 1,000.")
+        require(0 < self.learning_rate <= 10, "The learning rate must be above 0 and at most 10.")
+        require(0 <= self.momentum < 1, "Momentum must be at least 0 and below 1.")
+        require(1 <= self.epochs <= 10_000, "Epochs must be from 1 to 10,000.")
+        require(1 <= self.trees <= 5_000, "Trees must be from 1 to 5,000.")
+        require(2 <= self.leaves <= 1_000, "Leaves must be from 2 to 1,000.")
+
+    @property
+    def entry(self) -> ModelEntry:
+        return MODELS[self.kind]
+
+    def parameters(self, entry: ModelEntry | None = None) -> dict[str, Any]:
+        return {each.name: vars(self)[each.name] for each in (entry or self.entry).parameters}
+
+    def title(self, task: str | None) -> str:
+        return self.entry.title_for(task)
+
+    def in_a_sentence(self, task: str | None) -> str:
+        """Names such as LightGBM keep their capitals."""
+        title = self.title(task)
+        return title.lower() if title[1:].islower() else title
+
+
+def train(model: Model, design: Design, training: Training, entry: ModelEntry | None = None) -> Trained:
+    """`entry` is for a candidate that brings its own model."""
+    loss = Loss.of(training.target, row_weights(model, training.target))
+    if design.width == 0:
+        return train_linear(design, training, loss)
+    entry = entry or model.entry
+    return entry.train(design, training, loss, **model.parameters(entry))
+
+
+def row_weights(model: Model, target: Target) -> Floats | None:
+    if not model.balance_classes or target.task == "regression":
+        return None
+    classes = target.values.astype(int)
+    counts = np.bincount(classes)
+    return len(classes) / np.count_nonzero(counts) / counts[classes]

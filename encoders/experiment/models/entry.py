@@ -1,0 +1,32 @@
+"""The form of a model's entry. Menus, the command line, the report and the script derive from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from encoders.experiment.models.trained import Trained
+
+
+@dataclass(frozen=True)
+class ModelParameter:
+    name: str  # a field of `Model`, which holds its default
+    title: str
+    step: float = 1  # of its widget
+
+
+@dataclass(frozen=True)
+class ModelEntry:
+    id: str
+    title: str
+    idea: str
+    train: Callable[..., Trained]  # (design, training, loss, **parameters)
+    parameters: tuple[ModelParameter, ...] = ()
+    estimator: Callable[..., Any] | None = None  # (task, seed, **parameters): the same model as a library's estimator
+    regression_title: str | None = None
+    # "categories" are level numbers without an order, so they are never scaled.
+    takes: Literal["numbers", "categories"] = "numbers"
+    # A linear model is quick, has coefficients, fits in a model file, and may see raw leave-one-out values.
+    linear: bool = False
+
+    def title_for(self, task: str | None) -> str:
+        return self.regression_title if task == "regression" and self.regression_title else self.title
