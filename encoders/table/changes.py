@@ -24,7 +24,9 @@ def severity(changed: int, rows: int, usual: float, training_rows: int) -> Sever
     def is_chance(share: float) -> bool:
         return bool(special.bdtrc(changed - 1, rows, min(share, 1)) > _BY_CHANCE)
 
-    if is_chance(highest_usual):
+    # What never happened in training may still have a share of up to three in its rows.
+    is_rare = changed / rows <= _ALWAYS_POSSIBLE and is_chance(3 / training_rows)
+    if is_rare or is_chance(highest_usual):
         return "info"
     is_large = changed / rows - usual > LARGE_SHARE
     return "stop" if is_large and not is_chance(max(highest_usual, _ALWAYS_POSSIBLE)) else "warning"
@@ -87,7 +89,8 @@ def in_numbers(column: ColumnSchema, numbers: Floats, training_rows: int) -> lis
         far = numbers[(numbers < 2 * low - high) | (numbers > 2 * high - low)]
         if len(far):
             facts = {"rows": len(far), "share": len(far) / rows, "low": low, "high": high, "example": float(far[0])}
-            notes.append(note(About.OUT_OF_RANGE, column.name, severity(len(far), rows, 0, training_rows), **facts))
+            stops = severity(len(far), rows, 0, training_rows) == "stop"
+            notes.append(note(About.OUT_OF_RANGE, column.name, "stop" if stops else "warning", **facts))
     return notes
 
 
