@@ -214,3 +214,51 @@ def test_fit_and_predict_on_the_command_line(tmp_path, capfd):
     assert found["prediction"].equals((found["probability"] > 0.3).astype(int))
     assert main(["predict", saved, new, "--accept-changes", "--output", saved]) == 2
     assert main(["fit", train, "--model", "forest", "--output", saved]) == 2
+
+
+def test_one_odd_cell_in_many_rows_is_no_warning(model, new):
+    new.loc[0, ["city", "price"]] = ["Rome", np.nan]
+    assert [(note.kind, note.severity) for note in model.check(new)] == [(About.NEW_LEVELS, "info")]
+
+
+def test_a_stop_names_the_cells_that_became_empty(model, new):
+    with pytest.raises(ChangedData, match=r"held no number.*“50 lb”.*Mend the new rows"):
+        model.predict(new.assign(price="50 lb"))
+
+
+@pytest.mark.parametrize(
+    ("cells", "pairs", "meant"),
+    [
+        (["Brn", "BRN", "brn"], {"Brn": "Bern"}, "Bern"),
+        ([5.0, 5.0, 5.0], {5.0: "Bern"}, "Bern"),
+        ([None] * 3, {None: "Bern"}, "Bern"),
+        ([np.nan] * 3, {"(missing)": "Bern"}, "Bern"),
+        (["unknown"] * 3, {"unknown": None}, None),
+    ],
+)
+def test_a_mapping_takes_levels_as_python_holds_them(model, new, cells, pairs, meant):
+    mapped = model.predict(new[:3].assign(city=cells), mapping={"city": pairs}, accept_changes=True)
+    pd.testing.assert_frame_equal(mapped, model.predict(new[:3].assign(city=meant), accept_changes=True))
+
+
+def test_a_mapping_without_its_column_is_refused(model, new):
+    with pytest.raises(InputError, match="has the form"):
+        model.predict(new, mapping={"city": "Bern"})
+
+
+@pytest.mark.parametrize("position", [0, 5])
+def test_a_renamed_column_replaces_the_one_of_that_name(model, new, position):
+    both = new.assign(price=0.0)
+    both.insert(position, "net", new["price"])
+    pd.testing.assert_frame_equal(model.predict(both, rename={"net": "price"}), model.predict(new))
+
+
+@pytest.mark.parametrize(
+    "classes", [[0.5, 1.5], [0.0, 1.0], ["1", "2"], [False, True], pd.Categorical([3, 7]), ["no", "yes"]], ids=str
+)
+def test_predictions_compare_equal_to_the_frames_target(classes):
+    frame = shop(200)
+    expected = encoders.fit(frame, "y").predict(frame)["prediction"] == frame["y"]
+    frame["y"] = pd.Series(classes).take(frame["y"]).array
+    saved = model_from_bytes(model_bytes(encoders.fit(frame, "y")))
+    assert (saved.predict(frame)["prediction"] == frame["y"]).equals(expected)

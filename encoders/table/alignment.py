@@ -44,7 +44,8 @@ def align(data: Data, schema: Schema, reading: ReadOptions, rename: Mapping[str,
             raise unknown("column in the training table called", known, schema.by_name)
 
     notes = [each for each in raw.notes if each.kind is not About.NO_HEADER]
-    names = [rename.get(name, name) for name in raw.names]
+    # A column that another has replaced is left out, wherever it stands.
+    names = [rename.get(name, "" if name in rename.values() else name) for name in raw.names]
     has_names = raw.options.header and not (raw.from_frame and all(name.isdecimal() for name in names))
     positions = _by_name(names, schema) if raw.options.header else {}
     if not positions and (not has_names or not schema.reading.header):

@@ -13,7 +13,7 @@ from encoders.table.changes import LARGE_SHARE
 from encoders.table.column import MISSING, Levels
 from encoders.table.dates import from_serial_days
 from encoders.table.formats import Format
-from encoders.table.matching import LONG_INTEGER, READ_AS_NAN, Readings
+from encoders.table.matching import LONG_INTEGER, READ_AS_NAN, Readings, spelled_as
 from encoders.table.numbers import number_name
 from encoders.table.options import ReadOptions
 from encoders.table.profile import lost_notes
@@ -25,6 +25,7 @@ def read_levels(cells: Cells, column: ColumnSchema, mapping: Mapping[str, int]) 
     distinct, known = cells.distinct, len(column.levels)
     texts = distinct.texts.to_pylist()
     readings = _readings(cells, texts, column)
+    mapping = _with_other_spellings(mapping, texts, readings, column.format)
     new = sorted({text for text, fits in zip(texts, readings, strict=True) if not fits and text not in mapping})
     new_codes, missing = {text: known + index for index, text in enumerate(new)}, known + len(new)
 
@@ -50,6 +51,17 @@ def read_levels(cells: Cells, column: ColumnSchema, mapping: Mapping[str, int]) 
     names = (*column.levels, *new) if new else column.levels
     counts = np.bincount(code_of, distinct.counts, missing + 1).astype(int)
     return Levels(names, np.array(code_of, dtype=np.int32).take(distinct.codes)), counts, notes
+
+
+def _with_other_spellings(
+    mapping: Mapping[str, int], texts: list[str], readings: list[Readings], written: Format
+) -> Mapping[str, int]:
+    """Mapping "Lds" also maps "LDS", by the rule that makes them one level in a training table."""
+    if not mapping:
+        return mapping
+    unknown = [text for text, fits in zip(texts, readings, strict=True) if not fits]
+    meant = spelled_as([text for text in mapping if text], written, unknown)
+    return {text: mapping[level] for text, level in zip(unknown, meant, strict=True) if level} | dict(mapping)
 
 
 def _is_the_same_value(cells: Cells, text: str, level: str) -> bool:

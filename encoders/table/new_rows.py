@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from encoders.arrays import Floats, Ints
@@ -16,7 +18,7 @@ from encoders.table.column import MISSING, Column, Levels
 from encoders.table.dataset import Dataset, Feature
 from encoders.table.derive import derive, reads_levels
 from encoders.table.new_cells import read_levels, read_numbers
-from encoders.table.numbers import has_code_digits
+from encoders.table.numbers import has_code_digits, number_name
 from encoders.table.options import ReadOptions
 from encoders.table.profile import find_strays
 from encoders.table.reading import Data
@@ -61,7 +63,9 @@ class NewRows:
 
 def read_new_rows(data: Data, schema: Schema, corrections: Corrections | None = None) -> NewRows:
     corrections = corrections or Corrections()
-    for name in corrections.levels:
+    for name, pairs in corrections.levels.items():
+        if not isinstance(pairs, Mapping):
+            raise InputError('A mapping has the form {"COLUMN": {"NEW": "KNOWN"}}.')
         if name not in schema.by_name or not schema.by_name[name].levels:
             raise unknown("categorical column", name, [column.name for column in schema.columns if column.levels])
     aligned = align(data, schema, corrections.reading, corrections.names)
@@ -77,9 +81,13 @@ def read_new_rows(data: Data, schema: Schema, corrections: Corrections | None = 
     notes = [*aligned.notes, *reader.notes]
     if extra := aligned.extra:
         notes.append(note(About.EXTRA_COLUMNS, names=extra))
-    notes = sorted(dict.fromkeys(notes), key=lambda each: ("stop", "warning", "info").index(each.severity))
+    notes = sorted(dict.fromkeys(notes), key=_gravest_first)
     dataset = Dataset(features, tuple(column.name for column in numeric), numbers, None, np.arange(reader.rows))
     return NewRows(dataset, tuple(notes), schema, aligned)
+
+
+def _gravest_first(each: Note) -> tuple[int, bool]:
+    return ("stop", "warning", "info").index(each.severity), each.kind is not About.MISSING_COLUMN
 
 
 class _Reader:
@@ -113,7 +121,11 @@ class _Reader:
         if cells is None:
             return np.full(self.rows, np.nan)
         numbers, notes = read_numbers(cells, column, self.aligned.raw.lines, self.corrections.reading)
-        self.notes += [*notes, *changes.in_numbers(column, numbers, self.schema.rows)]
+        changed = changes.in_numbers(column, numbers, self.schema.rows)
+        if any(each.kind is About.EMPTIED and each.severity == "stop" for each in changed):
+            # The cells do not look empty to the user, so the stop must name them.
+            notes = [replace(each, severity="stop") if each.kind is About.UNREADABLE_CELLS else each for each in notes]
+        self.notes += [*notes, *changed]
         return numbers
 
     def _cells(self, column: ColumnSchema) -> Cells | None:
@@ -139,11 +151,18 @@ class _Reader:
     def _mapping(self, column: ColumnSchema) -> dict[str, int]:
         codes = {}
         for new, known in self.corrections.levels.get(column.name, {}).items():
-            (readings,) = column.known.of_texts(["" if known == MISSING else str(known)])
+            (readings,) = column.known.of_texts([_as_written(known)])
             if len(readings) != 1:
                 raise unknown(f"level in {quote(column.name)} called", str(known), column.levels)
-            codes[str(new).strip()] = readings[0]
+            codes[_as_written(new)] = readings[0]
         return codes
+
+
+def _as_written(level: Any) -> str:
+    """A level that the user gave, as a cell would hold it."""
+    if pd.isna(level) or level == MISSING:
+        return ""
+    return number_name(level) if isinstance(level, float) else str(level).strip()
 
 
 def _as_cells(name: str, labels: Sequence[str], codes: Ints) -> Cells:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from encoders.experiment.preparation import Preparation, prepare_training
 from encoders.insight.candidates import candidate
 from encoders.messages import InputError, quote
 from encoders.notes import About, Note, note, warn
+from encoders.table.column import Column
 from encoders.table.grid import distinct_names
 from encoders.table.new_rows import Corrections, NewRows, read_new_rows
 from encoders.table.options import ReadOptions
@@ -25,6 +26,8 @@ from encoders.table.tags import Task
 from encoders.work.encoded import fitting_notes, schema_for, whole_table_training
 from encoders.work.recipe import Recipe
 
+ClassType = Literal["automatic", "number", "text"]
+
 
 class ChangedData(InputError):
     """New rows differ so much from the training table that predictions would mislead. `changes` has the notes."""
@@ -32,7 +35,9 @@ class ChangedData(InputError):
     def __init__(self, changes: list[Note]) -> None:
         told = " ".join(map(str, changes[:5])) + (f" And {len(changes) - 5} more." if changes[5:] else "")
         option = next((each.facts["option"] for each in changes if "option" in each.facts), None)
-        remedy = "" if option else " Map what was respelled or renamed, or accept the changes."
+        can_map = any(each.kind in (About.NEW_LEVELS, About.MISSING_COLUMN) for each in changes)
+        mend = "Map what was respelled or renamed" if can_map else "Mend the new rows"
+        remedy = "" if option else f" {mend}, or accept the changes."
         super().__init__(told + remedy, option or "accept_changes")
         self.changes = changes
 
@@ -48,6 +53,7 @@ class Outcome:
     task: Task
     classes: tuple[str, ...] = ()  # of two, the positive one is last
     threshold: float = 0.5
+    class_type: ClassType = "automatic"
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,20 +144,30 @@ def _for_pandas(values: Any) -> Any:
 def _predicted(outcome: Outcome, scores: Floats) -> dict[str, Any]:
     if outcome.task == "regression":
         return {"prediction": scores}
-    classes = _typed_classes(outcome.classes)
+    classes = _typed_classes(outcome.classes, outcome.class_type)
     if outcome.task == "binary":
         return {"prediction": classes.take((scores > outcome.threshold).astype(np.int8)), "probability": scores}
     chances = {f"probability_{name}": column for name, column in zip(outcome.classes, scores.T, strict=True)}
     return {"prediction": classes.take(scores.argmax(axis=1)), **chances}
 
 
-def _typed_classes(classes: tuple[str, ...]) -> Any:
-    """Whole numbers and flags come back as such, so that they compare equal to a frame's target."""
+def _class_type(target: Column) -> ClassType:
+    """A frame's "1" was meant as text. A file's, and a categorical's, is told by its spelling."""
+    if target.kind == "number":
+        return "number"
+    is_flag = set(target.classes.names) == {"False", "True"}
+    return "text" if target.format.from_frame and not target.categorical and not is_flag else "automatic"
+
+
+def _typed_classes(classes: tuple[str, ...], class_type: ClassType) -> Any:
+    """Numbers and flags come back as such, so that they compare equal to a frame's target."""
+    if class_type == "text":
+        return pa.array(classes, pa.large_string())
     if set(classes) == {"False", "True"}:
         return np.array([name == "True" for name in classes])
     if all(name.removeprefix("-").isdecimal() and len(name) < 16 and str(int(name)) == name for name in classes):
         return np.array([int(name) for name in classes])
-    return pa.array(classes, pa.large_string())
+    return np.array(classes, float) if class_type == "number" else pa.array(classes, pa.large_string())
 
 
 def fit_model(tagged: TaggedTable, recipe: Recipe, encoder: str) -> FittedModel:
@@ -165,7 +181,9 @@ def fit_model(tagged: TaggedTable, recipe: Recipe, encoder: str) -> FittedModel:
     notes = [*training.dataset.notes, *fitting_notes(training, preparation.encoding)]
     return FittedModel(
         schema=schema_for(tagged, tagged.dataset, preparation.encoding),
-        outcome=Outcome(target.name, target.task, target.classes, recipe.judging.threshold),
+        outcome=Outcome(
+            target.name, target.task, target.classes, recipe.judging.threshold, _class_type(tagged.table[target.name])
+        ),
         encoder=chosen.title,
         model=settings.model.title(target.task),
         preparation=preparation.without_training_rows(),
