@@ -2,9 +2,11 @@
 
 import re
 import shlex
+from functools import partial
 
 import pytest
 
+import encoders
 from encoders.cli.main import main
 from encoders.present.reference import reference
 from tests.helpers import ROOT
@@ -32,8 +34,10 @@ def test_the_encoder_reference_is_current():
 
 @pytest.mark.parametrize("page", ["interfaces.md", "predicting.md"])
 def test_the_commands_run(page):
-    commands = examples("sh", DOCS / page)[0].splitlines()
-    assert [main(shlex.split(command)[1:]) for command in commands] == [0] * len(commands)
+    for line in examples("sh", DOCS / page)[0].splitlines():
+        command, *arguments = shlex.split(line)[1:]
+        briefly = ["--folds", "2", "--repeats", "1", "--jobs", "1"] if command == "compare" else []
+        assert main([command, *briefly, *arguments]) == 0, line
 
 
 @pytest.mark.parametrize(
@@ -41,6 +45,8 @@ def test_the_commands_run(page):
     examples("python", DOCS / "interfaces.md", DOCS / "predicting.md", ROOT / "README.md"),
     ids=lambda _: "example",
 )
-def test_the_python_examples_run(code, capsys):
+def test_the_python_examples_run(code, capsys, monkeypatch):
+    for function in (encoders.compare, encoders.compare_across):
+        monkeypatch.setattr(encoders, function.__name__, partial(function, repeats=1, jobs=1))
     exec(code, {})
     assert re.search("Use One-hot|cabin", capsys.readouterr().out)

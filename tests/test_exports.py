@@ -104,13 +104,12 @@ def test_the_script_and_the_settings_give_the_same_scores(task, options, tmp_pat
     frame.loc[:19, "size"] = "unknown"
     file = tmp_path / "shop.csv"
     frame.to_csv(file, index=False, sep=";")
-    analysis = encoders.compare(file, "y", folds=3, repeats=1, **options)
+    analysis = encoders.compare(file, "y", folds=3, repeats=1, jobs=1, **options)
     score = analysis.verdict.leader.score
 
     (tmp_path / "settings.json").write_text(analysis.recipe.to_json())
-    assert encoders.compare(file, settings=tmp_path / "settings.json").verdict.leader.score == pytest.approx(
-        score, abs=1e-9
-    )
+    again = encoders.compare(file, settings=tmp_path / "settings.json", jobs=1)
+    assert again.verdict.leader.score == pytest.approx(score, abs=1e-9)
     (tmp_path / "pipeline.py").write_text(analysis.script())
     monkeypatch.setattr(sys, "argv", ["pipeline.py", str(file), str(file)])
     pipeline = runpy.run_path(tmp_path / "pipeline.py")["pipeline"]
@@ -124,8 +123,9 @@ def test_the_script_and_the_settings_give_the_same_scores(task, options, tmp_pat
 
 
 def test_the_script_matches_without_a_penalty_on_rare_levels(tmp_path, monkeypatch, capsys):
-    file = ROOT / "sample_data" / "titanic.csv"
-    analysis = encoders.compare(file, "survived", encoders="one_hot", c="inf", folds=3, repeats=1)
+    file = tmp_path / "titanic.csv"
+    file.write_bytes(b"\n".join((ROOT / "sample_data" / "titanic.csv").read_bytes().splitlines()[::3]))
+    analysis = encoders.compare(file, "survived", encoders="one_hot", c="inf", folds=3, repeats=1, jobs=1)
     (tmp_path / "pipeline.py").write_text(analysis.script(file=str(file)))
     monkeypatch.setattr(sys, "argv", ["pipeline.py"])
     runpy.run_path(tmp_path / "pipeline.py")

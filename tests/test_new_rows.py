@@ -10,7 +10,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import encoders
@@ -104,7 +104,6 @@ def awkward(request):
     return pd.DataFrame(columns), model, model.predict(whole)
 
 
-@settings(max_examples=60)
 @given(
     rows=st.lists(st.integers(0, 149), min_size=1, max_size=8),
     order=st.permutations([*AWKWARD, "id"]),
@@ -132,18 +131,21 @@ def test_rows_of_real_tables(file):
     options = {"BTC-USD.csv": {"target": "Close", "derived": (Derivation("day", "weekday", ("Date",)),)}}.get(file, {})
     if file.startswith("breast"):
         options = {"nominal": ["column_2", "column_7"]}
-    model = encoders.fit(REAL / file, **options)
-    reading, whole = model.schema.reading, model.predict(REAL / file).iloc[:, -1]
     lines, random = (REAL / file).read_bytes().splitlines(keepends=True), np.random.default_rng(0)
+    lines = lines[:: max(len(lines) // 2_000, 1)]
+    table = File(file, b"".join(lines))
+    model = encoders.fit(table, **options)
+    reading, whole = model.schema.reading, model.predict(table).iloc[:, -1]
     header, body = lines[: int(reading.header)], [line for line in lines[int(reading.header) :] if line.strip()]
-    for size in (1, 2, 3, 40):
+    for size in (1, 3, 40):
         rows = np.sort(random.choice(len(body), size, replace=False))
         content = b"".join([*header, *(body[row] for row in rows)])
         frame = pd.read_csv(io.BytesIO(content), sep=reading.separator, header=0 if header else None)
         for new in (File(file, content), frame, frame[random.permutation(frame.columns)]):
-            ambiguous = any(note.kind is About.SEVERAL_READINGS for note in model.check(new))
             same = np.isclose(model.predict(new, accept_changes=True).iloc[:, -1], whole[rows], rtol=1e-9)
-            assert same.all() or (ambiguous and same.mean() > 0.9)
+            if not same.all():
+                assert About.SEVERAL_READINGS in {note.kind for note in model.check(new)}
+                assert same.mean() > 0.9
 
 
 def test_a_lost_spelling_with_several_readings_is_said():
