@@ -5,8 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags as EstimatorTags
 from sklearn.utils.multiclass import type_of_target
@@ -27,6 +29,7 @@ from encoders.insight.candidates import candidate
 from encoders.messages import InputError
 from encoders.notes import About, Note, note, warn
 from encoders.table.dataset import Target, build_dataset
+from encoders.table.frames import frame_columns
 from encoders.table.grid import distinct_names
 from encoders.table.new_rows import read_new_rows
 from encoders.table.numbers import number_name
@@ -121,6 +124,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Matrix:
         """`X` may be a path. Named columns may come in any order, and others beside them are left out."""
         check_is_fitted(self)
+        X = _collected(X)
         if not isinstance(X, str | Path) and not (_has_names(X) and hasattr(self, "feature_names_in_")):
             X = self._frame(X, reset=False)
         rows = read_new_rows(X, self.schema_)
@@ -146,6 +150,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return tags
 
     def _fit(self, X: Any, y: Any, groups: Any, times: Any) -> Design:
+        X = _collected(X)
         frame = self._frame(X, reset=True)
         check_consistent_length(frame, y, groups, times)
         settings, name = self.settings or Settings(scaling="as_is"), self.encoder
@@ -210,7 +215,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             array = X if hasattr(X, "shape") else np.array(X, dtype=object)
             X = check_array(array, dtype=None, ensure_all_finite=False)
         validate_data(self, X, reset=reset, skip_check_array=True)
-        return X if reset and _has_names(X) else pd.DataFrame(X).set_axis(self._names(), axis=1)
+        if isinstance(X, pd.DataFrame | np.ndarray):
+            return X if reset and _has_names(X) else pd.DataFrame(X).set_axis(self._names(), axis=1)
+        return X if reset else pa.table(frame_columns(X)[1], names=self._names())
 
     def _names(self) -> list[str]:
         return list(_check_feature_names_in(self))
@@ -231,6 +238,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         if not isinstance(by_column, Mapping):
             return dict.fromkeys(self._named(by_column))
         return {self._name(column): value for column, value in by_column.items()}
+
+
+def _collected(X: Any) -> Any:
+    return X.collect() if nw.dependencies.is_polars_lazyframe(X) else X
 
 
 def _has_names(X: Any) -> bool:
