@@ -39,6 +39,8 @@ def save(path: str, write: Callable[[BinaryIO], object]) -> None:
 def write_table(batches: Iterable[pa.Table], path: str | None) -> None:
     if path is None:
         return downloads.write_csv(batches, sys.stdout.buffer)
+    if path.lower().endswith((".xlsx", ".xls", ".ods")):
+        raise InputError(f"Tables are written as CSV or Parquet, so {quote(path, 200)} would not open. Name it .csv.")
     write = downloads.write_parquet if path.lower().endswith(".parquet") else downloads.write_csv
     return save(path, lambda file: write(batches, file))
 
