@@ -245,6 +245,20 @@ def test_every_way_in_believes_a_frames_types(library):
         assert list(transformer.get_feature_names_out()) == names
 
 
+def test_the_transformer_takes_a_lazy_frame_and_any_frame_after_an_array():
+    frame = pl.DataFrame({"a": ["u", "v", "u"], "b": [0.5, 1.5, 2.5]})
+    expected = [[0.5, 1, 0], [1.5, 0, 1], [2.5, 1, 0]]
+    assert TableEncoder().fit(frame.lazy()).transform(frame.lazy()).tolist() == expected
+    for named in (frame, frame.to_arrow(), frame.to_pandas()):
+        with pytest.warns(UserWarning, match="fitted without feature names"):
+            assert TableEncoder().fit(frame.to_numpy()).transform(named).tolist() == expected
+
+
+def test_list_items_may_hold_commas():
+    frame = pd.DataFrame({"been": [["Paris, TX", "Rome, GA"], ["Paris, TX"], ["Rome, GA"]] * 4})
+    assert list(encoders.encode(frame, "multi_hot")) == ["been_Paris, TX", "been_Rome, GA"]
+
+
 def test_the_transformer_finds_columns_by_name():
     frame = pl.DataFrame({"a": ["u", "v", "u"], "b": ["p", "p", "q"]})
     fitted = TableEncoder().fit(frame)

@@ -39,7 +39,9 @@ def min_hash(column: TrainingColumn, training: Training, components: int) -> Cod
 
 def multi_hot(column: TrainingColumn, training: Training, separator: str) -> Codes:
     if separator == "automatic":
-        separator = max(";|,", key=lambda mark: sum(mark in name for name in column.names))
+        # Items often hold commas themselves, and seldom the other two.
+        weights = {";": 5, "|": 5, ",": 1}
+        separator = max(weights, key=lambda mark: weights[mark] * sum(mark in name for name in column.names))
     items = sorted({item for name in column.names for item in items_in(name, separator)}, key=natural_key)
     reader = ItemFlags(tuple(items), separator)
     return Codes(reader(column.names), items, from_names=reader, details={"separator": separator})
