@@ -250,7 +250,9 @@ def test_rare_classes_get_fewer_folds_or_a_refusal():
 
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize(
-    "model", [*(Model(kind, epochs=15) for kind in MODELS), Model(c="auto")], ids=[*MODELS, "tuned"]
+    "model",
+    [*(Model(kind, epochs=15, trees=20, neighbours=30) for kind in MODELS), Model(c="auto")],
+    ids=[*MODELS, "tuned"],
 )
 def test_every_model_learns(task, model):
     comparison = run(dataset_of(shop(500, task)), ["one_hot"], model=model, split=Split(holdout=0.3))

@@ -1,20 +1,25 @@
 """The models' entries, and the baselines that bring a model of their own."""
 
+import pickle
+import sys
 from typing import get_args
 
+import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
 
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metrics_for
-from encoders.experiment.models import MODELS, Model, ModelKind
+from encoders.experiment.models import MODELS, Model, ModelKind, train
 from encoders.experiment.models.native import NATIVE_BOOSTING, level_numbers
-from encoders.experiment.settings import Settings
+from encoders.experiment.preparation import prepare_training
+from encoders.experiment.settings import Settings, Split
 from encoders.insight.candidates import candidate
 from encoders.messages import InputError
-from tests.helpers import dataset_of, shop, training_of
+from tests.helpers import dataset_of, run, shop, training_of
 
 
 def trial_of(frame, tags=None, **settings):
@@ -59,3 +64,73 @@ def test_levels_are_numbered_by_training_rows_alone():
 def test_native_boosting_copes_with_a_few_rows(tags):
     frame = shop(12).assign(y=[0, 1] + [0] * 8 + [1, 0])
     assert trial_of(frame, tags).fit(NATIVE_BOOSTING).test.score("roc_auc", 0.5) == 0.5
+
+
+def one_hot_inputs(trial):
+    encoding = candidate("one_hot", trial.settings).fit(trial.training)
+    preparation, design = prepare_training(trial.training, encoding, trial.settings)
+    return design, preparation.design(trial.dataset, trial.test)
+
+
+@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+@pytest.mark.parametrize("balanced", [False, True])
+def test_lightgbm_gives_what_its_own_estimator_does(task, balanced):
+    model = Model("lightgbm", trees=10, balance_classes=balanced)
+    trial = trial_of(shop(450, task), model=model)
+    (design, test), truth = one_hot_inputs(trial), trial.training.target.values
+    kind = lightgbm.LGBMRegressor if task == "regression" else lightgbm.LGBMClassifier
+    weighing = "balanced" if balanced and task != "regression" else None
+    theirs = kind(n_estimators=10, reg_lambda=1, n_jobs=1, verbosity=-1, class_weight=weighing)
+    theirs.fit(design.matrix(), truth)
+    for _ in range(2):  # the second takes its binned numbers from the first
+        ours = train(model, design, trial.training)
+        for found, rows in ((ours.on_training, design), (pickle.loads(pickle.dumps(ours.predict))(test), test)):
+            wanted = theirs.predict(rows.matrix()) if task == "regression" else theirs.predict_proba(rows.matrix())
+            np.testing.assert_allclose(found, wanted[:, 1] if task == "binary" else wanted, rtol=1e-5)
+
+
+def test_lightgbm_brings_its_native_categories_as_a_baseline():
+    frame = shop(600)
+    comparison = run(dataset_of(frame), ["one_hot"], model=Model("lightgbm", trees=10), split=Split(holdout=0.3))
+    assert comparison["native_lightgbm"].family == "baseline"
+    trial = trial_of(frame, model=Model("lightgbm", trees=10))
+    typed = frame.drop(columns="y").astype(dict.fromkeys(["size", "city", "plan"], "category"))
+    theirs = lightgbm.LGBMClassifier(n_estimators=10, reg_lambda=1, n_jobs=1, verbosity=-1)
+    chances = theirs.fit(typed[:400], frame["y"][:400]).predict_proba(typed[400:])[:, 1]
+    found = trial.fit(MODELS["lightgbm"].baselines[0]).test.score("roc_auc", 0.5)
+    assert found == pytest.approx(roc_auc_score(frame["y"][400:], chances), abs=0.002)
+
+
+@pytest.mark.parametrize("constant", [["price"], ["size", "city", "plan"], ["price", "size", "city", "plan"]])
+def test_lightgbm_takes_columns_that_it_cannot_split(constant):
+    frame = shop(150).assign(**dict.fromkeys(constant, 1))
+    trial = trial_of(
+        frame, {"numeric": ["price"], "nominal": ["size", "city", "plan"]}, model=Model("lightgbm", trees=5)
+    )
+    score = trial.fit(candidate("one_hot", trial.settings)).train.score("roc_auc", 0.5)
+    assert score == 0.5 if len(constant) == 4 else score > 0.55
+
+
+def test_without_openmp_lightgbm_says_what_to_install_and_the_others_run(monkeypatch, tmp_path):
+    (tmp_path / "lightgbm.py").write_text("raise OSError('libgomp.so.1: cannot open shared object file')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "lightgbm")
+    dataset, split = dataset_of(shop(90)), Split(holdout=0.3)
+    with pytest.raises(InputError, match=r"OpenMP.*(libgomp1|libomp|Redistributable)"):
+        run(dataset, ["one_hot"], model=Model("lightgbm"), split=split)
+    assert run(dataset, ["one_hot"], model=Model("knn"), split=split)["one_hot"].status == "ok"
+
+
+@pytest.mark.parametrize("balanced", [False, True])
+def test_neighbours_vote(balanced):
+    model = Model("knn", neighbours=7, balance_classes=balanced)
+    trial = trial_of(shop(150, "multiclass"), model=model)
+    (design, test), classes = one_hot_inputs(trial), trial.training.target.values.astype(int)
+    nearest = cdist(test.matrix(), design.matrix()).argsort(axis=1)[:, :7]
+    votes = np.eye(3)[classes[nearest]].sum(axis=1) / (np.bincount(classes) if balanced else 1)
+    np.testing.assert_allclose(train(model, design, trial.training).predict(test), votes / votes.sum(axis=1)[:, None])
+
+
+def test_neighbours_refuse_a_table_that_would_take_hours():
+    with pytest.raises(InputError, match="at most 100,000"):
+        Model("knn").require_usable(dataset_of(shop(10)).take(np.zeros(100_001, dtype=int)))

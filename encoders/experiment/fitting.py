@@ -7,9 +7,10 @@ import numpy as np
 
 from encoders.arrays import Ints
 from encoders.experiment.comparison import Fit, Problem
+from encoders.experiment.design import Design
 from encoders.experiment.effects import level_effects
-from encoders.experiment.metrics import score_predictions
-from encoders.experiment.models import BASELINE_MODELS, train
+from encoders.experiment.metrics import Scorecard, score_predictions
+from encoders.experiment.models import BASELINE_MODELS, Trained, train
 from encoders.experiment.models.threads import one_thread
 from encoders.experiment.preparation import NumberPreparation, Preparation
 from encoders.experiment.settings import Settings
@@ -21,7 +22,7 @@ from encoders.methods.training import Training
 from encoders.table.dataset import Dataset
 
 Outcome = tuple[str, int, Fit | Problem]
-_EXAMPLES = 1_500
+_EXAMPLES, _TRAINING_ROWS_SCORED = 1_500, 5_000
 
 
 def fit_fold(
@@ -97,7 +98,7 @@ class Trial:
         spread = slice(None, None, len(self.test) // _EXAMPLES + 1)
         return Fit(
             test=score_predictions(target, predictions),
-            train=score_predictions(training.target, trained.on_training),
+            train=self._training_scores(trained, design),
             width=design.width,
             seconds=seconds,
             unseen=self.unseen,
@@ -110,3 +111,11 @@ class Trial:
             if look_inside and target.task == "regression"
             else None,
         )
+
+    def _training_scores(self, trained: Trained, design: Design) -> Scorecard:
+        """Where they must be predicted, a sample no smaller than the test is enough to show overfitting."""
+        target = self.training.target
+        if trained.on_training is not None:
+            return score_predictions(target, trained.on_training)
+        rows = np.sort(self.training.shuffle[: max(_TRAINING_ROWS_SCORED, len(self.test))])
+        return score_predictions(target.take(rows), trained.predict(design.take(rows)))

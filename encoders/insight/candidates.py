@@ -71,12 +71,13 @@ def encoders_within(name: str, settings: Settings) -> set[str]:
 
 
 def start_run(dataset: Dataset, settings: Settings, jobs: int | None = None, cluster: str | None = None) -> Run:
-    """A run of the settings' encoders, beside the two baselines."""
+    """A run of the settings' encoders, beside the baselines."""
     require(bool(settings.encoders), "No encoder is chosen. Choose at least one.")
     chosen = [candidate(name, settings) for name in expand(settings.encoders)]
     for name in settings.mix if "my_mix" in settings.encoders else ():
         dataset.feature(name)
-    return Run(dataset, settings, [*BASELINES, *chosen], jobs, cluster)
+    settings.model.require_usable(dataset)
+    return Run(dataset, settings, [*BASELINES, *settings.model.entry.baselines, *chosen], jobs, cluster)
 
 
 def variations(settings: Settings, across: Varied, task: str) -> dict[str, Settings]:

@@ -174,6 +174,7 @@ def fit_model(tagged: TaggedTable, recipe: Recipe, encoder: str) -> FittedModel:
     """With the codebooks that Preview shows and the downloads apply."""
     settings, target = recipe.settings, tagged.dataset.labelled
     tagged.dataset.require_categories()
+    settings.model.require_usable(tagged.dataset)
     chosen = candidate(encoder, settings)
     training = replace(whole_table_training(tagged.dataset, settings), for_linear_model=settings.model.entry.linear)
     preparation, design = prepare_training(training, chosen.fit(training), settings)

@@ -9,21 +9,25 @@ import numpy as np
 from encoders.arrays import Floats
 from encoders.experiment.design import Design
 from encoders.experiment.models.entry import ModelEntry
+from encoders.experiment.models.lightgbm import LIGHTGBM, NATIVE_LIGHTGBM_MODEL
 from encoders.experiment.models.linear import LOGISTIC, train_linear
 from encoders.experiment.models.native import NATIVE_BOOSTING_MODEL
+from encoders.experiment.models.neighbours import NEIGHBOURS
 from encoders.experiment.models.network import NETWORK
 from encoders.experiment.models.trained import Trained
 from encoders.experiment.models.trees import BOOSTING, FOREST
 from encoders.messages import require, unknown
 from encoders.methods.losses import Loss
 from encoders.methods.training import Training
-from encoders.table.dataset import Target
+from encoders.table.dataset import Dataset, Target
 
-ModelKind = Literal["logistic", "mlp", "forest", "boosting"]  # the ids again, for editors
+ModelKind = Literal["logistic", "mlp", "forest", "boosting", "lightgbm", "knn"]  # the ids again, for editors
 
-MODELS: dict[str, ModelEntry] = {entry.id: entry for entry in (LOGISTIC, NETWORK, FOREST, BOOSTING)}
+MODELS: dict[str, ModelEntry] = {
+    entry.id: entry for entry in (LOGISTIC, NETWORK, FOREST, BOOSTING, LIGHTGBM, NEIGHBOURS)
+}
 # These judge no encoder. A baseline names one as its own model.
-BASELINE_MODELS: dict[str, ModelEntry] = {entry.id: entry for entry in (NATIVE_BOOSTING_MODEL,)}
+BASELINE_MODELS: dict[str, ModelEntry] = {entry.id: entry for entry in (NATIVE_BOOSTING_MODEL, NATIVE_LIGHTGBM_MODEL)}
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class Model:
     epochs: int = 50
     trees: int = 100
     leaves: int = 31
+    neighbours: int = 15
 
     def __post_init__(self) -> None:
         if self.kind not in MODELS:
@@ -51,10 +56,15 @@ class Model:
         require(1 <= self.epochs <= 10_000, "Epochs must be from 1 to 10,000.")
         require(1 <= self.trees <= 5_000, "Trees must be from 1 to 5,000.")
         require(2 <= self.leaves <= 1_000, "Leaves must be from 2 to 1,000.")
+        require(1 <= self.neighbours <= 1_000, "Neighbours must be from 1 to 1,000.")
 
     @property
     def entry(self) -> ModelEntry:
         return MODELS[self.kind]
+
+    def require_usable(self, dataset: Dataset) -> None:
+        """Refuse before any work if this machine or this table rules the model out."""
+        self.entry.check(dataset.rows)
 
     def parameters(self, entry: ModelEntry | None = None) -> dict[str, Any]:
         return {each.name: vars(self)[each.name] for each in (entry or self.entry).parameters}

@@ -5,6 +5,11 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from encoders.experiment.models.trained import Trained
+from encoders.methods.codebook import Candidate
+
+
+def _fits_anywhere(rows: int) -> None:
+    pass
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,8 @@ class ModelEntry:
     takes: Literal["numbers", "categories"] = "numbers"
     # A linear model is quick, has coefficients, fits in a model file, and may see raw leave-one-out values.
     linear: bool = False
+    check: Callable[[int], object] = _fits_anywhere  # raises if it cannot run here, or on this many rows
+    baselines: tuple[Candidate, ...] = ()  # they join every comparison under this model
 
     def title_for(self, task: str | None) -> str:
         return self.regression_title if task == "regression" and self.regression_title else self.title

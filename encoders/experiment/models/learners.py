@@ -24,16 +24,14 @@ class LearnerPredictor:
     inputs: Inputs
     loss: Loss  # without rows
 
-    def from_inputs(self, inputs: Matrix) -> Floats:
+    def __call__(self, design: Design) -> Floats:
+        inputs = self.inputs(design)
         with one_thread():
             if self.loss.task == "regression":
                 return self.loss.predictions(self.learner.predict(inputs).reshape(-1, 1))
             chances = np.zeros((inputs.shape[0], max(self.loss.truth.shape[1], 2)))
             chances[:, self.learner.classes_] = self.learner.predict_proba(inputs)
         return chances[:, 1] if self.loss.task == "binary" else chances
-
-    def __call__(self, design: Design) -> Floats:
-        return self.from_inputs(self.inputs(design))
 
 
 def labels(loss: Loss) -> np.ndarray:
@@ -53,14 +51,12 @@ def train_learner(
     """Its warnings become notes on the result; `unfinished` is the note for one that says it did not converge."""
     from sklearn.exceptions import ConvergenceWarning
 
-    matrix = inputs(design)
     weighted = {} if loss.weights is None else {"sample_weight": weights(loss)}
     with warnings.catch_warnings(record=True) as caught, one_thread():
         warnings.simplefilter("always")
-        learner.fit(matrix, labels(loss), **weighted)
+        learner.fit(inputs(design), labels(loss), **weighted)
     notes = [
         unfinished if unfinished and each.category is ConvergenceWarning else f"The model warned: {each.message}"
         for each in caught
     ]
-    predictor = LearnerPredictor(learner, inputs, loss.take(np.arange(0)))
-    return Trained(predictor, predictor.from_inputs(matrix), tuple(dict.fromkeys(notes)))
+    return Trained(LearnerPredictor(learner, inputs, loss.take(np.arange(0))), notes=tuple(dict.fromkeys(notes)))

@@ -66,8 +66,7 @@ def _train(design: Design, training: Training, loss: Loss) -> Trained:
             sample_weight_val=weights(checking),
         )
     if design.rows >= _ROWS_TO_SPARE and training.dataset.times is None:
-        predictor = LearnerPredictor(learner, Design.matrix, loss.take(np.arange(0)))
-        return Trained(predictor, predictor.from_inputs(matrix))
+        return Trained(LearnerPredictor(learner, Design.matrix, loss.take(np.arange(0))))
     learner.set_params(early_stopping=False, max_iter=max(int(learner.validation_score_.argmax()), 1))
     return train_learner(learner, design, loss, Design.matrix)
 

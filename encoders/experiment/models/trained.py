@@ -24,7 +24,7 @@ class LinearPredictor:
 @dataclass(frozen=True, eq=False)
 class Trained:
     predict: Predictor
-    on_training: Floats
+    on_training: Floats | None = None  # its predictions for the training rows, where training left them at hand
     notes: tuple[str, ...] = ()
 
     @property

@@ -41,7 +41,7 @@ def boosting(task: str, seed: int, trees: int, leaves: int) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class SplittableColumns:
-    """Boosting needs dense input, but can never split on a flag with fewer rows than a leaf. Those can go."""
+    """Boosting can never split on a flag with fewer rows than a leaf. Those can go."""
 
     kept: dict[int, Ints]  # by sparse block
 
@@ -54,14 +54,17 @@ class SplittableColumns:
                 kept[index] = np.flatnonzero((rows >= BOOSTING_LEAF_ROWS) | (rows == rows.max(initial=0)))
         return cls(kept)
 
-    def __call__(self, design: Design) -> Matrix:
+    def within(self, design: Design) -> Design:
         blocks = [
             Lookup(block.values[:, self.kept[index]], block.row_of, block.codes)
             if isinstance(block, Lookup) and index in self.kept
             else block
             for index, block in enumerate(design.blocks)
         ]
-        return Design(blocks).matrix()
+        return Design(blocks)
+
+    def __call__(self, design: Design) -> Matrix:
+        return self.within(design).matrix()
 
 
 def _train_forest(design: Design, training: Training, loss: Loss, trees: int) -> Trained:

@@ -1,0 +1,152 @@
+"""LightGBM. It needs the system's OpenMP, so it is imported only when it is chosen."""
+
+import sys
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+from scipy import sparse
+
+from encoders.arrays import Floats, Matrix
+from encoders.experiment.design import Design, Lookup
+from encoders.experiment.models.entry import ModelEntry
+from encoders.experiment.models.learners import labels, weights
+from encoders.experiment.models.native import category_columns, level_numbers
+from encoders.experiment.models.trained import Trained
+from encoders.experiment.models.trees import BOOSTING_LEAF_ROWS, LEAVES, TREES, SplittableColumns
+from encoders.messages import NotApplicable
+from encoders.methods.codebook import Candidate
+from encoders.methods.losses import Loss
+from encoders.methods.training import Training
+
+_WORTH_BUNDLING = 200  # columns
+_INSTALL_OPENMP = {
+    "darwin": "Run: brew install libomp",
+    "win32": "Install Microsoft's Visual C++ Redistributable",
+    "linux": "Install libgomp1 on Debian or Ubuntu (apt-get install libgomp1), or libgomp on Fedora or Alpine",
+}
+
+
+def _library() -> Any:
+    try:
+        import lightgbm
+    except ModuleNotFoundError as error:
+        raise NotApplicable("LightGBM is not installed. Run: pip install lightgbm") from error
+    except OSError as error:
+        remedy = _INSTALL_OPENMP.get(sys.platform, _INSTALL_OPENMP["linux"])
+        raise NotApplicable(
+            f"LightGBM needs the system's OpenMP library, and could not load it. {remedy}. "
+            "The other models work without it."
+        ) from error
+    return lightgbm
+
+
+def _parameters(seed: int, leaves: int) -> dict[str, Any]:
+    return {
+        "num_leaves": leaves,
+        "min_child_samples": BOOSTING_LEAF_ROWS,
+        "reg_lambda": 1.0,
+        "random_state": seed % 2**31,
+        "n_jobs": 1,
+        "force_row_wise": True,  # or it times both layouts, and the last digits depend on which won
+        "verbosity": -1,
+    }
+
+
+def lightgbm_estimator(task: str, seed: int, trees: int, leaves: int) -> Any:
+    kind = _library().LGBMRegressor if task == "regression" else _library().LGBMClassifier
+    return kind(n_estimators=trees, **_parameters(seed, leaves))
+
+
+@dataclass(frozen=True, eq=False)
+class BoosterPredictor:
+    booster: Any
+    splittable: SplittableColumns
+    loss: Loss  # without rows
+
+    def from_outputs(self, outputs: Floats) -> Floats:
+        return self.loss.predictions(outputs[:, None]) if self.loss.task == "regression" else outputs
+
+    def __call__(self, design: Design) -> Floats:
+        return self.from_outputs(self.booster.predict(_matrix(self.splittable.within(design)), num_threads=1))
+
+
+def _matrix(design: Design) -> Matrix:
+    """Flags stay sparse however few they are, since LightGBM reads only the cells that are stored."""
+    if design.arrays or not all(sparse.issparse(block.values) for block, _ in design.lookups):
+        matrix = design.matrix(keep_sparse=True)
+    else:
+        matrix = sparse.hstack([block.values[block.row_of[block.codes]] for block, _ in design.lookups])
+    return sparse.csr_matrix(matrix) if sparse.issparse(matrix) else matrix
+
+
+def _binned(design: Design, training: Training, parameters: dict[str, Any], categorical: bool) -> Any:
+    """The design in LightGBM's bins. The candidates of a fold share their numeric columns, so those are binned once."""
+
+    def binned(part: Design, categories: list[int]) -> Any:
+        return _library().Dataset(_matrix(part), params=parameters, categorical_feature=categories).construct()
+
+    numbers, *encoded = design.blocks
+    if (
+        categorical
+        or parameters["enable_bundle"]
+        or isinstance(numbers, Lookup)
+        or numbers.shape[1] in (0, design.width)
+    ):
+        return binned(design, category_columns(design) if categorical else [])
+    if training.memo.get("binned numbers", [None])[0] is not numbers:
+        training.memo["binned numbers"] = numbers, binned(Design([numbers]), [])
+    copy = training.memo["binned numbers"][1].subset(range(design.rows)).construct()
+    with warnings.catch_warnings():
+        # Both are said on every call, of raw data and categories that neither side has.
+        warnings.filterwarnings("ignore", "Cannot add features from NoneType|Resetting categorical features")
+        return copy.add_features_from(binned(Design(encoded), []))
+
+
+def _train(
+    design: Design, training: Training, loss: Loss, trees: int, leaves: int, categorical: bool = False
+) -> Trained:
+    # A bundle of flags may overwrite cells, so a design that is bundled must be binned in one piece.
+    parameters = _parameters(training.seed, leaves) | {"enable_bundle": design.width > _WORTH_BUNDLING}
+    splittable = SplittableColumns.of(design)
+    rows = (
+        _binned(splittable.within(design), training, parameters, categorical)
+        .set_label(labels(loss))
+        .set_weight(weights(loss))
+    )
+    objective = {"objective": loss.task, "num_class": loss.truth.shape[1], "metric": "None"}
+    booster = _library().Booster(parameters | objective, rows)
+    for _ in range(trees):
+        if booster.update():  # no leaf can be split
+            break
+    predictor = BoosterPredictor(booster, splittable, loss.take(training.rows[:0]))
+    # The booster already holds its outputs for the training rows, and hands them to a metric.
+    outputs = booster.eval_train(lambda outputs, _: ("outputs", outputs.copy(), True))[0][2]
+    booster.free_dataset()
+    return Trained(predictor, predictor.from_outputs(outputs))
+
+
+def _train_native(design: Design, training: Training, loss: Loss, trees: int, leaves: int) -> Trained:
+    return _train(design, training, loss, trees, leaves, categorical=True)
+
+
+NATIVE_LIGHTGBM_MODEL = ModelEntry(
+    "native_lightgbm",
+    "LightGBM, no encoder",
+    "LightGBM, splitting the levels of a column into two sets by itself.",
+    _train_native,
+    (TREES, LEAVES),
+    takes="categories",
+)
+LIGHTGBM = ModelEntry(
+    "lightgbm",
+    "LightGBM",
+    "Gradient boosting, several times faster. Its own handling of categories joins as a baseline.",
+    _train,
+    (TREES, LEAVES),
+    estimator=lightgbm_estimator,
+    check=lambda rows: _library(),
+    baselines=(
+        Candidate("native_lightgbm", NATIVE_LIGHTGBM_MODEL.title, "baseline", level_numbers, model="native_lightgbm"),
+    ),
+)
