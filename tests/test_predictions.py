@@ -189,6 +189,10 @@ def test_new_levels_are_normal_where_the_folds_saw_them_too():
     assert found.facts["usual"] == pytest.approx(unseen, abs=0.04)
 
 
+def test_common_levels_are_never_unseen_in_the_folds(model):
+    assert [column.unseen_share for column in model.schema.columns if column.is_categorical] == [0, 0, 0]
+
+
 def test_a_renamed_column(model, new):
     renamed = new.rename(columns={"price": "price_eur"})
     with pytest.raises(ChangedData, match="nearest name is “price_eur”"):

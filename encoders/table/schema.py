@@ -127,4 +127,4 @@ def _folds(dataset: Dataset) -> Ints:
     if dataset.times is not None:
         return np.searchsorted(np.quantile(dataset.times, np.arange(1, _FOLDS) / _FOLDS), dataset.times)
     units = np.arange(dataset.rows) if dataset.groups is None else dataset.groups
-    return np.random.default_rng(0).integers(_FOLDS, size=units.max() + 1)[units]
+    return np.random.default_rng(0).permutation(units.max() + 1)[units] % _FOLDS
