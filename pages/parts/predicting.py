@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import PurePath
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -26,7 +27,11 @@ _MOST_OFFERED, _SHOWN_ROWS = 12, 100
 def new_file(space: Workspace, encoder: str, encoded: EncodedTable) -> None:
     has_target = bool(space.tagged.tags.target)
     st.header("Predict a new file" if has_target else "Encode a second file", anchor=False)
-    model = exporting.fitted_model(space, encoder) if has_target else None
+    try:
+        model = exporting.fitted_model(space, encoder) if has_target else None
+    except InputError as reason:
+        text.info(f"The model cannot be trained with this encoder. {reason}")
+        return
     if model:
         exporting.model_file(space, encoder, model)
     else:
@@ -37,17 +42,18 @@ def new_file(space: Workspace, encoder: str, encoded: EncodedTable) -> None:
     file, corrections = space.new_file, _still_fitting(space.corrections, encoded)
     try:
         rows = space.kept(
-            ("new rows", encoded, id(file), repr(corrections)), lambda: read_new_rows(file, encoded.schema, corrections)
+            ("new rows", encoded, file, repr(corrections)), lambda: read_new_rows(file, encoded.schema, corrections)
         )
     except InputError as error:
         text.error(f"{quote(file.name)} cannot be used. {error}")
         _reading(space, None)
         return
     go_on = _check(space, rows)
-    _reading(space, rows)
     stem = f"{PurePath(file.name).stem}_{exporting.in_file_name(encoder)}"
     if model and go_on:
         _predictions(space, model, rows, stem)
+    _small_differences(space, rows)
+    _reading(space, rows)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Or the new rows encoded, for a model of your own:" if model else "Encoded:", width="content")
         exporting.table_downloads(
@@ -62,6 +68,10 @@ def _uploader(space: Workspace) -> None:
         space.accepted = ()
 
     st.file_uploader("New rows, with the same columns in any order", key="new_file", on_change=take)
+    if space.new_file and not st.session_state["new_file"]:  # the box is empty after a visit to another page
+        st.button(
+            text.safe(f"Remove {quote(space.new_file.name)}"), on_click=take, icon=":material/close:", type="tertiary"
+        )
 
 
 def _still_fitting(corrections: Corrections, encoded: EncodedTable) -> Corrections:
@@ -84,17 +94,14 @@ def _check(space: Workspace, rows: NewRows) -> bool:
     stops = tuple(map(str, rows.stops))
     if stops:
         text.warning(f"{about}, and differs too much from the training table to predict as it stands.")
+    elif any(note.severity == "warning" for note in rows.notes):
+        st.markdown(text.safe(f"{about}. Check these before you use the results:"))
     else:
-        st.markdown(text.safe(f"{about}." if rows.notes else f"{about}, and nothing has changed since training."))
+        st.markdown(text.safe(f"{about}, and {'little' if rows.notes else 'nothing'} has changed since training."))
     for note in rows.notes:
         if note.severity != "info":
             st.markdown(f"{':material/block:' if note.severity == 'stop' else ':material/info:'} {text.safe(note)}")
             _remedy(space, rows, note)
-    if usual := [note for note in rows.notes if note.severity == "info"]:
-        with st.expander(f"{counted(len(usual), 'small difference')}"):
-            for note in usual:
-                st.markdown(text.safe(note))
-                _remedy(space, rows, note)
     _corrections_made(space)
     if not stops:
         return True
@@ -109,22 +116,47 @@ def _check(space: Workspace, rows: NewRows) -> bool:
     return space.accepted == stops
 
 
+def _small_differences(space: Workspace, rows: NewRows) -> None:
+    if usual := [note for note in rows.notes if note.severity == "info"]:
+        with st.expander(counted(len(usual), "small difference")):
+            for note in usual:
+                st.markdown(text.safe(note))
+                _remedy(space, rows, note)
+
+
 def _remedy(space: Workspace, rows: NewRows, note: Note) -> None:
-    name, corrections = str(note.column), space.corrections
     if note.kind is About.MISSING_COLUMN and note.facts["others"]:
+        _offer_columns(space, note)
+    elif note.kind is About.NEW_LEVELS:
+        _offer_levels(space, rows, note)
+
+
+def _offer_columns(space: Workspace, note: Note) -> None:
+    name, corrections = str(note.column), space.corrections
+
+    def rename(new: str) -> None:
+        space.corrections = replace(corrections, names={**corrections.names, new: name})
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        if nearest := note.facts["nearest"]:
+            label = text.safe(f"Read {quote(nearest, 30)} as {quote(name, 30)}")
+            st.button(label, on_click=rename, args=(nearest,), key=f"nearest_{name}")
         widgets.bound(
             st.selectbox,
             text.safe(f"In the new file, {quote(name)} is called"),
             None,
-            lambda new: setattr(space, "corrections", replace(corrections, names={**corrections.names, new: name})),
+            rename,
             f"rename_{name}",
             options=note.facts["others"],
             index=None,
-            placeholder="Choose a column",
-            width=360,
+            placeholder="Choose its new name",
+            label_visibility="collapsed",
+            width=260,
         )
-    if note.kind is not About.NEW_LEVELS:
-        return
+
+
+def _offer_levels(space: Workspace, rows: NewRows, note: Note) -> None:
+    name, corrections = str(note.column), space.corrections
     column, levels = rows.schema.by_name[name], list(note.facts["levels"])[:_MOST_OFFERED]
     nearest = space.kept(
         ("nearest", rows, name),
@@ -178,9 +210,18 @@ def _reading(space: Workspace, rows: NewRows | None) -> None:
 
 def _predictions(space: Workspace, model: FittedModel, rows: NewRows, stem: str) -> None:
     predictions = space.kept(("predictions", model, rows), lambda: model.predictions(rows))
-    st.markdown(f"**{text.safe(describe_predictions(model.outcome, predictions))}**")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{text.safe(describe_predictions(model.outcome, predictions))}**", width="stretch")
+        exporting.download(
+            "Predictions", lambda: downloads.table_bytes([predictions], "csv"), f"{stem}_predictions.csv", primary=True
+        )
     shown: pd.DataFrame = predictions.slice(0, _SHOWN_ROWS).to_pandas()
-    widgets.table(shown, {"prediction": "localized"} if model.outcome.task == "regression" else {}, most_rows=6)
-    exporting.download(
-        "Predictions", lambda: downloads.table_bytes([predictions], "csv"), f"{stem}_predictions.csv", primary=True
-    )
+    chance = st.column_config.ProgressColumn(format="%.3f", min_value=0, max_value=1)
+    formats: dict[str, dict[str, Any]] = {
+        "regression": {"prediction": "localized"},
+        "binary": {"probability": chance},
+        "multiclass": {},
+    }
+    widgets.table(shown, formats[model.outcome.task], most_rows=6)
+    if predictions.num_rows > _SHOWN_ROWS:
+        st.caption(f"The first {_SHOWN_ROWS} rows. The download has them all.")
