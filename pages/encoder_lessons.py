@@ -40,7 +40,7 @@ for place, entry in zip(st.columns(len(shown), border=True), shown, strict=True)
             st.markdown(text.safe(entry.idea))
         formula.latex(entry.formula)
 
-start = toy_table(first)
+start = toy_table(*(entry.id for entry in shown))
 editor, *places = st.columns([4, *[10 // len(shown)] * len(shown)] if len(shown) > 1 else [2, 3], gap="medium")
 with editor:
     st.markdown("**Edit any cell, or add a row**")

@@ -1,6 +1,8 @@
 """The tiny tables that students edit."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,45 +11,47 @@ from encoders.arrays import Floats
 from encoders.messages import InputError
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.codebook import Codebook
+from encoders.methods.entry import Encoder, Value
 from encoders.methods.mix import fit_column
 from encoders.methods.training import LevelOptions, Training
-from encoders.table.dataset import build_dataset
-from encoders.table.reading import read_table
+from encoders.table.dataset import Dataset, Feature, Target
 from encoders.table.scales import recognise
-from encoders.table.tags import Tags
+from encoders.table.spelling import natural_key
+from encoders.table.tags import Task
 
 MOST_ROWS = 30
-_SHOPS = ["north", "north", "south", "south", "north", "east", "south", "east"]
-_BOUGHT = [1, 0, 1, 0, 1, 0, 1, 0]
+_COLUMNS: dict[str, list[Any]] = {
+    "size": ["M", "S", "L", "M", "XL", "S", "M", "L"],
+    "colours": ["red;blue", "red", "blue;green", "green", "red;blue", "blue", "red;green", "red"],
+    "job": ["nurse", "head nurse", "teacher", "head teacher", "nurse", "driver", "bus driver", "teacher"],
+    "shop": ["north", "north", "south", "south", "north", "east", "south", "east"],
+    "bought": [1, 0, 1, 0, 1, 0, 1, 0],
+    "spent": [20.0, 5.0, 40.0, 12.0, 90.0, 8.0, 25.0, 30.0],
+}
+_TARGETS: dict[str, Task] = {"bought": "binary", "spent": "regression"}
 
 
-def toy_table(encoder: str) -> pd.DataFrame:
-    """The first column is encoded, the second is for the encoders that need company, and the last is the target."""
-    entry = CATALOGUE[encoder]
-    first = {"size": ["M", "S", "L", "M", "XL", "S", "M", "L"]}
-    if encoder == "multi_hot":
-        first = {"colours": ["red;blue", "red", "blue;green", "green", "red;blue", "blue", "red;green", "red"]}
-    elif entry.family == "text":
-        first = {
-            "job": [
-                "nurse",
-                "head nurse",
-                "teacher",
-                "head teacher",
-                "nurse",
-                "driver",
-                "bus driver",
-                "teacher",
-            ]
-        }
-    target = {"bought": _BOUGHT} if "binary" in entry.tasks else {"spent": [20, 5, 40, 12, 90, 8, 25, 30]}
-    return pd.DataFrame(first | {"shop": _SHOPS} | target)
+def toy_table(*encoders: str) -> pd.DataFrame:
+    """A table that suits all of these encoders.
+
+    The first column is encoded, and the second is for the encoders that need company. Then comes a target
+    that they all take, or else one of each kind.
+    """
+    entries = [CATALOGUE[encoder] for encoder in encoders]
+    first = "size"
+    if "multi_hot" in encoders:
+        first = "colours"
+    elif any(entry.family == "text" for entry in entries):
+        first = "job"
+    common = [name for name, task in _TARGETS.items() if all(task in entry.tasks for entry in entries)]
+    return pd.DataFrame({name: _COLUMNS[name] for name in (first, "shop", *(common[:1] or _TARGETS))})
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
     training: Training
     book: Codebook
+    parameters: dict[str, Any]
 
     @property
     def values(self) -> Floats:
@@ -55,21 +59,39 @@ class Example:
         return self.book.table(self.training.column(*self.book.sources).codes) if own is None else own
 
 
-def encode_toy(frame: pd.DataFrame, encoder: str) -> Example:
-    """Without cross-fitting, so that the arithmetic can be followed by hand."""
-    first, second, target = frame.columns
-    if len(frame) > MOST_ROWS or frame[target].isna().any() or frame[first].fillna("").str.strip().eq("").any():
-        raise InputError(f"Give every row a level and a target, and keep to {MOST_ROWS} rows.")
-    table = read_table(frame)
-    scale = recognise(table[first].levels.names)
-    binary = set(frame[target]) <= {0, 1}
-    tags = Tags(
-        target,
-        "1" if binary else None,
-        "binary" if binary else "regression",
-        {first: "nominal", second: "nominal"},
-    )
-    if scale and len(scale.order) == len(table[first].levels.names):
-        tags = tags.with_order(first, scale.order)
-    training = Training(build_dataset(table, tags), np.arange(len(frame)), 0, LevelOptions(cross_fit=False), True, True)
-    return Example(training, fit_column(training, (first,), encoder, {}))
+def encode_toy(frame: pd.DataFrame, encoder: str, parameters: Mapping[str, Value] | None = None) -> Example:
+    """Cells are taken as typed, and nothing is cross-fitted, so that the arithmetic can be followed by hand."""
+    if not 2 <= len(frame) <= MOST_ROWS:
+        raise InputError(f"The lesson needs from 2 to {MOST_ROWS} rows, and this table has {len(frame)}.")
+    entry, rows = CATALOGUE[encoder], np.arange(len(frame))
+    features = tuple(_feature(frame[name]) for name in frame.columns[:2])
+    dataset = Dataset(features, (), np.empty((0, len(rows))), _target(frame, entry), rows)
+    training = Training(dataset, rows, options=LevelOptions(cross_fit=False), for_linear_model=True, in_file_order=True)
+    settled = entry.settled(parameters or {})
+    return Example(training, fit_column(training, (features[0].name,), encoder, {encoder: settled}), settled)
+
+
+def _feature(column: pd.Series) -> Feature:
+    cells = column.fillna("").astype(str).str.strip()
+    _require_filled(cells.eq(""))
+    names = sorted(set(cells), key=natural_key)
+    scale = recognise(names)
+    order = scale.order if scale and sorted(scale.order) == sorted(names) else ()
+    levels = tuple(order or names)
+    return Feature(str(column.name), levels, np.array([levels.index(cell) for cell in cells]), ranked=len(order))
+
+
+def _target(frame: pd.DataFrame, entry: Encoder) -> Target:
+    name, task = next((name, task) for name, task in _TARGETS.items() if name in frame and task in entry.tasks)
+    _require_filled(frame[name].isna())
+    values = frame[name].to_numpy(float)
+    if task == "binary" and not np.isin(values, (0, 1)).all():
+        raise InputError(f"Write 1 or 0 under “{name}”.")
+    if entry.uses_target and np.ptp(values) == 0:
+        raise InputError(f"{entry.title} learns from “{name}”, so let at least two rows differ in it.")
+    return Target(name, task, values, ("0", "1") if task == "binary" else ())
+
+
+def _require_filled(blank: pd.Series) -> None:
+    if blank.any():
+        raise InputError(f"Fill in “{blank.name}” in row {blank.argmax() + 1}, or delete that row.")

@@ -1,0 +1,101 @@
+"""Accounts of the encoders that read the level's name."""
+
+import hashlib
+
+import numpy as np
+import pandas as pd
+
+from encoders.lessons.arithmetic.row import Account, Row, first_terms, number, numbers
+from encoders.methods.names import NGramVectors, Topics, items_in, ngram_counter, numbered_runs, short_run_counter
+
+_SHOWN_PRODUCTS = 3
+
+
+def _hashing(row: Row) -> list[str]:
+    method, buckets = row.parameters["method"], row.parameters["buckets"]
+    digest = hashlib.new(method, row.level.encode()).hexdigest()
+    bucket = int(digest, 16) % buckets
+    return [
+        f"The {method} hash of {row.level} is …{digest[-8:]}, in hexadecimal.",
+        f"Divided by {buckets}, that number leaves {bucket}.",
+        f"Flag j is on if that is j: {first_terms(f'[{bucket} = {j}]' for j in range(buckets))}",
+    ]
+
+
+def _string(row: Row) -> list[str]:
+    reader = row.book.from_names
+    assert isinstance(reader, NGramVectors)
+    counts = ngram_counter(vocabulary=reader.grams).transform([row.level]).toarray()[0]
+    weights, direction = counts * reader.weights, np.array(reader.projection[0])
+    weights /= np.linalg.norm(weights)
+    runs = sorted(np.flatnonzero(counts), key=lambda run: -abs(weights[run] * direction[run]))
+    shown, rest = runs[:_SHOWN_PRODUCTS], runs[_SHOWN_PRODUCTS:]
+    products = " + ".join(f"{number(weights[run])}×{number(direction[run])}" for run in shown)
+    return [
+        f"{row.level} has {len(runs)} runs of three or four characters. Each is weighted by its rarity.",
+        "SVD gives each run a place on the first component. The largest parts come from "
+        f"{', '.join(reader.grams[run].replace(' ', '_') for run in shown)}.",
+        f"First value, weight × place, then the other runs: {products} + {number(weights[rest] @ direction[rest])}",
+    ]
+
+
+def _min_hash(row: Row) -> list[str]:
+    from skrub import MinHashEncoder
+
+    name = pd.Series([row.level], name="level")
+    smallest = [
+        MinHashEncoder(n_components=1, ngram_range=(size, size)).fit_transform(name).iloc[0, 0] for size in (2, 3, 4)
+    ]
+    others = zip(row.column.names, row.book.table(row.column.members), strict=True)
+    agreeing = [f"{(values == row.values).sum()} with {other}" for other, values in others if other != row.level]
+    return [
+        f"Each of {len(row.values)} hash functions keeps its least value over the runs of characters in {row.level}.",
+        f"Equal columns: {', '.join(agreeing) or 'there is no other level'}.",
+        f"First value, from the runs of two, three and four: min({numbers(smallest)})",
+    ]
+
+
+def _similarity(row: Row) -> list[str]:
+    runs = numbered_runs()
+    own, others = set(runs(row.level)), [set(runs(name)) for name in row.book.suffixes]
+    return [
+        f"With a space at each end, {row.level} has {len(own)} runs of two, three or four characters.",
+        f"It is compared with {first_terms(row.book.suffixes)}.",
+        "Runs that both have, over runs that either has: "
+        + first_terms(f"{len(own & theirs)} / {len(own | theirs)}" for theirs in others),
+    ]
+
+
+def _gap(row: Row) -> list[str]:
+    reader = row.book.from_names
+    assert isinstance(reader, Topics)
+    counts, topics = (
+        short_run_counter(vocabulary=reader.grams).transform([row.level]).toarray()[0],
+        np.array(reader.topics),
+    )
+    explained = row.values[:, None] * topics
+    given = (explained / explained.sum(axis=0)) @ counts
+    return [
+        f"{row.level} has {counts.sum()} runs of two, three or four characters. A topic gives each run a chance.",
+        f"Each run is shared out by how well the topics explain it. They get {first_terms(map(number, given))}.",
+        f"First value, with the prior's 0.1, scaled: ({number(given[0])} + 0.1) / {number(2 * reader.scale)}",
+    ]
+
+
+def _multi_hot(row: Row) -> list[str]:
+    held = items_in(row.level, row.book.details["separator"])
+    return [
+        f"The items in the table are {', '.join(row.book.suffixes)}.",
+        f"{row.level} holds {' and '.join(sorted(held)) or 'none'}.",
+        f"A flag for each item: {first_terms(str(int(item in held)) for item in row.book.suffixes)}",
+    ]
+
+
+ACCOUNTS: dict[str, Account] = {
+    "hashing": _hashing,
+    "string": _string,
+    "min_hash": _min_hash,
+    "multi_hot": _multi_hot,
+    "similarity": _similarity,
+    "gap": _gap,
+}
