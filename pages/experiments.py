@@ -1,28 +1,12 @@
-"""Learn: short experiments, each with a control or two, one chart and one sentence to take away."""
+"""Learn: short experiments, each with a guess, one control, one chart and one sentence to take away."""
 
-import streamlit as st
+from encoders.lessons.questions import EXPERIMENTS
+from pages.parts import layout
+from pages.parts.learn import experimenting, links
 
-from pages.parts import experimenting, layout, widgets
-
-EXPERIMENTS = {
-    "leakage": ("Leakage", experimenting.leakage),
-    "order": ("False order", experimenting.false_order),
-    "luck": ("The lucky split", experimenting.lucky_split),
-    "smoothing": ("Rare levels", experimenting.smoothing),
-    "width": ("Width and collisions", experimenting.width),
-    "model": ("The model matters", experimenting.model_matters),
-}
-
-layout.heading("Experiments", with_switch=True)
-titles = {name: title for name, (title, _) in EXPERIMENTS.items()}
-chosen = widgets.linked_choice(
-    st.segmented_control,
-    "Experiment",
-    "experiment",
-    titles,
-    "leakage",
-    required=True,
-    label_visibility="collapsed",
-)
-EXPERIMENTS[chosen][1]()
-layout.next_step("studies", "replay the published studies")
+links.heading("Experiments")
+chosen = links.tabs("Experiment", "experiment", {name: each.title for name, each in EXPERIMENTS.items()})
+experimenting.show(EXPERIMENTS[chosen])
+if chosen == "leakage" and chosen in experimenting.guesses():
+    experimenting.leakage_on_own_table()
+layout.next_step("exercises", "check yourself")

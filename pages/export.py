@@ -21,4 +21,4 @@ if encoded:
         exporting.script(space, encoder)
 with st.container(border=True):
     exporting.settings_file(space)
-layout.next_step("encoder_lessons", "learn how each encoder works")
+layout.next_step("course", "take the 45-minute course on encoders")

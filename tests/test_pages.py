@@ -175,18 +175,6 @@ def test_a_new_file_or_leaving_cancels_the_run(monkeypatch):
     assert (ticket.run.state, space.source, space.runs) == ("cancelled", None, [])
 
 
-@pytest.mark.parametrize("encoder", CATALOGUE)
-def test_every_encoder_has_its_own_lesson(encoder):
-    app = show("encoder_lessons", query={"encoder": encoder, "beside": "woe"})
-    assert CATALOGUE[encoder].formula in app.latex[0].value
-    assert "x = " in app.code[0].value
-
-
-@pytest.mark.parametrize("experiment", ["leakage", "smoothing", "width", "model"])
-def test_experiments(experiment):
-    assert len(show("experiments", query={"experiment": experiment}).get("vega_lite_chart")) == 1
-
-
 def test_users_text_cannot_become_markdown():
     assert text.safe("In “![x](u) `a`”, *b*") == r"In `` ![x](u) `a` ``\, \*b\*"
     assert "![" not in text.safe("“a” ![x](u) “").replace("\\![", "")

@@ -21,6 +21,8 @@ from encoders.methods.training import LevelOptions, Training
 from encoders.table.dataset import Dataset, Feature, Target
 
 MOST_ROWS = 20_000
+SPLITS = 30
+_ORDER_ROWS = 5_000
 _ONCE = Settings(split=Split(repeats=1))
 
 
@@ -44,7 +46,7 @@ def _one_column(codes: Ints, levels: int, outcome: Floats) -> Dataset:
     )
 
 
-def noise_leakage(rows_per_level: int, rows: int = 3_000) -> dict[str, float]:
+def noise_leakage(rows_per_level: int, rows: int = 3_000) -> pd.DataFrame:
     random, levels = np.random.default_rng(0), rows // rows_per_level
     return leakage(_one_column(random.integers(levels, size=rows), levels, random.integers(2, size=rows).astype(float)))
 
@@ -56,23 +58,21 @@ def _encode_before_splitting(training: Training) -> Encoding:
     )
 
 
-def leakage(dataset: Dataset) -> dict[str, float]:
+def leakage(dataset: Dataset) -> pd.DataFrame:
     ways = [
         Candidate("leaky", "Encoded before splitting", "baseline", _encode_before_splitting),
         Candidate("proper", "Encoded on training rows", "statistics", Mix("target")),
     ]
-    return _scores(Run(dataset.sample(MOST_ROWS), _ONCE, ways, jobs=1).finish())
+    scores = _scores(Run(dataset.sample(MOST_ROWS), _ONCE, ways, jobs=1).finish())
+    return pd.DataFrame(scores.items(), columns=["way", "score"])
 
 
 def false_order(dataset: Dataset, shuffles: int) -> pd.DataFrame:
     """The same hold-out each time; only the order of the levels changes. Label numbers levels in that order."""
-    random, settings = np.random.default_rng(0), Settings()
+    dataset, random, settings = dataset.sample(_ORDER_ROWS), np.random.default_rng(0), Settings()
     (fold,) = plan_splits(dataset, replace(settings, split=Split(holdout=0.3))).folds
-    names, metric, rows = (
-        {"ordinal": "label", "binary": "binary", "gray": "gray", "one_hot": "one_hot"},
-        metric_named(dataset.labelled.task, None),
-        [],
-    )
+    names = {"ordinal": "label", "binary": "binary", "gray": "gray", "one_hot": "one_hot"}
+    metric, rows = metric_named(dataset.labelled.task, None), []
     for _ in range(shuffles):
         features = []
         for feature in dataset.features:
@@ -85,27 +85,17 @@ def false_order(dataset: Dataset, shuffles: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["encoder", "score"])
 
 
-def lucky_split(dataset: Dataset, draws: int, rows: int) -> pd.Series:
+def lucky_split(dataset: Dataset, rows: int) -> pd.DataFrame:
     """How often each encoder has the best accuracy on a fresh 80/20 split. Tied winners share the draw."""
-    encoders = (
-        "label",
-        "ordinal",
-        "helmert",
-        "one_hot",
-        "effect",
-        "binary",
-        "gray",
-        "hashing",
-        "count",
-        "target",
-    )
+    encoders = ("label", "ordinal", "helmert", "one_hot", "effect", "binary", "gray", "hashing", "count", "target")
     dataset, settings, wins = dataset.sample(rows), Settings(), np.zeros(len(encoders))
-    for seed in range(draws):
+    for seed in range(SPLITS):
         (fold,) = plan_splits(dataset, Settings(seed=seed, split=Split(holdout=0.2, keep_copies_together=False))).folds
         trial = Trial(dataset, settings, fold.train, fold.test)
         scores = np.array([trial.fit(candidate(name, settings)).test.score("accuracy") for name in encoders])
         wins += (scores == scores.max()) / (scores == scores.max()).sum()
-    return pd.Series(wins / draws, [CATALOGUE[name].title for name in encoders]).sort_values(ascending=False)
+    shares = pd.DataFrame({"encoder": [CATALOGUE[name].title for name in encoders], "share": wins / SPLITS})
+    return shares.sort_values("share", ascending=False, ignore_index=True)
 
 
 def smoothing(levels: int, rows: int = 3_000) -> pd.DataFrame:
@@ -117,9 +107,9 @@ def smoothing(levels: int, rows: int = 3_000) -> pd.DataFrame:
     )
     amounts = (0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
     tried = [Candidate(str(m), str(m), "statistics", Mix("m_estimate", {}, {"m_estimate": {"m": m}})) for m in amounts]
-    comparison = Run(dataset, Settings(), [*tried, candidate("m_estimate", Settings())], jobs=1).finish()
-    *by_amount, automatic = _scores(comparison).values()
-    return pd.DataFrame({"m": amounts, "score": by_amount, "automatic": automatic})
+    references = [candidate(name, Settings()) for name in ("target", "m_estimate")]
+    *by_amount, plain, automatic = _scores(Run(dataset, Settings(), tried + references, jobs=1).finish()).values()
+    return pd.DataFrame({"m": amounts, "score": by_amount, "plain": plain, "automatic": automatic})
 
 
 def width_and_collisions(buckets: int) -> pd.DataFrame:
@@ -136,7 +126,7 @@ def width_and_collisions(buckets: int) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def model_matters(dataset: Dataset, rows: int) -> pd.DataFrame:
+def model_matters(dataset: Dataset, rows: int = 3_000) -> pd.DataFrame:
     encoders, split, found = ("label", "binary", "count", "one_hot", "target"), Split(folds=3, repeats=1), []
     for model in (Model("logistic"), Model("forest")):
         scores = _compare(dataset.sample(rows), encoders, Settings(model=model, split=split))

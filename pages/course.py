@@ -1,0 +1,28 @@
+"""Learn: the course, one step to a screen. The address names the step."""
+
+import streamlit as st
+
+from encoders.lessons.course import STEPS
+from encoders.lessons.questions import EXPERIMENTS
+from pages.parts import text
+from pages.parts.learn import course_steps, experimenting, links
+from pages.parts.learn.exercising import EXERCISES
+
+step = STEPS[links.chosen("step", STEPS, "numbers")]
+links.heading(step.title)
+course_steps.navigation(step)
+if step.id not in experimenting.guesses():
+    st.markdown(text.safe(step.introduction))
+
+if step.id in EXPERIMENTS:
+    experimenting.show(EXPERIMENTS[step.id])
+elif step.id == "numbers":
+    course_steps.why_numbers()
+else:
+    course_steps.your_own_table()
+
+# An exercise would give away the answer to the guess above it.
+if step.exercise and (step.id in experimenting.guesses() or step.id not in EXPERIMENTS):
+    exercise = EXERCISES[step.exercise]
+    st.header(f"Your turn: {exercise.title.lower()}", anchor=False, divider="gray")
+    exercise.show()

@@ -1,0 +1,10 @@
+"""Learn: exercises that mark themselves."""
+
+from pages.parts import layout
+from pages.parts.learn import links
+from pages.parts.learn.exercising import EXERCISES
+
+links.heading("Exercises")
+chosen = links.tabs("Exercise", "exercise", {name: each.title for name, each in EXERCISES.items()})
+EXERCISES[chosen].show()
+layout.next_step("studies", "replay the published studies")

@@ -1,0 +1,111 @@
+"""The exercises on the page. Each shows a table on the left, and takes and marks an answer on the right."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+import streamlit as st
+
+from encoders.lessons.codebook_exercise import RULES, Mark, codebook_example, exercise_table, mark
+from encoders.lessons.puzzles import CHOICE_PUZZLES, LEAK_PUZZLES, ChoicePuzzle, LeakPuzzle
+from encoders.methods.catalogue import CATALOGUE
+from pages.parts import text
+from pages.parts.learn import links
+
+_CODEBOOK_TABLES = 5
+
+
+def numbered_rows(table: pd.DataFrame) -> None:
+    """For the built-in tables only: this element renders Markdown."""
+    st.table(table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row")).astype(str), border="horizontal")
+
+
+def _numbered(label: str, name: str, count: int) -> int:
+    titles = {number: str(number) for number in range(1, count + 1)}
+    return links.choice(st.segmented_control, label, name, titles, 1, required=True)
+
+
+def _arithmetic(lines: Sequence[str]) -> None:
+    st.code("\n".join(lines), language=None, wrap_lines=True)
+
+
+def _codebook() -> None:
+    rows, work = st.columns([1, 3], gap="large")
+    with work, st.container(horizontal=True, gap="medium"):
+        titles = {name: CATALOGUE[name].title for name in RULES}
+        encoder = links.choice(st.selectbox, "Encoder", "fill", titles, "target", width=280)
+        number = _numbered("Table", "fill_table", _CODEBOOK_TABLES)
+    with rows:
+        numbered_rows(exercise_table(number).drop(columns="shop"))
+    example, key = codebook_example(encoder, number), f"codebook_{encoder}_{number}"
+    levels = example.book.levels
+    with work:
+        with st.form(key, border=False):
+            st.markdown(f"**{text.safe(RULES[encoder])}**")
+            answers = {
+                level: place.text_input(level, key=f"{key}_{level}", persist_state="session", autocomplete="off")
+                for level, place in zip(levels, st.columns(len(levels)), strict=True)
+            }
+            checked = st.form_submit_button("Check", type="primary")
+        marks = {level: mark(example, level, answer) for level, answer in answers.items() if answer.strip()}
+        if marks or checked:
+            _codebook_marks(marks, len(levels))
+
+
+def _codebook_marks(marks: dict[str, Mark], levels: int) -> None:
+    right, blank = sum(each.right for each in marks.values()), levels - len(marks)
+    if right == levels:
+        st.success(f"All {levels} are right.", icon=":material/check_circle:")
+        return
+    text.info(f"{right} of {levels} right, {blank} still blank." if blank else f"{right} of {levels} right.")
+    for level, each in marks.items():
+        if each.arithmetic:
+            st.markdown(f"**{level}** is worked out like this:")
+            _arithmetic(each.arithmetic)
+        elif not each.right:
+            st.markdown(f"**{level}:** {each.remark}")
+
+
+def _puzzle(puzzle: LeakPuzzle | ChoicePuzzle, question: str, key: str) -> None:
+    chosen = st.radio(f"**{text.safe(question)}**", puzzle.choices, None, text.safe, key=key, persist_state="session")
+    if chosen is None:
+        return
+    marked = puzzle.mark(chosen)
+    if marked.right:
+        st.success(f"Right. {text.safe(marked.remark)}", icon=":material/check_circle:")
+    else:
+        text.info(f"Not this one. {marked.remark}")
+        _arithmetic(marked.arithmetic)
+
+
+def _leak() -> None:
+    rows, work = st.columns([1, 3], gap="large")
+    with work:
+        number = _numbered("Case", "leak", len(LEAK_PUZZLES))
+        puzzle = LEAK_PUZZLES[number - 1]
+        _puzzle(puzzle, "A colleague predicts “bought” like this. Which step leaks into the test?", f"leak_{number}")
+    with rows:
+        numbered_rows(puzzle.table)
+
+
+def _choose() -> None:
+    rows, work = st.columns([1, 3], gap="large")
+    with work:
+        number = _numbered("Case", "need", len(CHOICE_PUZZLES))
+        puzzle = CHOICE_PUZZLES[number - 1]
+        _puzzle(puzzle, f"{puzzle.need} Which encoder?", f"need_{number}")
+    with rows:
+        numbered_rows(puzzle.table)
+
+
+@dataclass(frozen=True)
+class Exercise:
+    title: str
+    show: Callable[[], None]
+
+
+EXERCISES = {
+    "codebook": Exercise("Fill in the codebook", _codebook),
+    "leak": Exercise("Spot the leak", _leak),
+    "choose": Exercise("Choose the encoder", _choose),
+}

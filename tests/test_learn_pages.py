@@ -1,0 +1,69 @@
+"""The Learn pages, without a browser."""
+
+import pytest
+
+from encoders.lessons.course import STEPS
+from encoders.methods.catalogue import CATALOGUE
+from tests.test_pages import outside_the_router, said, show  # noqa: F401  (a fixture)
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+    assert not app.exception
+    return app
+
+
+def charts(app):
+    return len(app.get("vega_lite_chart"))
+
+
+def link(app):
+    return next(each.value for each in app.code if each.value.startswith(("http", "?")))
+
+
+def test_next_and_back_walk_the_course_and_keep_the_workspace_out_of_the_link():
+    app = show("course", query={"table": "mine"})
+    titles = [app.title[0].value] + [press(app, "Next").title[0].value for _ in range(len(STEPS) - 1)]
+    assert titles == [step.title for step in STEPS.values()]
+    before_last = list(STEPS)[-2]
+    assert link(press(app, "Back")).endswith(f"?step={before_last}")
+    assert "mine" in app.query_params["table"]
+
+
+def test_a_link_opens_the_step_with_its_settings_and_asks_for_a_guess():
+    app = show("course", query={"step": "leakage", "per_level": "100", "presenting": "on"})
+    assert app.toggle("presenting").value
+    assert (charts(app), len(app.radio), "noise scores" in said(app)) == (0, 0, False)
+    press(app, "0.8 or more")
+    assert "noise scores 0.56" in said(app)
+    assert "The answer here: **Under 0.6**" in said(app)
+    assert link(app).endswith("?step=leakage&per_level=100&presenting=on")
+    assert "Step 1 uses the labels" in said(app.radio[0].set_value("Nothing leaks").run())
+    assert "presenting" not in link(app.toggle("presenting").set_value(False).run())
+    assert charts(press(app, "Ask again")) == 0
+
+
+def test_a_mistyped_link_opens_the_defaults():
+    app = show("course", query={"step": "nine", "fill": "<b>", "fill_table": "-1"})
+    assert app.title[0].value == "Why numbers"
+
+
+@pytest.mark.parametrize("experiment", ["order", "width", "smoothing"])
+def test_an_experiment_can_be_shown_without_a_guess(experiment):
+    app = press(show("experiments", query={"experiment": experiment, "orders": "5"}), "Just show me")
+    assert charts(app)
+    assert not app.info
+
+
+def test_a_codebook_is_marked():
+    app = show("exercises")
+    for field, answer in zip(app.text_input, ["0", "1/2", "0,5", ""], strict=True):
+        field.set_value(answer)
+    assert "2 of 4 right, 1 still blank" in said(press(app, "Check"))
+    assert app.code[-1].value.endswith("x = 0.667")
+
+
+@pytest.mark.parametrize("encoder", CATALOGUE)
+def test_every_encoder_has_its_own_lesson(encoder):
+    app = show("encoder_lessons", query={"encoder": encoder, "beside": "woe"})
+    assert sum("\nx = " in each.value for each in app.code) == len({encoder, "woe"})
