@@ -13,7 +13,8 @@ MOST_TERMS = 8
 
 def number(value: float | np.floating) -> str:
     """Three decimals, or three digits of a small number."""
-    rounded = float(f"{value:.3g}") if 1e-9 < abs(value) < 0.1 else round(float(value), 3)
+    plain = float(value)
+    rounded = float(f"{plain:.3g}") if 1e-9 < abs(plain) < 0.1 else round(plain, 3)
     return f"{rounded + 0.0:.10g}".replace("-", "−")
 
 
