@@ -1,11 +1,18 @@
 """Tables to measure on: synthetic ones of any shape, and the real ones where a folder of them is given."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
+
+from encoders.experiment.comparison import Comparison, Fit, Result
+from encoders.experiment.metrics import Scorecard
+from encoders.experiment.settings import Settings
+from encoders.methods.catalogue import CATALOGUE
 
 REAL = Path(os.environ.get("REAL_TABLES", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -53,3 +60,28 @@ ELEVEN = (
     "leave_one_out",
     "catboost",
 )  # compared on noise
+
+
+def comparison_of(fold_scores: Mapping[str, Any], metric: str = "r2", **settings: Any) -> Comparison:
+    """A comparison of five-fold splits with these scores, by candidate, for judging without training."""
+    results = []
+    for name, scores in fold_scores.items():
+        family = "mix" if name.endswith("_mix") else CATALOGUE[name].family if name in CATALOGUE else "baseline"
+        cards = [Scorecard({"r2": score, metric: score}) for score in scores]
+        fits = tuple(Fit(card, card, width=10, seconds=0, unseen={}) for card in cards)
+        title = CATALOGUE[name].title if name in CATALOGUE else name.replace("_", " ").capitalize()
+        results.append(Result(name, title, family, uses_target=False, status="ok", fits=fits))
+    return Comparison(
+        settings=Settings(**{"encoders": tuple(fold_scores), **settings}),
+        target="y",
+        task="regression",
+        classes=(),
+        class_shares=(),
+        rows=1_000,
+        split="5 folds",
+        fold_labels=tuple(f"Fold {index + 1}" for index in range(len(results[0].fits))),
+        test_to_train=1 / 4,
+        forward_in_time=False,
+        notes=(),
+        results=tuple(results),
+    )

@@ -14,7 +14,7 @@ setup.controls(space)
 
 def show_so_far(past: PastRun) -> None:
     if (partial := past.ticket.comparison).contenders:
-        widgets.verdict_chart(charts.ranking, results.verdict_of(space, partial), "Ranking so far")
+        widgets.chart(charts.ranking(results.verdict_of(space, partial)), "Ranking so far")
 
 
 def restore(past: PastRun) -> None:

@@ -75,7 +75,7 @@ elif tickets is not None:
     )
     if verdict := replay.verdict(comparisons):
         st.header(f"{study.chart}: the gap to the leader", anchor=False)
-        widgets.verdict_chart(charts.gaps, verdict, "The encoders under repeated folds")
+        widgets.chart(charts.gaps(verdict), "The encoders under repeated folds")
     if study.perceptron:
         st.header("Training against held-out accuracy", anchor=False)
         sides = figures.drop(columns="Published accuracy").set_axis(["row", "Training rows", "Held-out rows"], axis=1)

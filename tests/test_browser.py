@@ -98,7 +98,7 @@ def test_from_a_sample_to_the_verdict(visitor, tmp_path):
     visitor.go("Data")  # a page switch does not lose the run
     visitor.go("Compare")
     visitor.wait_for("Use One-hot")
-    results = pd.read_csv(visitor.download("Download this table", tmp_path)).set_index("Encoder")
+    results = pd.read_csv(visitor.download("Download the results", tmp_path)).set_index("Encoder")
     assert (len(results), results.loc["Label", "Standing"]) == (19, "Behind")
     visitor.choose("Deciding metric", "Log loss")
     expect_text(visitor, "Log loss behind the leader")
@@ -148,7 +148,7 @@ def test_the_script_and_the_settings_give_the_dashboards_scores(visitor, tmp_pat
     visitor.upload(tmp_path / "shop.csv")
     visitor.click("Compare encoders now")
     visitor.wait_for("Deciding metric")
-    shown = pd.read_csv(visitor.download("Download this table", tmp_path)).set_index("Encoder")["ROC AUC"]
+    shown = pd.read_csv(visitor.download("Download the results", tmp_path)).set_index("Encoder")["ROC AUC"]
     visitor.go("Export")
     visitor.choose("Encoder or mix", "M-estimate")
     expect_text(visitor, "pipeline for M-estimate")

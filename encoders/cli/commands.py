@@ -25,6 +25,7 @@ from encoders.insight.coefficients import coefficients
 from encoders.messages import InputError, quote, unknown
 from encoders.present import downloads, tables
 from encoders.present.analysis import CHART_TITLES, Analysis
+from encoders.present.wording import describe_across
 from encoders.table.new_rows import read_new_rows
 from encoders.table.tagging import TaggedTable
 from encoders.work.encoded import encode_table, whole_table_training
@@ -129,21 +130,16 @@ def _compare(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
         for title, settings in varied.items()
     }
     if "json" in flags:
-        record = records.comparison(analysis, "details" in flags)
-        print_json(
-            record
-            | ({"across": {title: records.comparison(each, False) for title, each in across.items()}} if across else {})
-        )
+        print_json(records.comparison(analysis, "details" in flags) | records.across(across, analysis))
     else:
-        print_text(f"{analysis.summary}\n")
-        print_table(analysis.table)
         if across:
-            scores = {
-                title: {place.result.title: place.score for place in each.verdict.places}
-                for title, each in across.items()
-            }
+            print_text(f"{describe_across(analysis.against(across))}\n")
+            print_table(tables.across_table({title: each.verdict for title, each in across.items()}))
             print_text("")
-            print_table(pd.DataFrame(scores).reset_index(names=analysis.verdict.metric.title))
+        print_text(f"{analysis.summary}\n")
+        print_table(analysis.ladder)
+        print_text("")
+        print_table(analysis.table)
 
     contents: dict[str, Callable[[], bytes]] = {
         "report": lambda: analysis.report().encode(),

@@ -1,7 +1,7 @@
 """The JSON that the commands print. Outside scripts rely on these names: add to them, never rename."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,6 +10,9 @@ import numpy as np
 from encoders.experiment.comparison import Result
 from encoders.experiment.metrics import metrics_for
 from encoders.insight.advice import Advice
+from encoders.insight.contrast import Contrast
+from encoders.insight.findings import Findings, Gain
+from encoders.insight.ladder import Rung, ladder
 from encoders.insight.verdict import Verdict
 from encoders.present import details, tables
 from encoders.present.analysis import Analysis
@@ -94,10 +97,59 @@ def comparison(analysis: Analysis, with_details: bool) -> Record:
         "margin": verdict and verdict.margin,
         "recommended": verdict and analysis.recommended,
         "verdict": verdict and asdict(analysis.summary),
+        "findings": verdict and _findings(analysis.findings),
+        "ladder": verdict and [_rung(rung) for rung in ladder(verdict)],
         "seconds": found.seconds,
         "results": [record for record in records if record["family"] != "baseline"],
         "baselines": [record for record in records if record["family"] == "baseline"],
         "notes": [str(each) for each in analysis.notes],
+    }
+
+
+def across(varied: Mapping[str, Analysis], own: Analysis) -> Record:
+    if not varied:
+        return {}
+    found = own.against(varied)
+    best = {"under": found.best, "encoder": varied[found.best].verdict.leader.result.id, "over": own.recommended}
+    return {
+        "across": {title: comparison(each, with_details=False) for title, each in varied.items()},
+        "best_across": gain(found.gain) | best,
+    }
+
+
+def _contrast(contrast: Contrast) -> Record:
+    return {
+        "encoder": contrast.rival.id,
+        "over": contrast.result.id,
+        "metric": contrast.metric.id,
+        "gain": contrast.gap,
+        "interval": [contrast.low, contrast.high],
+    }
+
+
+def gain(found: Gain) -> Record:
+    second = found.by_other_metric
+    return {"kind": found.kind, **_contrast(found.contrast), "by_other_metric": second and _contrast(second)}
+
+
+def _findings(found: Findings) -> Record:
+    choice = found.choice
+    return {
+        "signal": found.signal and gain(found.signal) | {"strength": found.signal.strength},
+        "choice": choice and {"kind": choice.kind, "behind": [each.result.id for each in choice.behind]},
+        "categories": found.categories and gain(found.categories),
+        "mixes": [gain(each) for each in found.mixes],
+        "other_model": found.other_model and gain(found.other_model),
+    }
+
+
+def _rung(rung: Rung) -> Record:
+    return {
+        "step": rung.step,
+        "encoder": rung.place and rung.place.result.id,
+        "score": rung.place and rung.place.score,
+        "gain": rung.gain,
+        "recommended": rung.recommended,
     }
 
 

@@ -26,6 +26,14 @@ class Metric:
     higher_is_better: bool = True
     in_target_units: bool = False  # the margin is then a share of the leader's score
 
+    @property
+    def sign(self) -> int:
+        return 1 if self.higher_is_better else -1
+
+    @property
+    def perfect(self) -> float:
+        return 1.0 if self.higher_is_better else 0.0
+
     def margin_at(self, leading_score: float) -> float:
         return self.margin * (leading_score if self.in_target_units else 1)
 
@@ -35,6 +43,9 @@ class Metric:
         if self.in_target_units:
             return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
         return f"{value:.4f}" if 0 < abs(value) < 0.0095 else f"{value:.3f}"
+
+    def format_change(self, change: float) -> str:
+        return f"{'−' if change < 0 else '+'}{self.format(abs(change))}"
 
 
 _LOG_LOSS = Metric("log_loss", "Log loss", "Punishes confident mistakes; lower is better.", higher_is_better=False)

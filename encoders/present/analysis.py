@@ -1,5 +1,6 @@
 """A finished comparison with the table that it came from: everything that can be shown or exported."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,7 @@ import pandas as pd
 
 from encoders.experiment.comparison import Comparison
 from encoders.insight.advice import Advice, advise
+from encoders.insight.findings import Across, Findings, find, find_across
 from encoders.insight.verdict import Verdict, judge
 from encoders.messages import InputError
 from encoders.notes import Note
@@ -23,7 +25,7 @@ from encoders.work.recipe import Recipe
 if TYPE_CHECKING:
     from encoders.present.style import Chart
 
-CHART_TITLES = {"gaps": "Gap to the leader", "ranking": "Ranking", "all_metrics": "All metrics"}
+CHART_TITLES = {"ladder": "The ladder", "gaps": "Gap to the leader", "ranking": "Ranking", "all_metrics": "All metrics"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,7 +42,15 @@ class Analysis:
     def recommended(self) -> str:
         return self.verdict.recommended.result.id
 
+    @cached_property
+    def findings(self) -> Findings:
+        return find(self.verdict)
+
     @property
+    def ladder(self) -> pd.DataFrame:
+        return tables.ladder_table(self.verdict)
+
+    @cached_property
     def summary(self) -> Summary:
         return summarise(self.verdict)
 
@@ -52,7 +62,8 @@ class Analysis:
     def charts(self) -> dict[str, "Chart"]:
         from encoders.present import charts  # Altair is slow to import
 
-        return {name: getattr(charts, name)(self.verdict) for name in CHART_TITLES}
+        drawings = (charts.ladder, charts.gaps, charts.ranking, charts.all_metrics)
+        return {name: draw(self.verdict) for name, draw in zip(CHART_TITLES, drawings, strict=True)}
 
     @cached_property
     def advice(self) -> list[Advice]:
@@ -65,6 +76,16 @@ class Analysis:
     def judged(self, **judging: Any) -> "Analysis":
         """The same fits under another `metric`, `margin` or `threshold`."""
         return replace(self, recipe=replace(self.recipe, judging=replace(self.recipe.judging, **judging)))
+
+    def against(self, varied: Mapping[str, "Analysis"]) -> Across:
+        """This recommendation against the best score under any model or scaling. `varied` includes this one."""
+        settings = self.recipe.settings
+        own = next(
+            title
+            for title, each in varied.items()
+            if (each.recipe.settings.model, each.recipe.settings.scaling) == (settings.model, settings.scaling)
+        )
+        return find_across({title: each.verdict for title, each in varied.items()}, own)
 
     def encoded(self, encoder: str | None = None) -> EncodedTable:
         return encode_table(self.tagged, self.recipe.settings, encoder or self.recommended)

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from encoders.experiment.comparison import LevelEffects
-from encoders.experiment.metrics import metrics_for
+from encoders.insight.ladder import ladder as rungs_of
 from encoders.insight.verdict import CONSTANT, Place, Verdict
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.entry import FAMILIES
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
+from encoders.present.details import metric_grid, shades
 from encoders.present.style import ROW_HEIGHT, Chart, family_colour, in_data_order, rows_axis
-from encoders.present.wording import STANDINGS
+from encoders.present.wording import STANDINGS, rung_title
 
 
 def _rows(places: Sequence[Place]) -> pd.DataFrame:
@@ -40,6 +41,33 @@ def _intervals(data: pd.DataFrame, domain: tuple[float, float], title: str, unde
     return alt.layer(*under, lines, dots, labels).properties(height=alt.Step(ROW_HEIGHT))
 
 
+def ladder(verdict: Verdict) -> Chart:
+    """A bar per rung, growing from the lowest. Longer is better, whichever way the metric runs."""
+    metric, rows = verdict.metric, []
+    for rung in rungs_of(verdict):
+        label = metric.format(rung.place.score) if rung.place else "no result yet"
+        if rung.gain is not None:
+            label += f"  ({metric.format_change(metric.sign * rung.gain)})"
+        title = f"★ {rung_title(rung)}" if rung.recommended else rung_title(rung)
+        rows.append((title, rung.place.score if rung.place else np.nan, label, rung.recommended))
+    data = pd.DataFrame(rows, columns=["rung", "value", "label", "recommended"])
+    worst, best = sorted((data["value"].min(), data["value"].max()), reverse=not metric.higher_is_better)
+    # Scores within a few margins of each other make short bars, so that noise does not look like a climb.
+    span = metric.sign * (max(abs(best - worst), 20 * verdict.margin) or 1)
+    data["start"] = worst - span / 50
+    scale = alt.Scale(domain=(worst - span / 50, worst + span), nice=False, zero=False)
+    title = metric.title if metric.higher_is_better else f"{metric.title} (lower is better)"
+    base = alt.Chart(data).encode(y=rows_axis(data, "rung", 200))
+    drawn = base.mark_bar(cornerRadiusEnd=3, height=alt.RelativeBandSize(0.7)).encode(
+        x=alt.X("value:Q", scale=scale, title=title, axis=alt.Axis(tickCount=4, grid=True), stack=None),
+        x2="start:Q",
+        color=alt.condition("datum.recommended", alt.value(ACCENT), alt.value(MUTED)),
+        opacity=alt.condition("datum.recommended", alt.value(1), alt.value(0.55)),
+    )
+    labels = base.mark_text(align="left", dx=8, color=INK).encode(x=alt.value("width"), text="label:N")
+    return (drawn + labels).properties(height=alt.Step(ROW_HEIGHT + 3))
+
+
 def ranking(verdict: Verdict) -> Chart:
     """Each score with its spread. A constant guess that lies far off is pinned to the edge."""
     places, metric = verdict.places + verdict.baselines, verdict.metric
@@ -57,7 +85,9 @@ def ranking(verdict: Verdict) -> Chart:
     data["tip"] = [f"{each.result.title}: {' to '.join(map(metric.format, each.spread))}" for each in places]
     single = len(verdict.comparison.fold_labels) == 1
     title = f"{metric.title}, {'with its 95% range' if single else 'from the lowest to the highest fold'}"
-    return _intervals(data, (low - room, high + room), title + " (lower is better)" * (not metric.higher_is_better))
+    return _intervals(
+        data, (low - room, high + room), title if metric.higher_is_better else f"{title} (lower is better)"
+    )
 
 
 def gaps(verdict: Verdict) -> Chart:
@@ -105,21 +135,8 @@ def _grid(data: pd.DataFrame) -> Chart:
     return (cells + base.mark_text(color=INK).encode(text="label:N")).properties(height=alt.Step(ROW_HEIGHT))
 
 
-def _shades(scores: np.ndarray, higher_is_better: bool, margin: float, among: int) -> np.ndarray:
-    """Differences within a few margins stay faint, so that noise does not look like a finding."""
-    scores = scores if higher_is_better else -scores
-    best = np.nanmax(scores[:among], initial=-np.inf)
-    return np.clip(1 - (best - scores) / max(best - np.nanmin(scores[:among], initial=np.inf), 4 * margin, 1e-12), 0, 1)
-
-
 def all_metrics(verdict: Verdict) -> Chart:
-    places, parts = verdict.places + verdict.baselines, []
-    for metric in metrics_for(verdict.comparison.task):
-        scores = np.array([place.result.score(metric.id, verdict.threshold) for place in places])
-        margin = metric.margin_at(scores[0])
-        shades = _shades(scores, metric.higher_is_better, margin, len(verdict.places))
-        parts.append(_rows(places).assign(across=metric.title, label=list(map(metric.format, scores)), shade=shades))
-    return _grid(pd.concat(parts))
+    return _grid(metric_grid(verdict))
 
 
 def across(verdicts: Mapping[str, Verdict]) -> Chart:
@@ -127,9 +144,11 @@ def across(verdicts: Mapping[str, Verdict]) -> Chart:
     first = next(iter(verdicts.values()))
     cells = [(name, place) for name, verdict in verdicts.items() for place in verdict.places]
     data = _rows([place for _, place in cells]).assign(across=[name for name, _ in cells])
-    data["label"] = [first.metric.format(place.score) + " ★" * (place.standing == "leader") for _, place in cells]
+    data["label"] = [
+        first.metric.format(place.score) + (" ★" if place.standing == "leader" else "") for _, place in cells
+    ]
     scores = np.array([place.score for _, place in cells])
-    return _grid(data.assign(shade=_shades(scores, first.metric.higher_is_better, first.margin, len(cells))))
+    return _grid(data.assign(shade=shades(scores, first.metric, first.margin, len(cells))))
 
 
 def paired(data: pd.DataFrame, title: str) -> Chart:
@@ -172,9 +191,9 @@ def by_period(verdict: Verdict) -> Chart:
     metric, parts = verdict.metric, []
     by_place = np.array([place.result.fold_scores(metric.id, verdict.threshold) for place in verdict.places])
     for period, scores in enumerate(by_place.T, 1):
-        shades = np.nan_to_num(_shades(scores, metric.higher_is_better, verdict.margin, len(scores)))
+        shade = np.nan_to_num(shades(scores, metric, verdict.margin, len(scores)))
         labels = list(map(metric.format, scores))
-        parts.append(_rows(verdict.places).assign(across=f"Period {period}", label=labels, shade=shades))
+        parts.append(_rows(verdict.places).assign(across=f"Period {period}", label=labels, shade=shade))
     return _grid(pd.concat(parts))
 
 
@@ -194,13 +213,19 @@ def scatter_by_encoder(scores: pd.DataFrame, title: str) -> Chart:
 
 
 def bars(
-    labels: Sequence[str], values: Sequence[float] | np.ndarray, title: str, number_format: str = ",.3~r"
+    labels: Sequence[str],
+    values: Sequence[float] | np.ndarray,
+    title: str,
+    number_format: str = ",.3~r",
+    reaching: float | None = None,
 ) -> Chart:
+    """The axis is never shorter than `reaching`, so that a trifle does not fill it."""
+    scale = alt.Scale() if reaching is None else alt.Scale(domainMax=max(reaching, *values))
     data = pd.DataFrame({"row": labels, "value": values})
     colour = alt.condition("datum.value < 0", alt.value(NEGATIVE), alt.value(POSITIVE))
     base = alt.Chart(data).encode(y=rows_axis(data, "row"))
     drawn = base.mark_bar(cornerRadius=2).encode(
-        x=alt.X("value:Q", title=title, axis=alt.Axis(format=number_format, tickCount=5)), color=colour
+        x=alt.X("value:Q", title=title, scale=scale, axis=alt.Axis(format=number_format, tickCount=5)), color=colour
     )
     labelled = base.mark_text(align="left", dx=12, color=INK).encode(
         x=alt.value("width"), text=alt.Text("value:Q", format=number_format)

@@ -1,7 +1,7 @@
 """Results as data frames with a stakeholder's column names."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,14 @@ from encoders.experiment.comparison import Result
 from encoders.experiment.metrics import metrics_for
 from encoders.insight.advice import Advice
 from encoders.insight.coefficients import Coefficients
+from encoders.insight.ladder import ladder
 from encoders.insight.verdict import Verdict
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.mix import LEFT_OUT
 from encoders.methods.sums import level_sums
 from encoders.methods.target_scores import weight_of_evidence
 from encoders.methods.training import Training
-from encoders.present.wording import STANDINGS
+from encoders.present.wording import STANDINGS, rung_title
 from encoders.table.dataset import Dataset, Feature
 
 _CHOICES = {name: entry.title for name, entry in CATALOGUE.items()} | {LEFT_OUT: "Left out", "kept": "Kept"}
@@ -36,7 +37,7 @@ def choice_title(choice: str) -> str:
 
 def results_table(verdict: Verdict) -> pd.DataFrame:
     """Best first, then the baselines, then whatever was skipped or failed. The deciding metric leads."""
-    metrics = sorted(metrics_for(verdict.comparison.task), key=lambda metric: metric != verdict.metric)
+    others = [metric for metric in metrics_for(verdict.comparison.task) if metric != verdict.metric]
     rows: list[dict[str, object]] = [
         {
             "Encoder": place.result.title,
@@ -44,7 +45,7 @@ def results_table(verdict: Verdict) -> pd.DataFrame:
             verdict.metric.title: place.score,
             "Width": place.result.width,
             "Seconds": place.result.seconds,
-            **{metric.title: place.result.score(metric.id, verdict.threshold) for metric in metrics[1:]},
+            **{metric.title: place.result.score(metric.id, verdict.threshold) for metric in others},
             "Note": " ".join(result_notes(verdict, place.result)),
         }
         for place in verdict.places + verdict.baselines
@@ -52,6 +53,20 @@ def results_table(verdict: Verdict) -> pd.DataFrame:
     problems = [result for result in verdict.comparison.results if result.status != "ok"]
     rows += [{"Encoder": each.title, "Standing": each.status.capitalize(), "Note": each.reason} for each in problems]
     return pd.DataFrame(rows).astype({"Width": "Int64"})
+
+
+def ladder_table(verdict: Verdict) -> pd.DataFrame:
+    rows = [
+        (rung_title(rung), rung.place.score if rung.place else np.nan, rung.gain, "Yes" if rung.recommended else "")
+        for rung in ladder(verdict)
+    ]
+    return pd.DataFrame(rows, columns=["Rung", verdict.metric.title, "Gain", "Recommended"])
+
+
+def across_table(verdicts: Mapping[str, Verdict]) -> pd.DataFrame:
+    """A row per encoder, and a column per model or scaling."""
+    scores = {title: {place.result.title: place.score for place in each.places} for title, each in verdicts.items()}
+    return pd.DataFrame(scores).reset_index(names=next(iter(verdicts.values())).metric.title)
 
 
 def result_notes(verdict: Verdict, result: Result) -> list[str]:

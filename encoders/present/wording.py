@@ -1,131 +1,266 @@
-"""The verdict in words that a manager can repeat."""
+"""Findings in words that a manager can repeat."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS, Place, Standing, Verdict
-from encoders.messages import counted, listing, quote
+from encoders.experiment.comparison import Comparison, Result
+from encoders.insight.contrast import Contrast
+from encoders.insight.default_set import BEST_MIX, MANY_LEVELS, NATIVE_BOOSTING, Suited
+from encoders.insight.findings import Across, Choice, Findings, Gain, find
+from encoders.insight.ladder import Rung
+from encoders.insight.verdict import Place, Standing, Verdict
+from encoders.messages import counted, listing, quote, quoted
 from encoders.work.fitted import Outcome
 
 STANDINGS: dict[Standing, str] = {
     "leader": "Leader",
+    "ahead": "Ahead",
     "tied": "Tied",
     "close": "Close",
     "unclear": "Unclear",
     "behind": "Behind",
 }
 STANDINGS_EXPLAINED = (
-    "Tied: surely within the margin of the leader. Close: worse, by too little to matter. "
-    "Unclear: the data cannot tell. Behind: surely worse, and by more than the margin."
+    "Tied: the whole interval lies within the margin. "
+    "Behind: the interval excludes zero, and the measured gap exceeds the margin. "
+    "Close: the interval excludes zero and reaches past the margin, but the measured gap does not. "
+    "Unclear: the interval includes zero and reaches past the margin."
 )
+ENCODER_QUESTION = "Does the encoder matter here?"
+GAIN_QUESTION = "How much more is there to gain?"
+MODEL_QUESTION = "Would another model do better?"
+
 _THRESHOLD_METRICS = ("accuracy", "balanced_accuracy", "precision", "recall", "f1")
+_IN_A_SENTENCE = {
+    BEST_MIX: "the best mix",
+    "rule_mix": "the rule's mix",
+    NATIVE_BOOSTING: "gradient boosting without an encoder",
+}
+_FEW_FOLDS = 5
 
 
 @dataclass(frozen=True)
 class Summary:
     headline: str
     reason: str
+    answers: dict[str, str]  # a question, and its answer
     groups: dict[str, str]  # a standing, and who has it
     remarks: tuple[str, ...]  # what could change the decision
     caveats: tuple[str, ...]  # how far to trust it
 
     def __str__(self) -> str:
+        answers = (f"{question} {answer}" for question, answer in self.answers.items())
         groups = (f"{name}: {text}" for name, text in self.groups.items())
-        return "\n".join([f"{self.headline} {self.reason}", *groups, *self.remarks, *self.caveats])
+        return "\n".join([f"{self.headline} {self.reason}", *answers, *groups, *self.remarks, *self.caveats])
 
 
 def summarise(verdict: Verdict) -> Summary:
-    chosen, constant = verdict.recommended, verdict.place(CONSTANT)
-    headline = f"Use {chosen.result.title}."
-    if constant and constant.low <= 0:
-        headline = f"No encoder clearly beats a constant guess. If you need one, use {chosen.result.title}."
-    return Summary(headline, _reason(verdict), _groups(verdict), tuple(_remarks(verdict)), tuple(_caveats(verdict)))
-
-
-def _worst_case(verdict: Verdict, place: Place) -> str:
-    return (
-        f"could be up to {verdict.metric.format(place.high)} worse" if np.isfinite(place.high) else "cannot be bounded"
+    found = find(verdict)
+    return Summary(
+        _headline(verdict, found),
+        _reason(verdict, found),
+        _answers(verdict, found),
+        _groups(verdict),
+        tuple(_remarks(verdict, found)),
+        tuple(_caveats(verdict, found)),
     )
 
 
-def _reason(verdict: Verdict) -> str:
-    chosen, leader, metric = verdict.recommended, verdict.leader, verdict.metric
-    score = f"{metric.title} {metric.format(chosen.score)}"
+def name_of(result: Result) -> str:
+    return _IN_A_SENTENCE.get(result.id, result.title)
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _model(comparison: Comparison) -> str:
+    return comparison.settings.model.in_a_sentence(comparison.task)
+
+
+def _both_scores(contrast: Contrast) -> str:
+    metric = contrast.metric
+    return f"{metric.title} {metric.format(contrast.rival_score)} against {metric.format(contrast.score)}"
+
+
+def _doubt(comparison: Comparison) -> str:
+    folds, unit = len(comparison.fold_labels), "test period" if comparison.forward_in_time else "fold"
+    if folds == 1:
+        return "one split of these rows is not enough to be sure"
+    if folds <= _FEW_FOLDS:
+        return f"{counted(folds, unit)} are too few to be sure"
+    return f"the {unit}s vary too much to be sure"
+
+
+def describe_gain(gain: Gain, comparison: Comparison, subject: str | None = None, base: str | None = None) -> str:
+    contrast = gain.contrast
+    subject, base = capitalised(subject or name_of(contrast.rival)), base or name_of(contrast.result)
+    by, scores = contrast.metric.format(abs(contrast.gap)), _both_scores(contrast)
+    return {
+        "clear": f"{subject} beats {base} by {by} ({scores}).",
+        "unproven": f"{subject} leads {base} by {by} ({scores}), but {_doubt(comparison)}.",
+        "same": f"{subject} scores about the same as {base} ({scores}).",
+        "loss": f"{subject} trails {base} by {by} ({scores}).",
+    }[gain.kind]
+
+
+def _headline(verdict: Verdict, found: Findings) -> str:
+    chosen = name_of(verdict.recommended.result)
+    if found.signal and found.signal.strength == "none":
+        opening = f"By {verdict.metric.title}, no" if found.signal.by_other_metric else "No"
+        return f"{opening} encoder clearly beats a constant guess. If you need one, use {chosen}."
+    if found.choice and verdict.recommended is verdict.plain_choice:
+        if found.choice.kind == "all_tied":
+            return f"Use {chosen}: the choice of encoder does not matter here."
+        if found.choice.kind == "all_near":
+            return f"Use {chosen}: the choice of encoder makes little difference here."
+    return f"Use {chosen}."
+
+
+def _reason(verdict: Verdict, found: Findings) -> str:
+    chosen, metric = verdict.recommended, verdict.metric
+    sentences = [
+        f"With {_model(verdict.comparison)} it scores {metric.title} {metric.format(chosen.score)}.",
+        _why(verdict, found),
+    ]
+    if found.signal and found.signal.strength == "unproven":
+        leader = "it" if chosen is verdict.leader else None
+        sentences.append(describe_gain(found.signal, verdict.comparison, leader, "guessing"))
+    if found.signal and (second := found.signal.by_other_metric):
+        sentences.append(f"By another metric, {name_of(second.rival)} does beat a guess: {_both_scores(second)}.")
+    return " ".join(sentences)
+
+
+def _why(verdict: Verdict, found: Findings) -> str:
+    chosen, plain, metric = verdict.recommended, verdict.plain_choice, verdict.metric
     if len(verdict.places) == 1:
-        return f"It is the only encoder that was scored ({score})."
-    one_hot = verdict.place("one_hot")
-    if chosen is leader:
-        lead = (
-            f", and One-hot is behind it by {metric.format(one_hot.gap)}" if one_hot and one_hot is not chosen else ""
-        )
-        return f"It has the best score ({score}){lead or ', and nothing simpler does as well' * (one_hot is None)}."
-    relation = {
-        "tied": f"is tied with the leader, {leader.result.title}",
-        "close": f"trails the leader, {leader.result.title}, by too little to matter",
-    }.get(
-        chosen.standing,
-        f"cannot be told apart from the leader, {leader.result.title} ({metric.format(leader.score)})",
+        return "It is the only encoder that was scored."
+    if plain is None:
+        return "It is the simplest of the mixes that score within the margin of the best."
+    if chosen is not plain:
+        return f"That is clearly ahead of {plain.result.title}, at {metric.format(plain.score)}."
+    if chosen.result.id == "one_hot":
+        return "It is the standard choice, and assumes nothing about the levels."
+    rank = (
+        "the best plain encoder" if chosen is verdict.plain[0] else "the simplest plain encoder that is near the best"
     )
-    why = (
-        "It is the standard choice and assumes nothing about the levels"
-        if chosen is one_hot
-        else ("It is the simplest encoder within the margin")
+    over_one_hot = f" {describe_gain(found.over_one_hot, verdict.comparison, 'it')}" if found.over_one_hot else ""
+    return f"It is {rank}.{over_one_hot}"
+
+
+def _answers(verdict: Verdict, found: Findings) -> dict[str, str]:
+    comparison = verdict.comparison
+    about_encoders = [_describe_choice(verdict, found.choice)] if found.choice else []
+    if found.categories:
+        about_encoders.append(_describe_categories(found.categories))
+    about_mixes = [describe_gain(gain, comparison) for gain in found.mixes]
+    about_models = []
+    if gain := found.other_model:
+        opening = {"clear": "Yes.", "unproven": "Perhaps."}.get(gain.kind, "Not the one tried.")
+        about_models.append(f"{opening} {describe_gain(gain, comparison)}")
+    for name, sentences in ((BEST_MIX, about_mixes), (NATIVE_BOOSTING, about_models)):
+        if name in found.awaited:
+            sentences.append(f"{capitalised(_IN_A_SENTENCE[name])} has no result yet.")
+        elif any(result.id == name and result.status != "ok" for result in comparison.results):
+            sentences.append(f"{capitalised(_IN_A_SENTENCE[name])} could not be scored.")
+    answers = {
+        ENCODER_QUESTION if found.choice else "Do the categorical columns matter?": about_encoders,
+        GAIN_QUESTION: about_mixes,
+        MODEL_QUESTION: about_models,
+    }
+    return {question: " ".join(sentences) for question, sentences in answers.items() if sentences}
+
+
+def _describe_choice(verdict: Verdict, choice: Choice) -> str:
+    metric, last = verdict.metric, choice.others[-1]
+    everyone = f"{'Both' if len(choice.others) == 1 else f'All {len(choice.others) + 1}'} plain encoders"
+    if choice.kind == "matters":
+        names, worst = listing((each.result.title for each in choice.behind), 4), choice.behind[-1]
+        falls = "falls behind the best plain encoder by"
+        if len(choice.behind) > 1:
+            falls = "fall behind the best plain encoder by up to"
+        return f"Yes. {names} {falls} {metric.format(worst.gap)}."
+    if choice.kind == "all_tied":
+        return f"No. {everyone} are tied."
+    if choice.kind == "all_near":
+        return f"Hardly. {everyone} score within {metric.format(verdict.margin)} of each other."
+    return (
+        f"Perhaps. The plain encoders score from {metric.format(last.score)} to {metric.format(last.rival_score)}, "
+        f"but {_doubt(verdict.comparison)}."
     )
-    return f"At {score} it {relation}. {why}."
+
+
+def _describe_categories(gain: Gain) -> str:
+    contrast, second = gain.contrast, gain.by_other_metric
+    by = contrast.metric.format(abs(contrast.gap))
+    scores = f"{_both_scores(contrast)} without them"
+    if second:
+        helps = f"The categorical columns help ({_both_scores(second)} without them)"
+        return f"{helps}, though not clearly by the deciding metric ({_both_scores(contrast)})."
+    return {
+        "clear": f"The categorical columns add {by} ({scores}).",
+        "unproven": f"The categorical columns seem to add {by} ({scores}); that is unproven.",
+        "same": f"The categorical columns add next to nothing ({scores}).",
+        "loss": f"Under {name_of(contrast.rival)}, the categorical columns cost {by} ({scores}).",
+    }[gain.kind]
 
 
 def _groups(verdict: Verdict) -> dict[str, str]:
     def describe(place: Place) -> str:
-        if place.standing == "unclear":
-            return f"{place.result.title} ({_worst_case(verdict, place)})"
-        gap = f" (by {verdict.metric.format(place.gap)})" if place.standing in ("close", "behind") else ""
-        return place.result.title + gap
+        if place.standing == "tied":
+            return place.result.title
+        if place.standing != "unclear":
+            return f"{place.result.title} (by {verdict.metric.format(place.gap)})"
+        bounded = np.isfinite(place.high)
+        worst = f"could be up to {verdict.metric.format(place.high)} worse" if bounded else "cannot be bounded"
+        return f"{place.result.title} ({worst})"
 
-    names = {"tied": "Tied with the leader", "close": "Worse, by too little to matter"}
+    names = {"tied": "Tied with the leader", "close": "Close behind"}
     names |= {"unclear": "The data cannot tell", "behind": "Behind"}
     members = {name: [describe(each) for each in verdict.places if each.standing == key] for key, name in names.items()}
     return {name: f"{listing(texts, 7)}." for name, texts in members.items() if texts}
 
 
-def _remarks(verdict: Verdict) -> list[str]:
-    chosen, leader, metric, remarks = verdict.recommended, verdict.leader, verdict.metric, []
-    if chosen.standing == "unclear" and chosen.gap > 2 * verdict.margin:
+def _remarks(verdict: Verdict, found: Findings) -> list[str]:
+    chosen, remarks = verdict.recommended, []
+    if chosen is verdict.plain_choice:
+        lead = Gain(verdict.contrast(chosen, verdict.plain[0]))
+        if lead.kind == "unproven":
+            remarks.append(f"{describe_gain(lead, verdict.comparison)} More rows may settle it.")
+    if narrower := found.narrower:
         remarks.append(
-            f"{leader.result.title} leads by {metric.format(chosen.gap)}. That would matter, but it is unproven: "
-            "more rows or more repeats may settle it."
+            f"{capitalised(name_of(narrower))} does about as well with {counted(narrower.width, 'column')} "
+            f"instead of {chosen.result.width:,}."
         )
-    equals = [place for place in verdict.places if place.standing in ("leader", "tied", "close")]
-    narrowest = min(equals, key=lambda place: place.result.width).result
-    if chosen.result.width >= max(2 * narrowest.width, narrowest.width + 10):
+    if found.lopsided:
+        commonest, share = found.lopsided
         remarks.append(
-            f"{narrowest.title} does about as well with {narrowest.width:,} columns instead of {chosen.result.width:,}."
-        )
-    without = verdict.place(NO_CATEGORICALS)
-    if without and without.standing != "behind":
-        remarks.append(
-            "No encoder clearly beats leaving the categorical columns out "
-            f"({metric.title} {metric.format(without.score)})."
-        )
-    comparison = verdict.comparison
-    if comparison.class_shares and max(comparison.class_shares) >= 0.9:
-        commonest = comparison.classes[int(np.argmax(comparison.class_shares))]
-        remarks.append(
-            f"Accuracy says little here: always guessing {quote(commonest)} is right for "
-            f"{max(comparison.class_shares):.1%} of rows. Judge by ROC AUC or average precision."
+            f"Accuracy says little here: always guessing {quote(commonest)} is right for {share:.1%} of rows. "
+            "Judge by ROC AUC or average precision."
         )
     return remarks
 
 
-def _caveats(verdict: Verdict) -> list[str]:
+def describe_intervals(verdict: Verdict) -> str:
+    if len(verdict.places) == 1:
+        return "The intervals are 95% intervals."
+    if verdict.evidence.cautious:
+        return "With so little signal, chance can set encoders apart, so the intervals are 99% ones for all pairs."
+    return (
+        "Each end of an interval holds with at least 95% confidence, allowing for the leader being picked afterwards."
+    )
+
+
+def _caveats(verdict: Verdict, found: Findings) -> list[str]:
     comparison, metric = verdict.comparison, verdict.metric
-    caveats = [
-        f"{counted(len(verdict.places), 'encoder')} compared. The 95% intervals allow for every pair, so they widen "
-        f"with that number. Gaps under {metric.format(verdict.margin)} count as no difference.",
-        f"The verdict holds for {comparison.settings.model.in_a_sentence(comparison.task)} on this table; "
-        "another model may prefer another encoder.",
-    ]
+    caveats = [f"The verdict holds for {_model(comparison)} on this table; another model may prefer another encoder."]
+    if len(verdict.places) > 1:
+        caveats.append(
+            f"{counted(len(verdict.places), 'encoder')} compared. {describe_intervals(verdict)} "
+            f"Gaps under {metric.format(verdict.margin)} count as no difference."
+        )
     if comparison.task == "binary" and metric.id in _THRESHOLD_METRICS:
         caveats.append(f"A row is called positive when its chance is above {verdict.threshold:g}.")
     if len(comparison.fold_labels) == 1:
@@ -137,16 +272,53 @@ def _caveats(verdict: Verdict) -> list[str]:
         caveats.append(
             "The intervals treat the test periods as interchangeable. If things drift, go by the latest periods."
         )
-    if undefined := int(np.isnan(verdict.leader.result.fold_scores(metric.id, verdict.threshold)).sum()):
-        caveats.append(f"{counted(undefined, 'fold')} had one target value among the test rows, and did not count.")
-    if comparison.classes and (rarest := round(min(comparison.class_shares) * comparison.rows)) < 50:
-        caveats.append(f"The rarest class has only {counted(rarest, 'row')}, so the scores are noisy.")
-    elif comparison.rows < 200:
+    if found.undefined_folds:
+        folds = counted(found.undefined_folds, "fold")
+        caveats.append(f"{folds} had one target value among the test rows, and did not count.")
+    if found.rarest_class_rows is not None:
+        caveats.append(f"The rarest class has only {counted(found.rarest_class_rows, 'row')}, so the scores are noisy.")
+    elif found.few_rows:
         caveats.append(f"There are only {comparison.rows} rows, so the scores are noisy.")
     for status in ("skipped", "failed"):
         if titles := [result.title for result in comparison.results if result.status == status]:
             caveats.append(f"{status.capitalize()}: {listing(titles)}.")
     return [*caveats, *map(str, comparison.notes)]
+
+
+def describe_across(found: Across) -> str:
+    contrast = found.gain.contrast
+    best, own = f"{contrast.rival.title} with {found.best}", f"{contrast.result.title} with {found.own}"
+    if contrast.result is contrast.rival:
+        return f"{own} has the best score of all ({contrast.metric.title} {contrast.metric.format(contrast.score)})."
+    return f"{best} has the best score of all. {describe_gain(found.gain, found.comparison, 'it', own)}"
+
+
+def rung_title(rung: Rung) -> str:
+    title = rung.place.result.title if rung.place else ""
+    return {
+        "guess": "A guess",
+        "numbers": "Numbers only",
+        "one_hot": title,
+        "best_plain": f"Best plain: {title}",
+        "recommended": title,
+        "best_mix": "Best mix",
+        "boosting": "Boosting, no encoder",
+    }[rung.step]
+
+
+def describe_suited(suited: Suited) -> str:
+    columns, one = quoted(suited.columns, 3), len(suited.columns) == 1
+    if not suited.columns:
+        return {
+            "string": "String similarity is left out: no column looks like free text.",
+            "thermometer": "Thermometer is left out: no ordinal column has three levels or more.",
+            "hashing": f"Hashing is left out: no column has more than {MANY_LEVELS} levels.",
+        }[suited.encoder]
+    return {
+        "string": f"String similarity is in: {columns} {'looks' if one else 'look'} like free text.",
+        "thermometer": f"Thermometer is in: {columns} {'is' if one else 'are'} ordinal.",
+        "hashing": f"Hashing is in: {columns} {'has' if one else 'have'} more than {MANY_LEVELS} levels.",
+    }[suited.encoder]
 
 
 def describe_predictions(outcome: Outcome, predictions: pa.Table) -> str:

@@ -7,12 +7,14 @@ import pandas as pd
 import streamlit as st
 
 from encoders.insight.advice import Advice
+from encoders.insight.findings import Gain
 from encoders.insight.rule import QUESTIONS, Recommendation, format_p
 from encoders.insight.verdict import Verdict
 from encoders.methods.catalogue import CATALOGUE, expand
 from encoders.methods.mix import LEFT_OUT
 from encoders.present import charts, column_charts
 from encoders.present.tables import choice_title
+from encoders.present.wording import describe_gain
 from pages.parts import inside, results, text, widgets
 from pages.parts.workspace import Workspace
 
@@ -98,7 +100,7 @@ def mixes(space: Workspace, advice: Sequence[Advice]) -> None:
     else:
         verdict = results.verdict_of(space, past.ticket.comparison)
         st.header(_gain(verdict), anchor=False)
-        widgets.verdict_chart(charts.gaps, verdict, "The mixes against one-hot")
+        widgets.chart(charts.gaps(verdict), "The mixes against one-hot")
         results.problems(verdict.comparison)
         if best := verdict.place("best_mix"):
             st.markdown("**What the best mix chose**, and in what share of the folds. A pair adds to its two columns.")
@@ -109,15 +111,10 @@ def mixes(space: Workspace, advice: Sequence[Advice]) -> None:
 
 
 def _gain(verdict: Verdict) -> str:
-    best, plain, metric = verdict.place("best_mix"), verdict.place("one_hot"), verdict.metric
-    if not best or not plain:
+    best, one_hot = verdict.place("best_mix"), verdict.place("one_hot")
+    if not best or not one_hot:
         return "The best mix could not be set against one-hot."
-    scores = f"{metric.title} {metric.format(best.score)} against {metric.format(plain.score)}"
-    if best.standing == "leader" and plain.standing == "behind":
-        return f"The best mix beats one-hot by {metric.format(plain.gap)}: {scores}."
-    if best.standing == "leader" and plain.standing == "close":
-        return f"The best mix is better than one-hot, by too little to matter: {scores}."
-    return f"The best mix gains nothing clear over one-hot: {scores}."
+    return describe_gain(Gain(verdict.contrast(one_hot, best)), verdict.comparison, base="one-hot")
 
 
 def _mix_editor(space: Workspace, advice: Sequence[Advice]) -> None:

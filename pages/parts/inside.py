@@ -6,10 +6,12 @@ import streamlit as st
 from encoders.experiment.comparison import Result
 from encoders.insight.candidates import SIGNIFICANT, variations
 from encoders.insight.coefficients import coefficients
+from encoders.insight.findings import find_across
 from encoders.insight.verdict import Verdict
 from encoders.messages import NotApplicable, counted
 from encoders.methods.catalogue import CATALOGUE
 from encoders.present import charts, details, figures, tables
+from encoders.present.wording import describe_across
 from encoders.work.encoded import whole_table_training
 from pages.parts import results, text, widgets
 from pages.parts.workspace import Workspace
@@ -24,7 +26,7 @@ def look_inside(space: Workspace, verdict: Verdict) -> None:
         "View", views, default=views[0], required=True, key="inside_view", label_visibility="collapsed"
     )
     if view == "Overfitting":
-        widgets.verdict_chart(charts.training_against_held_out, verdict, "Training against held-out scores")
+        widgets.chart(charts.training_against_held_out(verdict), "Training against held-out scores")
         st.caption("A long line means that the model learned its training rows rather than the pattern.")
         return
     if view == "Width and time":
@@ -137,6 +139,8 @@ def across(space: Workspace, task: str) -> None:
             if each.comparison.contenders
         }
         if len(verdicts) > 1:
+            if own := next((title for title in verdicts if varied[title] == space.recipe.settings), None):
+                st.markdown(f"**{text.safe(describe_across(find_across(verdicts, own)))}**")
             widgets.chart(charts.across(verdicts), f"Encoders against {what}")
             st.caption(
                 f"{next(iter(verdicts.values())).metric.title}. A star marks each column's leader; "

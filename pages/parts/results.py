@@ -1,15 +1,16 @@
 """The verdict, and the main views of a comparison."""
 
+import pandas as pd
 import streamlit as st
 
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metrics_for
 from encoders.experiment.settings import SCALINGS
 from encoders.insight.verdict import Verdict, judge
-from encoders.memo import remembered
 from encoders.messages import counted, listing
-from encoders.present import charts, downloads, tables
-from encoders.present.wording import STANDINGS_EXPLAINED, summarise
+from encoders.present import charts, details, downloads, tables
+from encoders.present.colours import POSITIVE
+from encoders.present.wording import STANDINGS_EXPLAINED, describe_intervals, summarise
 from pages.parts import layout, text, widgets
 from pages.parts.workspace import PastRun, Workspace
 
@@ -17,8 +18,7 @@ _STEPS = {0.001, 0.002, 0.005, *(step / 100 for step in range(1, 100))}
 
 
 def verdict_of(space: Workspace, comparison: Comparison) -> Verdict:
-    judging = space.judging_for(comparison.task)
-    return remembered(comparison, "verdict", judging, lambda: judge(comparison, judging))
+    return judge(comparison, space.judging_for(comparison.task))
 
 
 def describe(past: PastRun) -> str:
@@ -39,14 +39,18 @@ def describe(past: PastRun) -> str:
 def verdict_card(space: Workspace, verdict: Verdict) -> None:
     summary = summarise(verdict)
     with st.container(border=True):
-        words, controls = st.columns([7, 2], gap="large")
+        words, picture = st.columns([6, 5], gap="large")
         with words, st.container(gap="xsmall"):
             st.header(text.safe(summary.headline), anchor=False)
             st.markdown(text.safe(summary.reason))
-            lines = [f"- **{name}:** {text.safe(members)}" for name, members in summary.groups.items()]
-            st.markdown("\n".join([*lines, *(f"- {text.safe(remark)}" for remark in summary.remarks)]))
-        with controls:
-            _judging(space, verdict)
+            for question, answer in summary.answers.items():
+                st.markdown(f"**{question}** {text.safe(answer)}")
+            for remark in summary.remarks:
+                text.caption(remark)
+        with picture:
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                _judging(space, verdict)
+            widgets.chart(charts.ladder(verdict), "The ladder: each step's score, and its change from the one before")
     for note in verdict.comparison.notes:
         text.caption(note)
 
@@ -65,7 +69,7 @@ def _judging(space: Workspace, verdict: Verdict) -> None:
     if layout.presenting():
         return
     binary = verdict.comparison.task == "binary"
-    with st.popover("Margin and threshold" if binary else "Margin", width="stretch"), st.container(width=320):
+    with st.popover("Margin and threshold" if binary else "Margin"), st.container(width=320):
         widgets.bound(
             st.number_input,
             "Gaps smaller than this do not matter",
@@ -93,26 +97,12 @@ def threshold_control(space: Workspace, key: str) -> None:
 
 
 def overview(verdict: Verdict) -> None:
-    widgets.verdict_chart(charts.gaps, verdict, "Each encoder's gap to the leader")
-    st.caption(
-        f"Further left is better. Lines are 95% intervals that allow for {counted(len(verdict.places), 'encoder')}; "
-        f"the shaded band is the margin. {STANDINGS_EXPLAINED}"
-    )
-    table = remembered(verdict, "table", None, lambda: tables.results_table(verdict))
-    formats = {
-        "Encoder": st.column_config.TextColumn(width=185),
-        "Width": st.column_config.NumberColumn(
-            format="localized", help="Columns that the model sees, numeric ones included."
-        ),
-        "Seconds": st.column_config.NumberColumn(format="%.2f", help="Encoding and training, summed over the folds."),
-        **{
-            metric.title: st.column_config.NumberColumn(
-                format="%.5g" if metric.in_target_units else "%.3f", help=metric.meaning
-            )
-            for metric in metrics_for(verdict.comparison.task)
-        },
-    }
-    widgets.table(table.drop(columns="Note"), formats, most_rows=22)
+    if len(verdict.places) > 1:
+        widgets.chart(charts.gaps(verdict), "Each encoder's gap to the leader")
+        st.caption(
+            f"Further left is better, and the shaded band is the margin. {describe_intervals(verdict)} "
+            f"{STANDINGS_EXPLAINED}"
+        )
     problems(verdict.comparison)
     noted: dict[str, list[str]] = {}
     for place in verdict.places:
@@ -120,14 +110,7 @@ def overview(verdict: Verdict) -> None:
             noted.setdefault(note, []).append(place.result.title)
     for note, titles in noted.items():
         text.caption(f"{listing(titles)}. {note}")
-    st.download_button(
-        "Download this table",
-        lambda: downloads.frame_csv(table),
-        "results.csv",
-        "text/csv",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    _download(verdict)
     with st.expander("How far to trust this"):
         text.bullets(summarise(verdict).caveats)
 
@@ -141,16 +124,48 @@ def problems(comparison: Comparison) -> None:
 
 
 def ranking(verdict: Verdict) -> None:
-    widgets.verdict_chart(charts.ranking, verdict, "Ranking of the encoders")
+    widgets.chart(charts.ranking(verdict), "Ranking of the encoders")
     st.caption(
         f"{verdict.metric.meaning} Most of the spread is shared by all encoders, so judge differences by the gaps."
     )
     if verdict.comparison.forward_in_time and len(verdict.comparison.fold_labels) > 1:
         st.header("Period by period", anchor=False)
-        widgets.verdict_chart(charts.by_period, verdict, "Scores in each test period")
+        widgets.chart(charts.by_period(verdict), "Scores in each test period")
         text.caption(f"Within each period, a stronger colour is better. {'. '.join(verdict.comparison.fold_labels)}.")
 
 
 def all_metrics(verdict: Verdict) -> None:
-    widgets.verdict_chart(charts.all_metrics, verdict, "All metrics for every encoder")
+    """A table, since it scrolls sideways where a chart's labels would collide."""
+    table, metrics = tables.results_table(verdict), metrics_for(verdict.comparison.task)
+    shades = details.metric_grid(verdict).pivot(index="encoder", columns="across", values="shade")
+    shown = table.drop(columns="Note")
+    shown = shown[[*shown.columns.drop(["Width", "Seconds"]), "Width", "Seconds"]]
+
+    def shaded(scores: pd.Series) -> list[str]:
+        strengths = shades[scores.name].reindex(shown["Encoder"]).fillna(0)
+        return [f"background-color: {POSITIVE}{round(8 + 100 * strength):02x}" for strength in strengths]
+
+    styled = shown.style.format({metric.title: metric.format for metric in metrics}, na_rep="")
+    columns = {
+        "Encoder": st.column_config.TextColumn(pinned=True),
+        "Width": st.column_config.NumberColumn(
+            format="localized", help="Columns that the model sees, numeric ones included."
+        ),
+        "Seconds": st.column_config.NumberColumn(format="%.2f", help="Encoding and training, summed over the folds."),
+        **{metric.title: st.column_config.Column(help=metric.meaning) for metric in metrics},
+    }
+    styled = styled.apply(shaded, subset=[metric.title for metric in metrics])
+    st.dataframe(styled, column_config=columns, hide_index=True, height="content", placeholder="")
     st.caption("Within each column, a stronger colour is better.")
+    _download(verdict)
+
+
+def _download(verdict: Verdict) -> None:
+    st.download_button(
+        "Download the results",
+        lambda: downloads.frame_csv(tables.results_table(verdict)),
+        "results.csv",
+        "text/csv",
+        icon=":material/download:",
+        on_click="ignore",
+    )

@@ -1,14 +1,11 @@
 """Widgets that show the workspace's state and write changes back, and charts in the page's style."""
 
 from collections.abc import Callable, Mapping, Sequence
-from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
 
-from encoders.insight.verdict import Verdict
-from encoders.memo import remembered
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.entry import FAMILIES, Encoder, Value
 from encoders.present.colours import FAMILY_COLOURS, INK
@@ -110,12 +107,6 @@ def _specification(drawing: "Chart") -> dict[str, Any]:
 
 def chart(drawing: "Chart", description: str) -> None:
     st.vega_lite_chart(spec=_specification(drawing), width="stretch", alt=description)
-
-
-def verdict_chart(draw: Callable[[Verdict], "Chart"], verdict: Verdict, description: str) -> None:
-    """Built once for everyone who shares the run."""
-    built = remembered(verdict, draw.__name__, layout.presenting(), lambda: _specification(draw(verdict)))
-    st.vega_lite_chart(spec=deepcopy(built), width="stretch", alt=description)
 
 
 def figure(drawing: Any, description: str) -> None:

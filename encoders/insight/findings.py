@@ -1,0 +1,162 @@
+"""What a verdict tells the user, as values. Each rests on its own comparison; `present.wording` has the sentences."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from encoders.experiment.comparison import Comparison, Result
+from encoders.experiment.metrics import metrics_for
+from encoders.insight.contrast import Contrast, Evidence
+from encoders.insight.default_set import BEST_MIX, DEFAULT, NATIVE_BOOSTING
+from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS, Place, Verdict
+
+_LARGE_SHARE = 0.25  # of the way to a perfect score; chance alone rarely goes that far
+_SECOND_OPINIONS = ("roc_auc", "roc_auc_ovr", "accuracy", "r2")
+_LOPSIDED_SHARE, _FEW_IN_A_CLASS, _FEW_ROWS = 0.9, 50, 200
+
+
+@dataclass(frozen=True, eq=False)
+class Gain:
+    """What `contrast.rival` gains over `contrast.result`."""
+
+    contrast: Contrast
+    by_other_metric: Contrast | None = None  # a clear, large gain that the deciding metric misses
+
+    @property
+    def kind(self) -> Literal["clear", "unproven", "same", "loss"]:
+        gap, margin = self.contrast.gap, self.contrast.margin
+        if gap > margin:
+            return "clear" if self.contrast.outcome == "behind" else "unproven"
+        return "loss" if gap < -margin else "same"
+
+
+@dataclass(frozen=True, eq=False)
+class Signal(Gain):
+    """The leader against a constant guess."""
+
+    @property
+    def strength(self) -> Literal["clear", "unproven", "none"]:
+        if self.kind == "clear":
+            return "clear"
+        promising = self.kind == "unproven" and (self.contrast.in_every_fold or _is_large(self.contrast))
+        return "unproven" if promising else "none"
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """Does it matter which plain encoder is used?"""
+
+    others: tuple[Contrast, ...]  # each against the best plain encoder, best first
+
+    @property
+    def behind(self) -> list[Contrast]:
+        return [each for each in self.others if each.outcome == "behind"]
+
+    @property
+    def kind(self) -> Literal["matters", "all_tied", "all_near", "unclear"]:
+        if self.behind:
+            return "matters"
+        if all(each.outcome == "tied" for each in self.others):
+            return "all_tied"
+        return "all_near" if all(each.gap <= each.margin for each in self.others) else "unclear"
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """A finding is None where the run lacks the candidates for it."""
+
+    signal: Signal | None
+    choice: Choice | None
+    categories: Gain | None  # the plain choice over leaving the categorical columns out
+    over_one_hot: Gain | None  # the plain choice, where that is another encoder
+    mixes: tuple[Gain, ...]  # each over the plain choice; the best mix first
+    other_model: Gain | None  # boosting over the recommendation
+    awaited: tuple[str, ...]  # the default run's last candidates, while they have no result
+    narrower: Result | None  # as good as the recommendation, with far fewer columns
+    lopsided: tuple[str, float] | None  # a class that nearly all rows have, and its share
+    undefined_folds: int
+    rarest_class_rows: int | None  # where they are few
+    few_rows: bool
+
+
+def find(verdict: Verdict) -> Findings:
+    comparison, plain, chosen = verdict.comparison, verdict.plain_choice, verdict.recommended
+    constant, without, one_hot, boosting = map(verdict.place, (CONSTANT, NO_CATEGORICALS, "one_hot", NATIVE_BOOSTING))
+    mixes = sorted(verdict.mixes, key=lambda place: place.result.id != BEST_MIX)
+    shares = comparison.class_shares
+    rarest = round(min(shares) * comparison.rows) if shares else None
+    others = tuple(verdict.contrast(place, verdict.plain[0]) for place in verdict.plain[1:])
+    return Findings(
+        signal=Signal(*_by_any_metric(verdict, constant, verdict.leader)) if constant else None,
+        choice=Choice(others) if others else None,
+        categories=Gain(*_by_any_metric(verdict, without, plain or chosen)) if without else None,
+        over_one_hot=Gain(verdict.contrast(one_hot, plain)) if one_hot and plain and plain is not one_hot else None,
+        mixes=tuple(Gain(verdict.contrast(plain, mix)) for mix in mixes) if plain else (),
+        other_model=Gain(verdict.contrast(chosen, boosting)) if boosting else None,
+        awaited=awaited(verdict),
+        narrower=_narrower(verdict),
+        lopsided=(comparison.classes[int(np.argmax(shares))], max(shares))
+        if max(shares, default=0) >= _LOPSIDED_SHARE
+        else None,
+        undefined_folds=int(np.isnan(chosen.result.fold_scores(verdict.metric.id, verdict.threshold)).sum()),
+        rarest_class_rows=rarest if rarest is not None and rarest < _FEW_IN_A_CLASS else None,
+        few_rows=comparison.rows < _FEW_ROWS,
+    )
+
+
+def awaited(verdict: Verdict) -> tuple[str, ...]:
+    comparison = verdict.comparison
+    expected = (BEST_MIX, NATIVE_BOOSTING) if DEFAULT in comparison.settings.encoders else ()
+    return tuple(name for name in expected if all(result.id != name for result in comparison.results))
+
+
+def _is_large(contrast: Contrast) -> bool:
+    return contrast.gap > _LARGE_SHARE * abs(contrast.metric.perfect - contrast.score)
+
+
+def _by_any_metric(verdict: Verdict, baseline: Place, place: Place) -> tuple[Contrast, Contrast | None]:
+    """One metric can miss a gain: a model may rank the rows well and still call them all the commonest class."""
+    deciding = verdict.contrast(baseline, place)
+    if deciding.outcome != "behind":
+        for metric in metrics_for(verdict.comparison.task):
+            if metric.id in _SECOND_OPINIONS and metric != verdict.metric:
+                evidence = Evidence.of(verdict.comparison, metric, verdict.threshold)
+                second = evidence.contrast(baseline.result, place.result)
+                if second.outcome == "behind" and _is_large(second):
+                    return deciding, second
+    return deciding, None
+
+
+def _narrower(verdict: Verdict) -> Result | None:
+    chosen = verdict.recommended
+    equals = [place.result for place in verdict.places if verdict.contrast(place, chosen).high <= verdict.margin]
+    narrowest = min(equals, key=lambda result: result.width)
+    return narrowest if chosen.result.width >= max(2 * narrowest.width, narrowest.width + 10) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Across:
+    """The best score under any model or scaling, against the recommendation under the user's own."""
+
+    best: str
+    own: str
+    gain: Gain
+    comparison: Comparison  # the user's own
+
+
+def find_across(verdicts: Mapping[str, Verdict], own: str) -> Across:
+    """`verdicts` are by the model's or scaling's title. All have the same folds, so any two scores can be paired."""
+    mine = verdicts[own]
+    best = max([own, *verdicts], key=lambda title: mine.metric.sign * verdicts[title].leader.score)
+    cells = {
+        (title, place.result.id): replace(place.result, id=f"{title}: {place.result.id}")
+        for title, verdict in verdicts.items()
+        for place in verdict.places
+    }
+    together = replace(mine.comparison, results=tuple(cells.values()))
+    contrast = Evidence.of(together, mine.metric, mine.threshold, mine.margin).contrast(
+        cells[own, mine.recommended.result.id], cells[best, verdicts[best].leader.result.id]
+    )
+    return Across(best, own, Gain(contrast), mine.comparison)
