@@ -19,11 +19,19 @@ class About(Enum):
     # Where the table sits in its file
     SHEET = "Read the sheet {sheet:quote}, one of {sheets}."
     TITLE_LINES = "Skipped {lines:span} above the table, starting with {text:quote}."
+    HEADER_ROWS = "Took {lines:lines} together as the header. If one of them is data, set the number of header rows."
     NO_HEADER = "The first row is data, so the columns are named column_1, column_2 and so on."
     RENAMED_COLUMNS = "Columns with an empty or repeated name became {names:quoted}."
     BLANK_ROWS = "Dropped {rows:blank row} ({lines:lines})."
     REPEATED_HEADER = "Dropped {rows:repeated header} ({lines:lines})."
     SUMMARY_ROW = "Dropped line {line}, {what}: {text:quote}."
+    UNSAVED_FORMULAS = (
+        "The workbook holds no saved value for {count:formula}, such as in {cells:listing}, so these cells are empty "
+        "or 0. Open it in Excel or LibreOffice, recalculate, and save it again."
+    )
+    CODE_PAGE = (
+        "Read as {encoding}, the file has words such as {words:quoted}. If they look wrong, set the text encoding."
+    )
     SHORT_ROWS = "{rows:row} ended early ({lines:lines}); the cells not given count as missing."
     SPANNING_ROWS = (
         "Rows and lines differ: {rows:row} ran over several lines inside quotes ({lines:lines}). "
@@ -45,6 +53,14 @@ class About(Enum):
     )
     SERIAL_DAYS = "Read {column:quote} as a spreadsheet's day numbers, which are dates."
     MISSING_MARKERS = "In {column:quote}, read {texts:quoted} as missing ({cells:cell})."
+    PLACEHOLDERS_KEPT = (
+        "Kept {texts:quoted} as written in {cells:cell} of {names:quoted}. "
+        "If that means an empty cell, treat placeholders as missing."
+    )
+    NUMBER_SPELLINGS = (
+        "In {column:quote}, one number has several spellings: {groups:groups}. "
+        "They are separate levels in a nominal column, and one value in a numeric one."
+    )
     UNREADABLE_CELLS = "In {column:quote}, {cells:cell} held no {kind} and became missing: {examples:places}."
 
     # Tags and rows
@@ -105,6 +121,9 @@ class About(Enum):
 _INFORMATION = {
     About.SHEET,
     About.NO_HEADER,
+    About.CODE_PAGE,
+    About.PLACEHOLDERS_KEPT,
+    About.NUMBER_SPELLINGS,
     About.CASE_KEPT_APART,
     About.REPEATED_ROWS,
     About.COPIES_GROUPED,
@@ -158,6 +177,7 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "": str,
     "quote": quote,
     "quoted": quoted,
+    "listing": listing,
     "lines": at_lines,
     "span": lambda last: "line 1" if last == 1 else f"lines 1 to {last}",
     "share": lambda share: "under 0.1%" if 0 < share < 0.0005 else f"{share:.1%}",

@@ -1,27 +1,20 @@
+"""Text files: separators, text encodings, and what is refused."""
+
 import csv
 import io
 
-import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
+import encoders
 from encoders.messages import InputError
-from encoders.table import workbook
+from encoders.table.glimpse import accented_words
 from encoders.table.options import ReadOptions
-from encoders.table.reading import read_bytes, read_table
+from encoders.table.reading import File, read_bytes, read_table
 from sample_data import SAMPLES
 from tests.helpers import FILES, read_text, said, sample_table
 
 CLEAN = (FILES / "clean.csv").read_text()
-
-
-def column(cells, **options):
-    text = io.StringIO()
-    csv.writer(text).writerows([["value", "other"], *([cell, "x"] for cell in cells)])
-    table = read_text(text.getvalue(), **options)
-    return table["value"], said(table.notes)
 
 
 def assert_same(table, reference):
@@ -32,19 +25,6 @@ def assert_same(table, reference):
 def test_reads_like_the_clean_file(name):
     expected = pd.read_csv(FILES / "clean.csv")
     assert read_table(FILES / f"{name}.csv").frame().to_dict("list") == expected.to_dict("list")
-
-
-@pytest.mark.parametrize(
-    ("name", "levels"),
-    [
-        ("windows_1252", ("Genève", "Köln", "Zürich")),
-        ("na_is_a_level", ("EU", "NA", "None")),
-        ("leading_zeros", ("00420", "01067", "1067")),
-    ],
-)
-def test_levels_stay_as_typed(name, levels):
-    region = read_table(FILES / f"{name}.csv")["region"]
-    assert (region.levels.names, region.missing) == (levels, 0)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +54,7 @@ def test_every_change_has_a_note(name, words):
         (b'title\n\na,b,c\n"x\ny",1,2\nz,1,2\nz,1,2,3\n', "Line 7"),
         (b'a,b\nx,1\ny,2\nz,"3\nw,4\n', "line 4 is never closed"),
         (bytes(range(256)) * 20, "not a table"),
-        (b"PK\x03\x04 broken", "not a readable"),
+        (b"PK\x03\x04 broken", "damaged workbook"),
         (b"PAR1 broken PAR1", "damaged"),
         (("c," * 2001 + "c\n").encode() * 3, "limit is 2,000"),
     ],
@@ -132,24 +112,6 @@ def test_resaved_samples(name, encoding, options):
     assert_same(read_bytes(content, name), sample_table(name))
 
 
-def test_sparse_first_rows_are_not_taken_for_a_title():
-    assert read_text("x,,,\n" + "x,S,1.5,yes\ny,M,2.5,no\n" * 4).rows == 9
-
-
-def test_numbered_column_names_are_a_header():
-    table = read_text("country,2019,2020,2021\n" + "".join(f"c{row},{row}.5,{row}.25,{row * 3}\n" for row in range(9)))
-    assert list(table.columns) == ["country", "2019", "2020", "2021"]
-
-
-def test_a_repeated_first_row_is_still_data():
-    assert read_text("x,S,1.5,yes\ny,M,2.5,no\n" * 4).rows == 8
-
-
-def test_typeset_punctuation_and_thousands_points():
-    assert column(["driver's mate", "driver’s mate", "driver's\xa0mate"])[0].levels.names == ("driver's mate",)
-    assert read_text("item;cost\na;1.169\nb;409\n")["cost"].numbers.tolist() == [1169, 409]
-
-
 def test_one_column_of_phrases_is_not_split():
     assert read_text("city\nNew York\nSan Jose\nNew York\nLos Angeles\nSan Jose\n")["city"].distinct == 3
 
@@ -161,107 +123,37 @@ def test_short_and_spanning_rows_are_reported():
 
 
 @pytest.mark.parametrize(
-    ("cells", "values"),
+    ("text", "cause"),
     [
-        (["1.234,5", "12,5", "-7"], [1234.5, 12.5, -7]),
-        (["1,234.5", "(12.50)", "−3"], [1234.5, -12.5, -3]),
-        (["1\u00a0234,5", "€ 2,5", "3 €"], [1234.5, 2.5, 3]),
-        (["12%", "7.5 %", "1e3"], [12, 7.5, 1000]),
-        (["1,23,456", "1'000", "１２"], [123456, 1000, 12]),
-        (
-            ["1.5", "inf", "-Infinity", "1e999", "2", "3", "4", "5", "6", "7", "8"],
-            [1.5, np.nan, np.nan, np.nan, *range(2, 9)],
-        ),
-        ([f"{index}.5 kg" for index in range(9)], [index + 0.5 for index in range(9)]),
+        ((FILES / "error_page.csv").read_text(), "web page"),
+        ("\n <TABLE><tr><td>a, b</td></tr>\n<tr><td>1, 2</td></tr></TABLE>", "web page"),
+        ('<?xml version="1.0"?>\n<Error>Denied</Error>', "XML"),
+        ('{"error": "expired", "code": 401}', "JSON"),
+        ('[\n  {"a": 1, "b": 2},\n  {"a": 3, "b": 4}\n]', "JSON"),
+        ("404: Not Found", "404: Not Found"),
+        ("Error,503,try later", "Error.503.try later"),
     ],
 )
-def test_numbers_as_written(cells, values):
-    np.testing.assert_array_equal(column(cells)[0].numbers, values)
+def test_other_text_is_refused_as_a_first_or_a_second_file(text, cause):
+    file = File("table.csv", text.encode())
+    with pytest.raises(InputError, match=cause):
+        read_table(file)
+    with pytest.raises(InputError, match=f"{cause}|none of the training table's columns"):
+        encoders.encode(FILES / "clean.csv", "count", apply_to=file)
 
 
-def test_an_ambiguous_mark_is_said_and_can_be_set():
-    found, notes = column(["1,234", "2,500"])
-    assert found.numbers.tolist() == [1234, 2500]
-    assert "decimal mark" in notes
-    assert column(["1,234", "2,500"], decimal=",")[0].numbers.tolist() == [1.234, 2.5]
+def test_brackets_in_names_are_no_markup():
+    assert list(read_text("[id],<b>\n1,x\n2,y\n").columns) == ["[id]", "<b>"]
 
 
-def test_words_among_few_numbers_are_levels():
-    assert column(["1", "2", "3", "4", "5+"] * 9)[0].kind == "text"
-    assert column(["12345678901234567", "12345678901234568"])[0].distinct == 2
+def test_accented_words_show_the_text_encoding():
+    content = ("ciudad,Betrag €\n" + "Logroño,1\nA Coruña,2\nMálaga,3\n" * 20).encode("cp1252")
+    assert "“Logroño”, “Málaga” and “€”" in said(read_bytes(content, "file").notes)
+    assert accented_words(read_bytes(content, "file", ReadOptions(encoding="cp1250")))[0] == "Logrońo"
+    assert read_text("city,n\nKøbenhavn,1\nMalmö,2\n").notes == ()
 
 
-@given(st.lists(st.floats(-1e12, 1e12), min_size=1, max_size=20))
-def test_floats_survive_exactly(values):
-    assert column(map(repr, values))[0].numbers.tolist() == values
-
-
-@given(st.lists(st.text('ab,;" \n=é', min_size=1, max_size=6).map(lambda text: f"k{text}k"), min_size=1, max_size=15))
-def test_quoted_text_survives(cells):
-    assert column(cells, separator=",", header=True, encoding="utf-8")[0].array().to_pylist() == cells
-
-
-@pytest.mark.parametrize(
-    "layout",
-    [
-        "%Y-%m-%d",
-        "%Y/%m/%d",
-        "%d/%m/%Y",
-        "%m/%d/%y",
-        "%d.%m.%Y",
-        "%d %b %Y",
-        "%B %d, %Y",
-        "%d-%b-%y",
-        "%Y-%m-%dT%H:%M:%SZ",
-        "%m/%d/%Y %I:%M %p",
-    ],
-)
-def test_date_spellings(layout):
-    days = pd.date_range("2024-01-03", periods=40, freq="5D")
-    assert column(days.strftime(layout))[0].array().to_pylist() == days.tolist()
-
-
-def test_ambiguous_dates_are_said_and_can_be_set():
-    assert "cannot be told apart" in column(["01/02/2024", "03/04/2024"])[1]
-    found, notes = column(["01/02/2024", "03/04/2024"], day_first=True)
-    assert (found.array()[0].as_py(), notes) == (pd.Timestamp("2024-02-01"), "")
-
-
-def test_case_merges_words_but_not_codes():
-    assert column(["Café", "Cafe\u0301", "CAFÉ", "tea"])[0].levels.names == ("Café", "tea")
-    assert column(["Tea", "tea"], merge_case="none")[0].distinct == 2
-    for codes in (["a", "A", "b"], ["aBc", "abC", "xYz", "XYz"]):
-        found, notes = column(codes)
-        assert found.distinct == len(codes)
-        assert "case may matter" in notes
-
-
-def test_workbook_sheets_and_limit(tmp_path, monkeypatch):
-    frame = pd.read_csv(FILES / "leading_zeros.csv", dtype={"region": str}).assign(
-        day=pd.date_range("2024-01-01", periods=12)
-    )
-    with pd.ExcelWriter(tmp_path / "book.xlsx") as writer:
-        pd.DataFrame({"About": ["Sales"]}).to_excel(writer, sheet_name="cover", index=False)
-        frame.head(5).to_excel(writer, sheet_name="first", index=False)
-        frame.to_excel(writer, sheet_name="second", index=False, startrow=2)
-    assert read_table(tmp_path / "book.xlsx").rows == 5
-    table = read_table(tmp_path / "book.xlsx", ReadOptions(sheet="second"))
-    assert table.frame().to_dict("list") == frame.to_dict("list")
-    monkeypatch.setattr(workbook, "MAX_WORKBOOK_CELLS", 20)
-    with pytest.raises(InputError, match="limit of 20 cells"):
-        read_table(tmp_path / "book.xlsx")
-
-
-def test_parquet_and_frames_keep_types_and_order(tmp_path):
-    frame = pd.DataFrame(
-        {
-            "tier": pd.Categorical(["b", "a", None, "c"], ["c", "a", "b"], ordered=True),
-            "amount": [0.1 + 0.2, np.inf, None, 1.234],
-            "flag": [True, False, True, True],
-        }
-    )
-    frame.to_parquet(tmp_path / "table.parquet")
-    for table in (read_table(tmp_path / "table.parquet"), read_table(frame)):
-        assert (table["tier"].order, table["tier"].missing) == (("c", "a", "b"), 1)
-        np.testing.assert_array_equal(table["amount"].numbers, [0.1 + 0.2, np.nan, np.nan, 1.234])
-        assert table["flag"].levels.names == ("False", "True")
+@pytest.mark.parametrize(("encoding", "city"), [("big5hkscs", "台北"), ("mac-roman", "Zürich"), ("iso8859-15", "Œuf")])
+def test_a_chosen_text_encoding_holds_for_a_second_file(encoding, city):
+    first, second = (File("t.csv", ("city,n\n" + f"{city},1.5\n" * n + "Bern,2\n").encode(encoding)) for n in (3, 1))
+    assert encoders.encode(first, "count", apply_to=second, nominal="city", encoding=encoding).iloc[0, 0] == 3

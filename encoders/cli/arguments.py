@@ -7,7 +7,7 @@ from typing import Any, NoReturn, get_args
 
 from encoders import __version__
 from encoders.messages import InputError, quote
-from encoders.table.options import SEPARATORS, CaseMerging
+from encoders.table.options import SEPARATORS, CaseMerging, MissingPlaceholders
 from encoders.table.tags import Derivation, DerivationKind, Task
 
 # The library's messages name an option, never a flag.
@@ -109,9 +109,14 @@ def _day_first(text: str) -> bool:
 
 
 def _add_table_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", metavar="FILE", help="CSV, TSV, .xlsx or Parquet")
+    parser.add_argument("data", metavar="FILE", help="CSV, TSV, .xlsx, .xls, .ods or Parquet")
     parser.add_argument("--settings", metavar="FILE", help="a saved settings file; other options override it")
     _add_reading_options(parser)
+    parser.add_argument(
+        "--missing-placeholders",
+        choices=get_args(MissingPlaceholders),
+        help="the columns in which ?, NA, N/A and NULL among text mean an empty cell (target)",
+    )
     _add_tag_options(parser)
 
 
@@ -126,6 +131,7 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--decimal", choices=".,", metavar="MARK", help="the decimal mark: . or ,")
     add("--encoding", help="the text encoding, such as utf-8 or cp1252")
     add("--skip-rows", type=int, metavar="N", help="lines above the table")
+    add("--header-rows", type=int, metavar="N", help="rows that the header takes up, as in a survey export")
     add("--sheet", help="a workbook's sheet")
     add(
         "--dates",

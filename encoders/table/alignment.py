@@ -11,7 +11,7 @@ import pyarrow as pa
 from encoders.messages import InputError, quoted, unknown
 from encoders.notes import About, Note, note
 from encoders.table.cells import Cells
-from encoders.table.grid import Row
+from encoders.table.header import Row
 from encoders.table.options import ReadOptions
 from encoders.table.reading import Data, RawTable, read_columns
 from encoders.table.schema import ColumnSchema, Schema
@@ -122,6 +122,11 @@ class _Expected:
             return False
         columns = (self.schema.by_name.get(name) for name in self.slots(len(row)))
         return any(column and _fits(column, cell.strip()) for column, cell in zip(columns, row, strict=False))
+
+    def has_values(self, names: Row, row: Row) -> bool:
+        columns = {_name_key(column.name): column for column in self.schema.in_file}
+        found = ((columns.get(_name_key(name)), cell.strip()) for name, cell in zip(names, row, strict=False))
+        return any(column and _fits(column, cell) for column, cell in found)
 
 
 def _fits(column: ColumnSchema, cell: str) -> bool:

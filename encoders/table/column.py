@@ -15,12 +15,13 @@ from encoders.arrays import Floats, Ints, Mask, Texts
 from encoders.messages import unknown
 from encoders.notes import Note
 from encoders.table.formats import Format, Kind
-from encoders.table.numbers import is_missing_marker, number_name
+from encoders.table.numbers import is_missing_marker, matches, number_name
 from encoders.table.options import ReadOptions
 from encoders.table.spelling import natural_key
 from encoders.table.tags import FittedDerivation
 
 MISSING, UNSEEN = "(missing)", "(unseen)"
+PLACEHOLDERS = ("?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,30 @@ class Column:
     @cached_property
     def missing(self) -> int:
         return int(self.absent[self.codes].sum()) if self.absent.any() else 0
+
+    @cached_property
+    def is_placeholder(self) -> Mask:
+        if self.kind != "text":  # among numbers and dates they are missing already
+            return np.zeros(len(self.cells), dtype=bool)
+        return np.asarray(pc.is_in(pc.utf8_lower(self.texts), pa.array(PLACEHOLDERS)))
+
+    @cached_property
+    def placeholders(self) -> dict[str, int]:
+        """The rows of each level that may stand for an empty cell."""
+        if not self.is_placeholder.any():
+            return {}
+        counts = np.bincount(self.codes, minlength=len(self.cells))[self.is_placeholder]
+        return dict(zip(self.texts.filter(self.is_placeholder).to_pylist(), counts.tolist(), strict=True))
+
+    @cached_property
+    def number_spellings(self) -> list[list[str]]:
+        """The groups of levels that are one number, such as 1.1 and 1.10."""
+        if self.format.typed or self.kind == "date":
+            return []
+        texts = self.texts.filter(matches(self.texts, r"^[-+]?[\d.,]{1,15}$"))
+        spellings = pd.Series(texts.to_pandas().array, index=self.format.values(texts))
+        shared = spellings[spellings.index.duplicated(keep=False)]
+        return [sorted(group) for _, group in shared.groupby(level=0)]
 
     @cached_property
     def distinct(self) -> int:

@@ -17,12 +17,25 @@ import pyarrow.compute as pc
 from encoders.arrays import Texts
 from encoders.messages import InputError, quote
 from encoders.notes import About, Note, note
-from encoders.table.grid import HEAD_ROWS, NO_ROWS, Expected, Grid, locate, title_note
+from encoders.table.grid import Grid, title_note
+from encoders.table.header import HEAD_ROWS, NO_ROWS, Expected, filled, locate
 from encoders.table.options import SEPARATORS, ReadOptions, check_width
 
 _SNIFFED_CHARACTERS = 30_000
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-_CODE_PAGES = (*(f"cp{page}" for page in range(1250, 1257)), "cp932", "gb18030", "cp949", "big5hkscs")
+_CODE_PAGES = (*(f"cp{page}" for page in range(1250, 1257)), "cp932", "gb18030", "cp949")
+_ONLY_IF_CHOSEN = ("big5hkscs", "iso8859-15", "mac-roman")  # offered unasked, Big5 wins on small Western tables
+_SHOWN_BYTES = 1_000_000
+_OTHER_TEXT = {
+    r"<(!doctype|!--|html|head|body|meta|table|h1)(?![a-z])": (
+        "This is a web page (HTML), not a table. A download may have led to a sign-in or error page. "
+        "Download the file again, or open it in a spreadsheet and save it as CSV."
+    ),
+    r"<\?xml": "This is XML, not a table. Export it as CSV, or open it in a spreadsheet and save it as .xlsx.",
+    r'\{\s*["}]|\[\s*[\[{"\]]': "This is JSON, not a table. Export the data as CSV or Parquet.",
+    r"%PDF-": "This is a PDF, not a table. Export the data as CSV or .xlsx.",
+    r"version \S+git-lfs": "This is a Git LFS pointer, not the table itself. Fetch the table with git lfs pull.",
+}
 csv.field_size_limit(2**31 - 1)  # a long cell is not an error
 
 
@@ -34,6 +47,8 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
     head_lines = [line.decode() for line in islice(io.BytesIO(text), (options.skip_rows or 0) + HEAD_ROWS)]
     if not "".join(head_lines).strip():
         raise InputError(NO_ROWS)
+    if options.separator is None:
+        _refuse_other_text("".join(head_lines[options.skip_rows :]).lstrip())
     declared = re.fullmatch(r'"?sep=([ -~\t])"?\n?', head_lines[0], re.IGNORECASE)
     if declared:
         head_lines[0] = "\n"
@@ -45,10 +60,11 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
     # Title lines are counted in lines, so each record is padded to the lines that it spans.
     head: list[list[str]] = []
     for line, row in _records(iter(head_lines), separator, 1):
-        head += [*([[]] * (line - 1 - len(head))), row]
+        head += [*([[]] * (line - 1 - len(head))), row or [""]]
     options = locate(head, replace(options, encoding=encoding, separator=separator), expected)
     skipped = options.skip_rows or 0
-    width = len(head[skipped]) if options.header else _usual_width(head[skipped:])
+    rows = [row for row in head[skipped:] if filled(row)]
+    width = max(map(len, rows[: options.header_rows])) if options.header else _usual_width(rows)
     check_width(width)
 
     stream = io.BytesIO(text)
@@ -65,9 +81,30 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
     return Grid(columns, lines, options, (*title_note(head, skipped), *notes))
 
 
+def first_lines(data: bytes, encoding: str | None, most: int) -> list[str]:
+    """As they stand in the file, to show to the user. A byte that is no letter appears as a question mark."""
+    start = data[:_SHOWN_BYTES]
+    try:
+        text = start.decode(encoding or _detect_encoding(start, None), "replace")
+    except LookupError as error:
+        raise _unknown_encoding(str(encoding)) from error
+    return [line.rstrip("\n") for line in islice(io.StringIO(text.removeprefix("\ufeff"), newline=None), most)]
+
+
+def _refuse_other_text(start: str) -> None:
+    """A download that failed or was never a table is often saved under the table's name."""
+    for pattern, message in _OTHER_TEXT.items():
+        if re.match(pattern, start, re.IGNORECASE):
+            raise InputError(message)
+
+
+def _unknown_encoding(encoding: str) -> InputError:
+    return InputError(f"There is no text encoding {quote(encoding)}. Try utf-8 or cp1252.")
+
+
 def _detect_encoding(data: bytes, earlier: str | None) -> str:
     """A few new rows hold too few letters to tell code pages apart, so the training file's is the only one offered."""
-    code_pages = [earlier] if earlier in _CODE_PAGES else _CODE_PAGES
+    code_pages = [earlier] if earlier in (*_CODE_PAGES, *_ONLY_IF_CHOSEN) else _CODE_PAGES
     found = chardet.detect(
         data,
         max_bytes=max(len(data), 1),
@@ -87,7 +124,7 @@ def _decode(data: bytes, encoding: str) -> bytes:
     try:
         return data.decode(encoding).removeprefix("\ufeff").encode()
     except LookupError as error:
-        raise InputError(f"There is no text encoding {quote(encoding)}. Try utf-8 or cp1252.") from error
+        raise _unknown_encoding(encoding) from error
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(f"Line {line} is not {quote(encoding)} text. Choose another encoding.") from error
@@ -136,7 +173,7 @@ def _records(lines: Iterator[str], separator: str, first_line: int) -> Iterator[
 
 
 def _usual_width(rows: list[list[str]]) -> int:
-    widths = [len(row) for row in rows if row]
+    widths = [len(row) for row in rows]
     return max(len(rows[0]), max(set(widths), key=widths.count))
 
 

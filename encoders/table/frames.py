@@ -1,18 +1,15 @@
-"""pandas, Polars, Arrow and Parquet columns become `Cells` of the same type. Nothing is guessed here."""
+"""pandas, Polars and Arrow columns become `Cells` of the same type. Nothing is guessed here."""
 
-import io
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from encoders.messages import InputError, quote
 from encoders.table.cells import Cells
 from encoders.table.numbers import number_name
-from encoders.table.options import MAX_PARQUET_CELLS, check_cells, check_width
 
 FrameColumn: TypeAlias = pd.Series | pa.ChunkedArray
 ITEM_SEPARATOR = ";"  # between the items of a list, which is how multi-hot expects them
@@ -46,21 +43,6 @@ def _through_narwhals(frame: Any) -> pa.Table:
             codes = pc.index_in(table[name].cast(pa.string()), levels).combine_chunks()
             table = table.set_column(index, name, pa.DictionaryArray.from_arrays(codes, levels, ordered=True))
     return table
-
-
-def read_parquet(data: bytes) -> pa.Table:
-    try:
-        size = pq.read_metadata(io.BytesIO(data))
-        check_width(size.num_columns)
-        check_cells(size.num_rows * size.num_columns, MAX_PARQUET_CELLS, "file")
-        table = pq.read_table(io.BytesIO(data))
-    except (pa.ArrowException, OSError) as error:
-        raise InputError("This Parquet file is damaged. Export it again.") from error
-    # pandas stores its index last. A named one is a column like any other, and comes first.
-    index = [name for name in (table.schema.pandas_metadata or {}).get("index_columns", ()) if isinstance(name, str)]
-    names = table.column_names
-    kept = [position for position, name in enumerate(names) if not name.startswith("__index_level_")]
-    return table.select(sorted(kept, key=lambda position: names[position] not in index))
 
 
 def frame_cells(name: str, column: FrameColumn) -> Cells:

@@ -53,7 +53,7 @@ class NewRows:
         """A column that models do not see, such as an id. It stays text unless every cell keeps its meaning."""
         cells, written = self.aligned.cells(name), self.schema.by_name[name].format
         if cells.from_frame:
-            return cells.array.cast(pa.string()) if cells.categorical else cells.array
+            return cells.array.cast(pa.string()) if pa.types.is_dictionary(cells.array.type) else cells.array
         distinct = cells.distinct
         values = np.full(len(distinct.cells), np.nan) if written.kind == "text" else written.values(distinct.texts)
         if written.kind != "text" and (find_strays(distinct.texts, values).any() or has_code_digits(distinct.texts)):

@@ -1,17 +1,20 @@
 """The choices made while reading a file, and the limits on what is read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any, Literal
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, get_args
 
 from encoders.messages import InputError, quote, unknown
 
 MAX_COLUMNS = 2_000
 MAX_WORKBOOK_CELLS = 5_000_000
 MAX_PARQUET_CELLS = 100_000_000
+MAX_UNPACKED_BYTES = 1_000_000_000
+MOST_HEADER_ROWS = 3  # that are found unasked
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 
 CaseMerging = Literal["words", "all", "none"]
+MissingPlaceholders = Literal["target", "all", "none"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class ReadOptions:
     day_first: bool | None = None
     merge_case: CaseMerging = "words"
     drop_summary_rows: bool = True
+    header_rows: int | None = None
+    missing_placeholders: MissingPlaceholders = "target"  # where ?, NA and the like among text mean an empty cell
 
     def __post_init__(self) -> None:
         separator = self.separator
@@ -34,6 +39,21 @@ class ReadOptions:
             raise InputError("The separator must be one plain character, such as a comma or a semicolon.")
         if self.skip_rows is not None and self.skip_rows < 0:
             raise InputError("The number of lines to skip cannot be negative.")
+        if self.header_rows is not None and self.header_rows < 1:
+            raise InputError("A header has at least one row. If there is none, say that the first row is data.")
+        if self.missing_placeholders not in get_args(MissingPlaceholders):
+            raise unknown("choice for placeholders", str(self.missing_placeholders), get_args(MissingPlaceholders))
+
+    @property
+    def has_code_page(self) -> bool:
+        """Whether the same bytes could as well be other letters."""
+        return self.encoding is not None and not self.encoding.lower().startswith(("utf", "ascii"))
+
+    def on_sheet(self, sheet: str | None) -> "ReadOptions":
+        """Where the table sat on one sheet says nothing of another."""
+        if sheet == self.sheet:
+            return self
+        return replace(self, sheet=sheet, skip_rows=None, header=None, header_rows=None)
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "ReadOptions":
@@ -60,8 +80,17 @@ def check_width(columns: int) -> None:
         )
 
 
-def check_cells(cells: int, limit: int, what: str) -> None:
-    if cells > limit:
+def check_sheet(name: str, rows: int, columns: int) -> None:
+    if rows * columns > MAX_WORKBOOK_CELLS:
         raise InputError(
-            f"The {what} holds more than the limit of {limit:,} cells. Save the part that you need as CSV."
+            f"The sheet {quote(name)} has values as far as row {rows:,} and column {columns:,}, which is more than the "
+            f"limit of {MAX_WORKBOOK_CELLS:,} cells. Delete any stray value far from the table, or save it as CSV."
+        )
+
+
+def check_unpacked(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"The file unpacks to {size / 1e6:,.0f} MB, and the limit is {MAX_UNPACKED_BYTES / 1e6:,.0f} MB. "
+            "Save only the part that you need."
         )

@@ -13,6 +13,7 @@ from encoders.table.cells import Cells, Distinct
 from encoders.table.column import Column
 from encoders.table.formats import Format
 from encoders.table.options import ReadOptions
+from encoders.table.placeholders import as_missing, emptied_note
 from encoders.table.spelling import case_rule, merge_spellings
 
 Profiled = tuple[Column, list[Note]]
@@ -66,6 +67,8 @@ def profile(
     if not cells.categorical and not (cells.from_frame and _are_digits(seen)):
         found = _as_dates(seen, lines, options) or _as_numbers(seen, lines, options, usual)
     column, notes = found or _as_text(cells, seen, options)
+    if options.missing_placeholders == "all":
+        column, notes = as_missing(column), [*notes, *emptied_note(column)]
     if seen.trimmed:
         notes.append(note(About.TRIMMED, cells.name, cells=seen.trimmed))
     return column, notes
@@ -92,9 +95,8 @@ def _as_text(cells: Cells, seen: Survey, options: ReadOptions) -> Profiled:
 
 
 def _as_numbers(seen: Survey, lines: Ints, options: ReadOptions, usual: numbers.Mark | None) -> Profiled | None:
-    mark, distinct = seen.mark or options.decimal or usual, seen.distinct
-    if mark is None:
-        mark = "," if options.separator == ";" else "."  # semicolons come from where the comma is taken
+    customary: numbers.Mark = "," if options.separator == ";" else "."  # semicolons come from where the comma is taken
+    mark, distinct = seen.mark or options.decimal or usual or customary, seen.distinct
     if not len(seen.sample) or np.isfinite(numbers.parse_numbers(seen.sample, mark, seen.unit)[0]).mean() < 0.4:
         return None
     texts = distinct.cells
@@ -111,12 +113,12 @@ def _as_numbers(seen: Survey, lines: Ints, options: ReadOptions, usual: numbers.
         notes.append(note(About.FORMATTED_NUMBERS, seen.name, cells=count, **example))
         thousands = r"\d\.\d" if mark == "," else r"\d,\d"
         written = replace(written, grouped=bool(numbers.matches(texts.filter(dressed), thousands).any()))
-    if not (seen.mark or options.decimal or usual):
-        doubtful = seen.sample.filter(
-            numbers.matches(seen.sample, r"\d,\d" if options.separator == "," else r"\d[.,]\d")
-        )
-        if len(doubtful):
-            notes.append(note(About.DOUBTFUL_MARK, seen.name, text=doubtful[0].as_py(), mark=mark, option="decimal"))
+    # Other columns settle the mark only if they agree with the separator: "2.1" may be a version number.
+    if not (seen.mark or options.decimal) and (usual is None or (usual != customary and options.separator != "\t")):
+        pattern = r"\d,\d" if options.separator == "," else r"\d[.,]\d"
+        if doubtful := seen.sample.filter(numbers.matches(seen.sample, pattern)).to_pylist():
+            text = min(doubtful, key=lambda each: each.endswith("0"))
+            notes.append(note(About.DOUBTFUL_MARK, seen.name, text=text, mark=mark, option="decimal"))
     if dates.are_serial_days(seen.name, values):
         notes.append(note(About.SERIAL_DAYS, seen.name))
         written, values = replace(written, kind="date", serial_days=True), dates.from_serial_days(values)

@@ -11,15 +11,18 @@ import numpy as np
 
 from encoders.arrays import Ints
 from encoders.messages import InputError, quote
-from encoders.notes import Note
+from encoders.notes import About, Note, note
 from encoders.table.cells import Cells
 from encoders.table.column import Table
 from encoders.table.delimited import read_delimited
-from encoders.table.frames import frame_cells, frame_columns, read_parquet
-from encoders.table.grid import NO_ROWS, Expected, distinct_names, split_header
+from encoders.table.frames import frame_cells, frame_columns
+from encoders.table.glimpse import accented_words
+from encoders.table.grid import distinct_names, split_header
+from encoders.table.header import NO_ROWS, Expected
 from encoders.table.options import ReadOptions, check_width
+from encoders.table.parquet import is_parquet, read_parquet
 from encoders.table.profile import profile, survey
-from encoders.table.workbook import read_workbook
+from encoders.table.workbook import is_workbook, read_workbook
 
 AUTOMATIC = ReadOptions()
 
@@ -47,6 +50,8 @@ class RawTable:
 
     def cells(self, index: int) -> Cells:
         name, column = self.names[index], self.columns[index]
+        if isinstance(column, Cells):
+            return replace(column, name=name)
         return frame_cells(name, column) if self.from_frame else Cells(name, column)
 
 
@@ -62,21 +67,23 @@ def read_columns(data: Data, options: ReadOptions = AUTOMATIC, expected: Expecte
     if isinstance(data, str | Path):
         data = File(Path(data).name, file_bytes(data))
     if not isinstance(data, File):
-        return _from_frame(data, "data frame", options)
-    if data.content.startswith(b"PAR1") and data.content.endswith(b"PAR1"):
-        return _from_frame(read_parquet(data.content), data.name, options)
-    reader = read_workbook if data.content.startswith(b"PK\x03\x04") else read_delimited
+        return _from_frame(*frame_columns(data), "data frame", options)
+    if is_parquet(data.content):
+        return _from_frame(*read_parquet(data.content), data.name, options)
+    reader = read_workbook if is_workbook(data.content) else read_delimited
     names, grid = split_header(reader(data.content, options, expected), keep_empty_columns=expected is not None)
+    if len(grid.lines) == 1 and not (expected or grid.options.header or options.header is False):
+        raise InputError(f"The file holds one line, {quote(' '.join(grid.row(0)))}, and no table. Export it again.")
     return RawTable(data.name, names, grid.columns, grid.lines, grid.options, notes=grid.notes, sheets=grid.sheets)
 
 
-def _from_frame(frame: Any, name: str, options: ReadOptions) -> RawTable:
+def _from_frame(names: list[str], columns: Sequence[Any], name: str, options: ReadOptions) -> RawTable:
     """Every row is kept."""
-    names, columns = frame_columns(frame)
-    if not columns or not len(columns[0]):
+    rows = len(columns[0].array if isinstance(columns[0], Cells) else columns[0]) if columns else 0
+    if not rows:
         raise InputError(NO_ROWS)
     check_width(len(columns))
-    lines = np.arange(1, len(columns[0]) + 1)
+    lines = np.arange(1, rows + 1)
     return RawTable(name, distinct_names(names), columns, lines, replace(options, header=True), from_frame=True)
 
 
@@ -98,11 +105,14 @@ def guess_table(raw: RawTable) -> Table:
         profiled = list(
             pool.map(lambda cells, seen: profile(cells, seen, raw.lines, raw.options, usual), columns, surveys)
         )
+    notes = [*raw.notes, *(each for _, found in profiled for each in found)]
+    if raw.options.has_code_page and (words := accented_words(column for column, _ in profiled)):
+        notes.append(note(About.CODE_PAGE, encoding=raw.options.encoding, words=words, option="encoding"))
     return Table(
         name=raw.name,
         columns={column.name: column for column, _ in profiled},
         rows=len(raw.lines),
         options=replace(raw.options, decimal=raw.options.decimal or usual),
-        notes=(*raw.notes, *(each for _, notes in profiled for each in notes)),
+        notes=tuple(notes),
         sheets=raw.sheets,
     )

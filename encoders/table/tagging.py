@@ -14,6 +14,7 @@ from encoders.table.dataset import Dataset, build_dataset
 from encoders.table.giveaway import find_giveaways, find_near_giveaways
 from encoders.table.matching import spelled_as
 from encoders.table.ordering import ordered_levels
+from encoders.table.placeholders import as_missing, emptied_note, empties_in_target, kept_note
 from encoders.table.roles import (
     MOST_CLASSES,
     Suggestion,
@@ -49,6 +50,10 @@ def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> Tagged
 
     guess = suggest_target(source, set(choices.roles)) if guess_target and choices.target is None else None
     target, why_target = guess or (choices.target, "Chosen as the target.")
+    emptied = []
+    if target is not None and empties_in_target(table, column := table[target]):
+        emptied = emptied_note(column)
+        table.columns[column.name] = remembered(column, "emptied", None, partial(as_missing, column))
     tags = choices if target is None else _with_target(table[target], choices)
 
     giveaways, suspects = _giveaways(table, tags)
@@ -59,7 +64,10 @@ def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> Tagged
     notes = [
         *remembered(source, "repeats", None, partial(duplicate_note, source)),
         *_giveaway_notes(giveaways, suspects, tags),
+        *emptied,
         *_target_notes(table, tags),
+        *kept_note(table),
+        *_spelling_notes(table, tags),
     ]
     ids = [
         name for name in tags.roles if name == tags.group or (suggestions[name].is_id and tags.roles[name] == "ignore")
@@ -176,3 +184,10 @@ def _target_notes(table: Table, tags: Tags) -> list[Note]:
         rare = [name for name, count in counts if count < 5 and (tags.task != "binary" or name == tags.positive)]
     notes = [note(About.NO_TARGET, column.name, rows=missing)] if missing else []
     return [*notes, note(About.RARE_CLASSES, column.name, classes=rare)] if rare else notes
+
+
+def _spelling_notes(table: Table, tags: Tags) -> list[Note]:
+    """A numeric column with few values may be codes, and then 1.1 and 1.10 would be wrong to join."""
+    few = [name for name in tags.having("numeric") if table[name].distinct <= MOST_CLASSES]
+    spellings = {name: table[name].number_spellings for name in (*tags.having("nominal", "ordinal"), *few)}
+    return [note(About.NUMBER_SPELLINGS, name, groups=groups) for name, groups in spellings.items() if groups]

@@ -1,57 +1,136 @@
-"""Workbooks, from typed values to the same text cells as a CSV."""
+"""Workbooks (.xlsx, .xls, .ods), from typed values to the same text cells as a CSV."""
 
 import io
 import zipfile
-from dataclasses import replace
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
 from xml.etree.ElementTree import ParseError
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
+import python_calamine as calamine
 
-from encoders.arrays import Texts
 from encoders.messages import InputError, unknown
 from encoders.notes import About, note
-from encoders.table.grid import HEAD_ROWS, Expected, Grid, locate, title_note
-from encoders.table.options import MAX_WORKBOOK_CELLS, ReadOptions, check_cells, check_width
+from encoders.table.grid import Grid, title_note
+from encoders.table.header import HEAD_ROWS, NO_ROWS, Expected, locate
+from encoders.table.numbers import number_name
+from encoders.table.options import ReadOptions, check_sheet, check_width
+from encoders.table.sheet_markup import Markup, Range, check_package, sheet_markup
 
-_MOST_BYTES_PER_CELL = 120
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    cells: calamine.CalamineSheet
+    markup: Markup
+
+    @property
+    def size(self) -> int:
+        return self.cells.height * self.cells.width
+
+    def rows(self, most: int | None = None) -> list[list[Any]]:
+        return self.cells.to_python(skip_empty_area=False, nrows=most) if self.size else []
+
+    @property
+    def merges(self) -> list[Range]:
+        return self.cells.merged_cell_ranges if self.markup.merges is None else self.markup.merges
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _OLD_EXCEL))
 
 
 def read_workbook(data: bytes, options: ReadOptions, expected: Expected | None) -> Grid:
-    try:
-        # A sheet's declared size can be absent or wrong; the size of its unpacked text cannot.
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        check_cells(unpacked // _MOST_BYTES_PER_CELL, MAX_WORKBOOK_CELLS, "workbook")
-        with pd.ExcelFile(io.BytesIO(data), engine="openpyxl") as workbook:
-            sheets = tuple(sheet.title for sheet in workbook.book.worksheets)
-            sizes = [(sheet.max_row or 0, sheet.max_column or 0) for sheet in workbook.book.worksheets]
-            cells = [rows * width for rows, width in sizes]  # a cover sheet or notes may come first
-            usual = expected.reading.sheet if expected and expected.reading.sheet in sheets else None
-            sheet = (
-                options.sheet
-                or usual
-                or next(name for name, count in zip(sheets, cells, strict=True) if count >= max(cells) / 10)
-            )
-            if sheet not in sheets:
-                raise unknown("sheet", sheet, sheets)
-            check_cells(cells[sheets.index(sheet)], MAX_WORKBOOK_CELLS, "sheet")
-            frame = pd.read_excel(workbook, sheet, header=None, dtype=object, na_filter=False)
-    except (zipfile.BadZipFile, KeyError, OSError, ParseError) as error:
-        raise InputError("This is not a readable .xlsx workbook. Save it again as .xlsx or CSV.") from error
-    check_width(frame.shape[1])
-    columns = [_as_texts(frame[name]) for name in frame]
-    last = (options.skip_rows or 0) + HEAD_ROWS
-    head = [list(row) for row in zip(*(column[:last].to_pylist() for column in columns), strict=True)]
-    options = locate(head, replace(options, sheet=sheet, decimal=options.decimal or "."), expected)
+    with _opened(data) as book:
+        sheets = _names(book)
+        usual = expected.reading.sheet if expected and expected.reading.sheet in sheets else None
+        sheet = _chosen(book, data, options.sheet or usual)
+    name, rows = sheet.cells.name, sheet.rows()
+    if not rows:
+        raise InputError(NO_ROWS, "sheet" if len(sheets) > 1 else None)
+    check_width(len(rows[0]))
+    _fill_merged(rows, sheet.merges)
+    text_of = lru_cache(maxsize=None, typed=True)(_as_text)  # typed, since True equals 1.0
+    columns = [pa.array(list(map(text_of, values)), pa.string()) for values in zip(*rows, strict=True)]
+    head = [list(map(text_of, row)) for row in rows[: (options.skip_rows or 0) + HEAD_ROWS]]
+    options = locate(head, replace(options, sheet=name, decimal=options.decimal or "."), expected)
     skipped = options.skip_rows or 0
-    notes = title_note(head, skipped)
-    if len(sheets) > 1:
-        notes = (note(About.SHEET, sheet=sheet, sheets=len(sheets)), *notes)
-    lines = np.arange(skipped, len(frame)) + 1
-    return Grid([column[skipped:] for column in columns], lines, options, notes, sheets)
+    notes = [note(About.SHEET, sheet=name, sheets=len(sheets))] if len(sheets) > 1 else []
+    notes += title_note(head, skipped)
+    if unsaved := sheet.markup.unsaved:
+        notes.append(note(About.UNSAVED_FORMULAS, count=len(unsaved), cells=unsaved[:3]))
+    lines = np.arange(skipped, len(rows)) + 1
+    return Grid([column[skipped:] for column in columns], lines, options, tuple(notes), sheets)
 
 
-def _as_texts(values: pd.Series) -> Texts:
-    return pa.array(values.astype("str"), from_pandas=True).cast(pa.string()).fill_null("")
+def sheet_names(data: bytes) -> tuple[str, ...]:
+    with _opened(data) as book:
+        return _names(book)
+
+
+def first_rows(data: bytes, sheet: str | None, most: int) -> list[list[str]]:
+    with _opened(data) as book:
+        return [list(map(_as_text, row)) for row in _chosen(book, data, sheet).rows(most)]
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[calamine.CalamineWorkbook]:
+    try:
+        if data.startswith(_ZIP):
+            check_package(data)
+        with calamine.load_workbook(io.BytesIO(data)) as book:
+            yield book
+    except calamine.PasswordError as error:
+        raise InputError("The workbook is locked with a password. Save a copy without one.") from error
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, KeyError, ParseError) as error:
+        raise InputError(
+            "This is a damaged workbook, or another kind of file such as a zip archive or a document. "
+            "Save the table again as .xlsx or CSV; unpack an archive first."
+        ) from error
+
+
+def _names(book: calamine.CalamineWorkbook) -> tuple[str, ...]:
+    return tuple(sheet.name for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet)
+
+
+def _chosen(book: calamine.CalamineWorkbook, data: bytes, name: str | None) -> _Sheet:
+    """Without a name, the first visible sheet of some size, since a cover or notes may come before the table."""
+    names = _names(book)
+    if not names:
+        raise InputError(NO_ROWS)
+    if name is not None:
+        if name not in names:
+            raise unknown("sheet", name, names)
+        return _load(book, data, name)
+    hidden = {sheet.name for sheet in book.sheets_metadata if sheet.visible != calamine.SheetVisibleEnum.Visible}
+    sheets = [_load(book, data, each) for each in [each for each in names if each not in hidden] or names]
+    largest = max(sheet.size for sheet in sheets)
+    return next(sheet for sheet in sheets if sheet.size >= largest / 10)
+
+
+def _load(book: calamine.CalamineWorkbook, data: bytes, name: str) -> _Sheet:
+    markup = sheet_markup(data, name)
+    cells = book.get_sheet_by_name(name, load_merged_cells=markup.merges is None)
+    last_row, last_column = cells.end or (0, 0)
+    check_sheet(name, last_row + 1, last_column + 1)
+    return _Sheet(cells, markup)
+
+
+def _fill_merged(rows: list[list[Any]], merges: list[Range]) -> None:
+    """A merged cell stands for all that it covers, unless it spreads alone across its row, as a title does."""
+    for (top, left), (bottom, right) in sorted(merges):
+        if top >= len(rows) or left >= len(rows[top]):
+            continue
+        if left == right or sum(cell != "" for cell in rows[top]) > 1:
+            for row in rows[top : bottom + 1]:
+                row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
+
+
+def _as_text(value: Any) -> str:
+    return number_name(value) if isinstance(value, float) else str(value)

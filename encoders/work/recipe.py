@@ -49,7 +49,8 @@ class Recipe:
 
         old = self.settings
         settings = changed(old, model=changed(old.model), split=changed(old.split), levels=changed(old.levels))
-        recipe = Recipe(changed(self.reading), changed(tags), settings, changed(self.judging))
+        reading = self.reading.on_sheet(options.pop("sheet", self.reading.sheet))
+        recipe = Recipe(changed(reading), changed(tags), settings, changed(self.judging))
         for name in options:
             parts = (ReadOptions, Tags, Settings, Model, Split, LevelOptions, Judging)
             raise unknown("option", name, [each.name for part in parts for each in fields(part)])

@@ -1,0 +1,197 @@
+"""Which of a file's first rows name the columns. One measure decides it: how unlike its column each cell is."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise, zip_longest
+from typing import Protocol
+
+from encoders.messages import InputError
+from encoders.table.numbers import MISSING_MARKERS
+from encoders.table.options import MOST_HEADER_ROWS, ReadOptions
+
+HEAD_ROWS = 200
+NO_ROWS = "The file has no data rows. Check that the export finished, and save it again."
+FIGURE = re.compile(r"[-+−(]?\s*[$€£¥]?\s*[-+]?\.?\d[\d.,:/\s'-]*([eE][-+]?\d+)?\s*[%$€£¥)]?")
+_YEAR = re.compile(r"(19|20)\d\d")
+_DAY_OR_MONTH = re.compile(r"\d{4}-\d\d(-\d\d)?|\d\d?([/.])\d\d?\2(\d\d){1,2}")
+_SURE = 3  # the weight of a word above figures
+_MOST_TITLE_ROWS = 40
+
+Row = Sequence[str]
+
+
+class Expected(Protocol):
+    """A table that has been read before. Its names and values say more than the few rows of a new file can."""
+
+    @property
+    def reading(self) -> ReadOptions: ...
+
+    @property
+    def width(self) -> int: ...
+
+    def is_header(self, row: Row) -> bool: ...
+
+    def is_data(self, row: Row) -> bool: ...
+
+    def has_values(self, names: Row, row: Row) -> bool: ...
+
+
+def filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def locate(head: Sequence[Row], options: ReadOptions, expected: Expected | None = None) -> ReadOptions:
+    """Settle how many lines lie above the table, whether a header opens it, and of how many rows.
+
+    `head` has a row for each line. A line that only continues a quoted cell is a row without cells.
+    """
+    if not any(map(filled, head[options.skip_rows :])):
+        raise InputError(NO_ROWS, "skip_rows" if options.skip_rows else None)
+    if expected and options.header is not False and (found := _known_header(head, options, expected)):
+        return found
+    start = _title_lines(head) if options.skip_rows is None else options.skip_rows
+    start = next(line for line in range(start, len(head)) if filled(head[line]))
+    rows = [row for row in head[start:] if filled(row)]
+    if options.header is not None or options.header_rows:
+        header = options.header is not False
+    elif expected:
+        header = len(rows) > 1 and not expected.is_data(rows[0])
+    else:
+        header = sum(name_weights(rows[0], rows[1:])) >= 0
+    if not header:
+        return replace(options, skip_rows=start, header=False, header_rows=None)
+    may_be_deeper = not expected and (options.drop_summary_rows or not _names_all(rows[0], rows[:2]))
+    depth = options.header_rows or (_depth(rows) if may_be_deeper else 1)
+    return replace(options, skip_rows=start, header=True, header_rows=depth)
+
+
+def header_names(rows: Sequence[Row]) -> list[str]:
+    """A name that spans several columns is completed by the cells under it: "Rank these: Bike"."""
+    width = max(map(len, rows))
+    names, *lower = ([cell.strip() for cell in (*row, *[""] * (width - len(row)))] for row in rows)
+    for row in lower:
+        for index in range(1, width):
+            if row[index] and not names[index]:
+                names[index] = names[index - 1]
+        uses = Counter(names)
+        names = [
+            ": ".join(dict.fromkeys(filter(None, (name, cell)))) if uses[name] > 1 or not name else name
+            for name, cell in zip(names, row, strict=True)
+        ]
+    return names
+
+
+def name_weights(row: Row, others: Sequence[Row]) -> Iterator[float]:
+    """Per cell, the evidence that it is a name (above 0) or one of its column's values (below 0).
+
+    Names sit above figures, and do not come up again in their own column.
+    """
+    cells = [cell.strip() for cell in row]
+    whole = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 5]
+    numbered = len(whole) > 2 and all(b - a == 1 for a, b in pairwise(whole))
+    if not any(FIGURE.fullmatch(cell) for cell in cells):  # joined files repeat their header
+        others = [other for other in others if list(other) != list(row)]
+    for index, cell in enumerate(cells):
+        column = [other[index].strip() for other in others if index < len(other)]
+        column = [value for value in column if value.casefold() not in MISSING_MARKERS]
+        if not column or cell.casefold() in MISSING_MARKERS:
+            yield 0
+        elif _share(FIGURE, column) < 0.8:
+            yield -1.5 if cell in column else float(len(set(column)) <= len(column) / 2)
+        elif not FIGURE.fullmatch(cell):
+            yield _SURE
+        elif cell not in column and (numbered or _is_a_period(cell, column)):
+            yield 0.5
+        else:
+            yield -1 if cell.isdecimal() else -_SURE
+
+
+def _share(pattern: re.Pattern[str], column: Sequence[str]) -> float:
+    return sum(bool(pattern.fullmatch(value)) for value in column) / len(column)
+
+
+def _is_a_period(cell: str, column: Sequence[str]) -> bool:
+    """A year or a date above other figures, as in "country,2000,2005"."""
+    return any(pattern.fullmatch(cell) and _share(pattern, column) < 0.2 for pattern in (_YEAR, _DAY_OR_MONTH))
+
+
+def _has_labels(row: Row) -> bool:
+    """As in "Department:,Sales"."""
+    first, *rest = (cell.strip() for cell in row if cell.strip())
+    return first.endswith(":") and not any(cell.endswith(":") for cell in rest)
+
+
+def _names_all(row: Row, block: Sequence[Row]) -> bool:
+    """Whether the row has a name of its own for each column that is in use."""
+    used = sum(bool(filled(column)) for column in zip_longest(*block, fillvalue=""))
+    return len({cell.strip() for cell in row} - {""}) >= used
+
+
+def _title_lines(head: Sequence[Row]) -> int:
+    """The header is the fullest row of names before the data, or the row above that completes it."""
+    counts = [filled(row) for row in head]
+    usual = Counter(count for count in counts if count).most_common(1)[0][0]
+    start, *later = (line for line, count in enumerate(counts) if count > usual / 2)
+    for line in later[:_MOST_TITLE_ROWS]:
+        row, weight = head[line], sum(name_weights(head[line], head[line + 1 :]))
+        if weight < 0 and counts[line] >= usual and not _has_labels(row):
+            break
+        gain = len(set(row) - {""}) - len(set(head[start]) - {""})
+        is_apart = any(between and not filled(between) for between in head[start:line])
+        if _has_labels(head[start]):
+            is_better = gain >= 0 and weight >= 0
+        elif gain == 0:
+            is_better = is_apart and weight >= _SURE and filled(head[line + 1]) > 0
+        else:
+            is_better = gain > 0 and weight >= (0 if is_apart else _SURE)
+        if is_better:
+            start = line
+    if sum(name_weights(head[start], head[start + 1 :])) < 0:
+        # Sparse rows that touch the data are part of the table, and must not be lost as a title.
+        while start and counts[start - 1] and len(head[start - 1]) == len(head[start]):
+            start -= 1
+        return start
+    above = next((line for line in reversed(range(start)) if head[line]), start)
+    if counts[above] > 1 and not _has_labels(head[above]):
+        block = (head[above], head[start])
+        if not _names_all(head[start], block) and _names_all(header_names(block), block):
+            return above
+    return start
+
+
+def _depth(rows: Sequence[Row]) -> int:
+    """Survey tools put questions and codes under the names. Such a row has no value, and several sure names."""
+
+    def holds_names(row: Row, below: Sequence[Row]) -> bool:
+        sure, other = set(), 0.0
+        for cell, weight in zip(row, name_weights(row, below), strict=True):
+            if weight < 0:
+                return False
+            if weight < _SURE:
+                other += weight
+            else:
+                sure.add(cell)  # "no data" in each column is one word
+        return len(sure) > 1 or 1.5 * len(sure) + other >= _SURE
+
+    depths = range(min(MOST_HEADER_ROWS, len(rows) - 2), 1, -1)
+    return next((depth for depth in depths if all(holds_names(row, rows[depth:]) for row in rows[1:depth])), 1)
+
+
+def _known_header(head: Sequence[Row], options: ReadOptions, expected: Expected) -> ReadOptions | None:
+    """It has at most as many rows as the training file's, and none of them holds a value."""
+    deepest = options.header_rows or expected.reading.header_rows or 1
+    starts = [line for line in range(options.skip_rows or 0, len(head)) if filled(head[line])]
+    for start in starts if options.skip_rows is None else starts[:1]:
+        rows = list(islice(filter(filled, head[start:]), deepest))
+        for depth in range(len(rows), 0, -1):
+            names = header_names(rows[:depth])
+            only_names = not any(expected.has_values(names, row) for row in rows[1:depth])
+            if only_names and expected.is_header(names) and not (depth > 1 and _is_a_title(rows, expected)):
+                return replace(options, skip_rows=start, header=True, header_rows=options.header_rows or depth)
+    return None
+
+
+def _is_a_title(rows: Sequence[Row], expected: Expected) -> bool:
+    return not expected.is_header(rows[0]) and expected.is_header(rows[1])

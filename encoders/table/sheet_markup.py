@@ -1,0 +1,95 @@
+"""What calamine does not tell of a zipped sheet: its size before it is loaded, its formulas, OpenDocument merges."""
+
+import io
+import re
+import zipfile
+from dataclasses import dataclass
+from functools import reduce
+from typing import TypeAlias
+from xml.etree import ElementTree
+
+from encoders.table.options import MAX_WORKBOOK_CELLS, check_sheet, check_unpacked
+
+Place: TypeAlias = tuple[int, int]  # row and column, from 0
+Range: TypeAlias = tuple[Place, Place]
+
+_DECLARED_END = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><[^/]')
+_FORMULA = re.compile(rb'<c r="([A-Z]+\d+)"([^>]*)><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v>([^<]*))?')
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+
+@dataclass(frozen=True)
+class Markup:
+    merges: list[Range] | None = None  # `None` leaves them to calamine
+    unsaved: tuple[str, ...] = ()  # cells, such as A2, whose formula has no saved value
+
+
+def check_package(data: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_unpacked(sum(member.file_size for member in archive.infolist()))
+
+
+def sheet_markup(data: bytes, sheet: str) -> Markup:
+    if not data.startswith(b"PK"):
+        return Markup()
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if "content.xml" in archive.namelist():
+            return Markup(_opendocument_merges(archive.read("content.xml"), sheet))
+        if "xl/workbook.xml" not in archive.namelist():
+            return Markup()
+        book = archive.read("xl/workbook.xml")
+        xml = archive.read(_sheet_path(book, archive.read("xl/_rels/workbook.xml.rels"), sheet))
+    _check_extent(xml, sheet)
+    # Looking for merged cells takes calamine a second pass over the sheet.
+    return Markup(None if b"mergeCell" in xml else [], _unsaved_formulas(xml, book))
+
+
+def _sheet_path(book: bytes, relations: bytes, sheet: str) -> str:
+    entries = {each.get("name"): each for each in ElementTree.fromstring(book).iterfind(".//{*}sheet")}
+    ids = {key.rpartition("}")[2]: value for key, value in entries[sheet].attrib.items()}
+    target = {each.get("Id"): each.attrib["Target"] for each in ElementTree.fromstring(relations)}[ids["id"]]
+    return target.removeprefix("/") if target.startswith("/") else f"xl/{target}"
+
+
+def _check_extent(xml: bytes, sheet: str) -> None:
+    """Calamine sets aside memory up to the last value. The declared size also counts cells that are only formatted."""
+    declared = _DECLARED_END.search(xml, endpos=2_000)
+    if declared and _column_number(declared[1]) * int(declared[2]) <= MAX_WORKBOOK_CELLS:
+        return
+    letters, last_row = set(), b"0"
+    for cell in _FILLED_CELL.finditer(xml):
+        letters.add(cell[1])
+        last_row = cell[2]
+    check_sheet(sheet, int(last_row), max(map(_column_number, letters), default=0))
+
+
+def _column_number(letters: bytes) -> int:
+    return reduce(lambda number, letter: 26 * number + letter - ord("A") + 1, letters, 0)
+
+
+def _unsaved_formulas(xml: bytes, book: bytes) -> tuple[str, ...]:
+    """Programs that write formulas without working them out save nothing, or 0 and a request to recalculate."""
+    formulas = _FORMULA.findall(xml) if b"</f>" in xml else []
+    only_zeros = b'fullCalcOnLoad="1"' in book and all(value == b"0" for _, _, value in formulas)
+    return tuple(cell.decode() for cell, kind, value in formulas if only_zeros or not (value or b't="str"' in kind))
+
+
+def _opendocument_merges(xml: bytes, sheet: str) -> list[Range]:
+    if b"-spanned=" not in xml:
+        return []
+
+    def count(element: ElementTree.Element, what: str) -> int:
+        return int(element.get(f"{_TABLE}number-{what}", 1))
+
+    tables = {each.get(f"{_TABLE}name"): each for each in ElementTree.fromstring(xml).iter(f"{_TABLE}table")}
+    merges, top = [], 0
+    for row in tables[sheet].iter(f"{_TABLE}table-row"):
+        left = 0
+        for cell in row:
+            end = (top + count(cell, "rows-spanned") - 1, left + count(cell, "columns-spanned") - 1)
+            if end != (top, left):
+                merges.append(((top, left), end))
+            left += count(cell, "columns-repeated")
+        top += count(row, "rows-repeated")
+    return merges
