@@ -1,0 +1,74 @@
+"""The pieces of an encoder's lesson."""
+
+import pandas as pd
+import streamlit as st
+
+from encoders.lessons.arithmetic import worked
+from encoders.lessons.equivalents import EQUIVALENTS
+from encoders.lessons.toy import Example
+from encoders.methods.entry import Encoder
+from encoders.present.column_charts import heatmap, short
+from pages.parts import layout, text, widgets
+from pages.parts.codebooks import card_title
+
+_MOST_COLUMNS = 9
+_CHARACTERS_ACROSS, _WHEN_PRESENTING = 60, 36  # what the heatmaps' cells can hold on a screen of 1024 px
+_LARGEST_AMOUNT = 1_000_000
+
+
+def introduction(entry: Encoder) -> None:
+    card_title(entry, f"Width: {entry.width_text}")
+    st.markdown(text.safe(entry.idea))
+    # Inline pieces wrap on a narrow screen, where one displayed formula would be cut.
+    st.markdown(" &emsp; ".join(f"$\\displaystyle {piece.strip()}$" for piece in entry.formula.split(r"\quad")))
+
+
+def editable(start: pd.DataFrame) -> pd.DataFrame:
+    """Streamlit forgets an editor's edits once it leaves the screen, so it starts again from what they made."""
+    key = f"toy_{'_'.join(start.columns)}"
+    latest, opened = st.session_state.setdefault("toy_latest", {}), st.session_state.setdefault("toy_opened", {})
+    if key not in st.session_state:
+        opened[key] = latest.get(key, start)
+    first = start.iloc[0]
+    columns = {name: st.column_config.TextColumn(default=first[name], max_chars=40) for name in start.columns[:2]} | {
+        "bought": st.column_config.NumberColumn(default=0, min_value=0, max_value=1, step=1),
+        "spent": st.column_config.NumberColumn(default=0, min_value=0, max_value=_LARGEST_AMOUNT),
+    }
+    edited = st.data_editor(
+        opened[key], column_config=columns, num_rows="dynamic", hide_index=True, height="content", key=key
+    )
+    latest[key] = edited.reset_index(drop=True)
+
+    def start_again() -> None:
+        del latest[key], st.session_state[key]
+
+    if not latest[key].equals(start):
+        st.button("Undo my edits", on_click=start_again, type="tertiary", icon=":material/undo:")
+    return latest[key]
+
+
+def encoded_rows(entry: Encoder, example: Example, row: int, side_by_side: int) -> None:
+    """The values of every row, and the arithmetic of one."""
+    book, column = example.book, example.training.column(*example.book.sources)
+    if book.width:
+        room = (_WHEN_PRESENTING if layout.presenting() else _CHARACTERS_ACROSS) // side_by_side
+        longest = max(len(short(value)) for value in example.values[:, :_MOST_COLUMNS].ravel())
+        most = min(max(room // (longest + 2), 2), _MOST_COLUMNS)
+        labels = [f"{index + 1}  {column.names[rank]}" for index, rank in enumerate(column.ranks)]
+        labels[row] = f"▸ {labels[row]}"
+        names = [name or "value" for name in book.suffixes[:most]]
+        widgets.chart(heatmap(example.values[:, :most], labels, names), f"The rows under {entry.title}")
+        if book.width > most:
+            st.caption(f"The first {most} of {book.width} columns.")
+    st.code("\n".join([f"Row {row + 1}", *worked(example, row)]), language=None, wrap_lines=True)
+    if entry.uses_target and book.training is None and entry.family == "statistics":
+        st.caption(
+            "This is the codebook, which new rows get. "
+            "In a comparison, each training row's value comes from other folds."
+        )
+
+
+def library_code(entry: Encoder, example: Example) -> None:
+    equivalent = EQUIVALENTS[entry.id]
+    st.markdown(f"**{entry.title} in a library.** {equivalent.difference}")
+    st.code(equivalent.program(example), wrap_lines=True)
