@@ -52,7 +52,7 @@ def encoded_rows(entry: Encoder, example: Example, row: int, side_by_side: int) 
     book, column = example.book, example.training.column(*example.book.sources)
     if book.width:
         room = (_WHEN_PRESENTING if layout.presenting() else _CHARACTERS_ACROSS) // side_by_side
-        longest = max(len(short(value)) for value in example.values[:, :_MOST_COLUMNS].ravel())
+        longest = max(len(short(value)) for value in example.values[:, :_MOST_COLUMNS].ravel().tolist())
         most = min(max(room // (longest + 2), 2), _MOST_COLUMNS)
         labels = [f"{index + 1}  {column.names[rank]}" for index, rank in enumerate(column.ranks)]
         labels[row] = f"▸ {labels[row]}"
