@@ -111,6 +111,18 @@ class About(Enum):
         "{column:quote} seems to have another {convention} than in training, so {text:quote} can be read in two ways "
         "({cells:cell}). It was read as in training. If that is wrong, set the {convention}."
     )
+    OTHER_SIGN = (
+        "In {column:quote}, {cells:cell} such as {text:quote} had another sign than {usual:quoted}, as in training. "
+        "The numbers were not converted."
+    )
+    LOST_PERCENT = (
+        "{column:quote} had percent signs in training, so the number {text} may stand for {number}%, as in a "
+        "workbook. It was taken as {text}%. If that is wrong, write the sign, or multiply by 100."
+    )
+    SECOND_COLUMN = (
+        "The new rows seem to have {column:quote} twice, with different cells. The first was used, and "
+        "{second:quote} left out. If that is wrong, remove the first."
+    )
     LOST_THOUSANDS = (
         "{column:quote} had points between thousands in training, so the number {text} may have been written for "
         "{number}. It was taken as it stands. If that is wrong, pass the file itself."

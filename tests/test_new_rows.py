@@ -254,6 +254,12 @@ def test_the_transformer_takes_a_lazy_frame_and_any_frame_after_an_array():
             assert TableEncoder().fit(frame.to_numpy()).transform(named).tolist() == expected
 
 
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.record_batch])
+def test_a_null_among_a_lists_items_is_left_out(make):
+    found = encoders.encode(make({"tags": [["a", None], ["b"], ["a", "b"]] * 4}), "multi_hot")
+    assert found[:3].to_dict("list") == {"tags_a": [1, 0, 1], "tags_b": [0, 1, 1]}
+
+
 def test_list_items_may_hold_commas():
     frame = pd.DataFrame({"been": [["Paris, TX", "Rome, GA"], ["Paris, TX"], ["Rome, GA"]] * 4})
     assert list(encoders.encode(frame, "multi_hot")) == ["been_Paris, TX", "been_Rome, GA"]

@@ -21,6 +21,7 @@ from encoders import ChangedData, Classifier, DataWarning, InputError, Regressor
 from encoders.cli.main import main
 from encoders.methods.catalogue import CATALOGUE
 from encoders.notes import About
+from encoders.table.reading import File
 from encoders.work.model_file import model_bytes, model_from_bytes
 from tests.helpers import FILES, shop
 
@@ -191,6 +192,23 @@ def test_new_levels_are_normal_where_the_folds_saw_them_too():
 
 def test_common_levels_are_never_unseen_in_the_folds(model):
     assert [column.unseen_share for column in model.schema.columns if column.is_categorical] == [0, 0, 0]
+
+
+def test_a_column_that_comes_twice_is_said_if_the_two_differ(model, new):
+    assert [note.kind for note in model.check(pd.concat([new, new["city"]], axis=1))] == [About.EXTRA_COLUMNS]
+    both = pd.concat([new, new["city"].str.upper()], axis=1).to_csv(index=False).encode()
+    for data in (File("new.csv", both), pd.read_csv(io.BytesIO(both))):
+        found = model.check(data)[0]
+        assert (found.kind, found.column, found.severity) == (About.SECOND_COLUMN, "city", "warning")
+
+
+def test_the_wrong_sheet_is_named(model, new, tmp_path):
+    with pd.ExcelWriter(tmp_path / "new.xlsx") as book:
+        pd.DataFrame({"a": range(30), "b": 1}).to_excel(book, sheet_name="Rates", index=False)
+        new[:3].to_excel(book, sheet_name="May", index=False)
+    with pytest.raises(InputError, match=r"The sheet “Rates” has none.*“May”"):
+        model.predict(tmp_path / "new.xlsx")
+    assert len(model.predict(tmp_path / "new.xlsx", sheet="May")) == 3
 
 
 def test_a_renamed_column(model, new):

@@ -1,14 +1,14 @@
 """Find the training table's columns in a new file or frame: by name in any order, or failing that by position."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
-from encoders.messages import InputError, quoted, unknown
+from encoders.messages import InputError, quote, quoted, unknown
 from encoders.notes import About, Note, note
 from encoders.table.cells import Cells
 from encoders.table.header import Row
@@ -58,8 +58,25 @@ def align(data: Data, schema: Schema, reading: ReadOptions, rename: Mapping[str,
             notes.append(note(About.BY_POSITION))
     if not positions:
         wanted = quoted(column.name for column in schema.in_file)
-        raise InputError(f"The new rows have none of the training table's columns: {wanted}. Give them its header.")
-    return Aligned(raw, positions, tuple(notes))
+        lack = f"none of the training table's columns: {wanted}"
+        if len(raw.sheets) > 1:
+            raise InputError(
+                f"The sheet {quote(raw.options.sheet)} has {lack}. Choose from {quoted(raw.sheets)}.", "sheet"
+            )
+        raise InputError(f"The new rows have {lack}. Give them its header.")
+    return Aligned(raw, positions, (*notes, *_second_columns(raw, positions, schema)))
+
+
+def _second_columns(raw: RawTable, positions: dict[str, int], schema: Schema) -> Iterator[Note]:
+    """A join leaves two columns of one name, and the readers number the second."""
+    taken = set(positions.values())
+    spare = {_name_key(name): index for index, name in enumerate(raw.names) if index not in taken}
+    for name, first in positions.items() if spare else ():
+        second = spare.get(_name_key(f"{raw.names[first]}_2"))
+        if second is None or schema.by_name[name].role in ("ignore", "target"):
+            continue
+        if not raw.cells(first).array.equals(raw.cells(second).array):
+            yield note(About.SECOND_COLUMN, name, second=raw.names[second])
 
 
 def _by_name(names: list[str], schema: Schema) -> dict[str, int]:

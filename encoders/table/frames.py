@@ -24,6 +24,8 @@ def frame_columns(frame: Any) -> tuple[list[str], list[FrameColumn]]:
         frame = pd.DataFrame(frame)
     if isinstance(frame, pd.DataFrame):
         return [str(label) for label in frame.columns.tolist()], [column for _, column in frame.items()]
+    if isinstance(frame, pa.RecordBatch):
+        frame = pa.Table.from_batches([frame])
     table = frame if isinstance(frame, pa.Table) else _through_narwhals(frame)
     return table.column_names, table.columns
 
@@ -85,7 +87,7 @@ def _fit_a_float(numbers: pd.Series) -> bool:
 
 def _as_text(value: Any) -> str:
     if isinstance(value, list | tuple | np.ndarray):
-        return ITEM_SEPARATOR.join(map(_as_text, value))
+        return ITEM_SEPARATOR.join(_as_text(item) for item in value if pd.isna(item) is not True)
     if isinstance(value, set | frozenset):
         return ITEM_SEPARATOR.join(sorted(map(_as_text, value)))
     return number_name(value) if isinstance(value, float) else str(value)
@@ -108,10 +110,16 @@ def _plain(name: str, array: Any) -> Any:
         return pa.array(array.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s"), from_pandas=True)
     try:
         if types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
-            return pc.binary_join(array.cast(pa.list_(pa.string())), ITEM_SEPARATOR)
+            return _joined(array.cast(pa.list_(pa.string())))
         return array.cast(pa.string())
     except pa.ArrowException as error:
         raise InputError(
             f"The column {quote(name)} holds binary or nested data ({quote(kind)}), not text, numbers or dates. "
             "Leave it out, or turn it into text."
         ) from error
+
+
+def _joined(lists: Any) -> Any:
+    if pc.list_flatten(lists).null_count:  # Arrow's join makes a null of any list that holds one
+        return pa.array([None if items is None else _as_text(items) for items in lists.to_pylist()], pa.string())
+    return pc.binary_join(lists, ITEM_SEPARATOR)
