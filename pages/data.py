@@ -15,8 +15,8 @@ else:
         "Models need numbers, and there are dozens of ways to turn a category into numbers. "
         "Bring a table, see what each encoder does to it, and find out which one is worth using."
     )
-    choose_source()
     if "workspace" in st.session_state:  # an upload has failed
         from pages.parts import overview
 
         overview.unread_table(layout.workspace())
+    choose_source()

@@ -130,6 +130,7 @@ def test_a_version_number_does_not_settle_the_decimal_mark():
 def test_two_spellings_of_one_number_stay_apart_and_are_pointed_out():
     tagged, _ = open_table(FILES / "version_codes.csv", nominal=["version", "icd"])
     assert [len(feature.levels) for feature in tagged.dataset.features] == [5, 4]
+    assert tagged.table.frame(slice(2), ["version"])["version"].tolist() == ["1.1", "1.10"]
     assert "“1.1” / “1.10” and “1.2” / “1.20”" in said(tagged.notes)
     assert "spellings" not in said(open_table(FILES / "clean.csv", nominal=["amount"])[0].notes)
 

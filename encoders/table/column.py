@@ -1,7 +1,7 @@
 """A table after reading: each column typed, and held as codes into its distinct cells."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -35,6 +35,9 @@ class Levels:
     def counts(self) -> Ints:
         """Rows per level, then the missing rows."""
         return np.bincount(self.codes, minlength=len(self.names) + 1)
+
+    def array(self, rows: Ints | slice) -> Texts:
+        return pa.array([*self.names, None], pa.string()).take(self.codes[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,8 +182,11 @@ class Table:
         alike = [column for column in self if column.name.casefold() == name.strip().casefold()]
         return alike[0] if len(alike) == 1 else None
 
-    def frame(self, rows: Ints | slice = slice(None)) -> pd.DataFrame:
-        table = pa.table({column.name: column.array(rows) for column in self})
+    def frame(self, rows: Ints | slice = slice(None), as_levels: Collection[str] = ()) -> pd.DataFrame:
+        """The columns in `as_levels` keep their spelling even if they hold numbers."""
+        table = pa.table(
+            {each.name: each.levels.array(rows) if each.name in as_levels else each.array(rows) for each in self}
+        )
         return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
 
 

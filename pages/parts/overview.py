@@ -53,7 +53,7 @@ def loaded_table(space: Workspace) -> None:
     with rows:
         shown = min(_SHOWN_ROWS, _SHOWN_CELLS // len(table.columns), table.rows)
         st.dataframe(
-            space.kept("head", lambda: table.frame(slice(shown))),
+            space.kept("head", lambda: table.frame(slice(shown), tags.having("nominal", "ordinal"))),
             hide_index=True,
             height=min(353, 35 * shown + 38),
             placeholder="",
@@ -109,11 +109,11 @@ def _choices(space: Workspace) -> None:
             choice("Treat ?, NA, N/A and NULL as missing", reading.missing_placeholders, "missing_placeholders", places)
         if About.DOUBTFUL_MARK in kinds or reading.decimal:
             choice(
-                "Where it is open, the decimal mark is", reading.decimal, "decimal", {".": "A point", ",": "A comma"}
+                "In doubtful numbers, the decimal mark is", reading.decimal, "decimal", {".": "A point", ",": "A comma"}
             )
         if About.DOUBTFUL_DATES in kinds or reading.day_first is not None:
             orders = {True: "The day", False: "The month"}
-            choice("Where it is open, dates start with", reading.day_first, "day_first", orders)
+            choice("Doubtful dates start with", reading.day_first, "day_first", orders)
         if reading.merge_case != "none" and About.MERGED_SPELLINGS in kinds:
             st.button(
                 "Undo: keep spellings apart",
