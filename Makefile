@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test check bench docs
+.PHONY: run test check bench docs model
 
 run: .venv/installed
 	$(BIN)/encoder-lab $(if $(PORT),--port $(PORT))
@@ -17,6 +17,9 @@ check: .venv/installed-dev
 
 bench: .venv/installed-dev
 	@$(BIN)/python -m benchmarks $(ONLY)
+
+model: .venv/installed-dev
+	$(BIN)/python -c "import encoders; encoders.download_language_model()"
 
 docs: .venv/installed
 	$(BIN)/python -m encoders.present.reference > docs/encoders.md

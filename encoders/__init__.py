@@ -18,6 +18,7 @@ _HOMES = {
     "work.fitted": ("ChangedData", "FittedModel"),
     "work.prepared": ("prepare",),
     "transformer": ("TableEncoder",),
+    "methods.embedding": ("download_language_model",),
     "messages": ("InputError",),
     "table.options": ("ReadOptions",),
     "table.tags": ("Derivation", "Tags"),

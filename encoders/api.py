@@ -3,6 +3,7 @@
 Each function takes a path, or a pandas, Polars or Arrow table, and options named as the fields of `ReadOptions`,
 `Tags`, `Settings`, `Model`, `Split`, `LevelOptions` and `Judging`; also `nominal`, `ordinal`, `numeric`, `ignore`,
 and `settings` for a saved file. Whatever is not given is suggested. A `DataWarning` says when values were changed.
+`allow_download=True` agrees to fetching the language model from Hugging Face, if it is needed and absent.
 """
 
 from collections.abc import Callable
@@ -25,6 +26,7 @@ from encoders.table.reading import Data, file_bytes
 from encoders.table.tagging import TaggedTable
 from encoders.work.encoded import encode_table, whole_table_training
 from encoders.work.fitted import FittedModel, fit_model
+from encoders.work.language import read_names
 from encoders.work.model_file import model_from_bytes
 from encoders.work.opening import open_table, opening_notes
 from encoders.work.recipe import Recipe
@@ -47,10 +49,13 @@ def compare(
     *,
     jobs: int | None = None,
     cluster: str | None = None,
+    allow_download: bool = False,
     **options: Any,
 ) -> Analysis:
     """Train and score each encoder on the same splits. The result has a `table`, a `verdict` and `charts`."""
-    return analyse(*_open(data, target, options), jobs, cluster)
+    tagged, recipe = _open(data, target, options)
+    read_names(tagged.dataset, recipe.settings, recipe.settings.encoders, allow_download=allow_download)
+    return analyse(tagged, recipe, jobs, cluster)
 
 
 def compare_across(
@@ -59,10 +64,12 @@ def compare_across(
     across: Varied = "models",
     *,
     jobs: int | None = None,
+    allow_download: bool = False,
     **options: Any,
 ) -> dict[str, Analysis]:
     """One comparison for each model, or for each scaling."""
     tagged, recipe = _open(data, target, options)
+    read_names(tagged.dataset, recipe.settings, recipe.settings.encoders, allow_download=allow_download)
     varied = variations(recipe.settings, across, tagged.dataset.labelled.task)
     return {title: analyse(tagged, replace(recipe, settings=settings), jobs) for title, settings in varied.items()}
 
@@ -87,10 +94,12 @@ def encode(
     *,
     apply_to: Data | None = None,
     keep_ignored: bool = False,
+    allow_download: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
     """The encoded table, unscaled; or `apply_to`, through the schema and the codebooks of `data`."""
     tagged, recipe = _open(data, target, options | {"guess_target": False})
+    read_names(tagged.dataset, recipe.settings, [encoder], allow_download=allow_download)
     encoded = encode_table(tagged, recipe.settings, encoder, keep_ignored)
     warn(encoded.notes)
     if apply_to is not None:
@@ -100,9 +109,12 @@ def encode(
     return frame.set_axis(source.index) if isinstance(source, pd.DataFrame) else frame
 
 
-def fit(data: Data, target: str | None = None, encoder: str = "one_hot", **options: Any) -> FittedModel:
+def fit(
+    data: Data, target: str | None = None, encoder: str = "one_hot", *, allow_download: bool = False, **options: Any
+) -> FittedModel:
     """Train one encoder or mix and a model on every row. The result can `predict`, `check` and `save`."""
     tagged, recipe = _open(data, target, options)
+    read_names(tagged.dataset, recipe.settings, [encoder], allow_download=allow_download)
     model = fit_model(tagged, recipe, encoder)
     return replace(model, notes=tuple(dict.fromkeys([*opening_notes(tagged), *model.notes])))
 

@@ -12,6 +12,7 @@ from encoders.table.tags import Derivation, DerivationKind, Task
 
 # The library's messages name an option, never a flag.
 _FLAGS = {"separator": "--sep", "day_first": "--dates", "accept_changes": "--map, --rename or --accept-changes"}
+_DOWNLOAD_HELP = "fetch the language model from Hugging Face if it is needed and absent (23 MB by default)"
 
 
 def with_flag(message: str, option: str | None) -> str:
@@ -224,6 +225,7 @@ def _add_encoding_options(parser: argparse.ArgumentParser) -> None:
     add("--fill-missing", action="store_true", help="missing cells take the most frequent level")
     add("--no-cross-fit", dest="cross_fit", action="store_false", help="let training rows see their own label")
     add("--seed", type=int, help="(0)")
+    add("--allow-download", action="store_true", help=_DOWNLOAD_HELP)
 
 
 def _add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -297,6 +299,7 @@ def _add_prediction_options(parser: argparse.ArgumentParser) -> None:
     add("--output", metavar="OUT.csv|parquet", help="(CSV on standard output)")
     add("--map", action="append", metavar="COLUMN:NEW=KNOWN", help="read a new spelling as a known level; repeatable")
     add("--rename", action="append", metavar="NEW=KNOWN", help="read a renamed column as a known one; repeatable")
+    add("--allow-download", action="store_true", help=_DOWNLOAD_HELP)
     add("--accept-changes", action="store_true", help="predict even if a column is missing or many rows have changed")
     _add_reading_options(parser)
 
@@ -310,6 +313,13 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--port", type=int, metavar="N", help="the dashboard's port (8501)")
     top.add_argument("--max-upload", type=int, metavar="MB", help="the dashboard's upload limit (200)")
     top.add_argument("--cluster", metavar="ADDRESS", help="send the dashboard's fits to this Dask scheduler")
+    top.add_argument(
+        "--language-model",
+        dest="language_models",
+        action="append",
+        metavar="NAME|FOLDER",
+        help="offer the dashboard's visitors this language model too",
+    )
     commands = top.add_subparsers(dest="command", metavar="COMMAND")
     for name, about in {
         "inspect": "show how the file was read, and the suggested tags",

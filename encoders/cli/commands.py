@@ -9,6 +9,7 @@ import pandas as pd
 
 from encoders.api import analyse
 from encoders.cli import records
+from encoders.cli.arguments import with_flag
 from encoders.cli.output import (
     check_outputs,
     print_json,
@@ -30,6 +31,7 @@ from encoders.table.new_rows import read_new_rows
 from encoders.table.tagging import TaggedTable
 from encoders.work.encoded import encode_table, whole_table_training
 from encoders.work.fitted import fit_model
+from encoders.work.language import read_names
 from encoders.work.model_file import ONLY_LINEAR, model_bytes
 from encoders.work.opening import open_table, opening_notes
 from encoders.work.recipe import Recipe
@@ -49,6 +51,8 @@ _FLAGS = (
     "cluster",
     "port",
     "max_upload",
+    "language_models",
+    "allow_download",
 )
 
 
@@ -64,9 +68,25 @@ def run(command: str, options: dict[str, Any]) -> None:
     if "mix" in options and command == "compare":
         options["encoders"] = [*options.get("encoders", ["quick"]), "my_mix"]
     tagged, recipe = open_table(guess_target=command != "encode", **options)
+    skipped = read_names(
+        tagged.dataset,
+        recipe.settings,
+        _encoders_used(command, recipe, flags),
+        allow_download="allow_download" in flags,
+    )
     _COMMANDS[command](tagged, recipe, flags)
+    if skipped:
+        tell([with_flag(str(skipped), skipped.option)])
     if command != "inspect":  # last, so that a refusal is the only line on standard error
         tell(opening_notes(tagged))
+
+
+def _encoders_used(command: str, recipe: Recipe, flags: Flags) -> tuple[str, ...]:
+    if command == "compare":
+        return recipe.settings.encoders
+    if "encoder" in flags:
+        return (flags["encoder"],)
+    return ("my_mix",) if flags["mixed"] else ()
 
 
 def _inspect(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:

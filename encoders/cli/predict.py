@@ -11,6 +11,7 @@ from encoders.table.options import ReadOptions
 from encoders.table.reading import file_bytes
 from encoders.table.schema import Schema
 from encoders.work.fitted import ChangedData
+from encoders.work.language import download_for
 from encoders.work.model_file import model_from_bytes
 
 
@@ -18,6 +19,8 @@ def predict(options: dict[str, Any]) -> None:
     model_path, data, output = options.pop("model"), options.pop("data"), options.pop("output", None)
     check_outputs([output] if output else [], [model_path, data])
     model = model_from_bytes(file_bytes(model_path))
+    if options.pop("allow_download", False):
+        download_for(model.preparation.encoding)
     levels = _level_mapping(options.pop("map", ()), model.schema)
     names = dict(_new_and_known(text, model.schema.by_name, "NEW=KNOWN") for text in options.pop("rename", ()))
     accepted = options.pop("accept_changes", False)

@@ -29,8 +29,14 @@ class Parameter:
     default: Value
     bounds: tuple[float, float] | None = None
     choices: tuple[str, ...] = ()
+    check_text: Callable[[str], None] | None = None  # for free text; it raises if the text may not be used
 
     def checked(self, value: Value) -> Value:
+        if self.check_text:
+            if not isinstance(value, str) or not value.strip():
+                raise InputError(f"{self.title} must be a name.")
+            self.check_text(value)
+            return value
         if self.bounds:
             low, high = self.bounds
             if isinstance(value, int | type(self.default)) and low <= float(value) <= high:
@@ -62,6 +68,7 @@ class Encoder:
     needs_other_columns: bool = False
     sparse: bool = False
     slow: bool = False
+    needs: str = ""  # beyond the usual installation
 
     @property
     def summary(self) -> str:

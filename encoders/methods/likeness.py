@@ -67,7 +67,7 @@ ENTRIES = (
     ),
     Encoder(
         "gap",
-        "Topics (GaP)",
+        "GaP topics",
         "text",
         gap,
         idea="Runs of characters that occur together form topics, and a name becomes the amount of each that it holds. "

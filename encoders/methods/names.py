@@ -11,6 +11,8 @@ import pandas as pd
 from scipy import sparse
 
 from encoders.arrays import Floats, Matrix
+from encoders.messages import InputError, quote
+from encoders.methods.embedding import load_model
 from encoders.methods.library import fitted_on
 
 HashMethod = Literal["md5", "sha1", "sha224", "sha256", "sha512", "blake2b"]
@@ -138,7 +140,29 @@ class Topics:
         return amounts / self.scale
 
 
-NameReader = Hashed | MinHashed | ItemFlags | NGramVectors | Similarities | Topics
+@dataclass(frozen=True)
+class Meanings:
+    """A language model's vectors, or their parts along some directions; and then flags, if any."""
+
+    model: str
+    digest: str
+    directions: list[list[float]] | None
+    flagged: tuple[str, ...]
+
+    def __call__(self, names: Sequence[str]) -> Floats:
+        model = load_model(self.model)
+        if model.digest != self.digest:
+            raise InputError(f"The language model {quote(self.model)} has changed since this was fitted. Fit it again.")
+        return self.from_vectors(names, model.embed(names).astype(float))
+
+    def from_vectors(self, names: Sequence[str], vectors: Floats) -> Floats:
+        if self.directions is not None:
+            vectors = vectors @ np.reshape(self.directions, (-1, vectors.shape[1])).T
+        flags = pd.Index(self.flagged).get_indexer(pd.Index(names))[:, None] == np.arange(len(self.flagged))
+        return np.hstack([vectors, flags])
+
+
+NameReader = Hashed | MinHashed | ItemFlags | NGramVectors | Similarities | Topics | Meanings
 READERS: dict[str, type[NameReader]] = {
     "hashed": Hashed,
     "min_hashed": MinHashed,
@@ -146,4 +170,5 @@ READERS: dict[str, type[NameReader]] = {
     "n_grams": NGramVectors,
     "similarities": Similarities,
     "topics": Topics,
+    "meanings": Meanings,
 }

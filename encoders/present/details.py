@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from encoders.arrays import Floats, Ints
+from encoders.arrays import Floats
 from encoders.experiment.comparison import Result
 from encoders.experiment.metrics import THRESHOLDS, Metric, metrics_for
 from encoders.insight.verdict import Verdict
-from encoders.methods.codebook import Codebook
 
 
 def curves(result: Result, output: int = 0) -> pd.DataFrame:
@@ -58,24 +57,3 @@ def metric_grid(verdict: Verdict) -> pd.DataFrame:
         }
         parts.append(pd.DataFrame(cells))
     return pd.concat(parts)
-
-
-def map_places(book: Codebook, codes: Ints) -> Floats:
-    """The levels' vectors along their two principal directions."""
-    vectors = book.table(codes)
-    left, sizes, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
-    return np.pad(left * sizes, [(0, 0), (0, 2)])[:, :2]
-
-
-def nearest_levels(book: Codebook, codes: Ints, count: int = 3) -> list[list[str]]:
-    """For each of these levels, the closest among all levels with training rows."""
-    known = np.flatnonzero(book.counts[book.row_of[:-2]] > 0)
-    vectors = book.values[book.row_of[known]]
-    lengths, found = (vectors**2).sum(axis=1), []
-    for code, vector in zip(codes, book.table(codes), strict=True):
-        distances = lengths - 2 * (vectors @ vector)
-        near = np.argpartition(distances, min(count, len(known) - 1))[: count + 1]
-        found.append(
-            [book.levels[other] for other in known[near[np.argsort(distances[near])]] if other != code][:count]
-        )
-    return found

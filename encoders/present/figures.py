@@ -16,6 +16,7 @@ from encoders.present.colours import ACCENT, FAMILY_COLOURS, MUTED
 from encoders.present.details import confusion, curves
 
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+_LONGEST_NAME = 22
 
 
 def _plain(text: str) -> str:
@@ -132,6 +133,41 @@ def score_against_cost(verdict: Verdict, by_time: bool) -> go.Figure:
     return figure.update_xaxes(type="log", minorloglabels="complete")
 
 
+def _shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
+
+
+def _with_room(places: Floats, names: Sequence[str]) -> list[int]:
+    """The dots whose names can be written without covering an earlier one's. A map is about 55 letters by 14 lines."""
+    at = places / np.maximum(np.ptp(places, axis=0), 1e-12) * [55, 14]
+    halves = np.array([len(_shortened(name)) / 2 + 1 for name in names])
+    kept: list[int] = []
+    for dot in range(len(names)):
+        across, down = np.abs(at[kept] - at[dot]).T
+        if not np.any((across < halves[kept] + halves[dot]) & (down < 1)):
+            kept.append(dot)
+    return kept
+
+
+def mark_new_level(figure: go.Figure, name: str, place: Floats, neighbours: Floats) -> None:
+    """A star on a map of levels, with a line to each neighbour."""
+    x, y = place
+    for other_x, other_y in neighbours:
+        figure.add_scatter(
+            x=[x, other_x],
+            y=[y, other_y],
+            mode="lines",
+            line={"color": FAMILY_COLOURS["text"], "width": 1.5},
+            hoverinfo="skip",
+        )
+    star = {"symbol": "star", "size": 20, "color": FAMILY_COLOURS["text"], "line": {"width": 1, "color": "white"}}
+    figure.add_scatter(x=[x], y=[y], mode="markers", marker=star, hoverinfo="skip")
+    label = f"<b>{_plain(_shortened(name))}</b>"
+    figure.add_annotation(
+        x=x, y=y, text=label, yshift=-22, showarrow=False, bgcolor=FAMILY_COLOURS["text"], font_color="white"
+    )
+
+
 def level_map(places: Floats, levels: pd.DataFrame, target_label: str | None) -> go.Figure:
     """`levels` is a level table, in the order of `places`."""
     marker = {
@@ -147,11 +183,20 @@ def level_map(places: Floats, levels: pd.DataFrame, target_label: str | None) ->
         y=places[:, 1],
         text=[_plain(level) for level in levels["Level"]],
         customdata=levels["Rows"],
-        mode="markers+text" if len(levels) <= 12 else "markers",
-        textposition="top center",
+        mode="markers",
         marker=marker,
         cliponaxis=False,
         hovertemplate="%{text}<br>%{customdata:,} rows<extra></extra>",
     )
-    figure = _figure("Main direction", "Second direction", [dots])
+    named = _with_room(places, levels["Level"].tolist())
+    names = go.Scatter(
+        x=places[named, 0],
+        y=places[named, 1],
+        text=[_plain(_shortened(level)) for level in levels["Level"].iloc[named]],
+        mode="text",
+        textposition="top center",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    figure = _figure("Main direction", "Second direction", [dots, names]).update_layout(showlegend=False)
     return figure.update_xaxes(showticklabels=False).update_yaxes(showticklabels=False)

@@ -14,6 +14,8 @@ Encoders that use the target make one column per class of a multiclass target, e
 
 
 def _parameter(parameter: Parameter) -> str:
+    if parameter.check_text:
+        return f"`{parameter.name}` (a name on Hugging Face, or a folder; default `{parameter.default}`)"
     allowed = " to ".join(map(str, parameter.bounds or ())) or ", ".join(map(repr, parameter.choices)) or "true, false"
     return f"`{parameter.name}` ({allowed.replace('|', '&#124;')}; default {str(parameter.default).lower()})"
 
@@ -25,7 +27,7 @@ def _section(entry: Encoder) -> str:
         "Avoid it for": entry.avoid,
         "Parameters": ", ".join(map(_parameter, entry.parameters)),
         "Targets": ", ".join(entry.tasks) if entry.uses_target else "",
-        "Needs": "at least two categorical columns" if entry.needs_other_columns else "",
+        "Needs": "at least two categorical columns" if entry.needs_other_columns else entry.needs,
         "Speed": "slow on large tables" if entry.slow else "",
     }
     listed = "\n".join(f"- **{name}:** {fact}" for name, fact in facts.items() if fact)

@@ -10,7 +10,7 @@ from encoders.work.recipe import Recipe
 _TEMPLATE = '''\
 """Rebuilds a pipeline from Encoder Lab, scores it on the same splits, and predicts new rows.
 
-Install:  pip install .    in a copy of Encoder Lab; that brings pandas and scikit-learn too
+Install:  pip install .    in a copy of Encoder Lab; that brings pandas and scikit-learn too{extra}
 Run:      python SCRIPT [FILE [NEW_FILE]]
 """
 
@@ -41,6 +41,8 @@ pipeline{final}.fit(data.X, data.y, **params)
 if len(sys.argv) > 2:
     np.savetxt(sys.stdout, pipeline.{predict}, fmt="%.10g", delimiter=",")
 '''
+_LANGUAGE_MODEL = """
+          pip install ".[language]", and fetch the model once with encoders.download_language_model"""
 _PREDICT = {
     "binary": "predict_proba(sys.argv[2])[:, 1]",
     "multiclass": "predict_proba(sys.argv[2])",
@@ -89,6 +91,7 @@ def script(file: str, recipe: Recipe, encoder: str) -> str:
     metric, threshold = metric_named(task, recipe.judging.metric), recipe.judging.threshold
     return _TEMPLATE.format(
         names=", ".join(sorted(used)),
+        extra=_LANGUAGE_MODEL if "language_model" in within else "",
         file=repr(file),
         encoder=", ".join(arguments),
         estimator=estimator,

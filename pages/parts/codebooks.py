@@ -7,15 +7,19 @@ import streamlit as st
 from encoders.arrays import Ints
 from encoders.messages import NotApplicable, counted
 from encoders.methods.codebook import Codebook
+from encoders.methods.embedding import obstacle
 from encoders.methods.entry import Encoder
+from encoders.methods.meaning import LANGUAGE_MODEL, chosen_model
 from encoders.methods.mix import fit_column
 from encoders.methods.training import Training
-from encoders.present import column_charts, details, tables
+from encoders.present import column_charts, tables
 from encoders.present.column_charts import short
-from pages.parts import layout, text, widgets
+from encoders.work.language import within_memory
+from pages.parts import language, layout, text, widgets
+from pages.parts.level_map import level_map
 from pages.parts.workspace import Workspace
 
-_MOST_COLUMNS, _MAPPED_LEVELS = 10, 300
+_MOST_COLUMNS = 10
 
 
 def card_title(entry: Encoder, about: str) -> None:
@@ -34,7 +38,14 @@ def codebook_card(
         settings.levels,
         settings.seed,
     )
+    if entry is LANGUAGE_MODEL and obstacle(model := chosen_model(settings.parameters)):
+        card_title(entry, "skipped")
+        language.offer(model, "preview")
+        widgets.parameter_controls(space, entry)
+        return None
     try:
+        if entry is LANGUAGE_MODEL:
+            language.read_names(within_memory([training.dataset.feature(name)]), model)
         with st.spinner(f"Fitting {entry.title}"):
             book = space.kept(key, lambda: fit_column(training, (name,), entry.id, settings.parameters))
     except NotApplicable as reason:
@@ -43,7 +54,10 @@ def codebook_card(
         return None
     card_title(entry, f"{counted(book.width, 'column')} wide")
     text.caption(entry.summary)
-    if book.width:
+    map_comes_first = entry is LANGUAGE_MODEL and book.width > 1  # its numbers say nothing one by one
+    if map_comes_first:
+        level_map(training.dataset, book, levels, window)
+    elif book.width:
         most = _MOST_COLUMNS - 3 * layout.presenting()
         widgets.chart(column_charts.codebook_heatmap(book, window, most), f"Codebook of {entry.title}")
         if book.width > most:
@@ -55,8 +69,13 @@ def codebook_card(
             widgets.parameter_controls(space, entry)
     if entry.id == "woe":
         _evidence(training, name, entry.settled(settings.parameters.get("woe", {}))["smoothing"])
-    if entry.family in ("learned", "text") and book.width > 1:
-        _vectors(training, book, levels, window)
+    if "network" in book.details:
+        _training_curve(book)
+    if entry.family in ("learned", "text") and book.width > 1 and not map_comes_first:
+        shown = st.expander("Map of the levels, and nearest neighbours", key=f"map_{book.encoder}", on_change="rerun")
+        if shown.open:
+            with shown:
+                level_map(training.dataset, book, levels, window)
     return book
 
 
@@ -70,38 +89,16 @@ def _evidence(training: Training, name: str, smoothing: float) -> None:
         widgets.table(table.nlargest(200, "Rows").sort_index(), {"Event rate": "percent"}, most_rows=8)
 
 
-def _vectors(training: Training, book: Codebook, levels: pd.DataFrame, window: Ints) -> None:
-    from encoders.present.figures import level_map
-
-    if "network" in book.details:
-        network = book.details["network"].network
-        curve = pd.DataFrame(network.curve, columns=["Training rows", "Held-back rows"]).assign(
-            x=lambda frame: frame.index + 1
+def _training_curve(book: Codebook) -> None:
+    network = book.details["network"].network
+    curve = pd.DataFrame(network.curve, columns=["Training rows", "Held-back rows"]).assign(
+        x=lambda frame: frame.index + 1
+    )
+    with st.expander(f"Training curve: epoch {network.best_epoch} was kept"):
+        drawn = column_charts.lines(
+            curve.melt("x", var_name="line", value_name="y"), "Epoch", "Loss", mark=network.best_epoch
         )
-        with st.expander(f"Training curve: epoch {network.best_epoch} was kept"):
-            drawn = column_charts.lines(
-                curve.melt("x", var_name="line", value_name="y"), "Epoch", "Loss", mark=network.best_epoch
-            )
-            widgets.chart(drawn, "Training curve")
-    shown = st.expander("Map of the levels, and nearest neighbours", key=f"map_{book.encoder}", on_change="rerun")
-    if shown.open:
-        mapped = levels.nlargest(_MAPPED_LEVELS if book.width <= 2_000 else 30, "Rows")
-        label = tables.target_label(training.dataset) if training.dataset.target else None
-        with shown:
-            widgets.figure(
-                level_map(details.map_places(book, mapped.index.to_numpy()), mapped, label),
-                "Map of the levels",
-            )
-            st.caption(f"The {len(mapped)} most frequent levels. Larger dots have more rows.")
-            near = details.nearest_levels(book, window)
-            widgets.table(
-                pd.DataFrame(
-                    {
-                        "Level": [book.levels[code] for code in window],
-                        "Nearest": [",  ".join(each) for each in near],
-                    }
-                )
-            )
+        widgets.chart(drawn, "Training curve")
 
 
 def row_texts(book: Codebook, codes: Ints, rows: Ints) -> list[str]:

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from encoders.methods.catalogue import CATALOGUE
+from encoders.methods.embedding import offered_models
 from encoders.methods.entry import FAMILIES, Encoder, Value
 from encoders.present.colours import FAMILY_COLOURS, INK
 from pages.parts import layout
@@ -87,6 +88,9 @@ def parameter_controls(space: Workspace, entry: Encoder, prefixed: bool = False)
             low, high = map(type(parameter.default), parameter.bounds)
             step = 1 if isinstance(parameter.default, int) else 0.05 if parameter.bounds[1] <= 1 else 0.1
             bound(st.slider, *shown, min_value=low, max_value=high, step=step, format="%g")
+        elif parameter.check_text:
+            more = "Whoever starts the server can offer others, or a folder: `encoder-lab --language-model NAME`."
+            bound(st.selectbox, *shown, options=offered_models() or [settled[parameter.name]], help=more)
         elif parameter.choices:
             bound(
                 st.selectbox,

@@ -6,7 +6,16 @@ import numpy as np
 import pandas as pd
 
 from encoders.lessons.arithmetic.row import Account, Row, first_terms, number, numbers
-from encoders.methods.names import NGramVectors, Topics, items_in, ngram_counter, numbered_runs, short_run_counter
+from encoders.methods.embedding import load_model
+from encoders.methods.names import (
+    Meanings,
+    NGramVectors,
+    Topics,
+    items_in,
+    ngram_counter,
+    numbered_runs,
+    short_run_counter,
+)
 
 _SHOWN_PRODUCTS = 3
 
@@ -82,6 +91,29 @@ def _gap(row: Row) -> list[str]:
     ]
 
 
+def _language_model(row: Row) -> list[str]:
+    reader = row.book.from_names
+    assert isinstance(reader, Meanings)
+    if reader.directions == []:
+        return [f"One level leaves no direction to keep. Its flag: {numbers(row.values)}"]
+    tokens = load_model(reader.model).token_vectors(row.level)
+    mean = tokens.mean(axis=0)
+    others = zip(row.column.names, row.book.table(row.column.members), strict=True)
+    gaps = sorted((np.linalg.norm(values - row.values), other) for other, values in others if other != row.level)
+    distances = ", ".join(f"{other} {number(gap)}" for gap, other in gaps[:5]) or "there is no other level"
+    steps = [
+        f"The model cuts {row.level} into {len(tokens)} tokens, two of which mark its start and end, "
+        f"and gives each {len(mean)} numbers.",
+        f"Their mean is scaled to length 1. Distances: {distances}.",
+    ]
+    if reader.directions is None:
+        first = f"({' + '.join(map(number, tokens[:, 0]))}) / {len(tokens)} / {number(np.linalg.norm(mean))}"
+        return [*steps, f"First value, the tokens' mean over its length: {first}"]
+    parts = sorted(mean / np.linalg.norm(mean) * reader.directions[0], key=abs, reverse=True)
+    shown = " + ".join(map(number, [*parts[:_SHOWN_PRODUCTS], sum(parts[_SHOWN_PRODUCTS:])]))
+    return [*steps, f"First value, along the levels' main direction; the largest products, then the rest: {shown}"]
+
+
 def _multi_hot(row: Row) -> list[str]:
     held = items_in(row.level, row.book.details["separator"])
     return [
@@ -98,4 +130,5 @@ ACCOUNTS: dict[str, Account] = {
     "multi_hot": _multi_hot,
     "similarity": _similarity,
     "gap": _gap,
+    "language_model": _language_model,
 }

@@ -1,0 +1,175 @@
+"""Find, fetch and run a pretrained sentence model. Only `download_language_model` touches the network."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from encoders.arrays import Floats
+from encoders.messages import InputError, NotApplicable, quote, quoted
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+OFFERED = "ENCODER_LAB_LANGUAGE_MODELS"  # where it is set, only these models and the default may be named
+_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")  # the first found
+_TOKENIZER = "tokenizer.json"
+_MOST_TOKENS = 128
+
+
+class NotDownloaded(NotApplicable):
+    def __init__(self, message: str, option: str | None = "allow_download") -> None:
+        super().__init__(message, option)
+
+
+def offered_models() -> tuple[str, ...] | None:
+    """What visitors of a dashboard may choose from. Elsewhere it is None, and any model may be named."""
+    if OFFERED not in os.environ:
+        return None
+    return tuple(dict.fromkeys([DEFAULT_MODEL, *filter(None, map(str.strip, os.environ[OFFERED].split(",")))]))
+
+
+def require_offered(model: str) -> None:
+    offered = offered_models()
+    if offered is not None and model not in offered:
+        raise NotApplicable(
+            f"This server offers the language model {quoted(offered)}, and not {quote(model)}. "
+            "Whoever starts the server can add others."
+        )
+
+
+def download_size(model: str) -> str:
+    return "23 MB, once" if model == DEFAULT_MODEL else "once"
+
+
+def obstacle(model: str) -> NotApplicable | None:
+    """Why this model cannot be used now, if so."""
+    try:
+        _files(model)
+    except NotApplicable as reason:
+        return reason
+    return None
+
+
+def _files(model: str) -> tuple[Path, Path]:
+    """The weights and the tokenizer, from a folder or from an earlier download."""
+    require_offered(model)  # before anything on the disk is looked at
+    if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
+        raise NotApplicable('It needs an optional extra. In a copy of Encoder Lab, run: pip install ".[language]"')
+    folder = Path(os.path.expanduser(model))
+    is_folder = os.path.isdir(folder)
+    found = {name: folder / name if is_folder else _downloaded(model, name) for name in (*_WEIGHTS, _TOKENIZER)}
+    present = {name: path for name, path in found.items() if path and path.is_file()}
+    weights = next((present[name] for name in _WEIGHTS if name in present), None)
+    if weights and _TOKENIZER in present:
+        return weights, present[_TOKENIZER]
+    if is_folder:
+        raise NotApplicable(f"The folder {quote(model)} must hold {_TOKENIZER}, and model.onnx or onnx/model.onnx.")
+    raise NotDownloaded(
+        f"The language model {quote(model)} is not on this machine. "
+        f"Name a folder that holds it, or allow its download from Hugging Face ({download_size(model)})."
+    )
+
+
+def _hub() -> Any:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    import huggingface_hub
+    from huggingface_hub import constants
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # the variable comes too late if the caller imported the hub first
+    return huggingface_hub
+
+
+def _downloaded(model: str, file: str) -> Path | None:
+    hub = _hub()
+    try:
+        path = hub.try_to_load_from_cache(model, file)
+    except hub.errors.HFValidationError as error:
+        raise NotApplicable(f"{quote(model)} is neither a folder nor the name of a model on Hugging Face.") from error
+    return Path(path) if isinstance(path, str) else None
+
+
+def download_language_model(model: str = DEFAULT_MODEL) -> None:
+    """Fetch a model for the `language_model` encoder from Hugging Face, unless it is on this machine already.
+
+    Calling this is the agreement to download. The request names the model's files, and holds nothing of any table.
+
+    Parameters
+    ----------
+    model : str, default="Xenova/all-MiniLM-L6-v2"
+        A sentence model on the hub that has ONNX weights and a `tokenizer.json`. The default takes 23 MB.
+    """
+    reason = obstacle(model)
+    if reason is None:
+        return
+    if not isinstance(reason, NotDownloaded):
+        raise reason
+    hub = _hub()
+    try:
+        hub.hf_hub_download(model, _TOKENIZER)
+        for name in _WEIGHTS:
+            try:
+                hub.hf_hub_download(model, name)
+                return
+            except hub.errors.RemoteEntryNotFoundError:
+                continue  # models keep their weights under different names
+    except (OSError, hub.errors.HTTPError) as error:
+        raise InputError(
+            f"{quote(model)} could not be downloaded from Hugging Face ({type(error).__name__}). "
+            "Check the name and the connection, or name a folder that holds the model."
+        ) from error
+    raise InputError(f"{quote(model)} has no ONNX weights. Choose a model that has the file onnx/model.onnx.")
+
+
+@dataclass(frozen=True, eq=False)
+class SentenceModel:
+    name: str
+    digest: str  # of the weights, so that a saved model notices other ones
+    tokenizer: Any
+    session: Any
+
+    def embed(self, names: Sequence[str]) -> Floats:
+        """The mean of each name's token vectors, at length 1.
+
+        Names go in one by one. A quantised model scales its numbers per batch, so in a batch a name's vector
+        would depend on the other names, those of held-out rows included.
+        """
+        vectors = np.array([self.token_vectors(name).mean(axis=0) for name in names])
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def token_vectors(self, name: str) -> Floats:
+        ids = np.array([self.tokenizer.encode(name).ids], dtype=np.int64)
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return self.session.run(None, {each.name: given[each.name] for each in self.session.get_inputs()})[0][0]
+
+
+def load_model(model: str) -> SentenceModel:
+    return _load(model, *_files(model))
+
+
+@lru_cache(maxsize=1)
+def _load(name: str, weights: Path, tokenizer_file: Path) -> SentenceModel:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # ONNX Runtime reports to its makers unless this is set before it starts
+    import onnxruntime
+    from tokenizers import Tokenizer, Truncation
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # a name is too short to share out
+    try:
+        tokenizer = Tokenizer.from_file(tokenizer_file)
+        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MOST_TOKENS)
+        session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        with weights.open("rb") as file:
+            model = SentenceModel(name, hashlib.file_digest(file, "sha256").hexdigest(), tokenizer.compile(), session)
+        model.embed(["trial"])
+    except Exception as error:  # ONNX Runtime's errors share no narrower base
+        raise NotApplicable(
+            f"{quote(name)} is damaged, or is no model that gives a vector for each token ({type(error).__name__}). "
+            "Get it again, or choose another."
+        ) from error
+    return model

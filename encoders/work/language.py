@@ -1,0 +1,69 @@
+"""Get the language model ready before a table's work is shared out, so that no fold or worker embeds a name again."""
+
+from collections.abc import Callable, Iterable
+
+from encoders.experiment.settings import Settings
+from encoders.insight.candidates import SIGNIFICANT
+from encoders.messages import NotApplicable
+from encoders.methods.catalogue import expand
+from encoders.methods.codebook import Encoding
+from encoders.methods.embedding import download_language_model
+from encoders.methods.meaning import DEFAULT_WIDTH, LANGUAGE_MODEL, chosen_model, holds_words
+from encoders.methods.mix import MOST_CODEBOOK_CELLS
+from encoders.methods.name_vectors import embed_columns
+from encoders.methods.names import Meanings
+from encoders.table.dataset import Dataset, Feature
+
+
+def is_asked_for(settings: Settings, encoders: Iterable[str]) -> bool:
+    """The best mix does not count: it only tries a model that is at hand."""
+    names = {name.removeprefix(SIGNIFICANT) for name in expand(encoders)}
+    return LANGUAGE_MODEL.id in names or ("my_mix" in names and LANGUAGE_MODEL.id in settings.mix.values())
+
+
+def columns_to_embed(dataset: Dataset, settings: Settings, encoders: Iterable[str]) -> list[Feature]:
+    names = {name.removeprefix(SIGNIFICANT) for name in expand(encoders)}
+    if LANGUAGE_MODEL.id in names and (every := within_memory(list(dataset.features))):
+        return every
+    return within_memory(
+        [
+            feature
+            for feature in dataset.features
+            if ("my_mix" in names and settings.mix.get(feature.name) == LANGUAGE_MODEL.id)
+            or ("best_mix" in names and holds_words(feature))
+        ]
+    )
+
+
+def within_memory(columns: list[Feature]) -> list[Feature]:
+    """All of them, or none if the encoder is going to be skipped for their size."""
+    return columns if sum(len(each.levels) for each in columns) * DEFAULT_WIDTH <= MOST_CODEBOOK_CELLS else []
+
+
+def read_names(
+    dataset: Dataset,
+    settings: Settings,
+    encoders: Iterable[str],
+    *,
+    allow_download: bool = False,
+    report: Callable[[float], None] = lambda _: None,
+) -> NotApplicable | None:
+    """Embed the names that these encoders will need. Returns why an encoder that was asked for will be skipped."""
+    encoders, model = tuple(encoders), chosen_model(settings.parameters)
+    columns, asked = columns_to_embed(dataset, settings, encoders), is_asked_for(settings, encoders)
+    if not columns and not asked:
+        return None
+    if allow_download:
+        download_language_model(model)
+    try:
+        embed_columns(columns, model, report)
+    except NotApplicable as reason:  # the other encoders go on
+        return reason if asked else None
+    return None
+
+
+def download_for(encoding: Encoding) -> None:
+    """A saved encoding needs its language model only for names that it has not met."""
+    for book in encoding.codebooks:
+        if isinstance(book.from_names, Meanings):
+            download_language_model(book.from_names.model)
