@@ -131,3 +131,18 @@ def test_a_plain_table_loses_no_row(seed, rows, order, gaps):
     frame = shop(rows, seed=seed, gaps=gaps)[order].dropna(thresh=2)
     table = read_text(frame.to_csv(index=False))
     assert (table.rows, list(table.columns)) == (len(frame), order)
+
+
+def test_tick_boxes_repeat_their_name_as_their_value():
+    header = "Respondent ID,Age,Which do you own?,,,Region,Why?\n,Response,Bike,Car,Boat,Response,Open-Ended Response\n"
+    rows = [
+        [f"{9000 - 7 * row}", ["18-29", "30-44"][row % 2]]
+        + [name if row % every else "" for name, every in (("Bike", 2), ("Car", 3), ("Boat", 5))]
+        + [["North", "South", "East"][row % 3], "" if row % 4 else "habit"]
+        for row in range(30)
+    ]
+    first, second = (File("t.csv", (header + "\n".join(map(",".join, part))).encode()) for part in (rows, rows[:2]))
+    table = read_table(first)
+    assert (table.rows, table["Which do you own?: Car"].missing) == (30, 10)
+    whole = encoders.encode(first, "one_hot")
+    pd.testing.assert_frame_equal(encoders.encode(first, "one_hot", apply_to=second), whole[:2], check_dtype=False)

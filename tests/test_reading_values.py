@@ -173,3 +173,8 @@ def test_a_saved_model_remembers_that_placeholders_are_missing(tmp_path):
     model = encoders.load(tmp_path / "model.json")
     empty, seen, never_seen, cook = model.predict(new, accept_changes=True)["probability"]
     assert empty == seen == never_seen != cook
+
+
+@pytest.mark.parametrize(("name", "kind"), [("day", "date"), ("Datum", "date"), ("cost per day", "number")])
+def test_day_numbers_are_dates_under_a_dates_name(name, kind):
+    assert read_text(f"{name},c\n45294,a\n45303,b\n")[name].kind == kind

@@ -57,7 +57,9 @@ def parse_dates(texts: Texts, day_first: bool) -> Floats:
 def are_serial_days(name: str, values: Floats) -> bool:
     """A column called a date that holds a spreadsheet's day numbers (1954 to 2064)."""
     known = values[np.isfinite(values)]
-    return "date" in name.casefold().replace("_", " ").split() and known.min() >= 20_000 and known.max() <= 60_000
+    words = name.casefold().replace("_", " ").split()
+    is_called_a_date = words == ["day"] or not {"date", "datum", "fecha"}.isdisjoint(words)
+    return is_called_a_date and known.min() >= 20_000 and known.max() <= 60_000
 
 
 def from_serial_days(days: Floats) -> Floats:

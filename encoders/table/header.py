@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise, zip_longest
+from itertools import islice, pairwise
 from typing import Protocol
 
 from encoders.messages import InputError
@@ -62,7 +62,8 @@ def locate(head: Sequence[Row], options: ReadOptions, expected: Expected | None 
         header = sum(name_weights(rows[0], rows[1:])) >= 0
     if not header:
         return replace(options, skip_rows=start, header=False, header_rows=None)
-    may_be_deeper = not expected and (options.drop_summary_rows or not _names_all(rows[0], rows[:2]))
+    is_complete = _name_count(rows[0]) == _name_count(header_names(rows[:2]))
+    may_be_deeper = not expected and (options.drop_summary_rows or not is_complete)
     depth = options.header_rows or (_depth(rows) if may_be_deeper else 1)
     return replace(options, skip_rows=start, header=True, header_rows=depth)
 
@@ -94,9 +95,10 @@ def name_weights(row: Row, others: Sequence[Row]) -> Iterator[float]:
     if not any(FIGURE.fullmatch(cell) for cell in cells):  # joined files repeat their header
         others = [other for other in others if list(other) != list(row)]
     for index, cell in enumerate(cells):
-        column = [other[index].strip() for other in others if index < len(other)]
-        column = [value for value in column if value.casefold() not in MISSING_MARKERS]
-        if not column or cell.casefold() in MISSING_MARKERS:
+        written = [other[index].strip() for other in others if index < len(other)]
+        column = [value for value in written if value.casefold() not in MISSING_MARKERS]
+        is_tick_box = set(written) == {cell, ""}  # a survey repeats the answer's name where it was ticked
+        if not column or is_tick_box or cell.casefold() in MISSING_MARKERS:
             yield 0
         elif _share(FIGURE, column) < 0.8:
             yield -1.5 if cell in column else float(len(set(column)) <= len(column) / 2)
@@ -123,10 +125,8 @@ def _has_labels(row: Row) -> bool:
     return first.endswith(":") and not any(cell.endswith(":") for cell in rest)
 
 
-def _names_all(row: Row, block: Sequence[Row]) -> bool:
-    """Whether the row has a name of its own for each column that is in use."""
-    used = sum(bool(filled(column)) for column in zip_longest(*block, fillvalue=""))
-    return len({cell.strip() for cell in row} - {""}) >= used
+def _name_count(row: Row) -> int:
+    return len({cell.strip() for cell in row} - {""})
 
 
 def _title_lines(head: Sequence[Row]) -> int:
@@ -138,7 +138,7 @@ def _title_lines(head: Sequence[Row]) -> int:
         row, weight = head[line], sum(name_weights(head[line], head[line + 1 :]))
         if weight < 0 and counts[line] >= usual and not _has_labels(row):
             break
-        gain = len(set(row) - {""}) - len(set(head[start]) - {""})
+        gain = _name_count(row) - _name_count(head[start])
         is_apart = any(between and not filled(between) for between in head[start:line])
         if _has_labels(head[start]):
             is_better = gain >= 0 and weight >= 0
@@ -154,11 +154,8 @@ def _title_lines(head: Sequence[Row]) -> int:
             start -= 1
         return start
     above = next((line for line in reversed(range(start)) if head[line]), start)
-    if counts[above] > 1 and not _has_labels(head[above]):
-        block = (head[above], head[start])
-        if not _names_all(head[start], block) and _names_all(header_names(block), block):
-            return above
-    return start
+    adds_names = _name_count(header_names([head[above], head[start]])) > _name_count(head[start])
+    return above if adds_names and counts[above] > 1 and not _has_labels(head[above]) else start
 
 
 def _depth(rows: Sequence[Row]) -> int:
@@ -187,7 +184,12 @@ def _known_header(head: Sequence[Row], options: ReadOptions, expected: Expected)
         rows = list(islice(filter(filled, head[start:]), deepest))
         for depth in range(len(rows), 0, -1):
             names = header_names(rows[:depth])
-            only_names = not any(expected.has_values(names, row) for row in rows[1:depth])
+            # A tick box's name is also its value.
+            lower = [
+                ["" if name.endswith(f": {cell}") else cell for name, cell in zip(names, row, strict=False)]
+                for row in rows[1:depth]
+            ]
+            only_names = not any(expected.has_values(names, row) for row in lower)
             if only_names and expected.is_header(names) and not (depth > 1 and _is_a_title(rows, expected)):
                 return replace(options, skip_rows=start, header=True, header_rows=options.header_rows or depth)
     return None
