@@ -3,7 +3,7 @@
 import pytest
 
 from encoders.lessons.course import STEPS
-from encoders.methods.catalogue import CATALOGUE
+from tests.test_lesson_arithmetic import ENCODERS
 from tests.test_pages import outside_the_router, said, show  # noqa: F401  (a fixture)
 
 
@@ -63,7 +63,7 @@ def test_a_codebook_is_marked():
     assert app.code[-1].value.endswith("x = 0.667")
 
 
-@pytest.mark.parametrize("encoder", CATALOGUE)
+@pytest.mark.parametrize("encoder", ENCODERS)
 def test_every_encoder_has_its_own_lesson(encoder):
     app = show("encoder_lessons", query={"encoder": encoder, "beside": "woe"})
     assert sum("\nx = " in each.value for each in app.code) == len({encoder, "woe"})

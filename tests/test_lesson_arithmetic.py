@@ -10,7 +10,10 @@ from encoders.lessons.arithmetic import worked
 from encoders.lessons.toy import encode_toy, toy_table
 from encoders.messages import InputError
 from encoders.methods.catalogue import CATALOGUE
+from encoders.methods.embedding import DEFAULT_MODEL, obstacle
 
+WITHOUT_MODEL = pytest.mark.skipif(obstacle(DEFAULT_MODEL) is not None, reason="the language model is not at hand")
+ENCODERS = [pytest.param(name, marks=[WITHOUT_MODEL] if name == "language_model" else []) for name in CATALOGUE]
 SYMBOLS = {"×": "*", "−": "-", "XOR": "^", "≥": ">=", " = ": " == ", "[": "(", "]": ")", ", …": ""}
 FUNCTIONS = {"ln": np.log, "exp": np.exp, "sqrt": np.sqrt}
 
@@ -49,7 +52,7 @@ def edited(table, seed):
     return drawn
 
 
-@pytest.mark.parametrize("encoder", CATALOGUE)
+@pytest.mark.parametrize("encoder", ENCODERS)
 def test_the_written_arithmetic_gives_the_encoded_value(encoder):
     table = toy_table(encoder)
     changed = {each.name: other_value(each) for each in CATALOGUE[encoder].parameters if each.name != "model"}
@@ -67,7 +70,7 @@ def test_the_arithmetic_of_amounts(encoder):
         check(example, row)
 
 
-@pytest.mark.parametrize("encoder", CATALOGUE)
+@pytest.mark.parametrize("encoder", ENCODERS)
 def test_one_level_is_worked_out_or_makes_no_column(encoder):
     table = toy_table(encoder).head(5)
     example = encode_toy(table.assign(**{table.columns[0]: "a"}), encoder)

@@ -5,7 +5,7 @@ import pytest
 
 from encoders.lessons.equivalents import EQUIVALENTS
 from encoders.lessons.toy import encode_toy, toy_table
-from encoders.methods.catalogue import CATALOGUE
+from tests.test_lesson_arithmetic import ENCODERS
 
 TWO_DECIMALS = {"glmm", "gap"}
 DIFFERENT = {"gray", "catboost", "woe", "group_svd", "group2vec"}
@@ -18,7 +18,7 @@ def both(encoder, table=None):
     return ours, np.asarray(names["codes"], float).reshape(len(table), -1)
 
 
-@pytest.mark.parametrize("encoder", [name for name in CATALOGUE if name not in DIFFERENT])
+@pytest.mark.parametrize("encoder", [each for each in ENCODERS if each.values[0] not in DIFFERENT])
 def test_the_library_gives_our_values(encoder):
     np.testing.assert_allclose(*both(encoder), atol=0.02 if encoder in TWO_DECIMALS else 1e-6)
 
