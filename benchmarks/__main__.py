@@ -7,6 +7,7 @@ BENCHMARKS = {
     "speed": ("thirty_thousand", "million", "tasks_and_models", "slow_encoders"),
     "predicting": ("predicting",),
     "roles": ("roles", "giveaways"),
+    "tagging": ("ames",),
     "scale": ("reading", "features", "growth"),
     "dashboard": ("first_page", "clicks", "classroom"),
     "quality": ("on_noise", "best_mix", "published"),

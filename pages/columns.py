@@ -3,31 +3,47 @@
 import streamlit as st
 
 from encoders.messages import listing, quote
-from pages.parts import layout, tagging, text
+from encoders.table.editing import in_review_order
+from pages.parts import deriving, layout, tagging, text
+from pages.parts.column_list import column_list
 from pages.parts.levels import column_detail
+
+# What Streamlit has no setting for: a slim bottom bar, and grids without the toolbar that would cover buttons.
+_STYLE = """<style>
+[data-testid="stBottomBlockContainer"] { max-width: 82rem; padding-block: 0.4rem; }
+[data-testid="stBottom"] { border-top: 1px solid #80808033; }
+.st-key-panes [data-testid="stElementToolbar"] { display: none; }
+</style>"""
 
 layout.heading("Columns")
 space = layout.need_table("Here you will say what to predict, and which columns are categories.")
-tags = space.tagged.tags
+tagged, tags = space.tagged, space.tagged.tags
+st.html(_STYLE)
 
 counts = [f"{len(tags.having(role))} {role}" for role in ("nominal", "ordinal", "numeric") if tags.having(role)]
-sentence = (
-    f"Predicting {quote(tags.target)} from {listing(counts) or 'no'} columns."
-    if tags.target
-    else "Choose the column to predict."
-)
-st.header(text.safe(sentence), anchor=False)
-tagging.target_controls(space)
-for note in space.tagged.notes:
-    text.info(note)
+answer = "Choose the column to predict."
+if tags.target:
+    answer = f"Predicting {quote(tags.target)} from {listing(counts) or 'no'} columns."
+if unsure := len(tagged.unsure):
+    answer += " One role is unsure." if unsure == 1 else f" {unsure} roles are unsure."
+st.header(text.safe(answer), anchor=False)
 
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.markdown("**Roles.** Double-click a role to change it.", help=tagging.ROLES_EXPLAINED, width="content")
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    tagging.target_controls(space)
     if not layout.presenting():
+        st.space("stretch")
         tagging.bulk_controls(space)
-        tagging.derive_controls(space)
-tagging.role_table(space)
+        deriving.derive_controls(space)
+tagging.notes(space)
 
-st.header("Levels and their order", anchor=False)
-column_detail(space)
-layout.next_step("preview", "see what the encoders do to a column")
+with st.bottom, st.container(horizontal=True, vertical_alignment="center"):
+    tagging.undo_button(space)
+    st.space("stretch")
+    layout.next_step("preview", "see what the encoders do to a column")
+
+if names := in_review_order(tagged):
+    overview, detail = st.container(key="panes").columns([5, 6], gap="medium")
+    with detail, st.container(gap="xsmall"):
+        column_detail(space, names)
+    with overview:
+        column_list(tagged, names)

@@ -82,7 +82,8 @@ def test_from_a_sample_to_the_verdict(visitor, tmp_path):
     visitor.go("Columns")
     visitor.click("Reverse")
     expect_text(visitor, "G < F < E")
-    visitor.choose("Pick the levels in order", "A", "B", "C", "D", "E", "F")
+    for grade in "ABCDEF":
+        visitor.press(visitor.page.locator("button", has=visitor.page.get_by_text(grade, exact=True)))
     expect_text(visitor, "A < B < C < D < E < F < G")
     visitor.go("Preview")
     expect_text(visitor, "7 columns wide")
@@ -117,11 +118,11 @@ def test_editing_roles_and_moving_levels_in_the_grids(visitor):
     visitor.click("Loans")
     visitor.go("Columns")
     grids = visitor.page.get_by_test_id("stDataFrame")
-    point(grids.nth(1), -48, 0)  # the first level's down arrow
+    visitor.page.get_by_role("button", name="G", exact=True).wait_for()  # until then, the grids may still move
+    point(grids.nth(1), 130, 0)  # the first level's down arrow
     expect_text(visitor, "B < A < C")
-    point(grids.nth(0), 310, 0)
-    point(grids.nth(0), 310, 0)
-    visitor.press(visitor.page.get_by_role("option", name="Ignored"))
+    point(grids.nth(0), 100, 4)  # the first numeric column
+    visitor.click("Ignored")
     expect_text(visitor, "6 numeric columns")
     visitor.click("Tag many at once")
     visitor.choose("Columns that are now", "Numeric")

@@ -17,6 +17,8 @@ def arranged(source: Table, choices: Tags) -> Table:
     table = replace(source, columns=dict(source.columns))
 
     def chosen_for(column: Column, by_name: Mapping[str, Choice]) -> Choice | None:
+        if column.name in by_name:
+            return by_name[column.name]
         return next((value for name, value in by_name.items() if table.find(name) is column), None)
 
     def merge_levels(column: Column) -> None:

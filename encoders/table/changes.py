@@ -73,7 +73,7 @@ def nearest_level(level: str, column: ColumnSchema, vanished: set[str]) -> str |
 
 def emptied_levels(column: ColumnSchema, counts: Ints, training_rows: int) -> list[Note]:
     """A level such as NA counts as empty here, since a frame's empty cells may have been read as it."""
-    like_empty = [column.known.code_of[text] for text in READ_AS_NAN.intersection(column.known.code_of)]
+    like_empty = [column.known.code_of[text] for text in ("", *READ_AS_NAN) if text in column.known.code_of]
     like_empty = [code for code in set(like_empty) if code < len(column.levels)]
     empty = int(counts[-1]) + sum(int(counts[code]) for code in like_empty)
     usual = column.missing + sum(column.counts[code] for code in like_empty)

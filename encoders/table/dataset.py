@@ -174,6 +174,18 @@ def build_dataset(table: Table, tags: Tags) -> Dataset:
     )
 
 
+def holds_numbers(column: Column) -> bool:
+    """Whether any cell can be read as a number or a date. An empty column has no cell that cannot."""
+    return column.kind != "text" or not column.distinct or not np.isnan(column.format.values(column.texts)).all()
+
+
+def possible_tasks(target: Column) -> list[Task]:
+    if target.distinct > MOST_CLASSES:
+        return ["regression"] if holds_numbers(target) else ["binary"]  # one class against the rest
+    tasks: list[Task] = ["binary", "multiclass"] if target.distinct > 2 else ["binary"]
+    return [*tasks, "regression"] if holds_numbers(target) else tasks
+
+
 def column_numbers(column: Column) -> Floats:
     if column.kind != "text":
         return column.numbers

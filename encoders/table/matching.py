@@ -33,6 +33,8 @@ class KnownLevels:
         self.format, self.missing, self.has_missing = written, len(levels), has_missing
         self.code_of = {level: code for code, level in enumerate(levels)} | {"": self.missing}
         self.code_of |= {spelling: self.code_of[level] for spelling, level in (merges or {}).items()}
+        self.empty = self.code_of[""]  # `missing`, unless the user made the empty cells a level
+        self.has_missing |= self.empty != self.missing
 
     def of_texts(self, texts: Sequence[str], any_case: bool = False) -> list[Readings]:
         """The same text; failing that, another spelling of it, a mark for a missing cell, or the same number."""
@@ -48,7 +50,7 @@ class KnownLevels:
             if key in by_key:
                 found[index] = by_key[key]
             elif self._means_missing(texts[index]):
-                found[index] = [self.missing]
+                found[index] = [self.empty]
             elif LONG_INTEGER.fullmatch(texts[index]):
                 continue
             elif self.format.typed or self.format.kind == "date" or not _PADDED.search(texts[index]):
@@ -61,8 +63,8 @@ class KnownLevels:
     @cached_property
     def of_null(self) -> Readings:
         """A frame's null is a missing cell, or a level such as NA that was taken for one."""
-        levels = sorted({self.code_of[text] for text in READ_AS_NAN if text in self.code_of} - {self.missing})
-        return [*levels, self.missing] if self.has_missing or not levels else levels
+        levels = sorted({self.code_of[text] for text in READ_AS_NAN if text in self.code_of} - {self.empty})
+        return [*levels, self.empty] if self.has_missing or not levels else levels
 
     def _means_missing(self, text: str) -> bool:
         if self.format.kind != "text":

@@ -86,7 +86,7 @@ def _readings(cells: Cells, texts: list[str], column: ColumnSchema) -> list[Read
         spellings = cells.array.dictionary.to_pylist() if cells.categorical else texts
         kept_na = not READ_AS_NAN.isdisjoint(spellings)
         is_missing = kept_na or (known.has_missing and (column.format.from_frame or not cells.from_pandas))
-        readings[cells.distinct.cells.to_pylist().index(None)] = [known.missing] if is_missing else known.of_null
+        readings[cells.distinct.cells.to_pylist().index(None)] = [known.empty] if is_missing else known.of_null
     return readings
 
 

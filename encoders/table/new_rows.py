@@ -107,7 +107,7 @@ class _Reader:
     def levels(self, column: ColumnSchema) -> Levels:
         cells = self._cells(column)
         if cells is None:
-            return Levels(column.levels, np.full(self.rows, len(column.levels), dtype=np.int32))
+            return Levels(column.levels, np.full(self.rows, column.known.empty, dtype=np.int32))
         levels, counts, notes = read_levels(cells, column, self._mapping(column))
         self.notes += notes
         if column.derivation is None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from encoders.messages import InputError, quote, quoted, unknown
-from encoders.table.column import Column, text_column
+from encoders.table.column import MISSING, Column, text_column
 from encoders.table.matching import spelled_as
 from encoders.table.scales import has_no_rank, recognise
 
@@ -63,9 +63,15 @@ def twins_of(column: Column, order: Sequence[str]) -> dict[str, str]:
 
 
 def merged(column: Column, merges: Mapping[str, str]) -> Column:
-    """Each key of `merges` becomes the level that it maps to, which may be a new name."""
+    """Each key of `merges` becomes the level that it maps to, which may be a new name.
+
+    The key `MISSING` stands for the empty cells.
+    """
     names = column.levels.names
-    old = spelled_as(names, column.format, list(merges))
+    old = [
+        "" if typed == MISSING and level is None else level
+        for typed, level in zip(merges, spelled_as(names, column.format, list(merges)), strict=True)
+    ]
     if None in old:
         raise unknown(f"level in {quote(column.name)} called", list(merges)[old.index(None)], names)
     joins = {
@@ -73,7 +79,7 @@ def merged(column: Column, merges: Mapping[str, str]) -> Column:
     }
     if chained := set(joins) & set(joins.values()):
         raise InputError(f"In {quote(column.name)}, {quoted(sorted(chained))} cannot be both merged and merged into.")
-    labels = [joins.get(name, name) for name in names]
+    labels = [joins.get(name, name) for name in (*names, "")]
     joined = text_column(column.name, labels, column.levels.codes, derivation=column.derivation)
     return replace(
         joined,

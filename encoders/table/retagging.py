@@ -8,8 +8,8 @@ import pyarrow as pa
 from encoders.messages import InputError
 from encoders.notes import About, Note, note
 from encoders.table.arranging import arranged
-from encoders.table.column import Column, Table
-from encoders.table.dataset import column_numbers
+from encoders.table.column import MISSING, Column, Table
+from encoders.table.dataset import holds_numbers
 from encoders.table.matching import spelled_as
 from encoders.table.ordering import ordered_levels
 from encoders.table.spelling import spelling_keys
@@ -44,7 +44,7 @@ def keep_what_fits(source: Table, choices: Tags) -> tuple[Tags, list[Note]]:
     if choices.group and table.find(choices.group):
         kept = replace(kept, group=choices.group)
     if choices.time and (column := table.find(choices.time)):
-        if _works(column_numbers, column):
+        if holds_numbers(column):
             kept = replace(kept, time=choices.time)
         else:
             notes.append(note(About.TAG_DROPPED, column.name, what="split by time"))
@@ -94,6 +94,8 @@ def _keep_merges(source: Table, kept: Tags, choices: Tags, name: str) -> tuple[T
     column = arranged(source, kept)[name]
     spelled = [*wanted, *wanted.values()]
     now = dict(zip(spelled, spelled_as(column.levels.names, column.format, spelled), strict=True))
+    if MISSING in now:
+        now[MISSING] = MISSING
     leaving = {now[old] for old in wanted}
     merges, lost = {}, []
     for old, new in wanted.items():
@@ -106,13 +108,13 @@ def _keep_merges(source: Table, kept: Tags, choices: Tags, name: str) -> tuple[T
     lost += [old for old, new in merges.items() if new in merges]
     merges = {old: new for old, new in merges.items() if old not in lost}
     notes = [note(About.MERGES_DROPPED, name, levels=lost)] if lost else []
-    return replace(kept, merges=kept.merges | {name: merges}) if merges else kept, notes
+    return kept.with_merges(name, merges), notes
 
 
 def _keep_role(source: Table, kept: Tags, choices: Tags, name: str) -> tuple[Tags, list[Note]]:
     if name not in choices.roles:
         return kept, []
-    if choices.roles[name] == "numeric" and not _works(column_numbers, arranged(source, kept)[name]):
+    if choices.roles[name] == "numeric" and not holds_numbers(arranged(source, kept)[name]):
         return kept, [note(About.TAG_DROPPED, name, what="numeric role")]
     return kept.with_roles({name: choices.roles[name]}), []
 
@@ -154,7 +156,7 @@ def _spellings_of(column: Column, levels: Sequence[str]) -> tuple[str, ...]:
 
 def _keep_target(column: Column, kept: Tags, choices: Tags) -> tuple[Tags, list[Note]]:
     kept = replace(kept, target=choices.target)
-    if choices.task == "regression" and not _works(column_numbers, column):
+    if choices.task == "regression" and not holds_numbers(column):
         return kept, [note(About.TAG_DROPPED, column.name, what="choice to predict a number")]
     kept = replace(kept, task=choices.task)
     if choices.positive is not None and spelled_as(column.classes.names, column.format, [choices.positive]) == [None]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from encoders.memo import remembered
-from encoders.messages import quote, unknown
+from encoders.messages import InputError, quote, quoted, unknown
 from encoders.notes import About, Note, note
 from encoders.table.arranging import arranged
 from encoders.table.column import Column, Table
 from encoders.table.copies import duplicate_note
-from encoders.table.dataset import Dataset, build_dataset
+from encoders.table.dataset import Dataset, build_dataset, holds_numbers
 from encoders.table.giveaway import find_giveaways, find_near_giveaways
 from encoders.table.matching import spelled_as
 from encoders.table.ordering import ordered_levels
@@ -30,6 +30,7 @@ CHOSEN = "Chosen by you."
 
 @dataclass(frozen=True, eq=False)
 class TaggedTable:
+    source: Table  # as it was read
     table: Table  # with its merged levels and derived columns
     tags: Tags  # complete: the user's choices, and suggestions for the rest
     chosen: Tags  # the user's choices alone
@@ -73,6 +74,7 @@ def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> Tagged
         name for name in tags.roles if name == tags.group or (suggestions[name].is_id and tags.roles[name] == "ignore")
     ]
     return TaggedTable(
+        source=source,
         table=table,
         tags=tags,
         chosen=choices,
@@ -129,6 +131,12 @@ def _in_the_tables_names(table: Table, choices: Tags) -> Tags:
 
 def _with_target(column: Column, tags: Tags) -> Tags:
     task = tags.task or ("binary" if tags.positive else suggest_task(column))
+    if task == "regression" and not holds_numbers(column):
+        raise InputError(
+            f"The target {quote(column.name)} holds labels, such as {quoted(column.levels.names[:2])}, not numbers. "
+            "Predict its classes instead.",
+            "task",
+        )
     positive = None
     if task == "binary" and tags.positive is not None:
         (positive,) = spelled_as(column.classes.names, column.format, [tags.positive])

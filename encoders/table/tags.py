@@ -50,6 +50,13 @@ class Tags:
         tags = self.with_roles({name: "ordinal"})
         return replace(tags, orders=self.orders | {name: order}, unranked=self.unranked | {name: unranked})
 
+    def with_merges(self, name: str, merges: dict[str, str]) -> "Tags":
+        return replace(self, merges=self.merges | {name: merges} if merges else _without(self.merges, name))
+
+    def without(self, name: str) -> "Tags":
+        """Without this column's role, order and merges."""
+        return replace(self.without_order(name).with_merges(name, {}), roles=_without(self.roles, name))
+
     def without_order(self, name: str) -> "Tags":
         roles = _without(self.roles, name) if self.roles.get(name) == "ordinal" else self.roles
         return replace(self, roles=roles, orders=_without(self.orders, name), unranked=_without(self.unranked, name))

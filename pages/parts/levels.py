@@ -1,138 +1,103 @@
-"""One column up close: its levels with their counts and target rates, and their order."""
+"""One column up close: its role, and its levels with their counts and target rates."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
+from encoders.messages import quote
 from encoders.present import tables
-from encoders.table.dataset import column_numbers
-from encoders.table.spelling import natural_key
-from pages.parts import text, widgets
-from pages.parts.tagging import ROLES, ROLES_EXPLAINED, set_roles
+from encoders.table import editing
+from encoders.table.dataset import Dataset, column_numbers
+from encoders.table.tags import Role
+from pages.parts import merging, ordering, text, widgets
+from pages.parts.column_list import SHOWN_COLUMN
+from pages.parts.tagging import ROLES, ROLES_EXPLAINED, edit
 from pages.parts.workspace import Workspace
 
 _MOST_SHOWN = 200
+_LONGEST_IN_THE_BOX = 22  # characters of a name; the box cuts off the rest
 
 
-def column_detail(space: Workspace) -> None:
-    tags = space.tagged.tags
-    names = [name for name in tags.roles if name != tags.target]
-    if not names:
-        return
-    first = next(iter(tags.having("ordinal") or tags.having("nominal") or names))
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        name = st.selectbox(
-            "Column", names, names.index(first), key="detail_column", persist_state="session", width=320
-        )
-        widgets.bound(
-            st.segmented_control,
-            "Role",
-            tags.roles[name],
-            lambda role: set_roles(space, [name], role),
-            "detail_role",
-            required=True,
-            help=ROLES_EXPLAINED,
-            **widgets.titled(ROLES),
-        )
-    if tags.roles[name] == "ordinal":
-        table, controls = st.columns([3, 2], gap="medium")
-        with table:
-            _level_table(space, name)
-        with controls:
-            _order_controls(space, name)
-    elif tags.roles[name] == "nominal":
+def column_detail(space: Workspace, names: list[str]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        name = st.selectbox("Column", names, key=SHOWN_COLUMN, persist_state="session", label_visibility="collapsed")
+        _role_choice(space, name)
+    tagged = space.tagged
+    role, reason = tagged.tags.roles[name], tagged.reasons[name]
+    if len(name) > _LONGEST_IN_THE_BOX:
+        st.markdown(text.safe(quote(name, longest=300)))
+    if name in tagged.unsure:
+        guess = f"Until you choose, it counts as {ROLES[role].lower()}."
+        st.markdown(f":orange-badge[Unsure] {text.safe(reason)} {guess}")
+    elif role != "ordinal":
+        text.caption(f"Models do not see this column. {reason}" if role in ("ignore", "time") else reason)
+
+    if role == "ordinal":
+        ordering.order_controls(space, name)
         _level_table(space, name)
-    elif tags.roles[name] == "numeric":
+    elif role == "nominal":
+        merging.merge_controls(space, name)
+        _level_table(space, name)
+    elif role == "numeric":
         _histogram(space, name)
-    else:
-        text.caption(f"Models do not see this column. {space.tagged.reasons[name]}")
 
 
-def _reorder(space: Workspace, name: str, order: Sequence[str], unranked: Sequence[str]) -> None:
-    space.retag(space.recipe.tags.with_order(name, tuple(order), tuple(unranked)))
+def _role_choice(space: Workspace, name: str) -> None:
+    is_unsure = name in space.tagged.unsure
+
+    def choose(role: Role) -> None:
+        edit(space, editing.set_role, [name], role)
+        # On to the next open question, unless this column still needs its order.
+        if is_unsure and role != "ordinal" and space.tagged.unsure:
+            st.session_state[SHOWN_COLUMN] = space.tagged.unsure[0]
+
+    widgets.bound(
+        st.segmented_control,
+        "Role",
+        None if is_unsure else space.tagged.tags.roles[name],
+        choose,
+        f"role_of_{name}",
+        required=True,
+        help=ROLES_EXPLAINED,
+        label_visibility="collapsed",
+        **widgets.titled(ROLES),
+    )
 
 
 def _level_table(space: Workspace, name: str) -> None:
-    dataset, tags = space.tagged.dataset, space.tagged.tags
+    dataset = space.kept(("column", name), lambda: editing.column_dataset(space.tagged, name))
     levels = space.kept(("levels", name), lambda: tables.level_table(dataset, dataset.feature(name)))
-    order = tags.orders.get(name, ())
-    shown = levels.head(_MOST_SHOWN).copy() if order else levels.nlargest(_MOST_SHOWN, "Rows")
-    formats: dict[str, Any] = {
-        "Rows": st.column_config.ProgressColumn(format="localized", max_value=int(shown["Rows"].max()), color="gray")
-    }
-    if dataset.target and dataset.target.task == "regression":
-        formats["Target"] = st.column_config.NumberColumn(tables.target_label(dataset), format="localized")
-    elif dataset.target:
-        formats["Target"] = st.column_config.ProgressColumn(
-            tables.target_label(dataset), format="percent", min_value=0, max_value=1
-        )
-
-    def move(key: str, step: int) -> None:
-        row, moved = st.session_state[key]["row"], list(order)
-        moved.insert(row + step, moved.pop(row))
-        _reorder(space, name, moved, tags.unranked[name])
-
-    for label, icon, step in (("Up", "arrow_upward", -1), ("Down", "arrow_downward", 1)) if order else ():
-        shown[label] = [
-            f":material/{icon}:" if max(row, row + step) < len(order) and row + step >= 0 else None
-            for row in range(len(shown))
-        ]
-        formats[label] = st.column_config.ButtonColumn(
-            width=55, type="tertiary", on_click=move, args=(f"move_{label}", step), key=f"move_{label}"
-        )
-    widgets.table(shown, formats, most_rows=12)
+    is_ordinal = name in space.tagged.tags.orders
+    shown = levels.head(_MOST_SHOWN) if is_ordinal else levels.nlargest(_MOST_SHOWN, "Rows")
+    formats = _level_formats(dataset, shown)
+    if is_ordinal:
+        shown, arrows = ordering.with_ranks_and_arrows(space, name, shown)
+        formats |= arrows
+    widgets.table(shown, formats, most_rows=9)
     if len(levels) > len(shown):
-        st.caption(f"The {'first' if order else 'most frequent'} {len(shown)} of {len(levels):,} levels.")
+        st.caption(f"The {'first' if is_ordinal else 'most frequent'} {len(shown)} of {len(levels):,} levels.")
 
 
-def _order_controls(space: Workspace, name: str) -> None:
-    order, unranked = space.tagged.tags.orders[name], space.tagged.tags.unranked[name]
-    st.markdown("**Order, from lowest to highest.** Move a level with its arrows, or set them all:")
-    with st.container(horizontal=True):
-        st.button(
-            "Reverse",
-            icon=":material/swap_vert:",
-            on_click=_reorder,
-            args=(space, name, order[::-1], unranked),
-        )
-        st.button(
-            "A to Z",
-            icon=":material/sort_by_alpha:",
-            on_click=lambda: _reorder(space, name, sorted(order, key=natural_key), unranked),
-        )
-    if len(order) + len(unranked) > _MOST_SHOWN:
-        return
-    key = f"picked_{space.revision}_{name}"
-
-    def put_first() -> None:
-        picked = st.session_state[key]
-        _reorder(space, name, [*picked, *(level for level in order if level not in picked)], unranked)
-
-    st.multiselect(
-        "Pick the levels in order",
-        sorted(order, key=natural_key),
-        key=key,
-        on_change=put_first,
-        placeholder="Lowest first",
-        select_all=False,
-    )
-
-    def unrank(levels: list[str]) -> None:
-        _reorder(space, name, [level for level in (*order, *unranked) if level not in levels], levels)
-
-    widgets.bound(
-        st.multiselect,
-        "Levels with no rank",
-        list(unranked),
-        unrank,
-        "unranked",
-        options=[*order, *unranked],
-        select_all=False,
-        placeholder="Such as unknown or other",
-        help="Each gets the average code and a flag of its own, as missing cells do.",
-    )
+def _level_formats(dataset: Dataset, levels: pd.DataFrame) -> dict[str, Any]:
+    """Widths are fixed, so that long names cannot push a column out of view."""
+    config = st.column_config
+    formats: dict[str, Any] = {
+        "Level": config.TextColumn(width=170),
+        "Rows": config.ProgressColumn(format="localized", max_value=int(levels["Rows"].max()), color="gray", width=110),
+    }
+    if dataset.target:
+        target, label = dataset.target, tables.target_label(dataset)
+        about: dict[str, Any] = {"width": 150, "help": text.safe(label)}
+        is_long = len(label) > 24
+        if target.task == "regression":
+            shown = "%,.0f" if levels["Target"].abs().max() >= 1_000 else "%.3f"
+            formats["Target"] = config.NumberColumn("Mean of the target" if is_long else label, format=shown, **about)
+        else:
+            label = f"Share of {target.classes[-1]}" if is_long else label
+            formats["Target"] = config.ProgressColumn(label, format="percent", min_value=0, max_value=1, **about)
+    return formats
 
 
 def _histogram(space: Workspace, name: str) -> None:
