@@ -184,15 +184,16 @@ def _known_header(head: Sequence[Row], options: ReadOptions, expected: Expected)
         rows = list(islice(filter(filled, head[start:]), deepest))
         for depth in range(len(rows), 0, -1):
             names = header_names(rows[:depth])
-            # A tick box's name is also its value.
-            lower = [
-                ["" if name.endswith(f": {cell}") else cell for name, cell in zip(names, row, strict=False)]
-                for row in rows[1:depth]
-            ]
-            only_names = not any(expected.has_values(names, row) for row in lower)
+            only_names = not any(_has_values(names, rows[0], row, expected) for row in rows[1:depth])
             if only_names and expected.is_header(names) and not (depth > 1 and _is_a_title(rows, expected)):
                 return replace(options, skip_rows=start, header=True, header_rows=options.header_rows or depth)
     return None
+
+
+def _has_values(names: Row, top: Row, row: Row, expected: Expected) -> bool:
+    """A cell that completes a name does not count, since a tick box's name is also its value."""
+    pairs = zip(names, row, strict=False)
+    return expected.has_values(names, ["" if name.endswith(cell) and name not in top else cell for name, cell in pairs])
 
 
 def _is_a_title(rows: Sequence[Row], expected: Expected) -> bool:
