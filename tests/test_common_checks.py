@@ -2,11 +2,12 @@
 
 import tracemalloc
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from encoders.experiment.settings import Split
@@ -42,20 +43,32 @@ def test_the_catalogue_and_its_sets():
     assert not any(CATALOGUE[name].slow for name in SETS["quick"])
 
 
+@cache
+def comparison_of_all(task, split):
+    frame = shop(240, task, gaps=True).assign(shop=np.arange(240) % 30, day=np.arange(240) // 3)
+    tags = {"folds": {}, "groups": {"group": "shop"}, "time": {"time": "day"}}[split]
+    return run(dataset_of(frame, ignore=["shop", "day"], **tags), CATALOGUE, split=Split(folds=2, repeats=1))
+
+
+@cache
+def dataset_with(cells, role, task):
+    frame = shop(len(cells), task).assign(odd=list(cells))
+    frame.loc[:1, "y"] = [0, 1]
+    return dataset_of(frame, **{role: ["odd"]}, task=task)
+
+
 @every_encoder
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
-@pytest.mark.parametrize("split", [{}, {"group": "shop"}, {"time": "day"}], ids=["folds", "groups", "time"])
+@pytest.mark.parametrize("split", ["folds", "groups", "time"])
 def test_every_target_and_split(encoder, task, split):
-    frame = shop(240, task, gaps=True).assign(shop=np.arange(240) % 30, day=np.arange(240) // 3)
-    result = run(dataset_of(frame, ignore=["shop", "day"], **split), [encoder], split=Split(folds=2, repeats=1))[
-        encoder
-    ]
+    result = comparison_of_all(task, split)[encoder]
     assert result.status == ("ok" if task in CATALOGUE[encoder].tasks else "skipped"), result.reason
     assert all(np.isfinite(list(fit.test.fixed.values())).all() for fit in result.fits)
     assert not any("converge" in note for note in result.notes)
 
 
 @every_encoder
+@seed(0)  # the same columns for every encoder
 @settings(max_examples=8)
 @given(
     st.lists(st.sampled_from(["a", "b", "c d", "e;f", "ü", None]), min_size=12, max_size=30),
@@ -64,9 +77,7 @@ def test_every_target_and_split(encoder, task, split):
     st.booleans(),
 )
 def test_finite_with_one_width_on_any_column(encoder, cells, ordinal, pool_below, fill_missing):
-    frame = table_for(encoder, rows=len(cells)).assign(odd=cells)
-    frame.loc[:1, "y"] = [0, 1]
-    dataset = dataset_of(frame, **{"ordinal" if ordinal else "nominal": ["odd"]}, task=CATALOGUE[encoder].tasks[0])
+    dataset = dataset_with(tuple(cells), "ordinal" if ordinal else "nominal", CATALOGUE[encoder].tasks[0])
     training = training_of(dataset, np.arange(len(cells) - 3), pool_below=pool_below, fill_missing=fill_missing)
     book = fit_column(training, ("odd",), encoder, {})
     assert np.isfinite(book.table()).all()
@@ -124,9 +135,8 @@ def test_unseen_levels(encoder):
 @every_encoder
 def test_missing_and_unranked_levels(encoder):
     frame = table_for(encoder, gaps=True)
-    assert (
-        book_of(frame, "city", encoder).counts[book_of(frame, "city", encoder).row_of[-2]] == frame["city"].isna().sum()
-    )
+    book = book_of(frame, "city", encoder)
+    assert book.counts[book.row_of[-2]] == frame["city"].isna().sum()
     frame.loc[:29, "size"] = "unknown"
     book = book_of(frame, "size", encoder, tags={"ordinal": {"size": SIZES}})
     table, counts = book.table(), frame["size"].value_counts()[SIZES]
