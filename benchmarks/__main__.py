@@ -9,6 +9,7 @@ BENCHMARKS = {
     "roles": ("roles", "giveaways"),
     "tagging": ("ames",),
     "scale": ("reading", "features", "growth"),
+    "workbooks": ("workbooks",),
     "dashboard": ("first_page", "clicks", "classroom"),
     "quality": ("on_noise", "best_mix", "published"),
 }
