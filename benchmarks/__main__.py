@@ -6,6 +6,7 @@ from importlib import import_module
 BENCHMARKS = {
     "speed": ("thirty_thousand", "million", "tasks_and_models", "slow_encoders"),
     "predicting": ("predicting",),
+    "meaning": ("meaning",),
     "roles": ("roles", "giveaways"),
     "tagging": ("ames",),
     "scale": ("reading", "features", "growth"),
