@@ -3,6 +3,7 @@
 import csv
 import io
 import warnings
+from datetime import time
 from decimal import Decimal
 
 import numpy as np
@@ -186,6 +187,64 @@ def test_another_decimal_mark_is_stopped_where_it_is_ambiguous():
         model.predict(new)
     typed = pd.DataFrame({"size": "S", "city": "Bern", "plan": "plus", "price": [51.5, 49.125]})
     pd.testing.assert_frame_equal(model.predict(new, decimal=","), model.predict(typed))
+
+
+def amounts_model(cells):
+    rows = (["ab"[row % 2], cells[row % len(cells)], row % 5 // 3] for row in range(40))
+    return encoders.fit(as_file([["c", "x", "y"], *rows]), "y", numeric=["x"])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kind"),
+    [
+        (["0", "640", "9000"], ["1.200", "750"], About.OTHER_CONVENTION),
+        (["500.25", "8999.5"], ["1.200", "3.500"], About.OTHER_CONVENTION),
+        (["500,25", "8999,5"], ["1,200"], About.OTHER_CONVENTION),
+        (["1%", "40%", "90%"], ["0.4", "0.85"], About.LOST_PERCENT),
+        (["$10", "$25"], ["€12", "€20"], About.OTHER_SIGN),
+        (["500.25", "8999.5"], ["1.200", "12.5"], None),
+        (["0.5", "8999.5"], ["1.200"], None),
+        (["0", "640", "9000"], ["1,200", "750.00"], None),
+        (["1%", "40%", "90%"], ["0.4%", "40", "1"], None),
+        (["$10", "€25"], ["€12", "20"], None),
+    ],
+)
+def test_numbers_on_another_scale_are_stopped(first, second, kind):
+    notes = amounts_model(first).check(as_file([["c", "x"], *(["a", cell] for cell in second)]))
+    assert [(note.kind, note.severity) for note in notes] == ([(kind, "stop")] if kind else [])
+
+
+def test_a_frame_that_may_have_lost_its_percent_signs_is_stopped():
+    with pytest.raises(encoders.ChangedData, match=r"0\.4 may stand for 40%"):
+        amounts_model(["1%", "40%", "90%"]).predict(pd.DataFrame({"c": ["a"], "x": [0.4]}))
+
+
+@pytest.mark.parametrize(("first", "meant"), [(["0.05", "0.9"], 0.4), (["5", "90"], 40)])
+def test_a_new_percent_sign_is_read_on_the_training_scale(first, meant):
+    model = amounts_model(first)
+    with pytest.warns(DataWarning, match=f"“40%” as {meant}"):
+        found = model.predict(as_file([["c", "x"], ["a", "40%"]]))
+    pd.testing.assert_frame_equal(found, model.predict(pd.DataFrame({"c": ["a"], "x": [meant]})))
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (["7%", "12.5%"], ["0.125", "0.07"]),
+        (["7%", "12.5%"], [0.125, 0.07]),
+        (["8:00", "16:30"], ["16:30:00", "08:00:00"]),
+        (["08:00:00", "16:30:00"], ["16:30", "8:00"]),
+        (["08:00", "16:30"], [time(16, 30), time(8)]),
+    ],
+)
+def test_levels_as_a_workbook_holds_them(first, second):
+    new = pd.DataFrame({"c": second, "n": 0.5})
+    assert encoders.encode(column_file(first * 3), "label", nominal=["c"], apply_to=new)["c"].tolist() == [1, 0]
+
+
+def test_a_new_percentage_is_not_taken_for_a_share():
+    with pytest.warns(DataWarning, match="unseen in training"):
+        encoders.encode(column_file(["100%", "50%"] * 3), "label", nominal=["c"], apply_to=column_file(["1%"] * 3))
 
 
 def test_a_few_rows_keep_the_training_files_code_page():

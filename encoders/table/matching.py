@@ -21,6 +21,7 @@ READ_AS_NAN = frozenset(
     | {"N/A", "NA", "NULL", "NaN", "None", "n/a", "nan", "null"}
 )
 _PADDED = re.compile(r"^-?0\d|\.\d*[1-9]0+$")  # zeros that someone meant, as in 020 and 1.10
+_CLOCK_ZEROS = re.compile(r"^0(?=\d:)|(?<=\d:\d\d):00(\.0+)?$")  # 08:00:00 is 8:00
 LONG_INTEGER = re.compile(r"-?\d{16,}")  # two of them can be equal as floats and still differ
 
 
@@ -49,16 +50,18 @@ class KnownLevels:
         for index, key, value in zip(unmatched, keys, values, strict=True):
             if key in by_key:
                 found[index] = by_key[key]
+            elif (minute := _CLOCK_ZEROS.sub("", texts[index])) in self._by_minute:
+                found[index] = self._by_minute[minute]
             elif self._means_missing(texts[index]):
                 found[index] = [self.empty]
             elif LONG_INTEGER.fullmatch(texts[index]):
                 continue
             elif self.format.typed or self.format.kind == "date" or not _PADDED.search(texts[index]):
-                found[index] = self._of_value(value)
+                found[index] = self._of_value(value) if "%" in texts[index] else self._of_bare(value)
         return found
 
     def of_values(self, values: Iterable[float]) -> list[Readings]:
-        return [self.of_null if np.isnan(value) else self._of_value(value) for value in values]
+        return [self.of_null if np.isnan(value) else self._of_bare(value) for value in values]
 
     @cached_property
     def of_null(self) -> Readings:
@@ -71,6 +74,16 @@ class KnownLevels:
             return text.lower() in MISSING_MARKERS
         return text.lower() in self.format.missing or (self.has_missing and text in READ_AS_NAN)
 
+    def _of_bare(self, value: float) -> Readings:
+        """A workbook holds the level 5% as 0.05."""
+        return list(dict.fromkeys([*self._of_value(value), *self._by_share.get(value, ())]))
+
+    @cached_property
+    def _by_share(self) -> dict[Hashable, Readings]:
+        percents = [text for text in self.code_of if "%" in text]
+        shares = np.round(self.format.values(pa.array(percents, pa.string())) / 100, 12).tolist()
+        return _grouped((share, self.code_of[text]) for share, text in zip(shares, percents, strict=True))
+
     def _of_value(self, value: float) -> Readings:
         exact, rounded = self._by_value
         return exact.get(value) or ([] if value % 1 == 0 else rounded.get(_single(value), []))
@@ -82,6 +95,11 @@ class KnownLevels:
     @cached_property
     def _by_key(self) -> dict[Hashable, Readings]:
         return self._keyed(self.format.merge_case)
+
+    @cached_property
+    def _by_minute(self) -> dict[Hashable, Readings]:
+        """Times of day, which a workbook or a frame gives with seconds, as in 08:00:00."""
+        return _grouped((_CLOCK_ZEROS.sub("", text), code) for text, code in self.code_of.items() if ":" in text)
 
     def _keyed(self, case: CaseMerging) -> dict[Hashable, Readings]:
         return _grouped(zip(spelling_keys(self._spellings, case).to_pylist(), self.code_of.values(), strict=True))

@@ -7,14 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from encoders.arrays import Floats, Ints
-from encoders.notes import About, Note, Severity, note
+from encoders.notes import About, Note, note
 from encoders.table.cells import Cells, Distinct, as_floats
-from encoders.table.changes import LARGE_SHARE
 from encoders.table.column import MISSING, Levels
 from encoders.table.dates import from_serial_days
 from encoders.table.formats import Format
+from encoders.table.magnitudes import lost_percent, lost_thousands, other_thousands, severity_of, with_signs
 from encoders.table.matching import LONG_INTEGER, READ_AS_NAN, Readings, spelled_as
-from encoders.table.numbers import number_name
 from encoders.table.options import ReadOptions
 from encoders.table.profile import lost_notes
 from encoders.table.schema import ColumnSchema
@@ -108,7 +107,7 @@ def read_numbers(cells: Cells, column: ColumnSchema, lines: Ints, reading: ReadO
             return from_serial_days(as_floats(cells.array)), []
     elif cells.holds_numbers:
         numbers = as_floats(cells.array)
-        return numbers, [] if reading.decimal else _lost_thousands(numbers, column)
+        return numbers, [*lost_percent(numbers, column), *([] if reading.decimal else lost_thousands(numbers, column))]
 
     distinct, is_date = cells.distinct, written.kind == "date"
     notes: list[Note]
@@ -118,6 +117,10 @@ def read_numbers(cells: Cells, column: ColumnSchema, lines: Ints, reading: ReadO
         values, notes = replace(written, decimal=reading.decimal).values(distinct.texts), []
     else:
         values, notes = _under_either_convention(column.name, distinct, written)
+        notes = notes or other_thousands(distinct, values, column)
+    if not is_date:
+        values, about_signs = with_signs(distinct, values, column)
+        notes += about_signs
     notes += lost_notes(column.name, distinct, values, lines, "date" if is_date else "number")
     return values.take(distinct.codes), notes
 
@@ -150,21 +153,6 @@ def _under_either_convention(name: str, distinct: Distinct, written: Format) -> 
     notes: list[Note] = []
     if doubtful.any():
         count, text = int(distinct.counts[doubtful].sum()), distinct.texts[int(doubtful.argmax())].as_py()
-        severity: Severity = "stop" if count > LARGE_SHARE * len(distinct.codes) else "warning"
         facts = {"convention": convention, "option": option, "text": text, "cells": count}
-        notes.append(note(About.OTHER_CONVENTION, name, severity, **facts))
+        notes.append(note(About.OTHER_CONVENTION, name, severity_of(count, len(distinct.codes)), **facts))
     return np.where(unread, others, values), notes
-
-
-def _lost_thousands(numbers: Floats, column: ColumnSchema) -> list[Note]:
-    """pandas reads 2.000 as 2. A frame that holds no thousand, where training had them, may have lost them so."""
-    written = column.format
-    if written.decimal != "," or not written.grouped or not np.nanmax(np.abs(numbers), initial=0) < 1_000:
-        return []
-    low, high = column.range or (0, 0)
-    doubtful = numbers[(np.abs(numbers) >= 1) & (numbers * 1_000 >= 2 * min(low, 0)) & (numbers * 1_000 <= 2 * high)]
-    if not len(doubtful):
-        return []
-    severity: Severity = "stop" if len(doubtful) > LARGE_SHARE * len(numbers) else "warning"
-    facts = {"text": number_name(doubtful[0]), "number": number_name(round(doubtful[0] * 1_000, 6))}
-    return [note(About.LOST_THOUSANDS, column.name, severity, option="decimal", **facts)]

@@ -6,18 +6,21 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
-from encoders.arrays import Ints
+from encoders.arrays import Ints, Texts
 from encoders.table.column import Column
 from encoders.table.dataset import Dataset, Feature, column_numbers
 from encoders.table.derive import reads_levels
 from encoders.table.formats import Format
 from encoders.table.matching import KnownLevels
+from encoders.table.numbers import matches
 from encoders.table.options import ReadOptions
 from encoders.table.tagging import TaggedTable
 from encoders.table.tags import FittedDerivation, Role
 
 _FOLDS = 5
+_SIGN = r"(?P<sign>[%\p{Sc}])"
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class ColumnSchema:
     missing: int = 0
     unseen_share: float = 0.0  # of held-out rows, whose level no other row had
     range: tuple[float, float] | None = None
+    whole: bool = False  # no number had a fraction
+    signs: tuple[str, ...] = ()  # such as % or $ beside the numbers, and "" if some had none
 
     @property
     def is_categorical(self) -> bool:
@@ -96,7 +101,19 @@ def _usual_numbers(column: Column) -> dict[str, Any]:
     numbers = column_numbers(column)
     missing = int(np.isnan(numbers).sum())
     is_amount = column.kind != "date" and missing < len(numbers)  # new rows are expected to have later dates
-    return {"missing": missing, "range": (float(np.nanmin(numbers)), float(np.nanmax(numbers))) if is_amount else None}
+    if not is_amount:
+        return {"missing": missing}
+    signs = () if column.format.typed else np.unique(signs_in(column.texts)[np.abs(column.values) > 0]).tolist()
+    span = (float(np.nanmin(numbers)), float(np.nanmax(numbers)))
+    return {"missing": missing, "range": span, "whole": column.is_whole, "signs": tuple(signs)}
+
+
+def signs_in(texts: Texts) -> np.ndarray:
+    """The percent or currency sign in each text, or an empty string."""
+    signs, signed = np.full(len(texts), ""), matches(texts, _SIGN)
+    if signed.any():
+        signs[signed] = pc.extract_regex(texts.filter(signed), _SIGN).field("sign").to_pylist()
+    return signs
 
 
 def _usual_levels(column: Column, feature: Feature, fold_of: Ints) -> dict[str, Any]:
