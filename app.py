@@ -3,8 +3,10 @@
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from pages.parts import layout, learn
+from pages.parts.gate import Gate
 from pages.parts.lifetime import lifespan
 
 
@@ -26,4 +28,4 @@ def main() -> None:
 
 
 # Given a callable, Streamlit always routes through it, even for a deep link to a cold server.
-app = st.App(main, lifespan=lifespan)
+app = st.App(main, lifespan=lifespan, middleware=[Middleware(Gate)], on_script_error=layout.show_failure)

@@ -21,32 +21,42 @@ _QUIET = ["--disable-background-networking", "--disable-component-update", "--di
 
 @dataclass(frozen=True)
 class Server:
-    url: str
+    port: int
     process: subprocess.Popen[bytes]
     log: Path
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+    def stop(self) -> None:
+        self.process.terminate()
+        self.process.wait(30)
 
 
 @contextmanager
 def serving(
-    log: Path, command: list[str] | None = None, environment: Mapping[str, str] | None = None
+    log: Path, command: list[str] | None = None, environment: Mapping[str, str] | None = None, port: int = 0
 ) -> Iterator[Server]:
     """Starts the dashboard on a free loopback port. `command` ends with the option that takes the port."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    if not port:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
     command = command or [sys.executable, "-m", "encoders.cli.main", "--port"]
-    variables = {**os.environ, "STREAMLIT_SERVER_HEADLESS": "true", **(environment or {})}
+    own = {"STREAMLIT_SERVER_HEADLESS": "true", "ENCODER_LAB_FOLDER": str(log.with_name("workspaces"))}
+    variables = {**os.environ, **own, **(environment or {})}
     with log.open("wb") as output:
         process = subprocess.Popen([*command, str(port)], cwd=ROOT, env=variables, stdout=output, stderr=output)
+        server = Server(port, process, log)
         try:
             while not _listening(port):
                 if process.poll() is not None:
                     raise RuntimeError(f"The server stopped: {log.read_text()}")
                 time.sleep(0.02)
-            yield Server(f"http://127.0.0.1:{port}", process, log)
+            yield server
         finally:
-            process.terminate()
-            process.wait(30)
+            server.stop()
 
 
 def _listening(port: int) -> bool:
@@ -120,6 +130,7 @@ class Visitor:
             self.page.get_by_test_id("stDownloadButton").filter(has_text=name, visible=True).first.get_by_role(
                 "button"
             ).first.click()
+        self.downloaded_from = arriving.value.url
         saved = folder / arriving.value.suggested_filename
         arriving.value.save_as(saved)
         return saved

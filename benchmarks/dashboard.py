@@ -16,7 +16,8 @@ from benchmarks.output import section, timed
 from benchmarks.pupil import Pupil
 from benchmarks.scale import memory_of, saved
 from benchmarks.tables import synthetic
-from encoders.table.options import ReadOptions
+from encoders.work.recipe import Recipe
+from pages.parts.jobs import scheduler
 from pages.parts.workspace import Source, Workspace
 
 _CLASS = 40
@@ -129,23 +130,22 @@ def classroom() -> None:
         2,
     )
 
-    tables, spaces = (
-        [synthetic(30_000, seed=seed) for seed in range(_CLASS)],
-        [Workspace() for _ in range(_CLASS)],
-    )
-    for space, table in zip(spaces, tables, strict=True):
-        space.load_upload(Source("table.csv", table.to_csv(index=False).encode()), ReadOptions())
+    tables = [synthetic(30_000, seed=seed) for seed in range(_CLASS)]
+    quick = Recipe().updated(encoders="quick")
+    spaces = [
+        Workspace(Source("table.csv", table.to_csv(index=False).encode()), quick, f"visitor {number}")
+        for number, table in enumerate(tables)
+    ]
     started, peak = time.perf_counter(), 0.0
-    tickets = [space.start(space.recipe.settings).ticket for space in spaces]
-    furthest = max(ticket.runs_ahead for ticket in tickets) + 1
-    while any(ticket.state == "running" for ticket in tickets):
+    runs = [space.start(space.recipe.settings) for space in spaces]
+    furthest = max(scheduler().jobs_ahead(past.job) for past in runs if past.job) + 1
+    while any(past.job for past in runs):
         peak = max(peak, memory_of(psutil.Process()))
         time.sleep(0.2)
     seconds = time.perf_counter() - started
     alone = [encoders.compare(table, encoders="one_hot").verdict.leader.score for table in tables]
     own = sum(
-        abs(ticket.comparison["one_hot"].score("roc_auc") - score) < 1e-9
-        for ticket, score in zip(tickets, alone, strict=True)
+        abs(past.comparison["one_hot"].score("roc_auc") - score) < 1e-9 for past, score in zip(runs, alone, strict=True)
     )
     figures = {
         "All finished s": seconds,

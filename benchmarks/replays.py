@@ -4,10 +4,10 @@ import pandas as pd
 
 from benchmarks.output import markdown
 from benchmarks.tables import REAL
-from encoders.insight.candidates import start_run
 from encoders.lessons.studies import STUDIES, Replay
 from encoders.table.column import Table
 from encoders.table.reading import read_table
+from encoders.work.comparing import finish_run, plan_run
 
 FILES = {
     "seventeen": "credit_risk_dataset.csv",
@@ -30,8 +30,8 @@ REAL_TABLES=FOLDER .venv/bin/python -m benchmarks.replays > docs/replays.md
 
 def replay_figures(study: str, table: Table, jobs: int | None = 1) -> pd.DataFrame:
     replay = Replay(STUDIES[study], table)
-    runs = {name: start_run(tagged.dataset, recipe.settings, jobs) for name, (tagged, recipe) in replay.presets.items()}
-    return replay.figures({name: run.finish() for name, run in runs.items()})
+    runs = {name: plan_run(tagged.dataset, recipe.settings) for name, (tagged, recipe) in replay.presets.items()}
+    return replay.figures({name: finish_run(run, jobs) for name, run in runs.items()})
 
 
 if __name__ == "__main__":

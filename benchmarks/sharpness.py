@@ -15,8 +15,9 @@ from benchmarks.tables import ELEVEN, REAL, noise
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metric_named
 from encoders.experiment.settings import Settings
-from encoders.insight.candidates import candidate, start_run
+from encoders.insight.candidates import candidate
 from encoders.table.dataset import Dataset
+from encoders.work.comparing import plan_run
 from encoders.work.opening import open_table
 
 _SAMPLES, _SAMPLE_ROWS, _TRUTH_ROWS, _NOISE_TABLES = 20, (800, 3_000), 10_000, 200
@@ -43,7 +44,7 @@ def _dataset(name: str) -> Dataset:
 
 
 def _fold_scores(dataset: Dataset) -> pd.DataFrame:
-    comparison = start_run(dataset, _SETTINGS, jobs=1).finish()
+    comparison = plan_run(dataset, _SETTINGS).finish()
     metric = metric_named(comparison.task, None).id
     return pd.DataFrame({result.id: result.fold_scores(metric) for result in comparison.scored})
 

@@ -15,11 +15,12 @@ from benchmarks.peers import CATEGORY_ENCODERS, SCIKIT_LEARN, Peer
 from benchmarks.tables import REAL, synthetic
 from encoders.experiment.metrics import metric_named
 from encoders.experiment.models import MODELS
-from encoders.experiment.runner import Run
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
 from encoders.methods import library
 from encoders.table.tagging import TaggedTable
+from encoders.work.comparing import finish_run
+from encoders.work.jobs.run import Run
 from encoders.work.opening import open_table
 
 CORES = joblib.cpu_count()
@@ -30,7 +31,7 @@ def ours(tagged: TaggedTable, settings: Settings, encoder: str, jobs: int) -> fl
     library.numerals.cache_clear()
     for feature in tagged.dataset.features:
         feature.memo.clear()
-    comparison = Run(tagged.dataset, settings, [candidate(encoder, settings)], jobs).finish()
+    comparison = finish_run(Run(tagged.dataset, settings, [candidate(encoder, settings)]), jobs)
     return comparison[encoder].score(metric_named(comparison.task, None).id)
 
 

@@ -17,15 +17,17 @@ import pyarrow as pa
 from encoders.experiment.metrics import metric_named
 from encoders.insight import advice
 from encoders.insight import coefficients as wald
-from encoders.insight.candidates import Varied, start_run, variations
 from encoders.notes import warn
 from encoders.present import tables
 from encoders.present.analysis import Analysis
 from encoders.table.new_rows import read_new_rows
 from encoders.table.reading import Data, file_bytes
 from encoders.table.tagging import TaggedTable
+from encoders.work import comparing
+from encoders.work.comparing import Varied, finish_run, plan_run
 from encoders.work.encoded import encode_table, whole_table_training
 from encoders.work.fitted import FittedModel, fit_model
+from encoders.work.jobs.run import Run
 from encoders.work.language import read_names
 from encoders.work.model_file import model_from_bytes
 from encoders.work.opening import open_table, opening_notes
@@ -37,10 +39,10 @@ def analyse(
     recipe: Recipe,
     jobs: int | None = None,
     cluster: str | None = None,
-    report: Callable[[float], None] = lambda _: None,
+    report: Callable[[Run], None] = lambda _: None,
 ) -> Analysis:
     metric_named(tagged.dataset.labelled.task, recipe.judging.metric)  # refuse a wrong name before the work
-    return Analysis(tagged, recipe, start_run(tagged.dataset, recipe.settings, jobs, cluster).finish(report))
+    return Analysis(tagged, recipe, finish_run(plan_run(tagged.dataset, recipe.settings), jobs, cluster, report))
 
 
 def compare(
@@ -70,8 +72,12 @@ def compare_across(
     """One comparison for each model, or for each scaling."""
     tagged, recipe = _open(data, target, options)
     read_names(tagged.dataset, recipe.settings, recipe.settings.encoders, allow_download=allow_download)
-    varied = variations(recipe.settings, across, tagged.dataset.labelled.task)
-    return {title: analyse(tagged, replace(recipe, settings=settings), jobs) for title, settings in varied.items()}
+    return comparing.across(
+        recipe.settings,
+        across,
+        tagged.dataset.labelled.task,
+        lambda settings: analyse(tagged, replace(recipe, settings=settings), jobs),
+    )
 
 
 def advise(data: Data, target: str | None = None, **options: Any) -> pd.DataFrame:

@@ -3,21 +3,15 @@
 import streamlit as st
 
 from encoders.insight.advice import advise
-from encoders.insight.association import associations
 from encoders.messages import counted
 from encoders.present import tables
-from pages.parts import advising, layout, widgets
+from pages.parts import advising, layout, waiting, widgets
 
 layout.heading("Advice")
 space = layout.need_categories("Here you will get an encoder for each column, with the reason.")
 dataset, settings = space.tagged.dataset, space.recipe.settings
 
-with st.spinner("Shuffling the target to test each column"):
-    tested = space.kept(("associations", settings.seed), lambda: associations(dataset, settings.seed))
-    advice = space.kept(
-        ("advice", settings.seed, settings.levels, repr(settings.overrules)),
-        lambda: advise(dataset, settings, tested),
-    )
+advice = waiting.result(space.jobs, advise, dataset, settings, doing="Testing each column", slow=True)
 
 related = sum(each.association.related for each in advice)
 st.header(

@@ -1,11 +1,13 @@
 """Compare: train every chosen encoder on the same splits, and give the verdict."""
 
+from functools import partial
+
 import streamlit as st
 
-from encoders.messages import counted, quote
+from encoders.messages import quote
 from encoders.present import charts
-from pages.parts import inside, layout, results, setup, text, widgets
-from pages.parts.workspace import PastRun
+from pages.parts import inside, layout, results, setup, text, waiting, widgets
+from pages.parts.runs import PastRun
 
 layout.heading("Compare")
 space = layout.need_categories("Here you will train a model under each encoder and get a verdict.")
@@ -13,36 +15,46 @@ setup.controls(space)
 
 
 def show_so_far(past: PastRun) -> None:
-    if (partial := past.ticket.comparison).contenders:
-        widgets.chart(charts.ranking(results.verdict_of(space, partial)), "Ranking so far")
+    if (so_far := past.comparison).contenders:
+        st.caption(f"The ranking so far, on {so_far.split}.")
+        widgets.chart(charts.ranking(results.verdict_of(space, so_far)), "Ranking so far")
 
 
 def restore(past: PastRun) -> None:
     with space.reporting():
-        space.load_settings(past.ticket.recipe)
+        space.load_settings(past.recipe)
 
 
-def show_finished(past: PastRun) -> None:
-    comparison, current = past.ticket.comparison, space.matches(past)
-    if past.ticket.state == "failed":
-        text.error(f"The run failed. {past.ticket.run.error}")
-    elif past.ticket.state == "cancelled":
-        text.warning(
-            f"The run was cancelled with {counted(len(comparison.contenders), 'encoder')} finished. "
-            "Compare again for the rest."
-        )
-    if not current:
+def show_run(past: PastRun) -> None:
+    if not space.matches(past):
         with st.container(horizontal=True, vertical_alignment="center"):
             text.warning(
-                "Out of date: the table, tags or settings have changed since this run, which predicted "
-                f"{quote(comparison.target)}. Compare again to bring it up to date."
+                "Out of date: the tags or settings have changed since this run, which predicts "
+                f"{quote(past.comparison.target)}. Compare again to bring it up to date."
             )
-            if space.source and past.source_id == space.source.id:
-                st.button("Restore its settings", on_click=restore, args=(past,))
-    if past.ticket.state != "finished" or not comparison.contenders:
+            st.button("Restore its settings", on_click=restore, args=(past,))
+    has_verdict = past.has_verdict
+    if past.state == "running":
+        drawn = past.comparison
+        waiting.progress(
+            [past],
+            meanwhile=(lambda: None) if has_verdict else partial(show_so_far, past),
+            stop_and_keep=partial(space.stop_and_keep, past),
+            redraw_when=lambda: past.has_verdict and (not has_verdict or past.comparison is not drawn),
+        )
+    elif past.state == "failed":
+        text.error(f"The run failed. {past.error}")
+    elif past.state == "cancelled":
+        text.warning("The run was cancelled. Compare again for a verdict.")
+    if has_verdict and past.comparison.contenders:
+        show_verdict(past)
+    elif past.state != "running":
         show_so_far(past)  # no verdict: the best encoder may be among those that never ran
-        results.problems(comparison)
-        return
+        results.problems(past.comparison)
+
+
+def show_verdict(past: PastRun) -> None:
+    comparison = past.comparison
     verdict = results.verdict_of(space, comparison)
     results.verdict_card(space, verdict)
     views = {
@@ -50,8 +62,8 @@ def show_finished(past: PastRun) -> None:
         "Ranking": lambda: results.ranking(verdict),
         "All metrics": lambda: results.all_metrics(verdict),
         "Look inside": lambda: inside.look_inside(space, verdict),
-        "Models and scalings": lambda: inside.across(space, space.tagged.dataset.labelled.task),
-        "Coefficients": lambda: inside.coefficient_table(space),
+        "Models and scalings": lambda: inside.across_models(space, past),
+        "Coefficients": lambda: inside.coefficient_table(space, past),
     }
     for tab, view in zip(st.tabs(list(views), key="result_tab", on_change="rerun"), views.values(), strict=True):
         if tab.open:
@@ -75,24 +87,19 @@ if space.shown is None:
         "Every encoder gets the same splits, and learns from training rows only."
     )
     setup.chosen_by_family(space)
-elif space.shown.ticket.state == "running":
-    shown = space.shown
-    if not space.matches(shown):
-        text.warning("This run uses earlier tags or settings. Compare again to use the present ones.")
-    widgets.progress([shown.ticket], lambda: show_so_far(shown))
 else:
-    show_finished(space.shown)
+    show_run(space.shown)
 
 if any(past is not space.shown for past in space.runs):
     by_number = {past.number: past for past in reversed(space.runs)}
     widgets.bound(
         st.selectbox,
-        "Runs of this visit",
+        "Runs on this table",
         space.shown and space.shown.number,
         lambda number: setattr(space, "shown", by_number.get(number)),
         "shown_run",
         options=list(by_number),
-        format_func=lambda number: results.describe(by_number[number]),
+        format_func=results.describe_runs(space.runs).__getitem__,
         placeholder="Show an earlier run",
     )
 layout.next_step("advice", "get advice for each column")

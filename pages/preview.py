@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from encoders.experiment.settings import Settings
 from encoders.messages import counted, quote
 from encoders.methods.catalogue import CATALOGUE
 from encoders.present import tables
@@ -17,10 +18,7 @@ WINDOW, EXAMPLE_ROWS = 10, 6
 layout.heading("Preview")
 space = layout.need_categories("Here you will see what each encoder makes of a column.", with_target=False)
 dataset, settings = space.tagged.dataset, space.recipe.settings
-training = space.kept(
-    ("training", settings.levels, settings.seed),
-    lambda: whole_table_training(dataset, settings),
-)
+training = space.compute(whole_table_training, dataset, Settings(levels=settings.levels, seed=settings.seed))
 
 left, right = st.columns([1, 3])
 names = [feature.name for feature in dataset.features]
@@ -36,7 +34,7 @@ chosen = right.multiselect(
     wrap=True,
 )
 feature = dataset.feature(name)
-levels = space.kept(("levels", name), lambda: tables.level_table(dataset, feature))
+levels = space.compute(tables.level_table, dataset, feature)
 named = levels[levels.index < feature.missing_code]
 st.header(
     text.safe(f"{quote(name)} is {'ordinal' if feature.ranked else 'nominal'}, with {counted(len(named), 'level')}."),

@@ -1,16 +1,21 @@
+import os
+import time
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 from scipy.special import expit
 
+from benchmarks.browser import CHROMIUM
 from encoders.experiment.settings import Settings
-from encoders.insight.candidates import start_run
 from encoders.methods.mix import fit_column
 from encoders.methods.training import LevelOptions, Training
+from encoders.table.options import ReadOptions
 from encoders.table.reading import read_bytes
+from encoders.work.comparing import plan_run
 from encoders.work.opening import open_table
 from sample_data import SAMPLES
 
@@ -18,6 +23,7 @@ ROOT = Path(__file__).parents[1]
 FILES = Path(__file__).with_name("files")
 REAL = ROOT.parent / "shared" / "data"
 needs_real_tables = pytest.mark.skipif(not REAL.exists(), reason="the real tables are not on this machine")
+needs_chromium = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on PATH")
 
 SIZES = ["XS", "S", "M", "L", "XL"]
 CITIES = ["Bern", "Cork", "Graz", "Lyon", "Oslo", "Riga", "Turku"]
@@ -66,7 +72,7 @@ def book_of(frame, column, encoder, parameters=None, tags=None, **options):
 
 
 def run(dataset, encoders, **settings):
-    return start_run(dataset, Settings(tuple(encoders), **settings), jobs=1).finish()
+    return plan_run(dataset, Settings(tuple(encoders), **settings)).finish()
 
 
 @cache
@@ -79,6 +85,38 @@ def said(notes):
 
 
 def read_text(text, **options):
-    from encoders.table.options import ReadOptions
-
     return read_bytes(text.encode(), "table.csv", ReadOptions(**options))
+
+
+def scores_of(comparison):
+    return {result.id: result.fold_scores("log_loss").tolist() for result in comparison.results}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def uploaded(table, cookie=None, name="table.csv"):
+    """A tab that has uploaded a frame, or a file's bytes."""
+    from pages.parts.visit import Visit
+    from pages.parts.workspace import Source
+
+    visit = Visit(cookie)
+    content = table if isinstance(table, bytes) else table.to_csv(index=False).encode()
+    visit.load_upload(Source(name, content), ReadOptions())
+    visit.keep()
+    return visit
+
+
+def finish(space, **options):
+    space.compare(**options)
+    assert space.take_problem() is None
+    wait_until(lambda: space.shown.state != "running")
+    return space
+
+
+def expect_text(visitor, text):
+    expect(visitor.page.get_by_test_id("stMain")).to_contain_text(text, timeout=60_000)

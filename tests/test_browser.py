@@ -8,21 +8,16 @@ import sys
 
 import openpyxl
 import pandas as pd
-import psutil
 import pytest
 from playwright.sync_api import expect
 
 import encoders
-from benchmarks.browser import CHROMIUM, Visitor, chromium, serving
+from benchmarks.browser import Visitor, chromium, serving
 from encoders.methods.catalogue import CATALOGUE
-from tests.helpers import FILES, shop
+from tests.helpers import FILES, expect_text, needs_chromium, shop
 
-pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on PATH")
+pytestmark = needs_chromium
 MARKUP = ["![x](http://127.0.0.1:9/x.png)", "</script><b>x</b>", "=1+1"]
-
-
-def expect_text(visitor, text):
-    expect(visitor.page.get_by_test_id("stMain")).to_contain_text(text, timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -58,23 +53,6 @@ def test_a_deep_link_on_a_cold_server(browser, tmp_path):
         ]
         visiting.close()
         assert "127.0.0.1" in cold.log.read_text()
-
-
-def test_stopping_the_server_leaves_no_worker_and_no_data(browser, tmp_path):
-    with serving(tmp_path / "log", environment={"TMPDIR": str(tmp_path)}) as running:
-        visiting = Visitor(browser, running.url)
-        visiting.click("Adult")
-        visiting.go("Compare")
-        visiting.click(f"All {len(CATALOGUE)}")
-        visiting.page.get_by_role("button", name=f"Compare {len(CATALOGUE)} encoders").click()
-        visiting.page.get_by_test_id("stVegaLiteChart").wait_for()
-        children = psutil.Process(running.process.pid).children()
-        workers = [child for child in children if "popen_loky" in " ".join(child.cmdline())]
-        assert workers
-        assert list(tmp_path.glob("encoder-lab-*"))
-    visiting.close()
-    assert not any(worker.is_running() for worker in workers)
-    assert not list(tmp_path.glob("encoder-lab-*"))
 
 
 def test_from_a_sample_to_the_verdict(visitor, tmp_path):

@@ -1,17 +1,19 @@
 """Every page in every awkward state, without a browser. No state may end in a traceback."""
 
 import sys
-import time
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from encoders.methods.catalogue import CATALOGUE
 from encoders.table.options import ReadOptions
-from pages.parts import text, visit
-from pages.parts.workspace import Source, Workspace
+from pages.parts import text
+from pages.parts.keeping import Address, keeper
+from pages.parts.visit import Visit
+from pages.parts.workspace import Source
 from sample_data import SAMPLES
-from tests.helpers import FILES, ROOT, shop
+from tests import helpers
+from tests.helpers import FILES, ROOT, finish, shop
 
 STEPS = ["data", "columns", "preview", "compare", "advice", "export"]
 TABS = ["Gap to the leader", "Ranking", "All metrics", "Look inside", "Models and scalings", "Coefficients"]
@@ -32,16 +34,24 @@ def outside_the_router(monkeypatch):
 
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # Streamlit replaces it for good
     monkeypatch.setattr("streamlit.page_link", lambda *arguments, **options: None)
-    monkeypatch.setattr(visit, "_while_connected", lambda: visit.st.session_state.workspace)
     specification = widgets._specification
     monkeypatch.setattr(
         widgets, "_specification", lambda drawing: drawing.to_dict() and specification(drawing)
     )  # validated
 
 
+def tab_showing(space):
+    if isinstance(space, Visit):
+        return space
+    visit = Visit()
+    visit.address = Address(visit.browser, "0", may_be_stored=False)
+    keeper().add(visit.address, space)
+    return visit
+
+
 def show(page, space=None, query=None, **state):
     app = AppTest.from_function(one_page, args=(str(ROOT / "pages" / f"{page}.py"),), default_timeout=120)
-    for key, value in (state | ({"workspace": space} if space else {})).items():
+    for key, value in (state | ({"visit": tab_showing(space)} if space else {})).items():
         app.session_state[key] = value
     app.query_params.update(query or {})
     app.run()
@@ -58,17 +68,7 @@ def said(app):
 
 
 def uploaded(content, name="table.csv"):
-    space = Workspace()
-    space.load_upload(Source(name, content), ReadOptions())
-    return space
-
-
-def finish(space, **options):
-    space.compare(**options)
-    assert space.take_problem() is None
-    while space.shown.ticket.state == "running":
-        time.sleep(0.02)
-    return space
+    return helpers.uploaded(content, name=name).space
 
 
 @pytest.mark.parametrize("page", STEPS[1:])
@@ -84,8 +84,9 @@ def test_a_page_opened_too_early_offers_a_sample(page):
     [("titanic", {"holdout": 0.3}), ("penguins", {"model": "forest", "folds": 2}), ("diamonds", {}), ("candles", {})],
 )
 def test_every_view_of_every_task(sample, options):
-    space = Workspace()
-    space.load_sample(SAMPLES[sample])
+    visit = Visit()
+    visit.load_sample(SAMPLES[sample])
+    space = visit.space
     finish(space, encoders=["one_hot", "woe", "group2vec", "rule_mix"], repeats=1, **options)
     for page in STEPS:
         assert not show(page, space).error
@@ -102,9 +103,7 @@ def test_twelve_rows(file):
     if space.tagged.tags.target:
         assert all(
             result.status != "failed"
-            for result in finish(
-                space, encoders=["all", "best_mix", "rule_mix"], repeats=1
-            ).shown.ticket.comparison.results
+            for result in finish(space, encoders=["all", "best_mix", "rule_mix"], repeats=1).shown.comparison.results
         )
     assert [page for page in STEPS if show(page, space).error] == []
 
@@ -122,9 +121,10 @@ def test_everything_ignored():
 
 
 def test_a_bad_file_or_setting_changes_nothing():
-    space = uploaded((FILES / "clean.csv").read_bytes())
-    space.load_upload(Source("bad.csv", (FILES / "extra_field.csv").read_bytes()), ReadOptions())
-    assert "Line 13" in said(show("data", space))
+    visit = helpers.uploaded((FILES / "clean.csv").read_bytes())
+    visit.load_upload(Source("bad.csv", (FILES / "extra_field.csv").read_bytes()), ReadOptions())
+    assert "Line 13" in said(show("data", visit))
+    space = visit.space
     space.update(folds=1)
     assert "Folds must be" in said(show("compare", space))
     assert (space.tagged.table.name, space.recipe.settings.split.folds) == ("table.csv", 5)
@@ -157,22 +157,6 @@ def test_loaded_settings_do_not_switch_off_the_giveaway_guard():
     assert space.complete_recipe == saved
     space.update(target="plan")
     assert space.tagged.tags.having("ignore") == ["city", "plan_code"]
-
-
-def test_a_new_file_or_leaving_cancels_the_run(monkeypatch):
-    space = uploaded(shop().to_csv(index=False).encode())
-    space.compare(repeats=100)
-    ticket = space.shown.ticket
-    space.load_sample(SAMPLES["titanic"])
-    assert (ticket.state, space.shown) == ("cancelled", None)
-    space.compare(repeats=100)
-    ticket = space.shown.ticket
-    monkeypatch.setattr(visit, "_SECONDS_TO_CANCEL", 0)
-    monkeypatch.setattr(visit, "_SECONDS_TO_FORGET", 0.2)
-    visit._on_disconnect(space)
-    for timer in space.farewells:
-        timer.join()
-    assert (ticket.run.state, space.source, space.runs) == ("cancelled", None, [])
 
 
 def test_users_text_cannot_become_markdown():

@@ -20,8 +20,9 @@ from encoders.cli.output import (
     tell,
     write_table,
 )
+from encoders.experiment.settings import Settings
 from encoders.insight.advice import advise
-from encoders.insight.candidates import candidate, variations
+from encoders.insight.candidates import candidate
 from encoders.insight.coefficients import coefficients
 from encoders.messages import InputError, quote, unknown
 from encoders.present import downloads, tables
@@ -29,6 +30,7 @@ from encoders.present.analysis import CHART_TITLES, Analysis
 from encoders.present.wording import describe_across
 from encoders.table.new_rows import read_new_rows
 from encoders.table.tagging import TaggedTable
+from encoders.work import comparing
 from encoders.work.encoded import encode_table, whole_table_training
 from encoders.work.fitted import fit_model
 from encoders.work.language import read_names
@@ -136,19 +138,24 @@ def _coefficients(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
 
 
 def _compare(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
-    def compare(chosen: Recipe) -> Analysis:
-        return analyse(tagged, chosen, flags.get("jobs"), flags.get("cluster"), show_progress)
+    def compare(settings: Settings) -> Analysis:
+        return analyse(
+            tagged, replace(recipe, settings=settings), flags.get("jobs"), flags.get("cluster"), show_progress
+        )
 
     if "encoder" in flags:
         candidate(flags["encoder"], recipe.settings)
-    analysis = compare(recipe)
+    analysis = compare(recipe.settings)
     if "script" in flags and "encoder" in flags:
         analysis.require_scored(flags["encoder"])
-    varied = variations(recipe.settings, flags["across"], analysis.comparison.task) if "across" in flags else {}
-    across = {
-        title: analysis if settings == recipe.settings else compare(replace(recipe, settings=settings))
-        for title, settings in varied.items()
-    }
+    across: dict[str, Analysis] = {}
+    if "across" in flags:
+        across = comparing.across(
+            recipe.settings,
+            flags["across"],
+            analysis.comparison.task,
+            lambda settings: analysis if settings == recipe.settings else compare(settings),
+        )
     if "json" in flags:
         print_json(records.comparison(analysis, "details" in flags) | records.across(across, analysis))
     else:

@@ -1,6 +1,7 @@
 """Parse, dispatch, and turn bad input into one line and exit status 2."""
 
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, _exit_tidily)
     try:
         options = vars(parser().parse_args(arguments))
         command = options.pop("command", None)
@@ -27,14 +29,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
             from encoders.cli import commands
 
             commands.run(command, options)
+        sys.stdout.flush()
     except InputError as error:
         print(f"encoder-lab: {' '.join(with_flag(str(error), error.option).split())}", file=sys.stderr)
         return 2
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:  # files go through `write_whole`, so this is standard output
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        print(f"encoder-lab: Cannot write the output: {error.strerror}.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _exit_tidily(number: int, frame: object) -> None:
+    """As an exception, so that an unfinished output is removed on the way out."""
+    sys.exit(128 + number)
 
 
 def _start_dashboard(options: dict[str, Any]) -> None:

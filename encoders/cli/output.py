@@ -16,6 +16,7 @@ from encoders.cli.arguments import with_flag
 from encoders.messages import InputError, quote
 from encoders.notes import Note
 from encoders.present import downloads
+from encoders.work.jobs.run import Run
 from encoders.work.outputs import write_whole
 
 
@@ -60,14 +61,12 @@ def tell(messages: Iterable[Note | str]) -> None:
         print(_harmless(with_flag(str(message), option)), file=sys.stderr)
 
 
-def show_progress(share: float) -> None:
-    if sys.stderr.isatty():
-        print(
-            f"\rTraining: {share:4.0%}" if share < 1 else "\r" + " " * 20 + "\r",
-            end="",
-            file=sys.stderr,
-            flush=True,
-        )
+def show_progress(run: Run) -> None:
+    """One line, which is wiped when the run ends."""
+    if not sys.stderr.isatty():
+        return
+    line = run.status if run.state == "running" else ""
+    print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
 
 
 def print_json(record: dict[str, Any]) -> None:

@@ -1,7 +1,7 @@
 """One task: some candidates on one fold. It is all that a worker runs."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from encoders.experiment.models.threads import one_thread
 from encoders.experiment.preparation import NumberPreparation, Preparation
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import Fold, resamples
-from encoders.experiment.workers import Cancelled, Parcel, StopFlag
 from encoders.messages import NotApplicable
 from encoders.methods.codebook import Candidate
 from encoders.methods.training import Training
@@ -26,24 +25,14 @@ _EXAMPLES, _TRAINING_ROWS_SCORED = 1_500, 5_000
 
 
 def fit_fold(
-    source: Dataset | Parcel,
-    settings: Settings,
-    fold: Fold,
-    index: int,
-    candidates: Sequence[Candidate],
-    stop: StopFlag,
+    dataset: Dataset, settings: Settings, fold: Fold, index: int, candidates: Sequence[Candidate]
 ) -> list[Outcome]:
     outcomes: list[Outcome] = []
-    if stop.is_set():
-        return outcomes
-    dataset = source.open() if isinstance(source, Parcel) else source
     with one_thread():
-        trial = Trial(dataset, settings, fold.train, fold.test, stop.check)
+        trial = Trial(dataset, settings, fold.train, fold.test)
         for candidate in candidates:
             try:
                 outcomes.append((candidate.id, index, trial.fit(candidate, look_inside=index == 0)))
-            except Cancelled:
-                break
             except NotApplicable as reason:
                 outcomes.append((candidate.id, index, Problem("skipped", str(reason))))
             except Exception as error:  # reported on the candidate's row, so that the others go on
@@ -55,17 +44,10 @@ def fit_fold(
 class Trial:
     """What the candidates of a fold share."""
 
-    def __init__(
-        self,
-        dataset: Dataset,
-        settings: Settings,
-        rows: Ints,
-        test: Ints,
-        interrupt: Callable[[], None] = lambda: None,
-    ) -> None:
+    def __init__(self, dataset: Dataset, settings: Settings, rows: Ints, test: Ints) -> None:
         self.dataset, self.settings, self.test = dataset, settings, test
         linear = settings.model.entry.linear
-        self.training = Training(dataset, rows, settings.seed, settings.levels, linear, interrupt=interrupt)
+        self.training = Training(dataset, rows, settings.seed, settings.levels, linear)
         self.numbers, self.training_numbers = NumberPreparation.fit(
             self.training, settings.scaling, settings.imputation, only_gaps=True
         )
@@ -80,7 +62,6 @@ class Trial:
 
     def fit(self, candidate: Candidate, look_inside: bool = False) -> Fit:
         dataset, training, target = self.dataset, self.training, self.test_target
-        training.interrupt()
         started = time.perf_counter()
         encoding = candidate.fit(training)
         entry = BASELINE_MODELS[candidate.model] if candidate.model else self.settings.model.entry

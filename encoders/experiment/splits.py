@@ -39,7 +39,7 @@ class Fold:
 class Plan:
     dataset: Dataset  # with copies grouped, where that applies
     folds: tuple[Fold, ...]
-    description: str
+    descriptions: tuple[str, ...]  # of the splits so far, after each repeat
     notes: tuple[Note, ...] = ()
 
 
@@ -55,12 +55,12 @@ def plan_splits(dataset: Dataset, settings: Settings) -> Plan:
     notes: tuple[Note, ...] = ()
     if dataset.times is not None:
         folds = tuple(_forward(dataset, dataset.times, split))
-        description = f"{counted(len(folds), 'test period')}, forward in time"
+        descriptions = [f"{counted(len(folds), 'test period')}, forward in time"]
     else:
         random, count = np.random.default_rng(settings.seed), _most_folds(dataset)
         if split.holdout:
             folds = (_hold_out(dataset, split.holdout, random),)
-            description = f"one {split.holdout:.0%} hold-out{by_group}"
+            descriptions = [f"one {split.holdout:.0%} hold-out{by_group}"]
         else:
             if count < split.folds:
                 notes = (note(About.FEWER_FOLDS, used=count, asked=split.folds),)
@@ -71,7 +71,8 @@ def plan_splits(dataset: Dataset, settings: Settings) -> Plan:
                 for repeat, part_of in enumerate(dealt)
                 for part in range(count)
             )
-            description = f"{count} folds{f' × {split.repeats} repeats' if split.repeats > 1 else ''}{by_group}"
+            descriptions = [f"{count} folds{by_group}"]
+            descriptions += [f"{count} folds × {repeats} repeats{by_group}" for repeats in range(2, split.repeats + 1)]
     if dataset.times is not None or split.holdout:
         for fold in folds:
             if len(fold.test) < 2 or len(pd.unique(target.values[fold.train])) < 2:
@@ -79,7 +80,7 @@ def plan_splits(dataset: Dataset, settings: Settings) -> Plan:
                     f"{fold.label} leaves too few rows to test, or one target value to train on. "
                     "Use fewer folds, a smaller gap or another hold-out share."
                 )
-    return Plan(dataset, folds, description, notes)
+    return Plan(dataset, folds, tuple(descriptions), notes)
 
 
 def _most_folds(dataset: Dataset) -> int:

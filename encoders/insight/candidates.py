@@ -1,12 +1,8 @@
 """From the names in the settings to things that the runner can fit."""
 
-from dataclasses import replace
 from functools import partial
-from typing import Literal, cast
 
-from encoders.experiment.models import MODELS, ModelKind
-from encoders.experiment.runner import Run
-from encoders.experiment.settings import SCALINGS, Settings, require
+from encoders.experiment.settings import Settings, require
 from encoders.insight.coefficients import significant_only
 from encoders.insight.rule import QUESTIONS, rule_mix
 from encoders.insight.search import best_mix
@@ -17,8 +13,6 @@ from encoders.methods.codebook import Candidate, Encoding
 from encoders.methods.mix import LEFT_OUT, Mix
 from encoders.methods.training import Training
 from encoders.table.dataset import Dataset
-
-Varied = Literal["models", "scalings"]
 
 MIXES = {"my_mix": "My mix", "rule_mix": "The rule's mix", "best_mix": "Best mix"}
 SIGNIFICANT = "significant:"  # followed by an encoder
@@ -70,20 +64,11 @@ def encoders_within(name: str, settings: Settings) -> set[str]:
     return {name.removeprefix(SIGNIFICANT)} & set(CATALOGUE)
 
 
-def start_run(dataset: Dataset, settings: Settings, jobs: int | None = None, cluster: str | None = None) -> Run:
-    """A run of the settings' encoders, beside the baselines."""
+def candidates_for(dataset: Dataset, settings: Settings) -> list[Candidate]:
+    """The settings' encoders, beside the baselines."""
     require(bool(settings.encoders), "No encoder is chosen. Choose at least one.")
     chosen = [candidate(name, settings) for name in expand(settings.encoders)]
     for name in settings.mix if "my_mix" in settings.encoders else ():
         dataset.feature(name)
     settings.model.require_usable(dataset)
-    return Run(dataset, settings, [*BASELINES, *settings.model.entry.baselines, *chosen], jobs, cluster)
-
-
-def variations(settings: Settings, across: Varied, task: str) -> dict[str, Settings]:
-    """The same comparison under each model or each scaling, by title."""
-    require(across in ("models", "scalings"), 'Compare across "models" or "scalings".')
-    if across == "scalings":
-        return {title: replace(settings, scaling=scaling) for scaling, title in SCALINGS.items()}
-    models = [replace(settings.model, kind=cast(ModelKind, kind)) for kind in MODELS]
-    return {model.title(task): replace(settings, model=model) for model in models}
+    return [*BASELINES, *settings.model.entry.baselines, *chosen]

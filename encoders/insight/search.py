@@ -67,7 +67,6 @@ class _InnerFold:
     def fit(
         self, assignment: Assignment, near: tuple[dict[object, Floats], Floats] | None
     ) -> tuple[Floats, tuple[dict[object, Floats], Floats]]:
-        self.training.interrupt()
         used = [item for item in assignment.items() if item[1] != LEFT_OUT]
         pairs = [(self.learn_numbers, self.check_numbers), *(self.blocks(*item) for item in used)]
         design, keys, start = Design([learn for learn, _ in pairs]), ["numbers", *used], None
@@ -124,7 +123,6 @@ class _Search:
         )
         found = []
         for first, second in combinations(features[:_PAIRED_COLUMNS], 2):
-            self.training.interrupt()
             cells = pd.factorize(first.codes[self.rows].astype(np.int64) * second.size + second.codes[self.rows])[0]
             own, trust = np.bincount(cells, squares), 1 / (np.bincount(cells, curvature) + 1)
             shared = trust @ (sum(np.bincount(cells, slope) ** 2 for slope in slopes.T) - own)

@@ -10,7 +10,6 @@ from encoders.arrays import Floats, Ints
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metric_named
-from encoders.experiment.runner import Run
 from encoders.experiment.settings import Model, Settings, Split
 from encoders.experiment.splits import plan_splits
 from encoders.insight.candidates import candidate
@@ -19,6 +18,7 @@ from encoders.methods.codebook import Candidate, Encoding
 from encoders.methods.mix import Mix, fit_column
 from encoders.methods.training import LevelOptions, Training
 from encoders.table.dataset import Dataset, Feature, Target
+from encoders.work.jobs.run import Run
 
 MOST_ROWS = 20_000
 SPLITS = 30
@@ -32,7 +32,7 @@ def _scores(comparison: Comparison) -> dict[str, float]:
 
 
 def _compare(dataset: Dataset, encoders: tuple[str, ...], settings: Settings = _ONCE) -> dict[str, float]:
-    return _scores(Run(dataset, settings, [candidate(name, settings) for name in encoders], jobs=1).finish())
+    return _scores(Run(dataset, settings, [candidate(name, settings) for name in encoders]).finish())
 
 
 def _one_column(codes: Ints, levels: int, outcome: Floats) -> Dataset:
@@ -63,7 +63,7 @@ def leakage(dataset: Dataset) -> pd.DataFrame:
         Candidate("leaky", "Encoded before splitting", "baseline", _encode_before_splitting),
         Candidate("proper", "Encoded on training rows", "statistics", Mix("target")),
     ]
-    scores = _scores(Run(dataset.sample(MOST_ROWS), _ONCE, ways, jobs=1).finish())
+    scores = _scores(Run(dataset.sample(MOST_ROWS), _ONCE, ways).finish())
     return pd.DataFrame(scores.items(), columns=["way", "score"])
 
 
@@ -108,7 +108,7 @@ def smoothing(levels: int, rows: int = 3_000) -> pd.DataFrame:
     amounts = (0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
     tried = [Candidate(str(m), str(m), "statistics", Mix("m_estimate", {}, {"m_estimate": {"m": m}})) for m in amounts]
     references = [candidate(name, Settings()) for name in ("target", "m_estimate")]
-    *by_amount, plain, automatic = _scores(Run(dataset, Settings(), tried + references, jobs=1).finish()).values()
+    *by_amount, plain, automatic = _scores(Run(dataset, Settings(), tried + references).finish()).values()
     return pd.DataFrame({"m": amounts, "score": by_amount, "plain": plain, "automatic": automatic})
 
 

@@ -21,6 +21,7 @@ from encoders.messages import InputError
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.mix import fit_column
 from encoders.table.column import Table
+from encoders.table.reading import Data, read_table
 from encoders.table.tagging import TaggedTable
 from encoders.table.tags import Derivation
 from encoders.work.encoded import whole_table_training
@@ -81,6 +82,13 @@ class Replay:
     def verdict(self, comparisons: Comparisons) -> Verdict | None:
         name = self.study.chart
         return judge(comparisons[name], self.presets[name][1].judging) if name else None
+
+
+def prepare_replay(data: Data, study: str) -> Replay:
+    """With its presets worked out, so that a table which does not suit the study is refused here."""
+    replay = Replay(STUDIES[study], read_table(data))
+    replay.presets  # noqa: B018
+    return replay
 
 
 def _columns(table: Table, *names: str) -> pd.DataFrame:

@@ -97,6 +97,7 @@ class Candidate:
     fit: Callable[[Training], Encoding]
     slow: bool = False
     uses_target: bool = False
+    late: bool = False  # it runs after all the others, and the verdict does not wait for it
     model: str | None = None  # a baseline's own model, in place of the one that judges the others
 
 

@@ -1,6 +1,5 @@
 """All that an encoder may see: the training rows. Level order, missing and rare levels are settled here."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -31,7 +30,6 @@ class Training:
     options: LevelOptions = field(default_factory=LevelOptions)
     for_linear_model: bool = False  # only a linear model may see raw leave-one-out values
     in_file_order: bool = False  # for showing; training takes the rows in a shuffled order
-    interrupt: Callable[[], None] = lambda: None  # long work calls it; it raises once the run is cancelled
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property

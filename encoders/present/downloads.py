@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Mapping
+from itertools import accumulate
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from encoders.present.style import Chart
 
 _FORMULA_START = r"^([=+\-@\t\r])"
-_MOST_SHEET_CELLS, _MOST_SHEET_ROWS = 300_000, 200_000
+_MOST_SHEET_CELLS, _MOST_SHEET_ROWS, _MOST_WORKBOOK_CELLS = 300_000, 200_000, 1_000_000
 
 
 def _as_text(texts: Texts) -> Texts:
@@ -57,10 +58,25 @@ def frame_csv(frame: pd.DataFrame) -> bytes:
     return table_bytes([pa.Table.from_pandas(frame, preserve_index=False)], "csv")
 
 
+def _is_listed(book: Codebook) -> bool:
+    return sparse.issparse(book.values) and len(book.levels) * book.width > _MOST_SHEET_CELLS
+
+
+def _books_that_fit(books: Iterable[Codebook]) -> list[Codebook]:
+    """The smallest first. A workbook is built in memory, at some 250 bytes a cell."""
+
+    def cells(book: Codebook) -> int:
+        return 3 * book.values.nnz if _is_listed(book) else len(book.levels) * (book.width + 1)
+
+    by_size = sorted((book for book in books if len(book.levels) < _MOST_SHEET_ROWS), key=cells)
+    totals = accumulate(map(cells, by_size))
+    return [book for book, total in zip(by_size, totals, strict=True) if total <= _MOST_WORKBOOK_CELLS]
+
+
 def codebook_frame(book: Codebook) -> pd.DataFrame:
     """A row per level. A large sparse codebook lists only its non-zero entries."""
     levels = np.array([*book.levels, MISSING, UNSEEN], dtype=object)
-    if sparse.issparse(book.values) and len(levels) * book.width > _MOST_SHEET_CELLS:
+    if _is_listed(book):
         ranked = np.flatnonzero(book.counts[book.row_of] > 0)
         entries = book.values[book.row_of[np.append(ranked, -1)]].tocoo()
         names = np.append(levels[ranked], UNSEEN)[entries.row]
@@ -80,17 +96,16 @@ def workbook(sheets: Mapping[str, pd.DataFrame], encoding: Encoding) -> bytes:
     """The given sheets, then an index of the codebooks and a sheet for each."""
     import xlsxwriter
 
-    index, books = [], {}
+    index, books, fitting = [], {}, _books_that_fit(encoding.codebooks)
     for number, book in enumerate(encoding.codebooks, 1):
-        cells = book.values.nnz if sparse.issparse(book.values) else len(book.levels) * book.width
-        fits = len(book.levels) < _MOST_SHEET_ROWS and cells <= 10 * _MOST_SHEET_CELLS
+        fits = book in fitting
         sheet = f"{number} {re.sub(r'[^0-9A-Za-z _-]', '', book.name)}"[:31].strip()
         index.append(
             (
                 book.name,
                 book.encoder,
                 book.width,
-                sheet if fits else "Too large for a sheet; use the encoded table",
+                sheet if fits else "Too large for a workbook; use the encoded table",
             )
         )
         if fits:

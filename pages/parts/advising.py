@@ -15,7 +15,7 @@ from encoders.methods.mix import LEFT_OUT
 from encoders.present import charts, column_charts
 from encoders.present.tables import choice_title
 from encoders.present.wording import describe_gain
-from pages.parts import inside, results, text, widgets
+from pages.parts import inside, results, text, waiting, widgets
 from pages.parts.workspace import Workspace
 
 
@@ -89,16 +89,16 @@ def mixes(space: Workspace, advice: Sequence[Advice]) -> None:
             space.start(wanted)
 
     if past is None:
-        ended = next((each.ticket for each in reversed(space.runs) if space.matches(each, wanted)), None)
+        ended = next((each for each in reversed(space.runs) if space.matches(each, wanted)), None)
         if ended:
             text.warning(
-                f"The search failed. {ended.run.error}" if ended.state == "failed" else "The search was cancelled."
+                f"The search failed. {ended.error}" if ended.state == "failed" else "The search was cancelled."
             )
         st.button("Search and compare the mixes", type="primary", icon=":material/play_arrow:", on_click=start)
-    elif past.ticket.state == "running":
-        widgets.progress([past.ticket], key="mixes")
+    elif past.state == "running":
+        waiting.progress([past], key="mixes")
     else:
-        verdict = results.verdict_of(space, past.ticket.comparison)
+        verdict = results.verdict_of(space, past.comparison)
         st.header(_gain(verdict), anchor=False)
         widgets.chart(charts.gaps(verdict), "The mixes against one-hot")
         results.problems(verdict.comparison)

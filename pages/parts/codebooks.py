@@ -1,5 +1,7 @@
 """One encoder's card on the Preview page."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -15,7 +17,7 @@ from encoders.methods.training import Training
 from encoders.present import column_charts, tables
 from encoders.present.column_charts import short
 from encoders.work.language import within_memory
-from pages.parts import language, layout, text, widgets
+from pages.parts import language, layout, text, waiting, widgets
 from pages.parts.level_map import level_map
 from pages.parts.workspace import Workspace
 
@@ -30,14 +32,6 @@ def codebook_card(
     space: Workspace, training: Training, name: str, entry: Encoder, levels: pd.DataFrame, window: Ints
 ) -> Codebook | None:
     settings = space.recipe.settings
-    key = (
-        "codebook",
-        name,
-        entry.id,
-        repr(settings.parameters.get(entry.id)),
-        settings.levels,
-        settings.seed,
-    )
     if entry is LANGUAGE_MODEL and obstacle(model := chosen_model(settings.parameters)):
         card_title(entry, "skipped")
         language.offer(model, "preview")
@@ -46,8 +40,10 @@ def codebook_card(
     try:
         if entry is LANGUAGE_MODEL:
             language.read_names(within_memory([training.dataset.feature(name)]), model)
-        with st.spinner(f"Fitting {entry.title}"):
-            book = space.kept(key, lambda: fit_column(training, (name,), entry.id, settings.parameters))
+        arguments = (training, (name,), entry.id, {entry.id: settings.parameters.get(entry.id, {})})
+        # One column's worth of work, unless it is wide or learns from the others too.
+        jobs = space.jobs if entry.needs_other_columns else replace(space.jobs, cells=_cells(training, name, entry))
+        book = waiting.result(jobs, fit_column, *arguments, doing=f"Fitting {entry.title}", slow=entry.slow)
     except NotApplicable as reason:
         card_title(entry, "skipped")
         text.info(str(reason))
@@ -77,6 +73,11 @@ def codebook_card(
             with shown:
                 level_map(training.dataset, book, levels, window)
     return book
+
+
+def _cells(training: Training, name: str, entry: Encoder) -> int:
+    levels = len(training.dataset.feature(name).levels)
+    return len(training.rows) // 2 + levels * (1 if entry.sparse else entry.width(levels, **entry.settled({})))
 
 
 def _evidence(training: Training, name: str, smoothing: float) -> None:

@@ -1,22 +1,25 @@
 """The Export page's cards. Files are made on the click, away from the page, so each closes over its values."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import PurePath
 
+import pandas as pd
 import streamlit as st
 
+from encoders.experiment.settings import Settings
 from encoders.insight.candidates import MIXES, candidate
 from encoders.messages import InputError, counted
 from encoders.methods.catalogue import CATALOGUE
+from encoders.methods.codebook import Encoding
 from encoders.present import downloads
 from encoders.present.analysis import CHART_TITLES, Analysis
 from encoders.present.script import script as make_script
+from encoders.table.tagging import TaggedTable
 from encoders.work.encoded import EncodedTable, encode_table
 from encoders.work.fitted import FittedModel, fit_model
 from encoders.work.model_file import ONLY_LINEAR, model_bytes
 from encoders.work.recipe import Recipe
-from pages.parts import text, widgets
+from pages.parts import copies, text, waiting, widgets
 from pages.parts.workspace import Workspace
 
 _MOST_CELLS = 100_000_000
@@ -41,9 +44,9 @@ def _stem(space: Workspace) -> str:
 def current_analysis(space: Workspace) -> Analysis | None:
     """Only a finished run of the present tags and settings: a stale verdict must not be sent on."""
     past = space.latest(space.recipe.settings)
-    if past is None or past.ticket.state != "finished" or not past.ticket.comparison.contenders:
+    if past is None or not past.has_verdict or not past.comparison.contenders:
         return None
-    return Analysis(space.tagged, space.complete_recipe, past.ticket.comparison)
+    return Analysis(space.tagged, space.complete_recipe, past.comparison)
 
 
 def report(space: Workspace, analysis: Analysis | None) -> None:
@@ -60,16 +63,33 @@ def report(space: Workspace, analysis: Analysis | None) -> None:
             "It holds none of your rows."
         )
         with st.container(horizontal=True):
-            download("Report", analysis.report, f"{_stem(space)}_report.html", primary=True)
+            download(
+                "Report",
+                waiting.file_maker(space, Analysis.report, analysis),
+                f"{_stem(space)}_report.html",
+                primary=True,
+            )
             with st.popover("Charts for slides", icon=":material/image:"):
                 name = st.radio("Chart", list(CHART_TITLES), format_func=CHART_TITLES.__getitem__)
                 with st.container(horizontal=True):
                     for kind in ("png", "svg"):
                         download(
                             kind.upper(),
-                            partial(lambda kind: downloads.image(analysis.charts[name], kind, 760), kind),
+                            waiting.file_maker(space, _chart_image, analysis, name, kind),
                             f"{name}.{kind}",
                         )
+
+
+def _chart_image(analysis: Analysis, name: str, kind: str) -> bytes:
+    return downloads.image(analysis.charts[name], kind, 760)
+
+
+def _encoded_bytes(encoded: EncodedTable, kind: str) -> bytes:
+    return downloads.table_bytes(encoded.batches(), kind)
+
+
+def _workbook(encoding: Encoding, sheets: dict[str, pd.DataFrame]) -> bytes:
+    return downloads.workbook(sheets, encoding)
 
 
 def encoder_choice(space: Workspace, analysis: Analysis | None) -> str:
@@ -103,19 +123,23 @@ def encoded_table(space: Workspace, encoder: str) -> EncodedTable | None:
     """Nothing, and the reason on the page, if the encoder cannot apply."""
     settings = space.recipe.settings
     try:
-        with st.spinner("Encoding"):
-            key = ("encoded", encoder, repr(settings))
-            return space.kept(key, lambda: encode_table(space.tagged, settings, encoder, keep_ignored=True))
+        slow = candidate(encoder, settings).slow
+        return waiting.result(space.jobs, _with_ignored, space.tagged, settings, encoder, doing="Encoding", slow=slow)
     except InputError as reason:
         text.info(f"{candidate(encoder, settings).title} cannot be used here. {reason}")
         return None
 
 
+def _with_ignored(tagged: TaggedTable, settings: Settings, encoder: str) -> EncodedTable:
+    return encode_table(tagged, settings, encoder, keep_ignored=True)
+
+
 def fitted_model(space: Workspace, encoder: str) -> FittedModel:
     recipe = space.complete_recipe
-    with st.spinner("Training on every row"):
-        key = ("model", encoder, repr(recipe.settings), recipe.judging.threshold)
-        return space.kept(key, lambda: fit_model(space.tagged, recipe, encoder))
+    slow = candidate(encoder, recipe.settings).slow or not recipe.settings.model.entry.linear
+    return waiting.result(
+        space.jobs, fit_model, space.tagged, recipe, encoder, doing="Training on every row", slow=slow
+    )
 
 
 def model_file(space: Workspace, encoder: str, model: FittedModel) -> None:
@@ -143,28 +167,28 @@ def table_card(space: Workspace, analysis: Analysis | None, encoder: str, encode
     if any(book.training is not None for book in encoded.encoding.codebooks):
         sentences.append("Training rows carry values that never use their own label.")
     about.caption(" ".join(sentences))
-    stem, sheets = f"{_stem(space)}_{in_file_name(encoder)}", analysis.sheets if analysis else dict
+    stem, sheets = f"{_stem(space)}_{in_file_name(encoder)}", analysis.sheets() if analysis else {}
     with st.container(horizontal=True):
-        table_downloads(encoded, stem)
+        table_downloads(space, encoded, stem)
         label = "Codebooks and results" if analysis else "Codebooks"
-        download(label, lambda: downloads.workbook(sheets(), encoded.encoding), f"{stem}.xlsx")
+        download(label, waiting.file_maker(space, _workbook, encoded.encoding, sheets), f"{stem}.xlsx")
     for note in encoded.notes[:5]:
         text.caption(note)
 
 
-def table_downloads(encoded: EncodedTable, stem: str, prefix: str = "") -> None:
+def table_downloads(space: Workspace, encoded: EncodedTable, stem: str, prefix: str = "") -> None:
     if (cells := encoded.dataset.rows * len(encoded.column_names)) > _MOST_CELLS:
         text.info(
             f"At {cells:,} cells this is over the download limit of {_MOST_CELLS:,}. "
             "Pool rare levels, or use the command line, which has no limit."
         )
         return
-    download(f"{prefix}CSV", lambda: downloads.table_bytes(encoded.batches(), "csv"), f"{stem}.csv")
-    download(f"{prefix}Parquet", lambda: downloads.table_bytes(encoded.batches(), "parquet"), f"{stem}.parquet")
+    for kind, title in (("csv", "CSV"), ("parquet", "Parquet")):
+        make = waiting.file_maker(space, _encoded_bytes, encoded, kind, cells=cells)
+        download(f"{prefix}{title}", make, f"{stem}.{kind}")
 
 
 def script(space: Workspace, encoder: str) -> None:
-    assert space.source
     source = space.source
     st.header("Python script", anchor=False)
     if not space.tagged.tags.target:
@@ -184,15 +208,14 @@ def script(space: Workspace, encoder: str) -> None:
 
 
 def settings_file(space: Workspace) -> None:
-    def load() -> None:
-        if upload := st.session_state["settings_upload"]:
-            with space.reporting():
-                space.load_settings(Recipe.from_json(upload.getvalue()))
-                st.toast("Settings loaded.", icon=":material/check:")
+    def load(name: str, content: bytes) -> None:
+        with space.reporting():
+            space.load_settings(Recipe.from_json(content))
+            st.toast("Settings loaded.", icon=":material/check:")
 
     st.header("Settings", anchor=False)
     st.caption(
         "Reading options, tags, encoders, model, splits and seed. With the same table, anyone gets the same numbers."
     )
     download("Settings", space.complete_recipe.to_json, f"{_stem(space)}_settings.json")
-    st.file_uploader("Load settings", type="json", key="settings_upload", on_change=load, max_upload_size=20)
+    copies.uploader("Load settings", load, "settings_upload", type="json", max_upload_size=20)

@@ -1,10 +1,13 @@
 """Closer looks at a comparison: inside one result, across models, and at the coefficients."""
 
+from dataclasses import replace
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
 from encoders.experiment.comparison import Result
-from encoders.insight.candidates import SIGNIFICANT, variations
+from encoders.insight.candidates import SIGNIFICANT
 from encoders.insight.coefficients import coefficients
 from encoders.insight.findings import find_across
 from encoders.insight.verdict import Verdict
@@ -12,8 +15,10 @@ from encoders.messages import NotApplicable, counted
 from encoders.methods.catalogue import CATALOGUE
 from encoders.present import charts, details, figures, tables
 from encoders.present.wording import describe_across
+from encoders.work.comparing import Varied, across
 from encoders.work.encoded import whole_table_training
-from pages.parts import results, text, widgets
+from pages.parts import results, text, waiting, widgets
+from pages.parts.runs import PastRun
 from pages.parts.workspace import Workspace
 
 
@@ -106,7 +111,7 @@ def choices(result: Result) -> None:
     )
 
 
-def across(space: Workspace, task: str) -> None:
+def across_models(space: Workspace, shown: PastRun) -> None:
     st.markdown("The best encoder depends on the model: trees can undo a false order, and a linear model cannot.")
     with st.container(horizontal=True, vertical_alignment="center"):
         what = st.segmented_control(
@@ -117,29 +122,28 @@ def across(space: Workspace, task: str) -> None:
             format_func=str.capitalize,
             label_visibility="collapsed",
         )
-        varied = variations(space.recipe.settings, "models" if what == "models" else "scalings", task)
-        found = {title: space.latest(settings) for title, settings in varied.items()}
+        varied: Varied = "models" if what == "models" else "scalings"
+        for_each = partial(across, shown.recipe.settings, varied, shown.comparison.task)
+        found = for_each(partial(space.latest, like=shown))
 
         def start() -> None:
             with space.reporting():
-                for title, settings in varied.items():
-                    if not found[title]:
-                        space.start(settings)
+                for_each(partial(space.start, like=shown))
 
         if not all(found.values()):
-            st.button(f"Compare under all {len(varied)} {what}", type="primary", on_click=start)
+            st.button(f"Compare under all {len(found)} {what}", type="primary", on_click=start)
             if what == "models":
                 st.caption("The others take far longer than a linear model.")
-    tickets = {title: past.ticket for title, past in found.items() if past}
+    runs = {title: past for title, past in found.items() if past}
 
     def grid() -> None:
         verdicts = {
             title: results.verdict_of(space, each.comparison)
-            for title, each in tickets.items()
+            for title, each in runs.items()
             if each.comparison.contenders
         }
         if len(verdicts) > 1:
-            if own := next((title for title in verdicts if varied[title] == space.recipe.settings), None):
+            if own := next((title for title in verdicts if runs[title] is shown), None):
                 st.markdown(f"**{text.safe(describe_across(find_across(verdicts, own)))}**")
             widgets.chart(charts.across(verdicts), f"Encoders against {what}")
             st.caption(
@@ -147,33 +151,31 @@ def across(space: Workspace, task: str) -> None:
                 "each column is also an earlier run, with its own verdict."
             )
 
-    if any(ticket.state == "running" for ticket in tickets.values()):
-        widgets.progress([ticket for ticket in tickets.values() if ticket.state == "running"], grid, "across")
+    if running := [past for past in runs.values() if past.state == "running" and past is not shown]:
+        waiting.progress(running, grid, "across")
     else:
         grid()
 
 
-def coefficient_table(space: Workspace) -> None:
-    settings = space.recipe.settings
+def coefficient_table(space: Workspace, shown: PastRun) -> None:
+    settings, dataset = shown.recipe.settings, space.tagged_for(shown.recipe).dataset
     offered = {
         name: entry.title for name, entry in CATALOGUE.items() if entry.family in ("order", "flags") or name == "woe"
     }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         encoder = st.selectbox("Encoding", index=list(offered).index("dummy"), width=260, **widgets.titled(offered))
         try:
-            with st.spinner("Fitting"):
-                key = ("coefficients", encoder, repr(settings))
-                found = space.kept(
-                    key,
-                    lambda: coefficients(whole_table_training(space.tagged.dataset, settings), settings, encoder),
-                )
+            training = space.compute(whole_table_training, dataset, settings)
+            found = waiting.result(space.jobs, coefficients, training, settings, encoder, doing="Fitting", slow=True)
         except NotApplicable as reason:
             text.info(str(reason))
             return
-        st.button(
-            "Compare all columns against the significant ones",
-            on_click=lambda: space.compare(encoders=[encoder, SIGNIFICANT + encoder]),
-        )
+
+        def compare_significant() -> None:
+            with space.reporting():
+                space.show(space.start(replace(settings, encoders=(encoder, SIGNIFICANT + encoder)), like=shown))
+
+        st.button("Compare all columns against the significant ones", on_click=compare_significant)
     table = tables.coefficients_table(found)
     formats = {"B": "%.4g", "Standard error": "%.3g", "Odds ratio": "%.4g"}
     widgets.table(table if table["Problem"].any() else table.drop(columns="Problem"), formats, most_rows=22)

@@ -1,20 +1,27 @@
 """The frame around every page. It imports nothing heavy, so that the first page appears at once."""
 
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
 from encoders.messages import InputError
-from pages.parts import text
+from pages.parts import copies, text
+from pages.parts.lifetime import last_seen
+from pages.parts.sources import recent_tables
+from pages.parts.visit import current_visit
 from sample_data import SAMPLES
 
 if TYPE_CHECKING:
     from pages.parts.workspace import Workspace
 
+_LARGE_CELLS = 2_000_000
+
 # What the theme has no setting for: a widest line length, text that passes contrast checks, and zoom.
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { max-width: 82rem; }
+:has(> .st-key-address_bar) { display: none; }
 [data-testid="stCaptionContainer"] { opacity: 0.78; }
 [role="tab"][aria-selected="true"], [role="tab"]:hover, [data-testid="stSliderThumbValue"],
 [data-testid="stButtonGroup"] button:is([aria-checked="true"], [aria-pressed="true"]) { color: inherit !important; }
@@ -25,8 +32,14 @@ def show(page: Any) -> None:
     st.set_page_config(page_title=f"{page.title} · Encoder Lab", page_icon=str(Path(__file__).with_name("logo.svg")))
     _link_presentation()
     st.html(_STYLE % ("html { font-size: 20px !important; }" if presenting() else ""))
+    visit = current_visit()
+    last_seen[copies.this_tab()] = time.monotonic()
+    visit.follow_link(st.query_params.get("table"))
+    visit.keep()  # callbacks have made their changes by now
+    with st.container(key="address_bar"):
+        _put_in_address_bar(visit.link())
     problem = st.container()
-    if "workspace" in st.session_state and (message := workspace().take_problem()):
+    if message := visit.take_problem():
         with problem:
             text.error(message)
         st.toast("That did not work. The top of the page says why.", icon=":material/error:")
@@ -34,16 +47,41 @@ def show(page: Any) -> None:
         page.run()
     except InputError as error:
         text.error(error)
+    finally:
+        visit.keep()
+    _warm_up_workers(visit.space)
 
 
-def workspace() -> "Workspace":
-    from pages.parts.visit import current_workspace
+def show_failure(error: Exception) -> bool:
+    """In place of Streamlit's crash box. Streamlit has already logged the error."""
+    if isinstance(error, InputError):
+        text.error(error)
+    else:
+        text.error("Something went wrong here, and the server's log says what. Your table and your runs are safe.")
+    return True
 
-    return current_workspace()
+
+def _put_in_address_bar(table: str | None) -> None:
+    """`st.query_params` would add a step to the browser's history on every page, and Back would seem not to work."""
+    change = f'set("table", "{table}")' if table else 'delete("table")'
+    st.html(
+        f"<script>{{ /* {time.monotonic()}: a new text, so that it runs again */ const address = new URL(location);"
+        f' address.searchParams.{change}; history.replaceState(history.state, "", address); }}</script>',
+        unsafe_allow_javascript=True,
+    )
 
 
-def has_table() -> bool:
-    return "workspace" in st.session_state and workspace().source is not None
+def _warm_up_workers(space: "Workspace | None") -> None:
+    """After the page is drawn, while the visitor reads it."""
+    from pages.parts.jobs import scheduler
+
+    scheduler().warm_up()
+    if space and space.jobs.cells > _LARGE_CELLS:
+        scheduler().warm_up(slow_lane=True)
+
+
+def workspace() -> "Workspace | None":
+    return current_visit().space
 
 
 def presenting() -> bool:
@@ -74,18 +112,16 @@ def heading(title: str, with_switch: bool = False) -> None:
 
 def need_table(purpose: str) -> "Workspace":
     """A page opened too early says what is missing and offers a sample."""
-    if not has_table():
-        text.info(f"There is no table yet. {purpose}")
-        sample = next(iter(SAMPLES.values()))
+    space = workspace()
+    if space is None:
+        text.info(current_visit().why_no_table or f"There is no table yet. {purpose}")
+        sample, load = next(iter(SAMPLES.values())), current_visit().load_sample
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button(
-                f"Try a sample: {sample.title}",
-                type="primary",
-                on_click=lambda: workspace().load_sample(sample),
-            )
+            st.button(f"Try a sample: {sample.title}", type="primary", on_click=load, args=(sample,))
             st.page_link("pages/data.py", label="Or upload your own file", icon=":material/upload:")
+        recent_tables()
         st.stop()
-    return workspace()
+    return space
 
 
 def need_categories(purpose: str, with_target: bool = True) -> "Workspace":

@@ -67,8 +67,8 @@ def _role_choice(space: Workspace, name: str) -> None:
 
 
 def _level_table(space: Workspace, name: str) -> None:
-    dataset = space.kept(("column", name), lambda: editing.column_dataset(space.tagged, name))
-    levels = space.kept(("levels", name), lambda: tables.level_table(dataset, dataset.feature(name)))
+    dataset = space.compute(editing.column_dataset, space.tagged, name)
+    levels = space.compute(tables.level_table, dataset, dataset.feature(name))
     is_ordinal = name in space.tagged.tags.orders
     shown = levels.head(_MOST_SHOWN) if is_ordinal else levels.nlargest(_MOST_SHOWN, "Rows")
     formats = _level_formats(dataset, shown)

@@ -1,12 +1,52 @@
-"""Cleaning up when the server stops. Python's own exit hooks do not run after a termination signal."""
+"""Housekeeping while the server runs, and when it stops. Python's own exit hooks miss a termination signal."""
 
+import asyncio
+import logging
+import time
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 
+from streamlit import runtime
+
+from pages.parts import copies
+from pages.parts.keeping import keeper
+
+_log = logging.getLogger(__name__)
+_SWEEP_SECONDS = 15
+_RECONNECT_SECONDS = 120  # Streamlit's own patience with a tab that has lost its connection
+
 at_shutdown = ExitStack()
+last_seen: dict[str, float] = {}  # when each tab was last connected
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     with at_shutdown:
-        yield
+        kept, sweeping = keeper(), asyncio.create_task(_keep_house())
+        try:
+            yield
+        finally:
+            sweeping.cancel()
+            kept.close()
+
+
+async def _keep_house() -> None:
+    while True:
+        try:
+            _close_departed_tabs()
+            copies.expire_downloads()
+            await asyncio.to_thread(keeper().sweep, runtime.get_instance().is_active_session)
+        except Exception:  # the next sweep must still happen
+            _log.exception("Expired tables could not be cleared away")
+        await asyncio.sleep(_SWEEP_SECONDS)
+
+
+def _close_departed_tabs() -> None:
+    """Streamlit would keep their state, and the data that it refers to, until some other tab closes."""
+    server = runtime.get_instance()
+    for tab, seen in list(last_seen.items()):
+        if server.is_active_session(tab):
+            last_seen[tab] = time.monotonic()
+        elif time.monotonic() - seen > _RECONNECT_SECONDS - _SWEEP_SECONDS:
+            server.close_session(tab)
+            del last_seen[tab]

@@ -17,7 +17,7 @@ _MOST_ROWS, _MOST_IN_A_LIST = 30, 2_000
 
 
 def merge_controls(space: Workspace, name: str) -> None:
-    groups = space.kept(("near spellings", name), lambda: near_spellings(space.tagged.table[name]))
+    groups = space.compute(near_spellings, space.tagged.table[name])
     label = f"Merge levels: {counted(len(groups), 'offer')}" if groups else "Merge levels"
     with st.popover(label, size="medium", key=f"merging_{name}"), st.container(width=520):
         _by_hand(space, name)

@@ -10,23 +10,24 @@ import streamlit as st
 from encoders.messages import counted, quote
 from encoders.notes import About
 from encoders.table.column import Table
-from encoders.table.glimpse import accented_words, glimpse
+from encoders.table.glimpse import Glimpse, accented_words, glimpse
 from encoders.table.options import ReadOptions
-from pages.parts import layout, text, widgets
+from pages.parts import layout, text, waiting, widgets
+from pages.parts.jobs import Jobs
 from pages.parts.reading import first_lines, reading_controls
-from pages.parts.sources import choose_source
-from pages.parts.workspace import Workspace
+from pages.parts.sources import choose_source, keeping_notice
+from pages.parts.visit import current_visit
+from pages.parts.workspace import Workspace, reading_effort
 
 _SHOWN_CELLS, _SHOWN_ROWS, _SHOWN_NOTES = 20_000, 200, 4
 _ASKS_FOR_A_CHOICE = (About.UNSAVED_FORMULAS, About.DOUBTFUL_MARK, About.DOUBTFUL_DATES, About.PLACEHOLDERS_KEPT)
 
 
 def loaded_table(space: Workspace) -> None:
-    assert space.source
     table, tags, sample = space.tagged.table, space.tagged.tags, space.source.sample
     categorical = len(tags.having("nominal", "ordinal"))
     layout.heading("Data")
-    unread_table(space)
+    unread_table()
     size = (
         f"{counted(table.rows, 'row')} and {counted(len(table.columns), 'column')}, {categorical} of them categorical"
     )
@@ -53,7 +54,7 @@ def loaded_table(space: Workspace) -> None:
     with rows:
         shown = min(_SHOWN_ROWS, _SHOWN_CELLS // len(table.columns), table.rows)
         st.dataframe(
-            space.kept("head", lambda: table.frame(slice(shown), tags.having("nominal", "ordinal"))),
+            space.compute(_first_rows, table, shown, tags.having("nominal", "ordinal")),
             hide_index=True,
             height=min(353, 35 * shown + 38),
             placeholder="",
@@ -65,9 +66,14 @@ def loaded_table(space: Workspace) -> None:
 
     if not layout.presenting():
         _reading(space)
-    with st.expander("Use another file or sample", key=f"another_{space.source.id}"):
+    with st.expander("Use another file or sample", key=f"another_{id(space)}"):
         choose_source()
+    keeping_notice()
     layout.next_step("columns", "check the target and the columns' roles")
+
+
+def _first_rows(table: Table, count: int, as_written: list[str]) -> pd.DataFrame:
+    return table.frame(slice(count), as_written)
 
 
 def _notes(space: Workspace) -> None:
@@ -142,27 +148,32 @@ def _missing(table: Table, gaps: dict[str, int]) -> None:
 
 
 def _reading(space: Workspace) -> None:
-    assert space.source
     table, chosen, content = space.tagged.table, space.recipe.reading, space.source.content
-    with st.expander("Change how the file is read", key=f"reading_{space.source.id}", on_change="rerun") as section:
-        accented = space.kept("accented", lambda: accented_words(table)) if section.open else []
+    with st.expander("Change how the file is read", key=f"reading_{id(space)}", on_change="rerun") as section:
+        accented = space.compute(accented_words, table) if section.open else []
         reading_controls(chosen, table.options, table.sheets, space.reread, "reading", accented)
         if section.open:
-            seen = space.kept("glimpse", lambda: glimpse(content, table.options))
+            seen = _glimpse(space.jobs, content, table.options)
             first_lines(seen.rows, chosen, table.options, space.reread, "reading")
 
 
-def unread_table(space: Workspace) -> None:
+def _glimpse(jobs: Jobs, content: bytes, options: ReadOptions) -> Glimpse:
+    packed = reading_effort(content)[1]  # of a text file, only the start is read
+    return waiting.result(replace(jobs, cells=0), glimpse, content, options, doing="Looking at the file", slow=packed)
+
+
+def unread_table() -> None:
     """An upload that was refused may still be read from another sheet or line."""
-    source, chosen = space.unread, space.unread_options
-    if source is None:
+    visit = current_visit()
+    source, chosen = visit.unread, visit.unread_options
+    if source is None or chosen is None:
         return
-    seen = space.kept(("glimpse", source.id, chosen), lambda: glimpse(source.content, chosen))
+    seen = _glimpse(Jobs(visit.browser, 0), source.content, chosen)
     if not seen.rows and not seen.sheets and chosen == ReadOptions():
         return
 
     def change(options: ReadOptions) -> None:
-        space.load_upload(source, options)
+        visit.load_upload(source, options)
 
     with st.expander(text.safe(f"Try reading {quote(source.name)} another way"), expanded=len(seen.sheets) > 1):
         reading_controls(chosen, None, seen.sheets, change, "unread")

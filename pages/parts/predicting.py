@@ -17,9 +17,9 @@ from encoders.table.new_rows import Corrections, NewRows, read_new_rows
 from encoders.table.reading import File
 from encoders.work.encoded import EncodedTable
 from encoders.work.fitted import FittedModel
-from pages.parts import exporting, text, widgets
+from pages.parts import copies, exporting, text, waiting, widgets
 from pages.parts.reading import reading_controls
-from pages.parts.workspace import Workspace
+from pages.parts.workspace import Workspace, reading_effort
 
 _MOST_OFFERED, _SHOWN_ROWS = 12, 100
 
@@ -41,9 +41,9 @@ def new_file(space: Workspace, encoder: str, encoded: EncodedTable) -> None:
         return
     file, corrections = space.new_file, _still_fitting(space.corrections, encoded)
     try:
-        rows = space.kept(
-            ("new rows", encoded, file, repr(corrections)), lambda: read_new_rows(file, encoded.schema, corrections)
-        )
+        cells, packed = reading_effort(file.content)
+        reader = replace(space.jobs, cells=cells)
+        rows = waiting.result(reader, read_new_rows, file, encoded.schema, corrections, doing="Reading", slow=packed)
     except InputError as error:
         text.error(f"{quote(file.name)} cannot be used. {error}")
         _reading(space, None)
@@ -57,21 +57,21 @@ def new_file(space: Workspace, encoder: str, encoded: EncodedTable) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Or the new rows encoded, for a model of your own:" if model else "Encoded:", width="content")
         exporting.table_downloads(
-            encoded.for_new_rows(rows).without_ignored(space.tagged, keep_ids=True), f"{stem}_encoded", "New rows as "
+            space,
+            encoded.for_new_rows(rows).without_ignored(space.tagged, keep_ids=True),
+            f"{stem}_encoded",
+            "New rows as ",
         )
 
 
 def _uploader(space: Workspace) -> None:
-    def take() -> None:
-        upload = st.session_state["new_file"]
-        space.new_file, space.corrections = upload and File(upload.name, upload.getvalue()), Corrections()
-        space.accepted = ()
+    def use(file: File | None) -> None:
+        space.new_file, space.corrections, space.accepted = file, Corrections(), ()
 
-    st.file_uploader("New rows, with the same columns in any order", key="new_file", on_change=take)
-    if space.new_file and not st.session_state["new_file"]:  # the box is empty after a visit to another page
-        st.button(
-            text.safe(f"Remove {quote(space.new_file.name)}"), on_click=take, icon=":material/close:", type="tertiary"
-        )
+    copies.uploader("New rows, with the same columns in any order", lambda *file: use(File(*file)), "new_file")
+    if space.new_file:
+        label = text.safe(f"Remove {quote(space.new_file.name)}")
+        st.button(label, on_click=use, args=(None,), icon=":material/close:", type="tertiary")
 
 
 def _still_fitting(corrections: Corrections, encoded: EncodedTable) -> Corrections:
@@ -155,13 +155,14 @@ def _offer_columns(space: Workspace, note: Note) -> None:
         )
 
 
+def _nearest_levels(rows: NewRows, name: str, levels: list[str], vanished: set[str]) -> dict[str, str | None]:
+    return {level: nearest_level(level, rows.schema.by_name[name], vanished) for level in levels}
+
+
 def _offer_levels(space: Workspace, rows: NewRows, note: Note) -> None:
     name, corrections = str(note.column), space.corrections
     column, levels = rows.schema.by_name[name], list(note.facts["levels"])[:_MOST_OFFERED]
-    nearest = space.kept(
-        ("nearest", rows, name),
-        lambda: {level: nearest_level(level, column, note.facts["vanished"]) for level in levels},
-    )
+    nearest = space.compute(_nearest_levels, rows, name, levels, note.facts["vanished"])
 
     def map_levels(pairs: dict[str, str]) -> None:
         mapping = {**corrections.levels.get(name, {}), **pairs}
@@ -209,7 +210,9 @@ def _reading(space: Workspace, rows: NewRows | None) -> None:
 
 
 def _predictions(space: Workspace, model: FittedModel, rows: NewRows, stem: str) -> None:
-    predictions = space.kept(("predictions", model, rows), lambda: model.predictions(rows))
+    jobs = replace(space.jobs, cells=rows.dataset.rows * len(rows.schema.by_name))
+    slow = not space.recipe.settings.model.entry.linear
+    predictions = waiting.result(jobs, FittedModel.predictions, model, rows, doing="Predicting", slow=slow)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{text.safe(describe_predictions(model.outcome, predictions))}**", width="stretch")
         exporting.download(

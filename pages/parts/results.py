@@ -1,39 +1,37 @@
 """The verdict, and the main views of a comparison."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 import streamlit as st
 
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metrics_for
-from encoders.experiment.settings import SCALINGS
 from encoders.insight.verdict import Verdict, judge
-from encoders.messages import counted, listing
+from encoders.messages import listing
 from encoders.present import charts, details, downloads, tables
 from encoders.present.colours import POSITIVE
+from encoders.present.run_names import run_names
 from encoders.present.wording import STANDINGS_EXPLAINED, describe_intervals, summarise
 from pages.parts import layout, text, widgets
-from pages.parts.workspace import PastRun, Workspace
+from pages.parts.runs import PastRun
+from pages.parts.workspace import Workspace
 
 _STEPS = {0.001, 0.002, 0.005, *(step / 100 for step in range(1, 100))}
 
 
 def verdict_of(space: Workspace, comparison: Comparison) -> Verdict:
-    return judge(comparison, space.judging_for(comparison.task))
+    return space.compute(judge, comparison, space.judging_for(comparison.task))
 
 
-def describe(past: PastRun) -> str:
-    comparison = past.ticket.comparison
-    settings, state = comparison.settings, past.ticket.state
-    parts = [
-        past.source_name,
-        comparison.target,
-        settings.model.title(comparison.task),
-        SCALINGS[settings.scaling],
-    ]
-    return (
-        f"Run {past.number}: {', '.join(parts)}, {counted(len(past.ticket.run.candidates) - 2, 'encoder')}"
-        + f" ({state})" * (state != "finished")
-    )
+def describe_runs(runs: Sequence[PastRun]) -> dict[int, str]:
+    names = run_names([(past.recipe, past.comparison) for past in runs])
+    return {
+        past.number: f"Run {past.number}: {name}"
+        if past.state == "finished"
+        else f"Run {past.number}: {name} ({past.state})"
+        for past, name in zip(runs, names, strict=True)
+    }
 
 
 def verdict_card(space: Workspace, verdict: Verdict) -> None:

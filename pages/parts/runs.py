@@ -1,84 +1,87 @@
-"""Comparisons in the background. Visitors who ask the same of a sample share one run; uploads never do."""
+"""A comparison that one visitor asked for. Visitors who ask the same of a sample share the job behind it."""
 
-import os
-import threading
-from dataclasses import dataclass, field, replace
-from weakref import WeakKeyDictionary, WeakSet, WeakValueDictionary
+from dataclasses import dataclass, replace
 
-import joblib
-import streamlit as st
-
-from encoders.experiment.comparison import Comparison
-from encoders.experiment.queue import RunQueue
-from encoders.experiment.runner import Run, State
-from encoders.experiment.settings import Judging
-from encoders.insight.candidates import start_run
-from encoders.table.tagging import TaggedTable
+from encoders.experiment.comparison import Comparison, Result
+from encoders.messages import InputError
+from encoders.work.jobs.job import State
+from encoders.work.jobs.run import Run
 from encoders.work.recipe import Recipe
-from pages.parts.lifetime import at_shutdown
+
+_STOPPED = "The run was stopped before it had finished."
 
 
-@dataclass(eq=False)
-class Ticket:
-    """One visitor's claim on a run. It holds no table, so old runs cost little to keep."""
+@dataclass(frozen=True)
+class Ending:
+    state: State
+    comparison: Comparison
+    error: str | None = None
 
-    run: Run
-    recipe: Recipe
-    server: "Server" = field(repr=False)
-    _when_cancelled: Comparison | None = None
+
+class PastRun:
+    """It holds no table, so old runs cost little to keep."""
+
+    def __init__(self, number: int, recipe: Recipe, outcome: Run | Ending) -> None:
+        self.number, self.recipe = number, recipe  # with complete tags
+        self._outcome = outcome
+        if isinstance(outcome, Run):
+            outcome.want(self)
+
+    @property
+    def job(self) -> Run | None:
+        """While it is running."""
+        outcome = self._outcome
+        return outcome if isinstance(outcome, Run) and outcome.state == "running" else None
+
+    @property
+    def ending(self) -> Ending | None:
+        outcome = self._outcome
+        if isinstance(outcome, Ending):
+            return outcome
+        if outcome.state == "running":
+            return None
+        error = outcome.error
+        reason = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        return Ending(outcome.state, outcome.comparison, reason if outcome.state == "failed" else None)
 
     @property
     def state(self) -> State:
-        return "cancelled" if self._when_cancelled else self.run.state
+        return self._outcome.state
 
     @property
     def comparison(self) -> Comparison:
-        return self._when_cancelled or self.run.comparison
+        return self._outcome.comparison
 
     @property
-    def runs_ahead(self) -> int:
-        return self.server.queue.runs_ahead(self.run)
+    def error(self) -> str | None:
+        return ending.error if (ending := self.ending) else None
+
+    @property
+    def has_verdict(self) -> bool:
+        """Every encoder is done, though the late candidates may not be."""
+        job = self.job
+        return job.repeats_done == job.repeats if job else self.state == "finished"
+
+    @property
+    def was_cut_short(self) -> bool:
+        return any(result.reason == _STOPPED for result in self.comparison.results)
 
     def cancel(self) -> None:
-        if self.state == "running":
-            self._when_cancelled = self.run.comparison
-            self.server.withdraw(self)
+        if job := self.job:
+            self._outcome = Ending("cancelled", job.comparison)
+            job.give_up(self)
 
-
-class Server:
-    def __init__(self) -> None:
-        # At least two, or joblib would fit inside the server's own process.
-        self.queue = RunQueue(max(int(os.environ.get("ENCODER_LAB_JOBS", joblib.cpu_count())), 2))
-        self._of_samples: WeakValueDictionary[tuple[str, str], Run] = WeakValueDictionary()
-        self._tickets: WeakKeyDictionary[Run, WeakSet[Ticket]] = WeakKeyDictionary()
-        self._lock = threading.Lock()
-
-    def submit(self, tagged: TaggedTable, recipe: Recipe, sample: str | None) -> Ticket:
-        def start() -> Run:
-            run = start_run(tagged.dataset, recipe.settings, self.queue.jobs, os.environ.get("ENCODER_LAB_CLUSTER"))
-            self.queue.submit(run)
-            return run
-
-        run = None if sample else start()
-        with self._lock:
-            if run is None:
-                key = (str(sample), replace(recipe, judging=Judging()).to_json())
-                run = self._of_samples.get(key)
-                if run is None or run.state in ("cancelled", "failed"):
-                    run = self._of_samples[key] = start()
-            ticket = Ticket(run, recipe, self)
-            self._tickets.setdefault(run, WeakSet()).add(ticket)
-        return ticket
-
-    def withdraw(self, ticket: Ticket) -> None:
-        with self._lock:
-            self._tickets[ticket.run].discard(ticket)
-            if not self._tickets[ticket.run]:
-                ticket.run.cancel()
-
-
-@st.cache_resource(show_spinner=False)
-def server() -> Server:
-    started = Server()
-    at_shutdown.callback(started.queue.close)
-    return started
+    def stop_and_keep(self) -> None:
+        """It becomes a finished run of the repeats that are complete."""
+        if (job := self.job) and job.repeats_done:
+            comparison = job.comparison
+            shown = {result.id for result in comparison.results}
+            unfinished = [
+                Result(each.id, each.title, each.family, each.uses_target, "skipped", _STOPPED)
+                for each in job.candidates
+                if each.id not in shown
+            ]
+            settings = self.recipe.settings
+            self.recipe = replace(self.recipe, settings=replace(settings, split=comparison.settings.split))
+            self._outcome = Ending("finished", replace(comparison, results=(*comparison.results, *unfinished)))
+            job.give_up(self)

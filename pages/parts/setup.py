@@ -23,7 +23,7 @@ _PENALTIES = {"fixed": "Fixed", "inf": "None", "auto": "Tuned"}
 def controls(space: Workspace) -> None:
     chosen = expand(space.recipe.settings.encoders)
     active = next((name for name, members in SETS.items() if set(members) == set(chosen)), None)
-    running = space.shown is not None and space.shown.ticket.state == "running" and space.matches(space.shown)
+    running = space.shown is not None and space.shown.state == "running" and space.matches(space.shown)
     with st.container(horizontal=True, vertical_alignment="center"):
         pressed = st.button(
             f"Compare {len(chosen)} encoder{'s' * (len(chosen) != 1)}",

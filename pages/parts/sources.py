@@ -1,29 +1,36 @@
-"""Choosing a table: an upload or a sample."""
+"""Choosing a table: an upload, one of this browser's recent tables, or a sample."""
+
+import time
 
 import streamlit as st
 
-from pages.parts.layout import workspace
+from encoders.messages import counted, quote
+from pages.parts import copies, text
+from pages.parts.keeping import keeper
+from pages.parts.visit import current_visit
 from sample_data import SAMPLES
 
+_SHOWN_RECENT = 3
 
-def _load_upload(key: str) -> None:
+
+def _load_upload(name: str, content: bytes) -> None:
     from encoders.table.options import ReadOptions
     from pages.parts.workspace import Source
 
-    if upload := st.session_state[key]:
-        workspace().load_upload(Source(upload.name, upload.getvalue()), ReadOptions())
+    with st.spinner("Reading the file"):
+        current_visit().load_upload(Source(name, content), ReadOptions())
 
 
 def choose_source() -> None:
-    st.file_uploader(
-        "Upload a CSV, TSV, Excel (.xlsx) or Parquet file",
-        key="upload",
-        on_change=_load_upload,
-        args=("upload",),
+    copies.uploader(
+        "Upload a CSV, TSV, Excel, OpenDocument or Parquet file",
+        _load_upload,
+        "upload",
         help=(
             "Up to 2,000 columns, and 5 million cells in a workbook. The file stays on the machine that runs this app."
         ),
     )
+    recent_tables()
     st.markdown("**Or start from a sample**, already tagged")
     samples = list(SAMPLES.values())
     for start in range(0, len(samples), 3):
@@ -31,9 +38,64 @@ def choose_source() -> None:
             with place, st.container(gap="xxsmall"):
                 st.button(
                     f"**{sample.title}**",
-                    on_click=lambda sample=sample: workspace().load_sample(sample),
+                    on_click=current_visit().load_sample,
+                    args=(sample,),
                     type="tertiary",
                     icon=":material/arrow_forward:",
                     icon_position="right",
                 )
                 st.caption(sample.shows)
+
+
+def recent_tables() -> None:
+    visit = current_visit()
+    shown = visit.address and visit.address.table
+    recent = [each for each in keeper().recent(visit.browser) if each.table != shown]
+    if not recent:
+        return
+    st.markdown("**Or go on with a recent table.** Only this browser can open these.")
+    latest = st.container(gap="xxsmall")
+    older = st.expander(f"{len(recent) - _SHOWN_RECENT} more") if recent[_SHOWN_RECENT:] else latest
+    for index, each in enumerate(recent):
+        with (latest if index < _SHOWN_RECENT else older).container(horizontal=True, vertical_alignment="center"):
+            st.button(
+                text.safe(quote(each.name)),
+                key=f"open_{each.table}",
+                icon=":material/history:",
+                on_click=visit.open,
+                args=(each.table,),
+            )
+            target = f", predicting {quote(each.target)}" if each.target else ""
+            st.caption(text.safe(f"{counted(each.rows, 'row')}{target}. Last used {_ago(each.used_at)}."))
+            st.button("Forget", key=f"forget_{each.table}", type="tertiary", on_click=visit.forget, args=(each.table,))
+
+
+def _ago(moment: float) -> str:
+    minutes = int(time.time() - moment) // 60
+    if minutes < 1:
+        return "just now"
+    return f"{counted(minutes, 'minute') if minutes < 90 else counted(round(minutes / 60), 'hour')} ago"
+
+
+def keeping_notice() -> None:
+    """How long the table is kept, beside the way to end that."""
+    visit = current_visit()
+    if (address := visit.address) is None:
+        return
+    hours = keeper().hours_for(address)
+    span = f"{hours:g} {'hour' if hours == 1 else 'hours'} after you last use it"
+    if reason := keeper().why_not_saved(address):
+        notice = f"This work could not be saved, so a restart of the server would lose it. {reason}"
+    elif not visit.has_cookie:
+        notice = "This browser refuses cookies, so the table lasts only until you reload or close the page."
+    elif keeper().is_stored(address):
+        notice = (
+            f"This table and your work on it stay on the server's disk for {span}. Only this browser can open them."
+        )
+    else:
+        notice = f"This table stays in the server's memory for {span}, never on disk. Only this browser can open it."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        (text.warning if reason else text.caption)(notice)
+        with st.popover("Forget this table", icon=":material/delete:"):
+            st.markdown("The server deletes its copy of the file, your tags and all runs.")
+            st.button("Forget it", type="primary", on_click=visit.forget, args=(address.table,))

@@ -1,34 +1,157 @@
-"""One workspace per visitor, released when they leave."""
+"""One tab: whose browser it is, and which of that browser's tables it shows."""
 
-import threading
+import re
+import secrets
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from hashlib import sha256
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from pages.parts.workspace import Workspace
+from encoders.messages import InputError, quote
+from encoders.work.jobs.job import Call
+from pages.parts import copies, gate
+from pages.parts.keeping import Address, keeper
+from sample_data import Sample
 
-# A dropped connection often comes back, so work and data outlive it by a little.
-_SECONDS_TO_CANCEL, _SECONDS_TO_FORGET = 15, 120
+if TYPE_CHECKING:
+    from encoders.table.options import ReadOptions
+    from encoders.table.reading import File
+    from encoders.work.recipe import Recipe
+    from pages.parts.jobs import Jobs
+    from pages.parts.runs import PastRun
+    from pages.parts.workspace import Source, Workspace
 
-
-def current_workspace() -> Workspace:
-    if "workspace" not in st.session_state:
-        st.session_state.workspace = Workspace()
-    return _while_connected()
-
-
-def _on_disconnect(space: Workspace) -> None:
-    space.farewells = [
-        threading.Timer(_SECONDS_TO_CANCEL, space.cancel_all),
-        threading.Timer(_SECONDS_TO_FORGET, space.clear),
-    ]
-    for timer in space.farewells:
-        timer.daemon = True
-        timer.start()
+_NOT_HERE = (
+    "That table is not here. It was forgotten or has expired, or it was opened in another browser, "
+    "and only that browser can see it."
+)
 
 
-@st.cache_resource(scope="session", on_release=_on_disconnect, show_spinner=False)
-def _while_connected() -> Workspace:
-    space: Workspace = st.session_state.workspace
-    for timer in space.farewells:
-        timer.cancel()
-    return space
+def current_visit() -> "Visit":
+    if "visit" not in st.session_state:
+        st.session_state.visit = Visit(gate.secret_in(st.context.cookies.get(gate.COOKIE)))
+    return st.session_state.visit
+
+
+class Visit:
+    def __init__(self, cookie: str | None = None) -> None:
+        self._secret, self.has_cookie = cookie or secrets.token_hex(32), cookie is not None
+        self.browser = self._digest(b"browser")
+        self.address: Address | None = None
+        self.unread: Source | None = None  # an upload that failed, kept so that its options can be corrected
+        self.unread_options: ReadOptions | None = None
+        self.study_files: dict[str, tuple[File, Jobs]] = {}
+        self.replays: dict[Hashable, dict[str, PastRun]] = {}
+        self.awaited: dict[Hashable, Call] = {}  # the last call of each function that this tab waited for
+        self.stopped: dict[int, str] = {}  # calls that must not start again by themselves, and why
+        self.why_no_table: str | None = None
+        self._problem: str | None = None
+        self._last_link: str | None = None
+        self._in_address_bar: str | None = None
+
+    @property
+    def space(self) -> "Workspace | None":
+        space = self._find(self.address) if self.address else None
+        if space is None:
+            self.address = None
+        return space
+
+    def take_problem(self) -> str | None:
+        space = self.space
+        problem, self._problem = self._problem, None
+        return problem or (space.take_problem() if space else None)
+
+    def follow_link(self, table: str | None) -> None:
+        """After a reload or Back, the page's address says which table to show. It also lags behind a new upload."""
+        is_news = table not in (None, self._last_link, self._in_address_bar)
+        self._last_link = table
+        if table and is_news:
+            self.open(table)
+
+    def open(self, table: str) -> None:
+        if self._find(self._address_of(table)):
+            self._switch_to(self._address_of(table))
+
+    def load_sample(self, sample: Sample) -> None:
+        from pages.parts.workspace import sample_table
+
+        with self._reporting():
+            source = sample_table(sample.id)[0]
+            self._load(source, self._digest(f"sample {sample.id}".encode()), self._new_recipe().updated(**sample.tags))
+
+    def load_upload(self, source: "Source", reading: "ReadOptions") -> None:
+        """A file that this browser has worked on before comes back with its tags and runs."""
+        self.unread, self.unread_options = source, reading
+        with self._reporting(f"{quote(source.name)} was not loaded. "):
+            self._load(source, self._digest(source.content), replace(self._new_recipe(), reading=reading))
+
+    def forget(self, table: str) -> None:
+        keeper().forget(self._address_of(table))
+        if self.address and self.address.table == table:
+            self._switch_to(None)
+
+    def keep(self) -> None:
+        if self.address:
+            keeper().use(self.address, copies.this_tab())
+
+    def link(self) -> str | None:
+        """What the address bar should hold."""
+        self._in_address_bar = self.address.table if self.address else None
+        return self._in_address_bar
+
+    def _find(self, address: Address) -> "Workspace | None":
+        try:
+            space = keeper().find(address) if re.fullmatch("[0-9a-f]+", address.table) else None
+        except InputError as error:
+            space, self.why_no_table = None, str(error)
+        else:
+            self.why_no_table = None if space else _NOT_HERE
+        return space
+
+    def _load(self, source: "Source", table: str, recipe: "Recipe") -> None:
+        from pages.parts.workspace import Workspace
+
+        address = self._address_of(table)
+        try:
+            known = keeper().find(address)
+        except InputError as error:  # the file is at hand, so a stored workspace that cannot be opened is replaced
+            self._problem, known = f"The earlier work on this table could not be restored. {error}", None
+            keeper().forget(address)
+        if known:
+            known.source = source  # it may have a new name
+        else:
+            keeper().add(address, Workspace(source, recipe, self.browser))
+        self._switch_to(address)
+
+    def _switch_to(self, address: Address | None) -> None:
+        self.address, self.unread, self.why_no_table = address, None, None
+        for call in self.awaited.values():
+            call.give_up(self)
+        self.awaited.clear()
+
+    def _new_recipe(self) -> "Recipe":
+        """The model, encoders and splits carry over from the last table."""
+        from encoders.table.tags import Tags
+        from encoders.work.recipe import Recipe
+        from pages.parts.workspace import fitting
+
+        return Recipe(settings=fitting(space.recipe.settings, Tags())) if (space := self.space) else Recipe()
+
+    def _address_of(self, table: str) -> Address:
+        return Address(self.browser, table, may_be_stored=self.has_cookie)
+
+    def _digest(self, content: bytes) -> str:
+        """It tells nothing of the content, nor of the secret."""
+        digest = sha256(self._secret.encode())
+        digest.update(content)
+        return digest.hexdigest()[:24]
+
+    @contextmanager
+    def _reporting(self, prefix: str = "") -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self._problem = f"{prefix}{error}"

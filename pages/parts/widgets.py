@@ -1,6 +1,6 @@
 """Widgets that show the workspace's state and write changes back, and charts in the page's style."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -11,13 +11,10 @@ from encoders.methods.embedding import offered_models
 from encoders.methods.entry import FAMILIES, Encoder, Value
 from encoders.present.colours import FAMILY_COLOURS, INK
 from pages.parts import layout
-from pages.parts.runs import Ticket
 from pages.parts.workspace import Workspace
 
 if TYPE_CHECKING:
     from encoders.present.style import Chart
-
-POLL_SECONDS = 0.5
 
 
 def bound(
@@ -134,29 +131,3 @@ def table(
     }
     height: Any = "content" if len(frame) <= most_rows else 35 * most_rows + 20
     st.dataframe(frame, column_config=columns, hide_index=True, height=height, placeholder="")
-
-
-def progress(tickets: Sequence[Ticket], meanwhile: Callable[[], None] = lambda: None, key: str = "run") -> None:
-    """Follows running comparisons, and redraws the page when the last one ends."""
-
-    @st.fragment(run_every=POLL_SECONDS)
-    def follow() -> None:
-        running = [ticket for ticket in tickets if ticket.state == "running"]
-        if not running:
-            st.rerun()
-        share = sum(ticket.run.progress for ticket in tickets) / len(tickets)
-        ahead = min(ticket.runs_ahead for ticket in running)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.progress(
-                share,
-                f"Waiting for a turn: number {ahead + 1} in the queue. {share:.0%} done."
-                if ahead
-                else f"Training: {share:.0%} done.",
-            )
-            if st.button("Cancel", key=f"cancel_{key}", icon=":material/stop_circle:"):
-                for ticket in running:
-                    ticket.cancel()
-                st.rerun()
-        meanwhile()
-
-    follow()

@@ -1,31 +1,32 @@
-"""All of one visitor's state: the table, the recipe and the runs. Widgets only show it and change it."""
+"""All the work on one table: its file, its recipe and its runs. Widgets only show it and change it."""
 
-import threading
-from collections import OrderedDict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
-from uuid import uuid4
 
 from encoders.experiment.metrics import metrics_for
 from encoders.experiment.settings import Judging, Settings
-from encoders.messages import InputError, quote
+from encoders.messages import InputError
 from encoders.notes import Note
 from encoders.table.column import Table
 from encoders.table.new_rows import Corrections
 from encoders.table.options import ReadOptions
-from encoders.table.reading import File, read_bytes
+from encoders.table.reading import File, read_table
 from encoders.table.retagging import choices_behind, keep_what_fits
 from encoders.table.tagging import TaggedTable, tag_table
 from encoders.table.tags import Tags, Task
+from encoders.work.comparing import what_counts
 from encoders.work.recipe import Recipe
-from pages.parts.runs import Ticket, server
+from pages.parts.jobs import SHARED, Jobs
+from pages.parts.runs import PastRun
 from sample_data import SAMPLES, Sample
 
-Kept = TypeVar("Kept")
-_MOST_RUNS, _MOST_KEPT, _MOST_UNDONE = 30, 48, 100
+Value = TypeVar("Value")
+_MOST_RUNS, _MOST_UNDONE = 30, 100
+_BYTES_PER_CELL = 4
+_PACKED = (b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0")  # their size says little about the work of reading them
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,53 +34,53 @@ class Source:
     name: str
     content: bytes
     sample: Sample | None = None
-    id: str = field(default_factory=lambda: uuid4().hex)
 
 
-@dataclass(frozen=True, eq=False)
-class PastRun:
-    number: int
-    source_id: str
-    source_name: str
-    ticket: Ticket
-
-
-@cache
 def sample_table(name: str) -> tuple[Source, Table]:
-    """Read once for all visitors."""
+    return SHARED.results.compute(_read_sample, name)
+
+
+def _read_sample(name: str) -> tuple[Source, Table]:
     sample = SAMPLES[name]
-    source = Source(sample.file_name, sample.content(), sample, name)
-    return source, read_bytes(source.content, source.name)
+    source = Source(sample.file_name, sample.content(), sample)
+    return source, read_table(File(source.name, source.content))
+
+
+def reading_effort(content: bytes) -> tuple[int, bool]:
+    """About how many cells a file has, and whether it may be far more."""
+    return len(content) // _BYTES_PER_CELL, content.startswith(_PACKED)
 
 
 class Workspace:
-    def __init__(self) -> None:
-        self.farewells: list[threading.Timer] = []
-        self.revision = 0  # part of the keys of widgets that must start afresh when the table or tags are replaced
-        self.clear()
-
-    def clear(self) -> None:
-        self.source: Source | None = None
-        self.unread: Source | None = None  # an upload that failed, kept so that its options can be corrected
-        self.unread_options = ReadOptions()
-        self.recipe = Recipe()
+    def __init__(self, source: Source, recipe: Recipe, visitor: str = "") -> None:
+        self.source, self.visitor = source, visitor
+        self.recipe = recipe
         self.earlier_tags: deque[Tags] = deque(maxlen=_MOST_UNDONE)
         self.runs: list[PastRun] = []
         self.shown: PastRun | None = None
-        self.replays: dict[Hashable, dict[str, Ticket]] = {}
         self.exported: str | None = None  # the encoder chosen on Export
         self.new_file: File | None = None  # rows to predict
         self.corrections = Corrections()
         self.accepted: tuple[str, ...] = ()
+        self.revision = 0  # part of the keys of widgets that must start afresh when the tags are replaced
+        self.jobs = Jobs(visitor, 0)
         self._opened: tuple[Table, TaggedTable] | None = None
-        self._kept: OrderedDict[Hashable, Any] = OrderedDict()
         self._problem: str | None = None
+        table = self._read(recipe.reading)
+        try:
+            self._open(table, recipe)
+        except InputError:  # a release that reads the file otherwise; notes name the stored tags that no longer fit
+            self._open_with_what_fits(table, recipe)
 
     @property
     def tagged(self) -> TaggedTable:
+        return self._table_and_tagged[1]
+
+    @property
+    def _table_and_tagged(self) -> tuple[Table, TaggedTable]:
         if self._opened is None:
-            raise InputError("There is no table yet. Choose one on the Data page.")
-        return self._opened[1]
+            raise InputError("This table has been forgotten. Upload it again on the Data page.")
+        return self._opened
 
     @property
     def complete_recipe(self) -> Recipe:
@@ -92,45 +93,34 @@ class Workspace:
         applies = judging.metric in (None, *(metric.id for metric in metrics_for(task)))
         return judging if applies else Judging(threshold=judging.threshold)
 
+    def compute(self, function: Callable[..., Value], *arguments: Any) -> Value:
+        """For instant work that is still not worth repeating on every click. Slow work goes through `waiting`."""
+        return self.jobs.results.compute(function, *arguments)
+
     @contextmanager
-    def reporting(self, prefix: str = "") -> Iterator[None]:
+    def reporting(self) -> Iterator[None]:
         """For callbacks: a refused change leaves everything as it was, and the page says why."""
         try:
             yield
         except InputError as error:
-            self._problem = f"{prefix}{error}"
+            self.report(error)
+
+    def report(self, error: InputError) -> None:
+        self._problem = str(error)
 
     def take_problem(self) -> str | None:
         problem, self._problem = self._problem, None
         return problem
 
-    def load_sample(self, sample: Sample) -> None:
-        self._open(*sample_table(sample.id), self._for_new_table().updated(**sample.tags))
-
-    def load_upload(self, source: Source, reading: ReadOptions) -> None:
-        self.unread, self.unread_options = source, reading
-        with self.reporting(f"{quote(source.name)} was not loaded. "):
-            self._open(
-                source,
-                read_bytes(source.content, source.name, reading),
-                replace(self._for_new_table(), reading=reading),
-            )
-
     def reread(self, reading: ReadOptions) -> None:
         """The chosen tags are kept as far as they fit, and a note names each that does not."""
-        assert self.source
         with self.reporting():
-            table = read_bytes(self.source.content, self.source.name, reading)
-            tags, notes = keep_what_fits(table, self.recipe.tags)
-            self._open(self.source, table, replace(self.recipe, reading=reading, tags=tags), notes)
+            self._open_with_what_fits(self._read(reading), replace(self.recipe, reading=reading))
 
     def load_settings(self, recipe: Recipe) -> None:
-        assert self.source
-        assert self._opened
-        unchanged = recipe.reading == self.recipe.reading
-        table = self._opened[0] if unchanged else read_bytes(self.source.content, self.source.name, recipe.reading)
+        table = self._table_read_with(recipe.reading)
         recipe.check_fits(table)
-        self._open(self.source, table, replace(recipe, tags=choices_behind(table, recipe.tags)))
+        self._open(table, replace(recipe, tags=choices_behind(table, recipe.tags)))
 
     def update(self, **options: Any) -> None:
         with self.reporting():
@@ -146,94 +136,124 @@ class Workspace:
             self._use(replace(self.recipe, tags=self.earlier_tags.pop()))
             self.revision += 1
 
-    def _apply(self, recipe: Recipe) -> None:
-        if self._opened and recipe.tags != self.recipe.tags:
-            # A suggested target is pinned, or retagging it would make another column the target unnoticed.
-            tags = replace(recipe.tags, target=recipe.tags.target or self.tagged.tags.target)
-            before = self.recipe.tags
-            self._use(replace(recipe, tags=tags))
-            self.earlier_tags.append(before)
-        else:
-            self.recipe = recipe
-
-    def _use(self, recipe: Recipe) -> None:
-        assert self._opened
-        tagged = tag_table(self._opened[0], recipe.tags)
-        if (tagged.tags.task, tagged.tags.target) != (self.tagged.tags.task, self.tagged.tags.target):
-            recipe = replace(recipe, judging=Judging())
-        self.recipe = replace(recipe, settings=_fitting(recipe.settings, tagged.tags))
-        self._opened = (self._opened[0], tagged)
-        self._kept.clear()
-
-    def _open(self, source: Source, table: Table, recipe: Recipe, notes: Sequence[Note] = ()) -> None:
-        tagged = tag_table(table, recipe.tags)
-        tagged = replace(tagged, notes=(*notes, *tagged.notes))
-        recipe = replace(recipe, settings=_fitting(recipe.settings, tagged.tags))
+    def close(self) -> None:
+        """Stop all work and let go of the data, even if a tab still refers to this workspace."""
+        for past in self.runs:
+            past.cancel()
+        self._start_afresh(0)
+        self.source, self.recipe = Source("", b""), Recipe()
+        self.runs, self.corrections = [], Corrections()
+        self.shown = self.new_file = self._opened = None
         self.earlier_tags.clear()
-        if source is not self.source:
-            self.cancel_all()
-            self.shown = self.exported = self.new_file = None
-        self.source, self.unread, self.recipe, self._opened = source, None, recipe, (table, tagged)
-        self.revision += 1
-        self._kept.clear()
-        server()  # starts the workers while the visitor is still looking around
 
-    def _for_new_table(self) -> Recipe:
-        return Recipe(settings=_fitting(self.recipe.settings, Tags()))
-
-    def kept(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
-        """A small cache that lasts until the table or its tags change."""
-        if key not in self._kept:
-            self._kept[key] = make()
-            if len(self._kept) > _MOST_KEPT:
-                self._kept.popitem(last=False)
-        return self._kept[key]
-
-    def start(self, settings: Settings) -> PastRun:
-        assert self.source
-        ticket = server().submit(
-            self.tagged,
-            replace(self.complete_recipe, settings=settings),
-            self.source.id if self.source.sample else None,
+    def start(self, settings: Settings, like: PastRun | None = None) -> PastRun:
+        """The running or finished run of these settings, or else a new one. It has the present tags, or `like`'s."""
+        known = self.latest(settings, like)
+        if known and not known.was_cut_short:
+            return known
+        return self.add_run(
+            self.runs[-1].number + 1 if self.runs else 1,
+            replace(like.recipe if like else self.complete_recipe, settings=settings),
         )
-        past = PastRun(self.runs[-1].number + 1 if self.runs else 1, self.source.id, self.source.name, ticket)
+
+    def add_run(self, number: int, recipe: Recipe) -> PastRun:
+        past = PastRun(number, recipe, self.jobs.run(self.tagged_for(recipe).dataset, recipe.settings))
         for dropped in self.runs[: 1 - _MOST_RUNS]:
-            dropped.ticket.cancel()
+            dropped.cancel()
         self.runs = [*self.runs[1 - _MOST_RUNS :], past]
         return past
 
     def compare(self, **options: Any) -> None:
         with self.reporting():
-            self.recipe = self.recipe.updated(**options)
-            existing = self.latest(self.recipe.settings)
-            if self.shown and self.shown is not existing:
-                self.shown.ticket.cancel()
-            self.shown = existing or self.start(self.recipe.settings)
+            self._apply(self.recipe.updated(**options))
+            self.show(self.start(self.recipe.settings))
 
-    def latest(self, settings: Settings) -> PastRun | None:
-        """The running or finished run of these settings on the present table and tags."""
-        usable = (past for past in reversed(self.runs) if past.ticket.state in ("running", "finished"))
-        return next((past for past in usable if self.matches(past, settings)), None)
+    def show(self, past: PastRun) -> None:
+        """A run that is replaced on the page stops. What it has finished stays."""
+        if (before := self.shown) and before is not past:
+            before.stop_and_keep() if before.has_verdict else before.cancel()
+        self.shown = past
+
+    def stop_and_keep(self, past: PastRun) -> None:
+        """The settings follow the shortened run, so that it stays up to date and can be exported."""
+        was_current = self.matches(past)
+        past.stop_and_keep()
+        if was_current:
+            self.update(repeats=past.recipe.settings.split.repeats)
+
+    def latest(self, settings: Settings, like: PastRun | None = None) -> PastRun | None:
+        wanted = replace(like.recipe if like else self.complete_recipe, settings=settings)
+        usable = (past for past in reversed(self.runs) if past.state in ("running", "finished"))
+        return next((past for past in usable if _give_the_same(past.recipe, wanted)), None)
 
     def matches(self, past: PastRun, settings: Settings | None = None) -> bool:
-        recipe = past.ticket.recipe
-        now = (
-            self.source and self.source.id,
-            self.recipe.reading,
-            self.tagged.tags,
-            settings or self.recipe.settings,
-        )
-        return (past.source_id, recipe.reading, recipe.tags, recipe.settings) == now
+        return _give_the_same(past.recipe, replace(self.complete_recipe, settings=settings or self.recipe.settings))
 
-    def cancel_all(self) -> None:
-        for ticket in [
-            *(past.ticket for past in self.runs),
-            *(each for replay in self.replays.values() for each in replay.values()),
-        ]:
-            ticket.cancel()
+    def tagged_for(self, recipe: Recipe) -> TaggedTable:
+        """The table as an earlier run had it."""
+        if (recipe.reading, recipe.tags) == (self.recipe.reading, self.tagged.tags):
+            return self.tagged
+        return self.compute(tag_table, self._table_read_with(recipe.reading), recipe.tags)
+
+    def _table_read_with(self, reading: ReadOptions) -> Table:
+        return self._table_and_tagged[0] if reading == self.recipe.reading else self.compute(self._read, reading)
+
+    def _read(self, reading: ReadOptions) -> Table:
+        if self.source.sample and reading == ReadOptions():
+            return sample_table(self.source.sample.id)[1]
+        cells, packed = reading_effort(self.source.content)
+        reader = replace(self.jobs, cells=cells)
+        return reader.once(read_table, File(self.source.name, self.source.content), reading, slow=packed)
+
+    def _apply(self, recipe: Recipe) -> None:
+        if recipe.tags == self.recipe.tags:
+            self.recipe = recipe
+            return
+        # A suggested target is pinned, or retagging it would make another column the target unnoticed.
+        tags = replace(recipe.tags, target=recipe.tags.target or self.tagged.tags.target)
+        before = self.recipe.tags
+        self._use(replace(recipe, tags=tags))
+        self.earlier_tags.append(before)
+
+    def _use(self, recipe: Recipe) -> None:
+        table, before = self._table_and_tagged
+        self._tag(table, recipe)
+        if (before.tags.task, before.tags.target) != (self.tagged.tags.task, self.tagged.tags.target):
+            self.recipe = replace(self.recipe, judging=Judging())
+
+    def _open_with_what_fits(self, table: Table, recipe: Recipe) -> None:
+        tags, notes = keep_what_fits(table, recipe.tags)
+        self._open(table, replace(recipe, tags=tags), notes)
+
+    def _open(self, table: Table, recipe: Recipe, notes: Sequence[Note] = ()) -> None:
+        self._tag(table, recipe, notes)
+        self.earlier_tags.clear()
+        self.revision += 1
+
+    def _tag(self, table: Table, recipe: Recipe, notes: Sequence[Note] = ()) -> None:
+        if self.source.sample:  # the same object for everyone, so that all that follows from it is shared too
+            tagged = SHARED.results.compute(tag_table, table, recipe.tags)
+        else:
+            tagged = tag_table(table, recipe.tags)
+        if notes:
+            tagged = replace(tagged, notes=(*notes, *tagged.notes))
+        self.recipe = replace(recipe, settings=fitting(recipe.settings, tagged.tags))
+        self._opened = (table, tagged)
+        self._start_afresh(table.rows * len(table.columns))
+
+    def _start_afresh(self, cells: int) -> None:
+        """Results on an upload hold on to its table as it was tagged, so they go when the tags change."""
+        if self.jobs.results is not SHARED.results:
+            self.jobs.results.cancel_calls()
+        self.jobs = Jobs(self.visitor, cells, SHARED.results) if self.source.sample else Jobs(self.visitor, cells)
 
 
-def _fitting(settings: Settings, tags: Tags) -> Settings:
+def _give_the_same(one: Recipe, other: Recipe) -> bool:
+    same_table = (one.reading, one.tags) == (other.reading, other.tags)
+    return same_table and what_counts(one.settings) == what_counts(other.settings)
+
+
+def fitting(settings: Settings, tags: Tags) -> Settings:
     """Without the choices that name columns which are not categorical now."""
     names = tags.having("nominal", "ordinal")
     return replace(

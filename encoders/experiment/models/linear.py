@@ -48,7 +48,6 @@ def _tuned_c(design: Design, training: Training, loss: Loss) -> float:
         learn, check = np.flatnonzero(sources[part][part_of]), np.flatnonzero(part_of == part)
         if not len(learn) or not len(check):
             continue
-        training.interrupt()
         fit, rows, held_back = None, design.take(learn), design.take(check)
         for index, c in enumerate(C_GRID):
             fit, _ = fit_linear(rows, loss.take(learn), 1 / c, fit, tolerance=1e-2)

@@ -13,7 +13,8 @@ from encoders.present import charts
 from encoders.present.column_charts import lines
 from encoders.table.dataset import Dataset
 from encoders.work.opening import open_table
-from pages.parts import layout, text, widgets
+from pages.parts import layout, text, waiting, widgets
+from pages.parts.jobs import SHARED
 from pages.parts.learn import links
 from pages.parts.workspace import sample_table
 from sample_data import SAMPLES
@@ -21,9 +22,7 @@ from sample_data import SAMPLES
 _CHART_HEIGHT = 300
 
 
-@st.cache_resource(max_entries=100, show_spinner="Running the experiment")
 def _figures(experiment: str, position: int | str) -> pd.DataFrame:
-    """Computed once for the whole class."""
     return EXPERIMENTS[experiment].figures(position, _dataset)
 
 
@@ -47,7 +46,7 @@ def show(experiment: Experiment) -> None:
             _ask(experiment)
         return
     with stage:
-        figures = _figures(experiment.id, position)
+        figures = waiting.result(SHARED, _figures, experiment.id, position, doing="Running the experiment", slow=True)
         _DRAWINGS[experiment.id](figures, position)
         text.caption(experiment.why)
     finding = experiment.read(figures, position)
@@ -92,14 +91,14 @@ def _mark_guess(experiment: Experiment, right_guess: str) -> None:
 
 def leakage_on_own_table() -> None:
     """Offered only to a visitor whose table can be target encoded."""
-    if not layout.has_table():
-        return
     space = layout.workspace()
+    if space is None:
+        return
     tags = space.tagged.tags
     if tags.target and tags.having("nominal", "ordinal") and st.toggle("Try the same mistake on my own table"):
         dataset = space.tagged.dataset
         with st.spinner("Running the experiment"):
-            scores = space.kept("leakage", lambda: experiments.leakage(dataset))
+            scores = waiting.result(space.jobs, experiments.leakage, dataset, doing="Encoding both ways", slow=True)
         leaky, honest = scores["score"]
         metric = metric_named(dataset.labelled.task, None).title
         st.header(

@@ -1,0 +1,89 @@
+"""Start a comparison, and see it through. The dashboard, the command line and Python all come this way."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from typing import Literal, TypeVar, cast
+
+from encoders.experiment.comparison import Comparison
+from encoders.experiment.models import MODELS, Model, ModelKind
+from encoders.experiment.settings import SCALINGS, Settings, Split
+from encoders.insight.candidates import candidates_for, encoders_within
+from encoders.messages import require
+from encoders.methods.catalogue import CATALOGUE, expand
+from encoders.table.dataset import Dataset
+from encoders.work.jobs.cluster import start_on_cluster
+from encoders.work.jobs.machine import cores
+from encoders.work.jobs.run import Run
+from encoders.work.jobs.scheduler import Scheduler
+
+Varied = Literal["models", "scalings"]
+Outcome = TypeVar("Outcome")
+
+_WORTH_WORKERS = 60_000_000  # below this effort, starting processes takes longer than the work
+
+
+def plan_run(dataset: Dataset, settings: Settings) -> Run:
+    return Run(dataset, settings, candidates_for(dataset, settings))
+
+
+def finish_run(
+    run: Run, jobs: int | None = None, cluster: str | None = None, report: Callable[[Run], None] = lambda _: None
+) -> Comparison:
+    """For a caller who waits. Without `jobs`, small runs stay in this process and large ones take every core."""
+    require(jobs is None or jobs >= 1 or jobs == -1, "Jobs must be 1 or more, or -1 for every core.")
+    if jobs is None:
+        jobs = -1 if run.effort > _WORTH_WORKERS else 1
+    workers = cores() if jobs == -1 else jobs
+    try:
+        if cluster:
+            start_on_cluster(run, cluster)
+        elif workers > 1:
+            _scheduler(workers).submit(run)
+        else:
+            run.carry_out_here(lambda: report(run))
+        while not run.wait(0.2):
+            report(run)
+    finally:
+        run.cancel()  # after Ctrl-C, this frees the workers
+        report(run)
+    if run.error:
+        raise run.error
+    return run.comparison
+
+
+@cache
+def _scheduler(workers: int) -> Scheduler:
+    """Its processes serve the next comparison too."""
+    return Scheduler(workers)
+
+
+def across(settings: Settings, varied: Varied, task: str, compare: Callable[[Settings], Outcome]) -> dict[str, Outcome]:
+    """What `compare` gives under each model or each scaling, by title."""
+    require(varied in ("models", "scalings"), 'Compare across "models" or "scalings".')
+    if varied == "scalings":
+        return {title: compare(replace(settings, scaling=scaling)) for scaling, title in SCALINGS.items()}
+    models = [replace(settings.model, kind=cast(ModelKind, kind)) for kind in MODELS]
+    return {model.title(task): compare(replace(settings, model=model)) for model in models}
+
+
+def what_counts(settings: Settings) -> Settings:
+    """The same settings without the choices that a run of them would not use. Runs that agree in these are equal."""
+    encoders = expand(settings.encoders)
+    used = {encoder for name in encoders for encoder in encoders_within(name, settings)}
+    may_use_any = bool({"best_mix", "default"} & set(encoders))
+    changed = {
+        name: {key: value for key, value in sorted(chosen.items()) if value != CATALOGUE[name].settled({})[key]}
+        for name, chosen in sorted(settings.parameters.items())
+        if name in used or may_use_any
+    }
+    model, split = settings.model, settings.split
+    return replace(
+        settings,
+        encoders=encoders,
+        parameters={name: chosen for name, chosen in changed.items() if chosen},
+        mix=settings.mix if "my_mix" in encoders else {},
+        overrules={name: each for name, each in settings.overrules.items() if each and "rule_mix" in encoders},
+        model=Model(model.kind, balance_classes=model.balance_classes, **model.parameters()),
+        split=replace(split, folds=Split.folds, repeats=Split.repeats) if split.holdout else split,
+    )

@@ -1,0 +1,88 @@
+"""The one cache: each job, kept under all that its result depends on."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields, is_dataclass
+from typing import Any, TypeVar
+
+from encoders.work.jobs.job import Call, Job, JobStopped
+
+SomeJob = TypeVar("SomeJob", bound=Job)
+Value = TypeVar("Value")
+
+
+def key_of(value: Any) -> Any:
+    """Settings and plain values count by their content. Tables and results never change, so they count by identity."""
+    if is_dataclass(value) and type(value).__eq__ is not object.__eq__:
+        return type(value), *(key_of(getattr(value, each.name)) for each in fields(value))
+    if isinstance(value, Mapping):
+        return tuple((name, key_of(each)) for name, each in value.items())
+    if isinstance(value, list | tuple):
+        return tuple(map(key_of, value))
+    return frozenset(value) if isinstance(value, set) else value
+
+
+class Results:
+    """Those who ask the same at once share one job. The least recently used is the first to go."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._jobs: OrderedDict[Hashable, Job] = OrderedDict()
+        self._passing: set[Job] = set()
+        self._lock = threading.Lock()
+
+    def job(self, about: Any, make: Callable[[], SomeJob], start: Callable[[SomeJob], None]) -> SomeJob:
+        """The job that was started for `about`, unless it was stopped; otherwise a new one."""
+        key = key_of(about)
+        if known := self._find(key):
+            return known
+        new = make()  # outside the lock, since planning takes a moment; so another visitor may get there first
+        with self._lock:
+            if known := self._usable(key):
+                return known
+            self._jobs[key] = new
+            self._jobs.move_to_end(key)
+            if len(self._jobs) > self._most:
+                self._jobs.popitem(last=False)
+        try:
+            start(new)
+        except Exception as error:
+            new.fail(error)
+            raise
+        return new
+
+    def compute(self, function: Callable[..., Value], *arguments: Any) -> Value:
+        """For work that is too small to send anywhere."""
+        call = self.job((function, arguments), lambda: Call(function, *arguments, effort=0), Call.carry_out_here)
+        return call.value()
+
+    @contextmanager
+    def watching(self, call: Call) -> Iterator[None]:
+        """A call whose result is not kept can still be cancelled with the others."""
+        with self._lock:
+            self._passing.add(call)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._passing.remove(call)
+
+    def cancel_calls(self) -> None:
+        with self._lock:
+            calls = [job for job in [*self._jobs.values(), *self._passing] if isinstance(job, Call)]
+        for call in calls:
+            call.cancel()
+
+    def _find(self, key: Hashable) -> Any:
+        with self._lock:
+            return self._usable(key)
+
+    def _usable(self, key: Hashable) -> Any:
+        job = self._jobs.get(key)
+        # A call's refusal, such as an encoder that does not apply, is a result too.
+        if job is None or (job.error and (isinstance(job.error, JobStopped) or not isinstance(job, Call))):
+            return None
+        self._jobs.move_to_end(key)
+        return job

@@ -1,0 +1,168 @@
+"""A process that carries out tasks and can be killed. Tables reach it through a pipe, and never touch the disk."""
+
+import contextlib
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import IO, Any
+
+import cloudpickle
+import psutil
+
+from encoders.messages import InputError
+from encoders.work.jobs.job import JobStopped, Task
+
+_LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 5
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+_START = "import sys; from encoders.work.jobs.worker import serve; serve(sys.argv[1:])"
+
+
+class WorkerLost(JobStopped):
+    def __init__(self) -> None:
+        super().__init__("A worker process was killed, most likely for lack of memory. Try again, or with fewer rows.")
+
+
+class Worker:
+    """The server's side of one process. One thread calls `carry_out`; another may measure or kill it."""
+
+    def __init__(self, imports: Sequence[str] = (), low_priority: bool = False) -> None:
+        self.low_priority, self.used_at = low_priority, time.monotonic()
+        self.table: Any = None  # the one that the process holds
+        self._ready = False
+        self._cpu_before_task: float | None = None
+        self._process = psutil.Popen(
+            [sys.executable, "-P", "-c", _START, *imports],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            process_group=0,  # Ctrl-C is for the parent, which then ends its workers
+        )
+        if low_priority:
+            self._process.nice(max(self._process.nice(), _LOW_PRIORITY))
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    @property
+    def memory(self) -> int:
+        try:
+            return self._process.memory_info().rss
+        except psutil.NoSuchProcess:
+            return 0
+
+    @property
+    def task_seconds(self) -> float:
+        """Processor time spent on the task in hand."""
+        before = self._cpu_before_task
+        return 0.0 if before is None else self._cpu_seconds() - before
+
+    def carry_out(self, task: Task) -> Any:
+        """Returns what the task returns, and raises what it raises."""
+        table = None if task.table is self.table else pickle.dumps(task.table, protocol=5)
+        # By value where need be, so that a class from a notebook works in a worker too.
+        call = cloudpickle.dumps((task.function, task.arguments))
+        try:
+            if not self._ready:
+                self._ready = _receive(self._process.stdout)
+            self.table, self._cpu_before_task = task.table, self._cpu_seconds()
+            _send(self._process.stdin, (table, call))
+            reply = _receive(self._process.stdout)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError) as error:
+            raise WorkerLost from error
+        finally:
+            self.used_at, self._cpu_before_task = time.monotonic(), None
+        outcome, failure = pickle.loads(reply)
+        if failure:
+            self.table = None  # it may be the table that could not be unpacked
+            raise failure
+        return outcome
+
+    def drop_table(self) -> None:
+        if self.table is not None:
+            self.table = None
+            with contextlib.suppress(BrokenPipeError):  # a dead worker holds nothing
+                _send(self._process.stdin, (pickle.dumps(None), None))
+
+    def kill(self) -> None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            self._process.kill()
+
+    def close(self) -> None:
+        """Once no thread uses it."""
+        self.kill()
+        self.table = None
+        self._process.communicate()
+
+    def _cpu_seconds(self) -> float:
+        try:
+            return sum(self._process.cpu_times()[:2])
+        except psutil.NoSuchProcess:
+            return 0.0
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    pickle.dump(message, pipe, protocol=5)
+    pipe.flush()
+
+
+def _receive(pipe: IO[bytes]) -> Any:
+    return pickle.load(pipe)
+
+
+def serve(imports: Sequence[str]) -> None:
+    """The process's side."""
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not be taken for a reply
+    requests: queue.SimpleQueue[tuple[bytes | None, bytes | None]] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    _prepare(imports)
+    _send(replies, True)
+    held: list[Any] = [None]
+    while True:
+        _answer(*requests.get(), held, replies)
+
+
+def _listen(requests: queue.SimpleQueue[Any]) -> None:
+    """The pipe closes however the parent ends, so no worker outlives it, even in the middle of a fit."""
+    pipe = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    try:
+        while True:
+            requests.put(_receive(pipe))
+    finally:
+        os._exit(0)
+
+
+def _prepare(imports: Sequence[str]) -> None:
+    first_to_go = Path("/proc/self/oom_score_adj")  # should Linux run out of memory, it spares the server
+    if os.access(first_to_go, os.W_OK):
+        first_to_go.write_text("1000")
+    import pyarrow
+
+    pyarrow.set_cpu_count(os.cpu_count() or 1)  # reading is brief, and gains from every core
+    for module in imports:
+        import_module(module)
+
+
+def _answer(table: bytes | None, call: bytes | None, held: list[Any], replies: IO[bytes]) -> None:
+    try:
+        if table is not None:
+            held[0] = None  # free the last table before unpacking the next
+            held[0], table = pickle.loads(table), None
+        if call is None:
+            return
+        function, arguments = pickle.loads(call)
+        reply = cloudpickle.dumps((function(held[0], *arguments), None))
+    except Exception as error:
+        if not isinstance(error, InputError):
+            error.add_note(f"In the worker:\n{traceback.format_exc()}")
+        reply = cloudpickle.dumps((None, error))
+    _send(replies, reply)

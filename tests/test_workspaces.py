@@ -1,0 +1,215 @@
+"""Work survives a reload and a restart, belongs to one browser, and is gone once forgotten."""
+
+import gc
+import os
+import time
+import weakref
+from dataclasses import replace
+
+import pytest
+
+from encoders.experiment.settings import Split
+from encoders.work import store as storing
+from encoders.work.comparing import plan_run
+from encoders.work.store import Shelf
+from pages.parts import records
+from pages.parts.keeping import keeper
+from pages.parts.results import describe_runs
+from pages.parts.visit import Visit
+from sample_data import SAMPLES
+from tests.helpers import FILES, finish, scores_of, shop, uploaded, wait_until
+
+ADA, BEN = "a" * 64, "b" * 64
+QUICKLY = {"encoders": ["one_hot"], "folds": 2, "repeats": 1}
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("ENCODER_LAB_FOLDER", str(tmp_path))
+    keeper.clear()
+    yield tmp_path
+    keeper.clear()
+
+
+def restart():
+    keeper().close()
+    keeper.clear()
+
+
+def reopened(visit, cookie=ADA):
+    tab = Visit(cookie)
+    tab.follow_link(visit.link())
+    return tab
+
+
+def files_in(folder):
+    return sorted(path.name for path in folder.rglob("*") if path.is_file())
+
+
+def test_tags_and_runs_survive_a_restart():
+    visit = uploaded(shop(), ADA)
+    visit.space.update(ordinal={"plan": ["team", "plus", "basic"]}, ignore=["price"], metric="f1")
+    before = finish(visit.space, **QUICKLY)
+    restart()
+    after = reopened(visit).space
+    assert after is not before
+    assert after.complete_recipe == before.complete_recipe
+    assert (after.shown.state, after.matches(after.shown)) == ("finished", True)
+    assert scores_of(after.shown.comparison) == scores_of(before.shown.comparison)
+
+
+def test_a_run_that_was_interrupted_or_made_by_other_code_runs_again(monkeypatch):
+    visit = uploaded(shop(), ADA)
+    expected = scores_of(finish(visit.space, **QUICKLY).shown.comparison)
+    slow = visit.space.start(replace(visit.space.recipe.settings, seed=1, split=Split(repeats=100)))
+    restart()
+    slow.cancel()
+    monkeypatch.setattr(storing, "_code_version", lambda: "later")
+    space = reopened(visit).space
+    assert [(past.number, past.state) for past in space.runs][1:] == [(2, "running")]
+    space.runs[1].cancel()
+    wait_until(lambda: space.shown.state == "finished")
+    assert scores_of(space.shown.comparison) == expected
+
+
+def test_a_workspace_of_format_1_opens_whole():
+    space = records.restore(Shelf(FILES / "workspace_format_1"), "")
+    tags = space.tagged.tags
+    assert (space.source.name, space.tagged.table.rows, space.exported) == ("shop.csv", 40, "woe")
+    assert (tags.target, tags.orders["plan"], tags.roles["price"]) == ("y", ("team", "plus", "basic"), "ignore")
+    wait_until(lambda: space.shown.state == "finished")
+    assert (space.shown.number, space.shown.comparison.split) == (1, "2 folds")
+
+
+def test_only_its_own_browser_can_open_a_workspace(folder):
+    visit = uploaded(shop(), ADA)
+    for cookie in (BEN, None):
+        stranger = reopened(visit, cookie)
+        assert (stranger.space, keeper().recent(stranger.browser)) == (None, [])
+        assert "not here" in stranger.why_no_table
+    stranger.follow_link(f"../{visit.browser}/{visit.link()}")
+    assert stranger.space is None
+    assert uploaded(shop(), BEN).link() != visit.link()
+    assert all(path.stat().st_mode & 0o077 == 0 for path in folder.rglob("*") if path.is_dir())
+    assert not any(ADA in str(path) for path in folder.rglob("*"))
+
+
+def test_two_tabs_hold_two_tables_and_a_file_gets_its_tags_back():
+    first, second = uploaded(shop(), ADA), uploaded(shop(seed=1), ADA, name="other.csv")
+    first.space.update(ignore=["city"])
+    assert second.space.tagged.tags.roles["city"] == "nominal"
+    restart()
+    assert [each.name for each in keeper().recent(first.browser)] == ["other.csv", "table.csv"]
+    again = uploaded(shop(), ADA, name="renamed.csv").space
+    assert again.tagged.tags.roles["city"] == "ignore"
+
+
+def test_an_address_that_lags_behind_an_upload_does_not_undo_it():
+    visit = uploaded(shop(), ADA)
+    old = visit.link()
+    visit.load_sample(SAMPLES["titanic"])
+    visit.follow_link(old)
+    assert visit.link() != old
+    visit.follow_link(None)  # another page
+    visit.follow_link(old)  # Back
+    assert visit.link() == old
+
+
+def test_forgetting_leaves_nothing_on_disk_or_in_memory(folder):
+    visit = uploaded(shop(), ADA)
+    other_tab, space = reopened(visit), finish(visit.space, **QUICKLY)
+    space.compare(repeats=100)
+    visit.keep()
+    running, numbers = space.shown.job, weakref.ref(space.tagged.dataset.numbers)
+    assert "upload" in files_in(folder)
+    visit.forget(visit.link())
+    other_tab.keep()
+    assert (files_in(folder), running.state, space.source.content) == ([], "cancelled", b"")
+    assert other_tab.space is None
+    wait_until(lambda: gc.collect() >= 0 and numbers() is None)
+
+
+def test_a_workspace_expires_a_day_after_its_last_use(folder, monkeypatch):
+    old, fresh, now = uploaded(shop(), ADA), uploaded(shop(seed=1), ADA), time.time()
+    monkeypatch.setattr(time, "time", lambda: now + 20 * 3600)
+    fresh.keep()
+    monkeypatch.setattr(time, "time", lambda: now + 25 * 3600)
+    keeper().sweep(lambda tab: False)
+    assert files_in(folder).count("upload") == 1
+    assert (old.space, fresh.space.tagged.table.rows) == (None, 600)
+
+
+def test_the_least_recently_used_makes_room(monkeypatch):
+    monkeypatch.setenv("ENCODER_LAB_KEEP_MB", "0.035")  # two tables
+    visits = [uploaded(shop(seed=seed), ADA) for seed in range(3)]
+    assert [shelf.path.name for shelf in keeper().store.shelves(visits[0].browser)] == [
+        visits[2].link(),
+        visits[1].link(),
+    ]
+
+
+def test_one_setting_keeps_nothing_on_disk(folder, monkeypatch):
+    monkeypatch.setenv("ENCODER_LAB_KEEP_HOURS", "0")
+    visit = uploaded(shop(), ADA)
+    assert reopened(visit).space is visit.space
+    restart()
+    assert list(folder.iterdir()) == []
+
+
+def test_a_full_disk_is_said_and_loses_nothing(monkeypatch):
+    def full(*arguments):
+        raise OSError(28, os.strerror(28))
+
+    monkeypatch.setattr(os, "replace", full)
+    visit = uploaded(shop(), ADA)
+    assert "No space left on device" in keeper().why_not_saved(visit.address)
+    assert visit.space.tagged.table.rows == 600
+
+
+def test_a_damaged_workspace_is_named_and_replaced_by_the_next_upload(folder):
+    visit = uploaded(shop(), ADA)
+    restart()
+    next(folder.rglob("workspace.json")).write_text("{")
+    assert "damaged" in reopened(visit).why_no_table
+    again = uploaded(shop(), ADA)
+    assert "could not be restored" in again.take_problem()
+    assert again.space.tagged.table.rows == 600
+
+
+def test_only_samples_share_a_run_and_one_visitor_cannot_cancel_it():
+    visits = [Visit(ADA), Visit(BEN)]
+    for visit in visits:
+        visit.load_sample(SAMPLES["titanic"])
+    spaces = [*(visit.space for visit in visits), uploaded(shop(), ADA).space, uploaded(shop(), BEN).space]
+    for space in spaces:
+        space.compare(encoders=["one_hot"], repeats=100)
+    jobs = [space.shown.job for space in spaces]
+    assert (jobs[0] is jobs[1], jobs[2] is jobs[3]) == (True, False)
+    spaces[0].shown.cancel()
+    assert (spaces[0].shown.state, spaces[1].shown.state) == ("cancelled", "running")
+    for space in spaces[1:]:
+        space.shown.cancel()
+    assert {job.state for job in jobs} == {"cancelled"}
+
+
+def test_stopping_early_keeps_a_run_that_can_be_repeated():
+    space = uploaded(shop(), ADA).space
+    space.compare(encoders=["one_hot", "target"], repeats=100)
+    job = space.shown.job
+    wait_until(lambda: job.repeats_done)
+    space.stop_and_keep(space.shown)
+    settings = space.recipe.settings
+    assert (job.state, space.shown.state, space.matches(space.shown)) == ("cancelled", "finished", True)
+    assert settings.split.repeats < 100
+    assert scores_of(space.shown.comparison) == scores_of(plan_run(space.tagged.dataset, settings).finish())
+
+
+def test_runs_that_differ_have_different_labels():
+    space = uploaded(shop(), ADA).space
+    changes = [QUICKLY, {"folds": 3}, {"ignore": ["city"]}, {"seed": 4}, {"encoders": ["target"]}, {"c": 0.5}]
+    for change in changes:
+        finish(space, **change)
+    labels = [label.partition(": ")[2] for label in describe_runs(space.runs).values()]
+    assert len(set(labels)) == len(changes)
+    assert "“city” ignored" in labels[2]
+    assert space.tagged_for(space.runs[0].recipe).tags.roles["city"] == "nominal"
