@@ -51,11 +51,11 @@ def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> Tagged
 
     guess = suggest_target(source, set(choices.roles)) if guess_target and choices.target is None else None
     target, why_target = guess or (choices.target, "Chosen as the target.")
-    emptied = []
-    if target is not None and empties_in_target(table, column := table[target]):
-        emptied = emptied_note(column)
-        table.columns[column.name] = remembered(column, "emptied", None, partial(as_missing, column))
-    tags = choices if target is None else _with_target(table[target], choices)
+    tags = choices
+    emptied: list[Note] = []
+    if target is not None:
+        table, emptied = _without_placeholders_in(table, target)
+        tags = _with_target(table[target], choices)
 
     giveaways, suspects = _giveaways(table, tags)
     suggestions = {column.name: suggestion_for(table, column) for column in table}
@@ -127,6 +127,14 @@ def _in_the_tables_names(table: Table, choices: Tags) -> Tags:
         group=choices.group and table[choices.group].name,
         time=choices.time and table[choices.time].name,
     )
+
+
+def _without_placeholders_in(table: Table, target: str) -> tuple[Table, list[Note]]:
+    column = table[target]
+    if not empties_in_target(table, column):
+        return table, []
+    emptied = remembered(column, "emptied", None, partial(as_missing, column))
+    return replace(table, columns=table.columns | {column.name: emptied}), emptied_note(column)
 
 
 def _with_target(column: Column, tags: Tags) -> Tags:
