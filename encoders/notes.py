@@ -67,7 +67,7 @@ class About(Enum):
     SUGGESTED_TARGET = "The target is {column:quote}. {why}"
     GIVEAWAY_IGNORED = "{column:quote} is ignored. {why} Give it a role to bring it back."
     GIVEAWAY_IN_USE = "{column:quote} is in use, so scores will look better than they are. {why}"
-    NEAR_GIVEAWAY = "Check {column:quote}, which is in use. {why} Ignore it if it will not be known in time."
+    NEAR_GIVEAWAY = "Check {column:quote}, which is in use. {why}"
     TAGGED_COLUMNS_GONE = "Dropped the tags of {names:quoted}, which the table no longer has."
     DERIVED_DROPPED = "Dropped the derived column {column:quote}, which can no longer be made."
     TAG_DROPPED = "In {column:quote}, dropped the {what}, which no longer fits."

@@ -141,3 +141,11 @@ def test_labels_cannot_be_numbers():
         tag_table(table, Tags("answer", task="regression"))
     with pytest.raises(InputError, match="no numbers in “street”"):
         editing.set_role(houses(), ["street"], "numeric")
+
+
+def test_a_ranked_placeholder_that_is_read_as_missing_is_missing_in_new_rows_too():
+    choices = editing.rank_first(houses(), "cellar", ["NA"])
+    tagged = tag_table(read_text(HOUSES, missing_placeholders="all"), choices)
+    new = read_new_rows(File("new.csv", HOUSES.encode()), schema_of(tagged, tagged.dataset))
+    assert tagged.tags.orders["cellar"] == ("Fa", "Gd", "Ex")
+    assert new.dataset.feature("cellar").codes.tolist() == [0, 1, 2, 3, 1, 0]

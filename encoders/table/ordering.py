@@ -27,7 +27,9 @@ def ordered_levels(
             if level not in column.merges
             or (column.merges[level] not in listed and heirs[column.merges[level]] == level)
         ]
-        return tuple(name or level for level, name in zip(typed, spelled_as(names, column.format, typed), strict=True))
+        spelled = zip(typed, spelled_as(names, column.format, typed), strict=True)
+        # A level that no row has keeps its place, unless such cells are read as missing: new rows must agree.
+        return tuple(name or level for level, name in spelled if name or level.lower() not in column.format.missing)
 
     ranked = as_in_table(column.order if order is None else order)
     if len(set(ranked)) < len(ranked):
