@@ -158,6 +158,7 @@ def test_damaged_workbooks_are_refused():
     file = workbook(data=rows_of(50))
     damaged = [
         File("cut.xlsx", file.content[:2_000]),
+        File("names.xlsx", (FILES / "libreoffice" / "us.xlsx").read_bytes().replace(b"styles", b"st\xffles")),
         File("old.xls", (FILES / "libreoffice" / "us.xls").read_bytes()[:3_000]),
         with_member(file, "xl/workbook.xml", lambda xml: xml[:-40]),
         with_member(file, "xl/_rels/workbook.xml.rels", lambda xml: b""),

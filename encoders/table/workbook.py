@@ -23,6 +23,8 @@ from encoders.table.options import ReadOptions, check_sheet, check_width
 from encoders.table.sheet_markup import Markup, Range, check_package, sheet_markup
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# What zipfile and ElementTree raise, depending on which bytes are damaged.
+_DAMAGED_PACKAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError, UnicodeError, ParseError)
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def _opened(data: bytes) -> Iterator[calamine.CalamineWorkbook]:
             yield book
     except calamine.PasswordError as error:
         raise InputError("The workbook is locked with a password. Save a copy without one.") from error
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, KeyError, ParseError) as error:
+    except (calamine.CalamineError, *_DAMAGED_PACKAGE) as error:
         raise InputError(
             "This is a damaged workbook, or another kind of file such as a zip archive or a document. "
             "Save the table again as .xlsx or CSV; unpack an archive first."
