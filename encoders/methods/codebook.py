@@ -106,46 +106,63 @@ def dense(matrix: Matrix) -> Floats:
 
 
 def complete(codes: Codes, column: TrainingColumn, sources: tuple[str, ...], encoder: str) -> Codebook:
-    """Add what every encoder shares: rows for unseen and unranked levels, and flags for the latter."""
-    feature, k, width = column.feature, column.k, codes.values.shape[1]
+    """Add what every encoder shares. The rows come in this order: ranked levels, unseen, unranked, named."""
+    feature, width = column.feature, codes.values.shape[1]
     average = (column.counts @ codes.values / max(column.counts.sum(), 1))[None, :]
     unseen = average if codes.unseen is None else np.broadcast_to(codes.unseen, (1, width))
-    blocks, row_of = [codes.values, unseen], column.rank_of.copy()
-    unranked = np.arange(feature.ranked, feature.missing_code + 1) if feature.ranked else np.arange(0)
-    unranked = unranked[row_of[unranked] == k]
+    values, row_of = _stack([codes.values, unseen]), column.rank_of.copy()
     if feature.ranked:
-        blocks.append(np.repeat(average, len(column.flagged) + 1, axis=0))
-        row_of[unranked] = k + 1
-        for index, code in enumerate(column.flagged):
-            row_of[column.stands_for == code] = k + 2 + index
+        values, row_of = _with_unranked_rows(values, row_of, column, average)
     if codes.from_names:
-        rest, labels = np.flatnonzero(row_of == k), feature.labels
-        row_of[rest] = sum(block.shape[0] for block in blocks) + np.arange(len(rest))
-        blocks.append(encode_names(feature, codes.from_names, [labels[code] for code in rest]))
-    values, training = _stack(blocks), codes.training
-    suffixes = codes.suffixes or ([""] if width == 1 else [str(index + 1) for index in range(width)])
+        values, row_of = _with_named_rows(values, row_of, column, codes.from_names)
 
-    if len(column.flagged):
-        flags = np.eye(values.shape[0], len(column.flagged), k=-(k + 2))
-        values = sparse.hstack([values, flags], format="csr") if sparse.issparse(values) else np.hstack([values, flags])
-        suffixes = [*suffixes, *(f"is_{feature.labels[code].strip('()')}" for code in column.flagged)]
-        if training is not None:
-            rows = row_of[column.codes]
-            training = np.where((rows > k)[:, None], values[rows], _pad(training, values.shape[1]))
-    counts = np.bincount(row_of, column.level_counts, values.shape[0]).astype(float)
-    return Codebook(
-        sources,
-        encoder,
-        feature.levels,
-        values,
-        row_of,
-        counts,
-        suffixes,
-        training,
-        codes.from_names,
-        codes.details,
-        codes.note,
+    book = Codebook(
+        sources=sources,
+        encoder=encoder,
+        levels=feature.levels,
+        values=values,
+        row_of=row_of,
+        counts=np.bincount(row_of, column.level_counts, values.shape[0]).astype(float),
+        suffixes=codes.suffixes or ([""] if width == 1 else [str(index + 1) for index in range(width)]),
+        training=codes.training,
+        from_names=codes.from_names,
+        details=codes.details,
+        note=codes.note,
     )
+    return _with_flags(book, column) if len(column.flagged) else book
+
+
+def _with_unranked_rows(values: Matrix, row_of: Ints, column: TrainingColumn, average: Floats) -> tuple[Matrix, Ints]:
+    """An ordinal column's levels without a rank get the average: a row for each that training has, and one to share."""
+    feature, unseen_row, shared_row = column.feature, column.k, values.shape[0]
+    unranked = np.arange(feature.ranked, feature.missing_code + 1)
+    row_of[unranked[row_of[unranked] == unseen_row]] = shared_row
+    for own_row, code in enumerate(column.flagged, start=shared_row + 1):
+        row_of[column.stands_for == code] = own_row
+    return _stack([values, np.repeat(average, len(column.flagged) + 1, axis=0)]), row_of
+
+
+def _with_named_rows(values: Matrix, row_of: Ints, column: TrainingColumn, reader: NameReader) -> tuple[Matrix, Ints]:
+    """A level that training lacks is encoded from its name."""
+    unseen, labels = np.flatnonzero(row_of == column.k), column.feature.labels
+    row_of[unseen] = values.shape[0] + np.arange(len(unseen))
+    return _stack([values, encode_names(column.feature, reader, [labels[code] for code in unseen])]), row_of
+
+
+def _with_flags(book: Codebook, column: TrainingColumn) -> Codebook:
+    """A column for each unranked level that training has, so that a model can tell it from the average."""
+    flags = (np.arange(len(book.counts))[:, None] == book.row_of[column.flagged]).astype(float)
+    if sparse.issparse(book.values):
+        values = sparse.hstack([book.values, flags], format="csr")
+    else:
+        values = np.hstack([book.values, flags])
+    names = [f"is_{column.feature.labels[code].strip('()')}" for code in column.flagged]
+
+    training = book.training
+    if training is not None:
+        rows = book.row_of[column.codes]
+        training = np.where((rows > column.k)[:, None], values[rows], _pad(training, values.shape[1]))
+    return replace(book, values=values, suffixes=[*book.suffixes, *names], training=training)
 
 
 def encode_names(feature: Feature, reader: NameReader, names: Sequence[str]) -> Matrix:
