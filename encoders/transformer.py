@@ -27,6 +27,8 @@ from encoders.experiment.preparation import prepare_training
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
 from encoders.messages import InputError
+from encoders.methods.curves import CURVE
+from encoders.methods.mix import sources_of
 from encoders.notes import About, Note, note, warn
 from encoders.table.dataset import Target, build_dataset
 from encoders.table.frames import frame_columns
@@ -56,6 +58,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     Parameters
     ----------
     encoder : an id from the catalogue, "rule_mix", "best_mix", or a dict from column to id or "drop".
+        In the dict, a numeric column may have "curve", and a pair such as "age*sex" may have "grid".
     nominal, numeric, ignore : columns, by name or position, whose role is not left to be suggested.
     ordinal : a dict from column to its levels, lowest first. An ordered categorical brings its own.
     unranked : a dict from ordinal column to its levels without a rank.
@@ -192,7 +195,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         suggested = tag_table(table, choices, guess_target=False).tags.roles
         # A matrix comes from an earlier step, so it has no ids or codes.
         meant: dict[str, Any] = dict.fromkeys(table.columns, "numeric") if is_matrix else {}
-        meant |= {name: "ordinal" if suggested.get(name) == "ordinal" else "nominal" for name in mix}
+        for name, encoder in mix.items():
+            if len(sources_of(name, table.columns)) == 1:
+                categorical = "ordinal" if suggested.get(name) == "ordinal" else "nominal"
+                meant[name] = "numeric" if encoder == CURVE else categorical
         choices = replace(choices, roles=meant | choices.roles)
 
         if target and not is_matrix:

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from benchmarks.tables import noise
 from encoders.experiment.settings import Settings, Split
-from encoders.insight.search import search
+from encoders.insight.search import best_mix
 from tests.helpers import dataset_of, run, shop, training_of
 
 
@@ -29,5 +29,7 @@ def test_the_search_finds_a_pair_and_is_honest_on_noise():
 def test_the_search_stays_simple_and_sees_training_rows_only():
     frame = shop(1_500)
     altered = frame.assign(y=np.append(frame["y"][:1_000], np.zeros(500, int)))
-    first, second = (search(training_of(dataset_of(each), np.arange(1_000)), Settings()) for each in (frame, altered))
-    assert first == second == {("size",): "one_hot", ("city",): "one_hot", ("plan",): "one_hot"}
+    first, second = (best_mix(training_of(dataset_of(each), np.arange(1_000)), Settings()) for each in (frame, altered))
+    assert first.choices == second.choices
+    assert [book.weight for book in first.codebooks] == [book.weight for book in second.codebooks]
+    assert all(len(book.sources) == 1 for book in first.codebooks)

@@ -211,7 +211,7 @@ def _add_encoding_options(parser: argparse.ArgumentParser) -> None:
         type=_mix,
         action=_Merge,
         metavar="COLUMN=ENCODER",
-        help="for my_mix; other columns get one_hot, and drop leaves one out",
+        help="for my_mix; other columns get one_hot. Also COL=drop, NUMBER=curve and 'A*B=grid'",
     )
     add(
         "--overrule",

@@ -12,17 +12,28 @@ from scipy import sparse
 
 from encoders.arrays import Floats, Ints, Matrix
 from encoders.messages import NotApplicable
-from encoders.methods.codebook import dense
+from encoders.methods.codebook import Codebook, dense
 from encoders.methods.mix import MOST_MATRIX_CELLS
+from encoders.table.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False)
 class Lookup:
-    """A block whose rows come from a codebook: row i is `values[row_of[codes[i]]]`."""
+    """A block whose rows come from a codebook: row i is `values[row_of[codes[i]]]`.
+
+    A number between knots has several codes, and its row is the sum of theirs, each times its share.
+    """
 
     values: Matrix
     row_of: Ints
     codes: Ints
+    shares: Floats | None = None  # shaped like `codes`, which then has a column per corner
+
+    @classmethod
+    def of(cls, book: Codebook, dataset: Dataset, rows: Ints | slice = slice(None)) -> "Lookup":
+        """Unscaled."""
+        indexed, codes, shares = book.locate(dataset, rows)
+        return cls(indexed.values, indexed.row_of, codes, shares)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -33,7 +44,17 @@ class Lookup:
         return self.values.T
 
     def __getitem__(self, rows: Ints | slice) -> "Lookup":
-        return Lookup(self.values, self.row_of, self.codes[rows])
+        return Lookup(self.values, self.row_of, self.codes[rows], None if self.shares is None else self.shares[rows])
+
+    def spelled_out(self) -> Matrix:
+        rows = self.row_of[self.codes]
+        if self.shares is None:
+            return self.values[rows]
+        starts = np.arange(0, rows.size + 1, rows.shape[1])
+        return (
+            sparse.csr_array((self.shares.ravel(), rows.ravel(), starts), (len(rows), self.values.shape[0]))
+            @ self.values
+        )
 
 
 Block = Floats | Lookup
@@ -56,14 +77,18 @@ class Design:
 
     @cached_property
     def _indicator(self) -> tuple[Matrix, Matrix, list[int]]:
-        """One flag per row and look-up, over all their level codes; its transpose; where each block starts."""
+        """Each row's flag or shares in every look-up, over all their codes; its transpose; where each block starts."""
         starts = np.cumsum([0, *(len(block.row_of) for block, _ in self.lookups)]).tolist()
-        index = np.int32 if self.rows * len(self.lookups) < 2**31 else np.int64
-        flags = np.empty((self.rows, len(self.lookups)), dtype=index)
-        for position, (block, _) in enumerate(self.lookups):
-            np.add(block.codes, starts[position], out=flags[:, position], casting="unsafe")
-        row_starts = np.arange(0, flags.size + 1, len(self.lookups), dtype=index)
-        indicator = sparse.csr_array((np.ones(flags.size), flags.ravel(), row_starts), (self.rows, starts[-1]))
+        per_block = [1 if block.shares is None else block.shares.shape[1] for block, _ in self.lookups]
+        per_row = sum(per_block)
+        index = np.int32 if self.rows * per_row < 2**31 else np.int64
+        flags, shares = np.empty((self.rows, per_row), dtype=index), np.ones((self.rows, per_row))
+        for (block, _), start, count, end in zip(self.lookups, starts, per_block, np.cumsum(per_block), strict=False):
+            np.add(block.codes.reshape(-1, count), start, out=flags[:, end - count : end], casting="unsafe")
+            if block.shares is not None:
+                shares[:, end - count : end] = block.shares
+        row_starts = np.arange(0, flags.size + 1, per_row, dtype=index)
+        indicator = sparse.csr_array((shares.ravel(), flags.ravel(), row_starts), (self.rows, starts[-1]))
         return indicator, indicator.T, starts
 
     def times(self, coefficients: Floats) -> Floats:
@@ -105,9 +130,7 @@ class Design:
                 f"The encoded table would hold {cells:,} numbers, and the limit is {MOST_MATRIX_CELLS:,}. "
                 "Pool rare levels, or use a narrower encoder."
             )
-        parts = (
-            block.values[block.row_of[block.codes]] if isinstance(block, Lookup) else block for block in self.blocks
-        )
+        parts = (block.spelled_out() if isinstance(block, Lookup) else block for block in self.blocks)
         if as_sparse:
             stacked = sparse.hstack([sparse.csr_array(part) for part in parts], format="csr")
             stacked.indices, stacked.indptr = sparse.safely_cast_index_arrays(stacked)

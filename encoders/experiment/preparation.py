@@ -10,6 +10,7 @@ from encoders.arrays import Floats, Ints, Matrix
 from encoders.experiment.design import Block, Design, Lookup
 from encoders.experiment.scaling import Scaler, typical
 from encoders.experiment.settings import Imputation, Scaling, Settings
+from encoders.methods.axes import corners
 from encoders.methods.codebook import Codebook, Encoding
 from encoders.methods.training import Training
 from encoders.table.dataset import Dataset
@@ -69,23 +70,23 @@ class Preparation:
         return [*self.kept_numbers, *(name for book in self.encoding.codebooks for name in book.column_names)]
 
     def training_design(self, training: Training, numbers: Floats) -> Design:
-        triples = zip(self.encoding.codebooks, self.scalers, self._scaled, strict=True)
-        blocks = [
-            _block(scaled, book.row_of, training.column(*book.sources).codes)
-            if book.training is None
-            else scaler(book.training)
-            for book, scaler, scaled in triples
-        ]
-        return Design([self._kept(numbers), *blocks])
+        blocks: list[Block] = [self._kept(numbers)]
+        for book, scaler, scaled in zip(self.encoding.codebooks, self.scalers, self._scaled, strict=True):
+            if book.training is not None:
+                blocks.append(scaler(book.training))
+            elif book.axes:
+                blocks.append(_block(scaled, book.row_of, *corners(book.axes, training.dataset, training.rows)))
+            else:
+                blocks.append(_block(scaled, book.row_of, training.column(*book.sources).codes))
+        return Design(blocks)
 
     def design(self, dataset: Dataset, rows: Ints | slice, numbers: Floats | None = None) -> Design:
         """For new rows, of the same table or another. `numbers` are their prepared numbers, if at hand."""
         blocks: list[Block] = [self._kept(self.numbers(dataset, rows) if numbers is None else numbers)]
         for book, scaler, scaled in zip(self.encoding.codebooks, self.scalers, self._scaled, strict=True):
-            feature = dataset.feature(*book.sources)
-            indexed = book.for_feature(feature)
+            indexed, codes, shares = book.locate(dataset, rows)
             values = scaled if indexed.values is book.values else scaler(indexed.values)
-            blocks.append(_block(values, indexed.row_of, feature.codes[rows]))
+            blocks.append(_block(values, indexed.row_of, codes, shares))
         return Design(blocks)
 
     def without_training_rows(self) -> "Preparation":
@@ -110,12 +111,14 @@ def prepare_training(training: Training, encoding: Encoding, settings: Settings)
 
 
 def _scaler(book: Codebook, scaling: Scaling) -> Scaler:
+    if book.weight is not None:  # a shift of nothing, and then the weight
+        return Scaler("min_max", np.zeros(book.width), np.full(book.width, book.weight))
     return (
         Scaler.fit(scaling, book.values, book.counts) if book.training is None else Scaler.fit(scaling, book.training)
     )
 
 
-def _block(values: Matrix, row_of: Ints, codes: Ints) -> Block:
-    if values.shape[1] > 2 or sparse.issparse(values):
-        return Lookup(values, row_of, codes)
+def _block(values: Matrix, row_of: Ints, codes: Ints, shares: Floats | None = None) -> Block:
+    if values.shape[1] > 2 or sparse.issparse(values) or shares is not None:
+        return Lookup(values, row_of, codes, shares)
     return values[row_of].T.take(codes, axis=1).T  # so narrow that spelling it out is the faster form

@@ -8,7 +8,7 @@ from encoders.experiment.models import Model
 from encoders.messages import require
 from encoders.methods.catalogue import SETS, entry
 from encoders.methods.entry import Value
-from encoders.methods.mix import LEFT_OUT
+from encoders.methods.mix import catalogue_entries
 from encoders.methods.training import LevelOptions
 
 Scaling = Literal["as_is", "min_max", "z_score", "sigmoid"]
@@ -61,8 +61,7 @@ class Settings:
         require(self.levels.pool_below >= 0, "The count below which levels are pooled cannot be negative.")
         for encoder, chosen in self.parameters.items():
             entry(encoder).settled(chosen)
-        for encoder in set(self.mix.values()) - {LEFT_OUT}:
-            entry(encoder)
+        catalogue_entries(self.mix)
 
 
 @dataclass(frozen=True)

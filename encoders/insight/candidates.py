@@ -10,7 +10,7 @@ from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS
 from encoders.messages import unknown
 from encoders.methods.catalogue import CATALOGUE, entry, expand
 from encoders.methods.codebook import Candidate, Encoding
-from encoders.methods.mix import LEFT_OUT, Mix
+from encoders.methods.mix import LEFT_OUT, Mix, assignment_of, catalogue_entries
 from encoders.methods.training import Training
 from encoders.table.dataset import Dataset
 
@@ -40,7 +40,7 @@ def candidate(name: str, settings: Settings) -> Candidate:
             encoder.uses_target,
         )
     if name == "my_mix":
-        used = [entry(encoder) for encoder in settings.mix.values() if encoder != LEFT_OUT]
+        used = catalogue_entries(settings.mix)
         slow, uses_target = any(each.slow for each in used), any(each.uses_target for each in used)
         return Candidate(name, MIXES[name], "mix", Mix("one_hot", settings.mix, settings.parameters), slow, uses_target)
     if name == "rule_mix":
@@ -58,7 +58,7 @@ def candidate(name: str, settings: Settings) -> Candidate:
 def encoders_within(name: str, settings: Settings) -> set[str]:
     """The catalogue's encoders that a candidate names, or that the rule may pick for it."""
     if name == "my_mix":
-        return {"one_hot", *settings.mix.values()} - {LEFT_OUT}
+        return {"one_hot", *settings.mix.values()} & set(CATALOGUE)
     if name == "rule_mix":
         return {each for question in QUESTIONS.values() for each in (question.if_yes, question.if_no)} & set(CATALOGUE)
     return {name.removeprefix(SIGNIFICANT)} & set(CATALOGUE)
@@ -68,7 +68,7 @@ def candidates_for(dataset: Dataset, settings: Settings) -> list[Candidate]:
     """The settings' encoders, beside the baselines."""
     require(bool(settings.encoders), "No encoder is chosen. Choose at least one.")
     chosen = [candidate(name, settings) for name in expand(settings.encoders)]
-    for name in settings.mix if "my_mix" in settings.encoders else ():
-        dataset.feature(name)
+    if "my_mix" in settings.encoders:
+        assignment_of(settings.mix, dataset)  # refuses a wrong name before the work
     settings.model.require_usable(dataset)
     return [*BASELINES, *settings.model.entry.baselines, *chosen]

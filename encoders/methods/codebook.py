@@ -9,9 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from encoders.arrays import Floats, Ints, Matrix
+from encoders.methods.axes import Axis, corners
 from encoders.methods.names import Hashed, MinHashed, NameReader
 from encoders.methods.training import POOLED, Training, TrainingColumn
-from encoders.table.dataset import Feature
+from encoders.table.dataset import Dataset, Feature
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,9 @@ class Codebook:
     from_names: NameReader | None = None
     details: dict[str, Any] = field(default_factory=dict)
     note: str | None = None
+    axes: tuple[Axis, ...] = ()  # of a curve or a grid, whose levels are the points along them
+    # Multiplies the values, in place of any scaling. A ridge penalty then weighs 1 / weight² on this block.
+    weight: float | None = None
 
     @property
     def name(self) -> str:
@@ -51,7 +55,7 @@ class Codebook:
 
     @property
     def column_names(self) -> list[str]:
-        if self.width == 1:
+        if self.width == 1 and not self.axes and self.weight is None:
             return [self.name]
         return [f"{self.name}_{suffix}" if suffix else self.name for suffix in self.suffixes]
 
@@ -62,6 +66,13 @@ class Codebook:
     def table(self, codes: Ints | slice = slice(None), columns: slice = slice(None)) -> Floats:
         """The rows for these level codes, dense."""
         return dense(self.values[self.row_of[codes]][:, columns])
+
+    def locate(self, dataset: Dataset, rows: Ints | slice) -> tuple["Codebook", Ints, Floats | None]:
+        """The codebook for this table and each row's level code; or for rows between knots, several with shares."""
+        if self.axes:
+            return self, *corners(self.axes, dataset, rows)
+        feature = dataset.feature(*self.sources)
+        return self.for_feature(feature), feature.codes[rows], None
 
     def for_feature(self, feature: Feature) -> "Codebook":
         """The same codebook, re-indexed by the levels of a column from another table."""

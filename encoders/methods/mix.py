@@ -1,15 +1,21 @@
 """Fit an encoder to each column. One encoder for the whole table is the simplest mix."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from encoders.messages import NotApplicable, quote
-from encoders.methods.catalogue import entry
+from encoders.messages import NotApplicable, quote, require, unknown
+from encoders.methods.catalogue import CATALOGUE, entry
 from encoders.methods.codebook import Codebook, Encoding, complete
+from encoders.methods.curves import CURVE, GRID, curve, grid
 from encoders.methods.entry import Encoder, Value
+from encoders.methods.text import n_grams
 from encoders.methods.training import Training
+from encoders.table.dataset import Dataset
 
-LEFT_OUT = "drop"
+LEFT_OUT, N_GRAMS = "drop", "n_grams"
+# What a mix may hold beside the catalogue's encoders. None of these can encode a whole table alone.
+BLOCKS = {CURVE: "Curve", GRID: "Grid", N_GRAMS: "All n-grams"}
 MOST_DENSE_COLUMNS = 2_000
 MOST_CODEBOOK_CELLS = 32_000_000
 MOST_MATRIX_CELLS = 150_000_000
@@ -20,23 +26,58 @@ Assignment = Mapping[tuple[str, ...], str]  # a column, or a pair encoded jointl
 
 @dataclass(frozen=True, eq=False)
 class Mix:
-    """`default` for every categorical column that `columns` does not name."""
+    """`default` for every categorical column that `columns` does not name. It may name numbers and pairs too."""
 
     default: str
     columns: Mapping[str, str] = field(default_factory=dict)
     parameters: Parameters = field(default_factory=dict)
 
     def __call__(self, training: Training) -> Encoding:
-        for name in self.columns:
-            training.dataset.feature(name)
-        names = [feature.name for feature in training.dataset.features]
+        everywhere: Assignment = {(feature.name,): self.default for feature in training.dataset.features}
         return fit_assignment(
-            training, {(name,): self.columns.get(name, self.default) for name in names}, self.parameters
+            training, {**everywhere, **assignment_of(self.columns, training.dataset)}, self.parameters
         )
 
 
+def catalogue_entries(mix: Mapping[str, str]) -> list[Encoder]:
+    """Of the encoders that a mix names. Raises if it names anything unknown."""
+    for encoder in set(mix.values()) - {*CATALOGUE, *BLOCKS, LEFT_OUT}:
+        raise unknown("encoder", encoder, [*CATALOGUE, *BLOCKS, LEFT_OUT])
+    return [entry(encoder) for encoder in mix.values() if encoder in CATALOGUE]
+
+
+def sources_of(key: str, columns: Collection[str]) -> tuple[str, ...]:
+    """The two columns of "a × b" or "a*b". Any other key, and a column that is really called so, is one name."""
+    for mark in re.finditer(r" ?[×*] ?", key):
+        first, second = key[: mark.start()], key[mark.end() :]
+        if key not in columns and first in columns and second in columns:
+            return first, second
+    return (key,)
+
+
+def assignment_of(mix: Mapping[str, str], dataset: Dataset) -> Assignment:
+    """Raises if a column is unknown, or cannot take its encoder."""
+    names = [*(feature.name for feature in dataset.features), *dataset.number_names]
+    assignment = {sources_of(key, names): encoder for key, encoder in mix.items()}
+    for sources, encoder in assignment.items():
+        if sources[0] not in names:
+            raise unknown("column or pair of columns", sources[0], names)
+        name, numbers = quote(" × ".join(sources)), [source in dataset.number_names for source in sources]
+        if len(sources) == 2:
+            require(sources[0] != sources[1], f"{name} pairs a column with itself. Choose two columns.")
+            takes_it = encoder == GRID or (encoder in CATALOGUE and not any(numbers))
+            require(takes_it, f"The pair {name} cannot take {quote(encoder)}. Give it {quote(GRID)}.")
+        elif any(numbers):
+            require(encoder == CURVE, f"{name} is numeric. Give it {quote(CURVE)}, or tag it nominal or ordinal.")
+        else:
+            require(encoder != CURVE, f"{name} is categorical, and a curve needs numbers. Tag it numeric.")
+            require(encoder != GRID, f"A grid needs a pair of columns, such as {quote(f'{sources[0]}*OTHER')}.")
+    return assignment
+
+
 def fit_assignment(training: Training, assignment: Assignment, parameters: Parameters) -> Encoding:
-    used = {sources: entry(encoder) for sources, encoder in assignment.items() if encoder != LEFT_OUT}
+    kept = {sources: encoder for sources, encoder in assignment.items() if encoder != LEFT_OUT}
+    used = {sources: entry(encoder) for sources, encoder in kept.items() if encoder not in BLOCKS}
     cells = sum(_dense_cells(training, sources, encoder, parameters) for sources, encoder in used.items())
     if cells > MOST_CODEBOOK_CELLS:
         raise NotApplicable(
@@ -48,17 +89,23 @@ def fit_assignment(training: Training, assignment: Assignment, parameters: Param
             f"Its training values would be {own:,} numbers, and the limit is {MOST_MATRIX_CELLS:,}. "
             "Use fewer rows, columns or classes."
         )
-    return Encoding(tuple(_fit(training, sources, encoder, parameters) for sources, encoder in used.items()))
+    return Encoding(tuple(_fit(training, sources, encoder, parameters) for sources, encoder in kept.items()))
 
 
 def fit_column(training: Training, sources: tuple[str, ...], encoder: str, parameters: Parameters) -> Codebook:
     return fit_assignment(training, {sources: encoder}, parameters).codebooks[0]
 
 
-def _fit(training: Training, sources: tuple[str, ...], encoder: Encoder, parameters: Parameters) -> Codebook:
+def _fit(training: Training, sources: tuple[str, ...], encoder: str, parameters: Parameters) -> Codebook:
+    if encoder == CURVE:
+        return curve(training, *sources)
+    if encoder == GRID:
+        return grid(training, sources)
     column = training.column(*sources)
-    codes = encoder.function(column, training, **encoder.settled(parameters.get(encoder.id, {})))
-    return complete(codes, column, sources, encoder.id)
+    if encoder == N_GRAMS:
+        return complete(n_grams(column, training), column, sources, encoder)
+    codes = entry(encoder).function(column, training, **entry(encoder).settled(parameters.get(encoder, {})))
+    return complete(codes, column, sources, encoder)
 
 
 def _dense_cells(training: Training, sources: tuple[str, ...], encoder: Encoder, parameters: Parameters) -> int:

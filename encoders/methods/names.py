@@ -61,6 +61,21 @@ def items_in(name: str, separator: str) -> set[str]:
 
 
 @dataclass(frozen=True)
+class NGramWeights:
+    """TF-IDF over runs of characters."""
+
+    grams: tuple[str, ...]
+    weights: list[float]
+
+    def __call__(self, names: Sequence[str]) -> Matrix:
+        if not self.grams or not names:
+            return sparse.csr_array((len(names), len(self.grams)))
+        weighted = sparse.csr_array(ngram_counter(vocabulary=self.grams).transform(names)) * np.array(self.weights)
+        lengths = np.sqrt((weighted**2).sum(axis=1))
+        return sparse.csr_array(weighted / np.where(lengths > 0, lengths, 1)[:, None])
+
+
+@dataclass(frozen=True)
 class NGramVectors:
     """TF-IDF over runs of characters, and then a projection."""
 
@@ -69,10 +84,7 @@ class NGramVectors:
     projection: list[list[float]]  # a row per component
 
     def __call__(self, names: Sequence[str]) -> Floats:
-        counts = ngram_counter(vocabulary=self.grams).transform(names)
-        weighted = sparse.csr_array(counts) * np.array(self.weights)
-        lengths = np.sqrt((weighted**2).sum(axis=1))
-        return weighted @ self._projection / np.where(lengths > 0, lengths, 1)[:, None]
+        return NGramWeights(self.grams, self.weights)(names) @ self._projection
 
     @cached_property
     def _projection(self) -> Floats:
@@ -162,11 +174,12 @@ class Meanings:
         return np.hstack([vectors, flags])
 
 
-NameReader = Hashed | MinHashed | ItemFlags | NGramVectors | Similarities | Topics | Meanings
+NameReader = Hashed | MinHashed | ItemFlags | NGramWeights | NGramVectors | Similarities | Topics | Meanings
 READERS: dict[str, type[NameReader]] = {
     "hashed": Hashed,
     "min_hashed": MinHashed,
     "item_flags": ItemFlags,
+    "n_gram_weights": NGramWeights,
     "n_grams": NGramVectors,
     "similarities": Similarities,
     "topics": Topics,

@@ -1,11 +1,13 @@
 """Encoders that read the level's name."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
 from encoders.methods.codebook import Codes, encode_names
 from encoders.methods.entry import Encoder, Parameter
-from encoders.methods.names import ItemFlags, MinHashed, NameReader, NGramVectors, items_in, ngram_counter
+from encoders.methods.names import ItemFlags, MinHashed, NameReader, NGramVectors, NGramWeights, items_in, ngram_counter
 from encoders.methods.training import Training, TrainingColumn
 from encoders.table.spelling import natural_key
 
@@ -31,6 +33,16 @@ def string(column: TrainingColumn, training: Training, components: int) -> Codes
         projection=(encoder.tsvd_.components_ / encoder.scaling_factor_).tolist(),
     )
     return Codes(values, from_names=reader)
+
+
+def n_grams(column: TrainingColumn, training: Training) -> Codes:
+    """All runs of characters that two names share. A linear model loses most of their signal to any compression."""
+    runs = ngram_counter().build_analyzer()
+    names_with = Counter(gram for name in column.names for gram in set(runs(name)))
+    shared = sorted(gram for gram, names in names_with.items() if names > 1)
+    rarity = [float(np.log((1 + column.k) / (1 + names_with[gram])) + 1) for gram in shared]
+    reader = NGramWeights(tuple(shared), rarity)
+    return Codes(reader(column.names), [gram.replace(" ", "·") for gram in shared], from_names=reader)
 
 
 def min_hash(column: TrainingColumn, training: Training, components: int) -> Codes:

@@ -15,14 +15,16 @@ from encoders.insight.coefficients import Coefficients
 from encoders.insight.ladder import ladder
 from encoders.insight.verdict import Verdict
 from encoders.methods.catalogue import CATALOGUE
-from encoders.methods.mix import LEFT_OUT
+from encoders.methods.curves import GAPS, STEPS
+from encoders.methods.mix import BLOCKS, LEFT_OUT
 from encoders.methods.sums import level_sums
 from encoders.methods.target_scores import weight_of_evidence
 from encoders.methods.training import Training
 from encoders.present.wording import STANDINGS, rung_title
 from encoders.table.dataset import Dataset, Feature
 
-_CHOICES = {name: entry.title for name, entry in CATALOGUE.items()} | {LEFT_OUT: "Left out", "kept": "Kept"}
+_CHOICES = {name: entry.title for name, entry in CATALOGUE.items()} | BLOCKS
+_CHOICES |= {STEPS: "Steps", GAPS: "Flag for gaps", LEFT_OUT: "Left out", "kept": "Kept"}
 COEFFICIENT_TITLES = {"term": "Term", "b": "B", "standard_error": "Standard error", "wald_p": "Wald p"}
 COEFFICIENT_TITLES |= {
     "odds_ratio": "Odds ratio",
@@ -32,7 +34,8 @@ COEFFICIENT_TITLES |= {
 
 
 def choice_title(choice: str) -> str:
-    return _CHOICES[choice]
+    """A column may have several codes side by side, as in "curve+steps"."""
+    return " + ".join(_CHOICES[each] for each in choice.split("+"))
 
 
 def results_table(verdict: Verdict) -> pd.DataFrame:

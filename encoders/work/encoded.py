@@ -1,4 +1,4 @@
-"""The user's table with its categorical columns encoded, unscaled."""
+"""The user's table with its categorical columns encoded. Nothing is scaled, but a mix's weights are applied."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from encoders.arrays import Ints
+from encoders.experiment.design import Lookup
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
-from encoders.methods.codebook import Codebook, Encoding
+from encoders.methods.codebook import Codebook, Encoding, dense
 from encoders.methods.training import Training
 from encoders.notes import About, Note, note
 from encoders.table.copies import keep_copies_together
@@ -60,15 +61,13 @@ class EncodedTable:
     @cached_property
     def _parts(self) -> list[str | Codebook]:
         """In the table's order: columns that pass through by name, and codebooks in place of their columns."""
-        books = {book.sources: book for book in self.encoding.codebooks}
         numbers = set(self.dataset.number_names) - set(self.encoding.dropped_numbers)
         parts: list[str | Codebook] = []
         for name in self.schema.by_name:
-            if (name,) in books:
-                parts.append(books.pop((name,)))
-            elif name in numbers or name in self.passed:
+            if name in numbers or name in self.passed:
                 parts.append(name)
-        return [*parts, *books.values()]
+            parts += [book for book in self.encoding.codebooks if book.sources == (name,)]
+        return [*parts, *(book for book in self.encoding.codebooks if book not in parts)]
 
     @cached_property
     def column_names(self) -> list[str]:
@@ -85,7 +84,7 @@ class EncodedTable:
     def batches(self) -> Iterator[pa.Table]:
         """In pieces, so that a very wide table is never whole in memory."""
         dataset, total = self.dataset, self.dataset.rows
-        indexed = {book: book.for_feature(dataset.feature(*book.sources)) for book in self.encoding.codebooks}
+        lookups = {book: Lookup.of(book, dataset) for book in self.encoding.codebooks}
         position = np.full(total, -1)
         position[self.training_rows] = np.arange(len(self.training_rows))
         step = max(_CELLS_PER_BATCH // max(len(self.column_names), 1), 1)
@@ -94,11 +93,11 @@ class EncodedTable:
             columns = []
             for part in self._parts:
                 if isinstance(part, Codebook):
-                    values = indexed[part].table(dataset.feature(*part.sources).codes[rows])
+                    values = dense(lookups[part][rows].spelled_out())
                     own = position[rows]
                     if part.training is not None:
                         values[own >= 0] = part.training[own[own >= 0]]
-                    columns += list(np.ascontiguousarray(values.T) + 0.0)
+                    columns += list(np.ascontiguousarray(values.T) * (part.weight or 1) + 0.0)
                 elif part in dataset.number_names:
                     columns.append(pa.array(dataset.numbers[dataset.number_names.index(part), rows], from_pandas=True))
                 else:

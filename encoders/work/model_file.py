@@ -15,6 +15,7 @@ from encoders.experiment.models import LinearPredictor
 from encoders.experiment.preparation import NumberPreparation, Preparation
 from encoders.experiment.scaling import Scaler
 from encoders.messages import InputError, quote
+from encoders.methods.axes import Axis
 from encoders.methods.codebook import Codebook, Encoding
 from encoders.methods.losses import Loss
 from encoders.methods.names import READERS
@@ -128,6 +129,8 @@ def _codebook_record(book: Codebook, scaler: Scaler) -> Record:
         "row_of": book.row_of.tolist(),
         "counts": book.counts.tolist(),
         "scaler": _scaler_record(scaler),
+        "axes": [asdict(axis) for axis in book.axes],
+        "weight": book.weight,
         "from_names": reader and {"kind": kind, **asdict(reader)},
     }
 
@@ -147,6 +150,8 @@ def _codebook(record: Record) -> Codebook:
         counts=np.array(record["counts"], float).reshape(values.shape[0]),
         suffixes=record["columns"],
         from_names=reader and TypeAdapter(READERS[reader.pop("kind")]).validate_python(reader),
+        axes=TypeAdapter(tuple[Axis, ...]).validate_python(record.get("axes", ())),
+        weight=record.get("weight"),
     )
 
 

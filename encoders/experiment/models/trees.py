@@ -1,6 +1,6 @@
 """scikit-learn's random forest and histogram boosting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -50,13 +50,14 @@ class SplittableColumns:
         kept: dict[int, Ints] = {}
         for index, block in enumerate(design.blocks):
             if isinstance(block, Lookup) and sparse.issparse(block.values):
-                rows = np.bincount(block.row_of[block.codes], minlength=block.values.shape[0]) @ (block.values != 0)
+                by_row = np.bincount(block.row_of[block.codes].ravel(), minlength=block.values.shape[0])
+                rows = by_row @ (block.values != 0)
                 kept[index] = np.flatnonzero((rows >= BOOSTING_LEAF_ROWS) | (rows == rows.max(initial=0)))
         return cls(kept)
 
     def within(self, design: Design) -> Design:
         blocks = [
-            Lookup(block.values[:, self.kept[index]], block.row_of, block.codes)
+            replace(block, values=block.values[:, self.kept[index]])
             if isinstance(block, Lookup) and index in self.kept
             else block
             for index, block in enumerate(design.blocks)

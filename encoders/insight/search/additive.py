@@ -1,0 +1,94 @@
+"""The search for a linear model's blocks and their weights, step by step."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from encoders.experiment.preparation import NumberPreparation
+from encoders.experiment.settings import Settings
+from encoders.insight.search.evidence import AdditiveModel, Term
+from encoders.insight.search.levels import add_levels, add_names
+from encoders.insight.search.numbers import Number, add_curves
+from encoders.insight.search.pairs import add_pairs
+from encoders.methods.codebook import Codebook
+from encoders.methods.losses import Loss
+from encoders.methods.mix import Mix
+from encoders.methods.training import Training
+
+ONE_HOT, PENALTIES, CURVES, NAMES, PAIRS = "one_hot", "penalties", "curves", "names", "pairs"
+_MOST_ROWS, _MOST_CELLS, _ROWS_AT_LEAST = 60_000, 3_000_000, 5_000
+_CLEAR = 4.0  # log Bayes factor for the target depending on anything at all
+_LUCK = 0.5  # more than a term gains, on average, by choosing its weight on noise
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """The mix as it stands once this step and all earlier ones are taken."""
+
+    name: str
+    codebooks: tuple[Codebook, ...]
+
+
+def plain_step(training: Training) -> Step:
+    return Step(ONE_HOT, Mix("one_hot")(training).codebooks)
+
+
+def additive_steps(training: Training, settings: Settings) -> list[Step]:
+    """The steps that change something. There are none if nothing shows that the target can be predicted."""
+    sample = searched_rows(training)
+    plain = NumberPreparation.fit(sample, "min_max", settings.imputation, only_gaps=True)[1]
+    model = AdditiveModel(Loss.of(sample.target), plain)
+    numbers = [
+        Number(sample, name, column)
+        for name, column, values in zip(sample.dataset.number_names, plain.T, sample.dataset.numbers, strict=True)
+        if not np.isnan(values[sample.rows]).all()
+    ]
+    weights: dict[str, dict[Term, float]] = {}
+
+    def finish(step: str) -> None:
+        weights[step] = {term: term.weight for term in model.terms if _is_worth_keeping(term)}
+
+    signal = _fit_numbers(model)
+    add_levels(model, training, sample.rows)
+    finish(PENALTIES)
+    add_curves(model, numbers)
+    model.sweep()
+    finish(CURVES)
+    add_names(model, training, sample.rows, settings.parameters)
+    finish(NAMES)
+    signal += sum(term.evidence.max() - _LUCK for term in model.terms if term.evidence.max() > _LUCK / 2)
+    signal += add_pairs(model, training, sample, numbers)
+    finish(PAIRS)
+    if signal < _CLEAR + np.log1p(len(model.terms)):
+        return []
+
+    codebook = cache(lambda term: term.codebook())
+    steps, known = [], set[Term]()
+    for name, terms in weights.items():
+        if name == PENALTIES or terms.keys() - known:
+            steps.append(Step(name, tuple(replace(codebook(term), weight=terms[term]) for term in terms)))
+        known |= terms.keys()
+    return steps
+
+
+def searched_rows(training: Training) -> Training:
+    """A random part of a large table. The weights are beliefs about effects, so they hold for all its rows too."""
+    dataset, outputs = training.dataset, len(training.target.column_names)
+    affordable = _MOST_CELLS // (outputs * (len(dataset.features) + len(dataset.number_names)) or 1)
+    most = min(_MOST_ROWS, max(affordable, _ROWS_AT_LEAST))
+    if len(training.rows) <= most:
+        return training
+    return replace(training, rows=np.sort(training.rows[training.shuffle[:most]]))
+
+
+def _fit_numbers(model: AdditiveModel) -> float:
+    """Returns what the plain numbers gain beyond luck."""
+    before = model.loss(model.scores)[0]
+    model.fit_numbers()
+    gain = (before - model.loss(model.scores)[0]) / model.noise
+    return max(gain - model.slopes_of_numbers[:-1].size, 0)
+
+
+def _is_worth_keeping(term: Term) -> bool:
+    return term.kind == "one_hot" or term.evidence.max() > 0.25

@@ -1,0 +1,173 @@
+"""A quick additive model that tells, for any block of columns, whether it helps and how hard to penalise it.
+
+A ridge penalty is a belief that a block's coefficients are about `weight` in size. With the rest of the model held
+still, the probability of the training rows under that belief (the evidence) has a closed form. It needs two sums per
+cell of the block and no fit, and it already charges the block for its freedom, so noise gets none.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import special
+
+from encoders.arrays import Floats, Ints
+from encoders.methods.codebook import Codebook
+from encoders.methods.losses import Loss
+
+WEIGHTS = 2.0 ** np.arange(-7, 4.1, 0.5)  # those tried for every block
+_OUTLYING = 3.0  # an amount's error counts for at most this many standard deviations
+_LONGEST_MOVE = 2.5  # in log odds; Newton's step overshoots in a cell of few rows
+_SPREAD_IN_A_KIND = 1.0  # of the log weights of blocks of one kind
+_UNLIKE_ITS_KIND = 0.1  # the chance that a block's weight has nothing to do with the others'
+_MOST_DIRECTIONS = 200  # beyond this, directions of like curvature are added up
+
+
+@dataclass(eq=False)
+class Term:
+    """One block in the search. Cell `copy * len(basis) + point` has the values `basis[point]`, in columns of its copy.
+
+    So a curve is one copy of its ramps, one-hot is a copy of [[1]] per level, and a curve per level is both.
+    """
+
+    kind: str  # terms of a kind lean towards one penalty
+    sources: tuple[str, ...]
+    codebook: Callable[[], Codebook]  # made only if the term is kept
+    cells: Ints  # of each row
+    basis: Floats
+    copies: int = 1
+    weight: float = 0.0
+    evidence: Floats = field(default_factory=lambda: np.zeros(len(WEIGHTS)))  # log Bayes factors, at `WEIGHTS`
+    freedom: float = 0.0  # effective number of coefficients
+    effects: Floats | float = 0.0  # a row per output and a column per cell
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """A term against what the other terms leave unexplained, along directions that do not interfere."""
+
+    pull: Floats
+    curvature: Floats
+    directions: Floats
+    evidence: Floats
+
+    @property
+    def gain(self) -> float:
+        return float(self.evidence.max())
+
+
+class AdditiveModel:
+    """Fitted by backfitting: a Newton step on one term at a time."""
+
+    def __init__(self, loss: Loss, numbers: Floats) -> None:
+        self.loss = loss
+        self.terms: list[Term] = []
+        self.numbers = np.column_stack([numbers, np.ones(len(numbers))])
+        self.scores = np.tile(loss.constant_scores(), (len(numbers), 1))
+        self.slopes_of_numbers = np.zeros((self.numbers.shape[1], self.scores.shape[1]))
+        # Each class moves as if the others stood still, so together they would overshoot.
+        self._damping = 0.7 if loss.task == "multiclass" else 1.0
+        self._measure()
+
+    def fit_numbers(self) -> None:
+        """The plain numeric columns and the intercept, together."""
+        penalty = np.diag([*np.ones(self.numbers.shape[1] - 1), 1e-6])
+        change = np.empty_like(self.slopes_of_numbers)
+        for output, (slope, curvature) in enumerate(zip(self.slopes, self.curvatures, strict=True)):
+            gradient = slope @ self.numbers + penalty @ self.slopes_of_numbers[:, output]
+            hessian = (self.numbers.T * curvature) @ self.numbers + penalty
+            change[:, output] = -self._damping * np.linalg.solve(hessian, gradient)
+        self.slopes_of_numbers += change
+        self.scores += self.numbers @ change
+        self._measure()
+
+    def sums(self, term: Term) -> tuple[Floats, Floats]:
+        """Per output and cell: how hard its rows would pull if the term were absent, and their curvature."""
+        slopes, curvatures = self.sums_by_cell(term.cells, term.copies * len(term.basis))
+        return curvatures * term.effects - slopes, curvatures
+
+    def sums_by_cell(self, cells: Ints, size: int) -> tuple[Floats, Floats]:
+        return (
+            np.array([np.bincount(cells, slope, size) for slope in self.slopes]),
+            np.array([np.bincount(cells, curvature, size) for curvature in self.curvatures]),
+        )
+
+    def look(self, term: Term) -> Look:
+        pulls, curvatures = (each.reshape(-1, len(term.basis)) for each in self.sums(term))
+        hessians = (term.basis.T * curvatures[:, None, :]) @ term.basis
+        if term.basis.shape[1] == 1:
+            curvature, directions = hessians[:, 0], np.ones_like(hessians)
+        else:
+            curvature, directions = np.linalg.eigh(hessians)
+        pull = np.einsum("ij,ijk->ik", pulls @ term.basis, directions)
+        return Look(pull, np.maximum(curvature, 0), directions, self.evidence(pull, curvature))
+
+    def evidence(self, pull: Floats, curvature: Floats, weights: Floats = WEIGHTS) -> Floats:
+        """At each weight, the log of how much likelier the rows are with these directions than without."""
+        in_use = curvature > 1e-9
+        squares, curvature = pull[in_use] ** 2 / self.noise, curvature[in_use]
+        count: Floats = np.ones(len(curvature))
+        if len(curvature) > _MOST_DIRECTIONS:
+            alike = (4 * np.log(curvature / curvature.min())).astype(int)
+            count, squares = np.bincount(alike, count).astype(float), np.bincount(alike, squares).astype(float)
+            curvature = np.bincount(alike, curvature) / np.maximum(count, 1)
+        variances = weights[:, None] ** 2
+        return ((variances / (1 + variances * curvature)) @ squares - np.log1p(variances * curvature) @ count) / 2
+
+    def fit(self, term: Term, look: Look, weight: float) -> None:
+        """Add the term or refit it, at this weight."""
+        if term not in self.terms:
+            self.terms.append(term)
+        trust = weight**2 / (1 + weight**2 * look.curvature)
+        coefficients = np.einsum("ijk,ik->ij", look.directions, trust * look.pull)
+        change = (coefficients @ term.basis.T).reshape(len(self.slopes), -1) - term.effects
+        if self.loss.task != "regression":
+            change = self._damping * np.clip(change, -_LONGEST_MOVE, _LONGEST_MOVE)
+        term.weight, term.evidence, term.freedom = weight, look.evidence, float((trust * look.curvature).sum())
+        self._move(term, change)
+
+    def remove(self, term: Term) -> None:
+        self.terms.remove(term)
+        self._move(term, -np.asarray(term.effects))
+
+    def sweep(self) -> None:
+        """Refit everything once, and choose each weight again."""
+        self.fit_numbers()
+        for term in self.terms:
+            look = self.look(term)
+            self.fit(term, look, self.likely_weight(term, look))
+
+    def likely_weight(self, term: Term, look: Look) -> float:
+        """The mean weight, given the term's own evidence and that of its kind. Small blocks say little alone."""
+        others = np.array([each.evidence for each in self.terms if each.kind == term.kind and each is not term])
+        belief = look.evidence
+        if len(others):
+            typical = special.softmax(np.log(special.softmax(others, axis=1) @ _GIVEN_TYPICAL).sum(axis=0))
+            belief = belief + np.log(_GIVEN_TYPICAL @ typical)
+        return float(special.softmax(belief) @ WEIGHTS)
+
+    def _move(self, term: Term, change: Floats) -> None:
+        term.effects = term.effects + change
+        self.scores += change.T.take(term.cells, axis=0)
+        self._measure()
+
+    def _measure(self) -> None:
+        """The loss's slope and curvature at each row, a row per output; and for amounts, the variance of the noise."""
+        if self.loss.task == "regression":
+            errors, rows = (self.scores - self.loss.truth).T, len(self.scores)
+            spent = self.numbers.shape[1] + sum(term.freedom for term in self.terms)
+            self.noise = max(float((errors**2).sum()) / max(rows - spent, rows / 4), 1e-6)
+            limit = _OUTLYING * np.sqrt(self.noise)
+            self.slopes, self.curvatures = np.clip(errors, -limit, limit), np.ones_like(errors)
+        else:
+            chances = np.ascontiguousarray(self.loss.predictions(self.scores).reshape(self.scores.shape).T)
+            self.noise, self.slopes, self.curvatures = 1.0, chances - self.loss.truth.T, chances * (1 - chances) + 1e-9
+
+
+def _chances_given_typical() -> Floats:
+    """A row per weight of a block, and a column per weight that is typical of its kind."""
+    apart = np.log(WEIGHTS[:, None] / WEIGHTS) / _SPREAD_IN_A_KIND
+    return (1 - _UNLIKE_ITS_KIND) * special.softmax(-(apart**2) / 2, axis=0) + _UNLIKE_ITS_KIND / len(WEIGHTS)
+
+
+_GIVEN_TYPICAL = _chances_given_typical()

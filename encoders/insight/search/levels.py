@@ -1,0 +1,87 @@
+"""Terms for categorical columns: one-hot or thermometer, and then what their levels' names share."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from encoders.arrays import Floats, Ints
+from encoders.insight.search.evidence import AdditiveModel, Term
+from encoders.methods.codebook import Codebook, dense
+from encoders.methods.curves import FEW_LEVELS
+from encoders.methods.mix import N_GRAMS, Parameters, fit_column
+from encoders.methods.training import Training, TrainingColumn
+
+MANY_LEVELS = 50
+_MOST_NAMES = 20_000
+_NAME_COMPONENTS = 64  # enough to judge the names by; the model gets all their columns
+_CLEAR_NAMES = 3.0  # log Bayes factor
+_FIRST_WEIGHT = 0.3  # at most, so that the first columns do not take what belongs to later ones
+
+
+def add_levels(model: AdditiveModel, training: Training, rows: Ints) -> None:
+    """`rows` are those that the model is fitted to."""
+    for column in training.columns():
+        term = _term(fit_column(training, (column.feature.name,), "one_hot", {}), training, rows)
+        look = model.look(term)
+        model.fit(term, look, min(model.likely_weight(term, look), _FIRST_WEIGHT))
+    model.sweep()
+
+    for flags in list(model.terms):
+        if 2 < training.dataset.feature(*flags.sources).ranked <= MANY_LEVELS:
+            ordered = _term(fit_column(training, flags.sources, "thermometer", {}), training, rows)
+            ordered.effects = flags.effects  # both codebooks have the same rows
+            look = model.look(ordered)
+            if look.gain > model.look(flags).gain:
+                model.terms.remove(flags)
+                model.fit(ordered, look, model.likely_weight(ordered, look))
+
+
+def add_names(model: AdditiveModel, training: Training, rows: Ints, parameters: Parameters) -> None:
+    """Names come beside the flags. They are fitted first, so that the flags keep only what is a level's own."""
+    for flags in [term for term in model.terms if term.kind == "one_hot"]:
+        for encoder in _text_encoders(training.column(*flags.sources)):
+            book = fit_column(training, flags.sources, encoder, parameters)
+            if book.width < 2:
+                continue
+            names = _name_term(book, training, rows)
+            model.fit(flags, model.look(flags), 0)
+            tried = [names, flags] if model.look(names).gain > _CLEAR_NAMES else [flags]
+            for term in tried * 2:
+                look = model.look(term)
+                model.fit(term, look, model.likely_weight(term, look))
+
+
+def has_telling_names(column: TrainingColumn) -> bool:
+    """Many levels, and not just numbers for names."""
+    is_many = MANY_LEVELS <= column.k <= _MOST_NAMES and not column.feature.ranked
+    return is_many and bool(np.mean([any(map(str.isalpha, name)) for name in column.names]) > 0.2)
+
+
+def _text_encoders(column: TrainingColumn) -> Iterator[str]:
+    if FEW_LEVELS < column.k <= _MOST_NAMES and np.mean([";" in name or "|" in name for name in column.names]) > 0.3:
+        yield "multi_hot"
+    if has_telling_names(column):
+        yield N_GRAMS
+
+
+def _term(book: Codebook, training: Training, rows: Ints) -> Term:
+    feature = training.dataset.feature(*book.sources)
+    cells = book.row_of[feature.codes[rows]]
+    if book.width > (2 * MANY_LEVELS if feature.ranked else FEW_LEVELS):
+        return Term(book.encoder, book.sources, lambda: book, cells, np.ones((1, 1)), copies=len(book.counts))
+    return Term(book.encoder, book.sources, lambda: book, cells, _centred(dense(book.values), book.counts))
+
+
+def _name_term(book: Codebook, training: Training, rows: Ints) -> Term:
+    """Along the directions in which the rows' names differ most, found by a randomised decomposition."""
+    weighted = sparse.csr_array(book.values) * np.sqrt(book.counts)[:, None]
+    probes = np.random.default_rng(0).normal(size=(len(book.counts), _NAME_COMPONENTS))
+    directions = np.linalg.qr(weighted.T @ np.linalg.qr(weighted @ (weighted.T @ probes))[0])[0]
+    cells = book.row_of[training.dataset.feature(*book.sources).codes[rows]]
+    return Term(book.encoder, book.sources, lambda: book, cells, _centred(book.values @ directions, book.counts))
+
+
+def _centred(values: Floats, counts: Floats) -> Floats:
+    """The intercept is free, so a block is not charged for its mean."""
+    return values - counts @ values / counts.sum()

@@ -1,0 +1,43 @@
+"""Pairs of columns with many levels, coded by the target. Most of their cells have a row or two.
+
+Flags on such columns fit the training rows so closely that no error is left to judge a pair by, so these are judged
+on held-back rows.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from encoders.experiment.settings import Settings
+from encoders.insight.search.additive import Step, searched_rows
+from encoders.insight.search.held_back import HeldBack
+from encoders.insight.search.levels import MANY_LEVELS
+from encoders.methods.codebook import Codebook
+from encoders.methods.mix import fit_column
+from encoders.methods.training import Training
+
+CODED_PAIRS = "coded_pairs"
+_MOST_COLUMNS = 8
+_STANDARD_ERRORS = 2.0
+
+
+def with_coded_pairs(training: Training, settings: Settings, last: Step) -> Step | None:
+    wide = sorted((column for column in training.columns() if column.k >= MANY_LEVELS), key=lambda column: -column.k)
+    chosen = {column.feature.name for column in wide[:_MOST_COLUMNS]}
+    pairs = list(combinations([feature.name for feature in training.dataset.features if feature.name in chosen], 2))
+    if not pairs or not (held_back := HeldBack(searched_rows(training), settings)).folds:
+        return None
+
+    without = held_back.losses(lambda _: last.codebooks)
+    coded = held_back.losses(lambda learn: [*last.codebooks, *_coded(learn, pairs, settings)])
+    if not held_back.is_clearly_lower(coded, without, _STANDARD_ERRORS):
+        return None
+    return Step(CODED_PAIRS, (*last.codebooks, *_coded(training, pairs, settings)))
+
+
+def _coded(training: Training, pairs: Sequence[tuple[str, ...]], settings: Settings) -> list[Codebook]:
+    """Each combination's cross-fitted target statistic, and how common it is."""
+    by_target = "m_estimate" if training.target.task == "regression" else "woe"
+    books = []
+    for pair in pairs:
+        books += [fit_column(training, pair, encoder, settings.parameters) for encoder in (by_target, "count")]
+    return books

@@ -1,0 +1,52 @@
+"""The mix for trees, networks and neighbours. They find curves and pairs by themselves, so only the encoders vary."""
+
+from functools import partial
+
+from encoders.experiment.settings import Settings
+from encoders.insight.search.additive import ONE_HOT, Step, searched_rows
+from encoders.insight.search.held_back import Codebooks, HeldBack
+from encoders.insight.search.levels import has_telling_names
+from encoders.methods.codebook import Codebook
+from encoders.methods.curves import FEW_LEVELS
+from encoders.methods.mix import fit_column
+from encoders.methods.training import Training, TrainingColumn
+
+ENCODERS = "encoders"
+_SUITED, _WITH_NAMES = "suited", "with_names"
+
+
+def encoder_steps(training: Training, settings: Settings) -> list[Step]:
+    """Each plan is tried with the model itself. There is no step if one-hot does as well as any."""
+    held_back = HeldBack(searched_rows(training), settings)
+    if not held_back.folds:
+        return []
+    distinct: dict[tuple[tuple[str, ...], ...], str] = {}
+    for plan in (ONE_HOT, "ordinal", "target", _SUITED, _WITH_NAMES):
+        distinct.setdefault(tuple(_encoders(plan, column) for column in training.columns()), plan)
+    if len(distinct) == 1:
+        return []
+    losses = {plan: held_back.losses(partial(_codebooks, plan, settings)) for plan in distinct.values()}
+    best = min(losses, key=lambda plan: losses[plan].sum())
+    return [] if best == ONE_HOT else [Step(ENCODERS, tuple(_codebooks(best, settings, training)))]
+
+
+def _encoders(plan: str, column: TrainingColumn) -> tuple[str, ...]:
+    if column.k <= 2:
+        return (ONE_HOT,)  # any code splits two levels alike
+    if plan not in (_SUITED, _WITH_NAMES):
+        return (plan,)
+    if column.feature.ranked:
+        return ("ordinal",)
+    if column.k <= FEW_LEVELS:
+        return (ONE_HOT,)
+    if plan == _WITH_NAMES and has_telling_names(column):
+        return ("m_estimate", "count", "string")
+    return ("m_estimate", "count", "ordinal")
+
+
+def _codebooks(plan: str, settings: Settings, training: Training) -> Codebooks:
+    books: list[Codebook] = []
+    for column in training.columns():
+        sources = (column.feature.name,)
+        books += [fit_column(training, sources, encoder, settings.parameters) for encoder in _encoders(plan, column)]
+    return books

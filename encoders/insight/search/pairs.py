@@ -1,0 +1,142 @@
+"""Terms for pairs of columns. Each pair is first sized up from two sums per cell, and only the best are fitted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+
+from encoders.arrays import Floats, Ints
+from encoders.insight.search.evidence import AdditiveModel, Term
+from encoders.insight.search.numbers import Number
+from encoders.methods.axes import Axis, spread_evenly
+from encoders.methods.curves import GRID, GRID_KNOTS, Coded, axis_codes, grid_of, level_axis, point_counts
+from encoders.methods.mix import fit_column
+from encoders.methods.training import Training
+
+_PAIRED_COLUMNS = 32  # those with the largest effects
+_MOST_PAIRS, _PAIRS_PER_ROUND, _ROUNDS = 40, 20, 3
+_STEPS_IN_A_GRID = 2
+_LARGEST_GRID = 1_500  # cells; two categorical columns with more get a flag per combination that occurs
+_PLAUSIBLE_WEIGHTS = np.array([0.06, 0.125, 0.25, 0.5, 1.0])
+_LEAST_GAIN = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Side:
+    """One column, as it enters every pair."""
+
+    axis: Axis
+    coded: Coded
+    points: Ints  # the nearest, for each row
+    basis: Floats | None  # the codes turned so that they do not interfere; None for a flag per level
+    codes: Ints | None  # of all its levels, if it is categorical
+
+    @classmethod
+    def of(cls, sample: Training, axis: Axis) -> "_Side":
+        coded, basis = axis_codes(sample, axis), None
+        if not sparse.issparse(values := coded[0]):
+            basis = values @ np.linalg.eigh((values.T * point_counts(sample, [axis])) @ values)[1]
+        points = np.rint(axis.positions(sample.dataset, sample.rows)).astype(np.intp)
+        return cls(axis, coded, points, basis, None if axis.knots else sample.column(axis.column).codes)
+
+
+class _Pair:
+    def __init__(self, *sides: _Side) -> None:
+        self.sources = tuple(side.axis.column for side in sides)
+        self.first, self.second = sorted(sides, key=lambda side: side.basis is not None)  # flags first
+        is_large = self.first.axis.size * self.second.axis.size > _LARGEST_GRID
+        self.joint: Ints | None = None
+        if self.first.codes is not None and self.second.codes is not None and (self.second.basis is None or is_large):
+            self.joint = pd.factorize(self.first.codes.astype(np.int64) << 32 | self.second.codes)[0]
+
+    def rough_gain(self, model: AdditiveModel) -> float:
+        """The evidence, averaged over plausible weights, if the two columns were independent."""
+        if self.joint is not None:
+            pull, curvature = model.sums_by_cell(self.joint, 0)
+        else:
+            first, second = self.first, self.second
+            assert second.basis is not None
+            sums = model.sums_by_cell(self._cells(), first.axis.size * second.axis.size)
+            pull, curvature = (each.reshape(-1, first.axis.size, second.axis.size) for each in sums)
+            pull, curvature = pull @ second.basis, curvature @ second.basis**2
+            if first.basis is not None:
+                pull, curvature = first.basis.T @ pull, first.basis.T**2 @ curvature
+        evidence = model.evidence(pull, curvature, _PLAUSIBLE_WEIGHTS)
+        return float(np.logaddexp.reduce(evidence) - np.log(len(evidence)))
+
+    def term(self, training: Training, sample: Training) -> Term:
+        if self.joint is not None:
+            flags = partial(fit_column, training, self.sources, "one_hot", {})
+            return Term("joint", self.sources, flags, self.joint, np.ones((1, 1)), copies=self.joint.max() + 1)
+        first, second = self.first, self.second
+        assert second.basis is not None
+        sides = sorted([first, second], key=lambda side: self.sources.index(side.axis.column))
+        book = partial(grid_of, sample, [side.axis for side in sides], [side.coded for side in sides])
+        if first.basis is None:
+            return Term(GRID, self.sources, book, self._cells(), second.basis, copies=first.axis.size)
+        return Term(GRID, self.sources, book, self._cells(), np.kron(first.basis, second.basis))
+
+    def _cells(self) -> Ints:
+        return self.first.points * self.second.axis.size + self.second.points
+
+
+def add_pairs(model: AdditiveModel, training: Training, sample: Training, numbers: Sequence[Number]) -> float:
+    """Returns the evidence for the pairs that were added, less the price of having looked at all the others."""
+    left = [_Pair(*sides) for sides in combinations(_sides(model, sample, numbers), 2)]
+    added, surplus = 0, 0.0
+    for _ in range(_ROUNDS):
+        if not left or added == _MOST_PAIRS:
+            break
+        rough = np.array([pair.rough_gain(model) for pair in left])
+        price = _price(rough)
+        promising = [left[index] for index in np.argsort(-rough, kind="stable") if rough[index] > price - 1]
+        before = added
+        for pair in promising[: min(_PAIRS_PER_ROUND, _MOST_PAIRS - added)]:
+            term = pair.term(training, sample)
+            look = model.look(term)
+            if look.gain > price:
+                model.fit(term, look, model.likely_weight(term, look))
+                left.remove(pair)
+                added, surplus = added + 1, surplus + max(look.gain - np.log(len(rough)) - 1, 0)
+        if added == before:
+            break
+        model.sweep()
+    return surplus
+
+
+def _price(gains: Floats) -> float:
+    """The log odds against any one pair being real. They are long unless many pairs look real."""
+    shares = np.geomspace(0.2 / len(gains), 0.5, 20)[:, None]
+    likelihoods = np.logaddexp(np.log1p(-shares), np.log(shares) + gains).sum(axis=1)
+    return max(-special.logit(special.softmax(likelihoods) @ shares[:, 0]), 0) + _LEAST_GAIN
+
+
+def _sides(model: AdditiveModel, sample: Training, numbers: Sequence[Number]) -> list[_Side]:
+    axes = [level_axis(sample, feature.name) for feature in sample.dataset.features]
+    axes = [axis for axis in [*axes, *map(_number_axis, numbers)] if axis.size > 2]
+    if len(axes) > _PAIRED_COLUMNS:
+        sizes = _effect_sizes(model, sample)
+        largest = sorted(axes, key=lambda axis: -sizes.get(axis.column, 0))[:_PAIRED_COLUMNS]
+        axes = [axis for axis in axes if axis in largest]
+    return [_Side.of(sample, axis) for axis in axes]
+
+
+def _number_axis(number: Number) -> Axis:
+    """Knots at quantiles and on both sides of the clearest steps, since a limit may hold for some rows only."""
+    quantiles = number.distinct[number.starts[spread_evenly(number.counts[:-1], GRID_KNOTS)]]
+    knots = np.union1d(quantiles, np.ravel(number.steps[:_STEPS_IN_A_GRID]))
+    return Axis(number.name, knots=tuple(knots.tolist()))
+
+
+def _effect_sizes(model: AdditiveModel, sample: Training) -> dict[str, float]:
+    """For each column, the variance that it adds to the scores."""
+    variances = model.numbers.var(axis=0) * (model.slopes_of_numbers**2).sum(axis=1)
+    sizes = dict(zip(sample.dataset.number_names, variances.tolist(), strict=False))
+    for term in model.terms:
+        (name,) = term.sources
+        sizes[name] = sizes.get(name, 0) + np.asarray(term.effects)[:, term.cells].var(axis=1).sum()
+    return sizes
