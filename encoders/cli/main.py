@@ -67,6 +67,8 @@ def _start_dashboard(options: dict[str, Any]) -> None:
             command += [flag, str(options[name])]
     if "cluster" in options:
         os.environ["ENCODER_LAB_CLUSTER"] = options["cluster"]
+    if "language_models" in options:
+        os.environ["ENCODER_LAB_LANGUAGE_MODELS"] = ",".join(options["language_models"])
     os.execv(sys.executable, command)
 
 
