@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metrics_for
-from encoders.experiment.models import MODELS, Model, ModelKind, train
+from encoders.experiment.models import MODELS, Model, ModelKind, row_weights, train
 from encoders.experiment.models.native import NATIVE_BOOSTING, level_numbers
 from encoders.experiment.preparation import prepare_training
 from encoders.experiment.settings import Settings, Split
@@ -134,3 +134,25 @@ def test_neighbours_vote(balanced):
 def test_neighbours_refuse_a_table_that_would_take_hours():
     with pytest.raises(InputError, match="at most 100,000"):
         Model("knn").require_usable(dataset_of(shop(10)).take(np.zeros(100_001, dtype=int)))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+@pytest.mark.parametrize(("balanced", "epochs", "rate"), [(False, 8, 0.05), (True, 8, 0.05), (False, 50, 1e-6)])
+def test_the_network_takes_scikit_learns_steps_and_stops_with_it(task, balanced, epochs, rate):
+    model = Model("mlp", epochs=epochs, learning_rate=rate, balance_classes=balanced)
+    trial = trial_of(shop(450, task), model=model, seed=3)
+    (design, test), target = one_hot_inputs(trial), trial.training.target
+    centre, scale = (target.values.mean(), target.values.std()) if task == "regression" else (0, 1)
+    theirs = model.entry.estimator(task, 3, **model.parameters())
+    theirs.fit(design.matrix(), (target.values - centre) / scale, sample_weight=row_weights(model, target))
+    wanted = theirs.predict(test.matrix()) if task == "regression" else theirs.predict_proba(test.matrix())
+    ours = train(model, design, trial.training)
+    np.testing.assert_allclose(ours.predict(test), wanted[:, 1] if task == "binary" else wanted * scale + centre)
+    assert bool(ours.notes) == (theirs.n_iter_ == epochs)
+
+
+def test_a_network_that_blows_up_names_the_cause():
+    trial = trial_of(shop(450, "regression"), model=Model("mlp", learning_rate=10, epochs=500))
+    with pytest.raises(InputError, match="Lower its learning rate"):
+        trial.fit(candidate("one_hot", trial.settings))
