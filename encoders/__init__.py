@@ -1,35 +1,65 @@
 """Encoder Lab: preview and compare categorical encoders.
 
->>> import encoders
->>> result = encoders.compare("loans.csv", target="defaulted")  # doctest: +SKIP
->>> result.recommended, result.table, result.charts["gaps"]  # doctest: +SKIP
+Start with `compare`, whose help lists every option. `fit` trains a model that predicts, `encode` returns the encoded
+table, and `TableEncoder` does that inside a scikit-learn pipeline.
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
-# Imported on first use, so that the command line and the first page start quickly.
-_HOMES = {
-    "api": ("advise", "coefficients", "compare", "compare_across", "encode", "fit", "load"),
-    "estimators": ("Classifier", "Regressor"),
-    "notes": ("DataWarning", "Note"),
-    "work.fitted": ("ChangedData", "FittedModel"),
-    "work.prepared": ("prepare",),
-    "transformer": ("TableEncoder",),
-    "methods.embedding": ("download_language_model",),
-    "messages": ("InputError",),
-    "table.options": ("ReadOptions",),
-    "table.tags": ("Derivation", "Tags"),
-    "methods.training": ("LevelOptions",),
-    "experiment.settings": ("Model", "Settings", "Split"),
-}
-__all__ = [name for names in _HOMES.values() for name in names]
+if TYPE_CHECKING:
+    from encoders.api import advise as advise
+    from encoders.api import coefficients as coefficients
+    from encoders.api import compare as compare
+    from encoders.api import compare_across as compare_across
+    from encoders.api import encode as encode
+    from encoders.api import fit as fit
+    from encoders.api import load as load
+    from encoders.estimators import Classifier as Classifier
+    from encoders.estimators import Regressor as Regressor
+    from encoders.experiment.models import Model as Model
+    from encoders.experiment.settings import Settings as Settings
+    from encoders.experiment.settings import Split as Split
+    from encoders.messages import InputError as InputError
+    from encoders.methods.embedding import download_language_model as download_language_model
+    from encoders.methods.training import LevelOptions as LevelOptions
+    from encoders.notes import DataWarning as DataWarning
+    from encoders.notes import Note as Note
+    from encoders.present.analysis import Analysis as Analysis
+    from encoders.table.options import ReadOptions as ReadOptions
+    from encoders.table.tags import Derivation as Derivation
+    from encoders.table.tags import Tags as Tags
+    from encoders.transformer import TableEncoder as TableEncoder
+    from encoders.work.fitted import ChangedData as ChangedData
+    from encoders.work.fitted import FittedModel as FittedModel
+    from encoders.work.prepared import prepare as prepare
+else:
+    # The same names, imported on first use, so that the command line and the first page start quickly.
+    _HOMES = {
+        "api": ("advise", "coefficients", "compare", "compare_across", "encode", "fit", "load"),
+        "estimators": ("Classifier", "Regressor"),
+        "experiment.models": ("Model",),
+        "experiment.settings": ("Settings", "Split"),
+        "messages": ("InputError",),
+        "methods.embedding": ("download_language_model",),
+        "methods.training": ("LevelOptions",),
+        "notes": ("DataWarning", "Note"),
+        "present.analysis": ("Analysis",),
+        "table.options": ("ReadOptions",),
+        "table.tags": ("Derivation", "Tags"),
+        "transformer": ("TableEncoder",),
+        "work.fitted": ("ChangedData", "FittedModel"),
+        "work.prepared": ("prepare",),
+    }
+    __all__ = [name for names in _HOMES.values() for name in names]
 
+    def __getattr__(name):
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"encoders.{home}"), name)
+        raise AttributeError(f"module 'encoders' has no attribute {name!r}")
 
-def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f"encoders.{home}"), name)
-    raise AttributeError(f"module 'encoders' has no attribute {name!r}")
+    def __dir__():
+        return [*__all__, "__version__"]

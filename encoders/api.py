@@ -1,20 +1,16 @@
-"""Encoder Lab for notebooks.
-
-Each function takes a path, or a pandas, Polars or Arrow table, and options named as the fields of `ReadOptions`,
-`Tags`, `Settings`, `Model`, `Split`, `LevelOptions` and `Judging`; also `nominal`, `ordinal`, `numeric`, `ignore`,
-and `settings` for a saved file. Whatever is not given is suggested. A `DataWarning` says when values were changed.
-`allow_download=True` agrees to fetching the language model from Hugging Face, if it is needed and absent.
-"""
+"""Encoder Lab for notebooks. `compare` documents the options that all these functions share."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 import pyarrow as pa
 
+from encoders.checking import checked
 from encoders.experiment.metrics import metric_named
+from encoders.experiment.settings import Settings
 from encoders.insight import advice
 from encoders.insight import coefficients as wald
 from encoders.notes import warn
@@ -28,10 +24,24 @@ from encoders.work.comparing import Varied, finish_run, plan_run
 from encoders.work.encoded import encode_table, whole_table_training
 from encoders.work.fitted import FittedModel, fit_model
 from encoders.work.jobs.run import Run
-from encoders.work.language import read_names
+from encoders.work.keywords import (
+    AnyModel,
+    Column,
+    Columns,
+    ComparisonKeywords,
+    Encoders,
+    ModelKeywords,
+    Orders,
+    TableKeywords,
+    Transformer,
+    spelled_out,
+)
+from encoders.work.language import download_for, read_names
 from encoders.work.model_file import model_from_bytes
 from encoders.work.opening import open_table, opening_notes
 from encoders.work.recipe import Recipe
+
+_FOR_THE_RECIPE = ("target", "encoders", "model", "metric", "nominal", "ordinal", "numeric", "ignore", "settings")
 
 
 def analyse(
@@ -45,33 +55,160 @@ def analyse(
     return Analysis(tagged, recipe, finish_run(plan_run(tagged.dataset, recipe.settings), jobs, cluster, report))
 
 
+@spelled_out
 def compare(
     data: Data,
-    target: str | None = None,
+    target: Column | None = None,
     *,
+    encoders: Encoders | None = None,
+    model: AnyModel | None = None,
+    metric: str | None = None,
+    nominal: Columns | None = None,
+    ordinal: Orders | None = None,
+    numeric: Columns | None = None,
+    ignore: Columns | None = None,
+    settings: Settings | str | Path | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
     allow_download: bool = False,
-    **options: Any,
+    **options: Unpack[ComparisonKeywords],
 ) -> Analysis:
-    """Train and score each encoder on the same splits. The result has a `table`, a `verdict` and `charts`."""
-    tagged, recipe = _open(data, target, options)
-    read_names(tagged.dataset, recipe.settings, recipe.settings.encoders, allow_download=allow_download)
+    """Train and score each encoder on the same splits, and say which to use.
+
+    Whatever is not given is suggested. Encoders, imputation and scaling learn from each fold's training rows only.
+
+    Parameters
+    ----------
+    data : path, or pandas, Polars or Arrow table
+    target : str, optional
+        The column to predict.
+    encoders : str, list or dict, optional
+        Ids such as "one_hot", sets such as "all", mixes such as "best_mix", and scikit-learn transformers. A dict
+        gives each a name. A transformer gets the categorical columns as a frame of text, with NaN where empty.
+    model : str, Model or estimator, default="logistic"
+        "logistic" (ridge regression for amounts), "mlp", "forest", "boosting", "lightgbm", "knn", or any
+        scikit-learn classifier or regressor.
+    metric : str, optional
+        The deciding metric, by scikit-learn's name without "neg_": ROC AUC for classes and R² for amounts.
+    nominal, numeric, ignore : str or list, optional
+        Columns that get this role.
+    ordinal : dict or list, optional
+        Each ordinal column's levels, lowest first; or the columns alone, and their order is suggested.
+    settings : Settings or path, optional
+        A settings file brings its tags and reading options too. Other arguments override it.
+    jobs : int, optional
+        Worker processes, each with one thread; -1 for every core. By default the size of the work decides.
+    cluster : str, optional
+        The address of a Dask scheduler that does the fitting.
+    allow_download : bool, default=False
+        Agree to fetch the language model from Hugging Face, if it is needed and absent.
+
+    Returns
+    -------
+    Analysis
+        With `recommended`, `table`, `fold_scores` and `charts`. Its `fit()` trains the recommended encoder.
+
+    Other Parameters
+    ----------------
+    positive, task
+        The class that counts as positive; and "binary", "multiclass" or "regression".
+    group, time : str
+        A column whose rows stay on one side of every split; or one by which models train on the past.
+    roles, orders, unranked, merges : dict
+        By column: its role; its ranked levels; its levels without a rank; a dict from a level to the one it joins.
+    derived : list of Derivation
+        Columns to make from others.
+    parameters : dict
+        By encoder, such as ``{"base_n": {"base": 4}}``.
+    mix, overrules : dict
+        By column: its encoder in "my_mix"; and answers to the questions of "rule_mix".
+    pool_below, fill_missing, cross_fit
+        Pool nominal levels with fewer rows; give empty cells the most frequent level; hide each row's own label.
+    scaling, imputation
+        "as_is", "min_max", "z_score" or "sigmoid"; and "median", "mean" or "most_frequent".
+    c, balance_classes
+        The inverse of a linear model's penalty, "inf" or "auto"; and whether every class weighs the same.
+    hidden_units, learning_rate, momentum, epochs
+        Of the neural network.
+    trees, leaves, neighbours
+        Of the forest and the boosters; of each boosted tree; and of "knn".
+    folds, repeats, holdout, gap, keep_copies_together, seed
+        Folds and their repeats, or the share tested in one split; the time left out before each test; whether copies
+        of a row stay in one fold.
+    margin, threshold
+        Gaps smaller than the margin do not matter. Above the threshold, a row is called positive.
+    encoding, separator, decimal, header, header_rows, skip_rows, sheet, day_first
+        How to read a file. They are worked out from it unless given.
+    merge_case, missing_placeholders, drop_summary_rows
+        Which levels that differ only in letter case are one; where "?" and "NA" mean empty; whether totals go.
+    reading, tags, levels, split : ReadOptions, Tags, LevelOptions, Split
+        Several of the above at once.
+
+    Raises
+    ------
+    InputError
+        For a table or a value that cannot be used. The message names the remedy.
+
+    Warns
+    -----
+    DataWarning
+        When values were changed or left out.
+
+    Examples
+    --------
+    >>> import encoders
+    >>> from sklearn.preprocessing import OrdinalEncoder
+    >>> table = pd.DataFrame({"city": list("ABCD") * 25, "late": [0, 1, 1, 0] * 24 + [1, 0, 0, 1]})
+    >>> result = encoders.compare(table, "late", encoders={"one_hot": "one_hot", "mine": OrdinalEncoder()})
+    >>> result.recommended
+    'one_hot'
+    >>> scores = result.fold_scores.query("encoder == 'one_hot' and metric == 'accuracy'")["score"]
+    >>> len(scores), f"{scores.mean():.0%}"
+    (15, '96%')
+    """
+    tagged, recipe = _open(locals())
     return analyse(tagged, recipe, jobs, cluster)
 
 
+@spelled_out
 def compare_across(
     data: Data,
-    target: str | None = None,
+    target: Column | None = None,
     across: Varied = "models",
     *,
+    encoders: Encoders | None = None,
+    model: AnyModel | None = None,
+    metric: str | None = None,
+    nominal: Columns | None = None,
+    ordinal: Orders | None = None,
+    numeric: Columns | None = None,
+    ignore: Columns | None = None,
+    settings: Settings | str | Path | None = None,
     jobs: int | None = None,
     allow_download: bool = False,
-    **options: Any,
+    **options: Unpack[ComparisonKeywords],
 ) -> dict[str, Analysis]:
-    """One comparison for each model, or for each scaling."""
-    tagged, recipe = _open(data, target, options)
-    read_names(tagged.dataset, recipe.settings, recipe.settings.encoders, allow_download=allow_download)
+    """Compare the encoders under each model, or under each scaling.
+
+    Parameters
+    ----------
+    across : {"models", "scalings"}, default="models"
+        A model that cannot run here, or on this many rows, is left out with a `DataWarning`.
+        For the other parameters, see `compare`.
+
+    Returns
+    -------
+    dict of Analysis
+        By the title of the model or the scaling.
+
+    Examples
+    --------
+    >>> import encoders
+    >>> table = pd.DataFrame({"city": list("ABCD") * 25, "late": [0, 1, 1, 0] * 24 + [1, 0, 0, 1]})
+    >>> list(encoders.compare_across(table, "late", "scalings", encoders="binary", holdout=0.3))
+    ['As is', 'Min-max', 'Z-score', 'Sigmoid']
+    """
+    tagged, recipe = _open(locals())
     return comparing.across(
         recipe.settings,
         across,
@@ -80,33 +217,126 @@ def compare_across(
     )
 
 
-def advise(data: Data, target: str | None = None, **options: Any) -> pd.DataFrame:
-    """For each categorical column: whether it relates to the target, and which encoder the rule picks."""
-    tagged, recipe = _open(data, target, options)
+@spelled_out
+def advise(
+    data: Data,
+    target: Column | None = None,
+    *,
+    nominal: Columns | None = None,
+    ordinal: Orders | None = None,
+    numeric: Columns | None = None,
+    ignore: Columns | None = None,
+    settings: Settings | str | Path | None = None,
+    **options: Unpack[TableKeywords],
+) -> pd.DataFrame:
+    """Test whether each categorical column relates to the target, and suggest its encoder, without training.
+
+    Parameters
+    ----------
+    data, target
+        As for `compare`, which also describes the keywords.
+
+    Returns
+    -------
+    DataFrame
+        A row per categorical column.
+
+    Examples
+    --------
+    >>> import encoders
+    >>> table = pd.DataFrame({"city": list("ABCD") * 25, "late": [0, 1, 1, 0] * 24 + [1, 0, 0, 1]})
+    >>> encoders.advise(table, "late")["Column"].tolist()
+    ['city']
+    """
+    tagged, recipe = _open(locals())
     return tables.advice_table(advice.advise(tagged.dataset, recipe.settings))
 
 
-def coefficients(data: Data, target: str | None = None, encoder: str = "dummy", **options: Any) -> pd.DataFrame:
-    """Unpenalised logistic regression on all rows, with Wald tests."""
-    tagged, recipe = _open(data, target, options)
+@spelled_out
+def coefficients(
+    data: Data,
+    target: Column | None = None,
+    encoder: str = "dummy",
+    *,
+    nominal: Columns | None = None,
+    ordinal: Orders | None = None,
+    numeric: Columns | None = None,
+    ignore: Columns | None = None,
+    settings: Settings | str | Path | None = None,
+    **options: Unpack[TableKeywords],
+) -> pd.DataFrame:
+    """Fit logistic regression without a penalty on all rows, with Wald tests.
+
+    Parameters
+    ----------
+    encoder : str, default="dummy"
+        An id from the catalogue. For the other parameters, see `compare`.
+
+    Returns
+    -------
+    DataFrame
+        A row per term, with its coefficient, standard error, p-value and odds ratio.
+
+    Examples
+    --------
+    >>> import encoders
+    >>> table = pd.DataFrame({"city": list("AAAABBBB") * 5, "late": [0, 0, 1, 1, 0, 1, 1, 1] * 5})
+    >>> encoders.coefficients(table, "late", positive=1)["Odds ratio"].round(2).tolist()
+    [1.0, 3.0]
+    """
+    tagged, recipe = _open(locals())
     training = whole_table_training(tagged.dataset, recipe.settings)
-    return tables.coefficients_table(wald.coefficients(training, recipe.settings, encoder))
+    return tables.coefficients_table(wald.coefficients(training, recipe.settings, checked("encoder", encoder, str)))
 
 
+@spelled_out
 def encode(
     data: Data,
     encoder: str,
-    target: str | None = None,
+    target: Column | None = None,
     *,
     apply_to: Data | None = None,
     keep_ignored: bool = False,
+    nominal: Columns | None = None,
+    ordinal: Orders | None = None,
+    numeric: Columns | None = None,
+    ignore: Columns | None = None,
+    settings: Settings | str | Path | None = None,
     allow_download: bool = False,
-    **options: Any,
+    **options: Unpack[TableKeywords],
 ) -> pd.DataFrame:
-    """The encoded table, unscaled; or `apply_to`, through the schema and the codebooks of `data`."""
-    tagged, recipe = _open(data, target, options | {"guess_target": False})
-    read_names(tagged.dataset, recipe.settings, [encoder], allow_download=allow_download)
-    encoded = encode_table(tagged, recipe.settings, encoder, keep_ignored)
+    """Replace each categorical column by its codes, unscaled.
+
+    An encoder that uses the target gives the rows of `data` cross-fitted values, so that none sees its own label.
+    Encode a test set with `apply_to`, never by a second call.
+
+    Parameters
+    ----------
+    encoder : str
+        An id from the catalogue, "my_mix", "rule_mix" or "best_mix".
+    target : str, optional
+        It is never guessed here. Without it, every categorical column is encoded.
+    apply_to : path or table, optional
+        Return this table instead, through the schema and the codebooks of `data`.
+    keep_ignored : bool, default=False
+        Pass ids and other ignored columns through. For the other parameters, see `compare`.
+
+    Returns
+    -------
+    DataFrame
+        Every row, in order.
+
+    Examples
+    --------
+    >>> import encoders
+    >>> table = pd.DataFrame({"size": ["M", "S", "L", "S"]})
+    >>> encoders.encode(table, "ordinal", ordinal={"size": ["S", "M", "L"]})["size"].tolist()
+    [1.0, 0.0, 2.0, 0.0]
+    """
+    tagged, recipe = _open(locals(), guess_target=False)
+    encoded = encode_table(
+        tagged, recipe.settings, recipe.settings.encoders[0], checked("keep_ignored", keep_ignored, bool)
+    )
     warn(encoded.notes)
     if apply_to is not None:
         encoded = encoded.for_new_rows(read_new_rows(apply_to, encoded.schema))
@@ -115,22 +345,88 @@ def encode(
     return frame.set_axis(source.index) if isinstance(source, pd.DataFrame) else frame
 
 
+@spelled_out
 def fit(
-    data: Data, target: str | None = None, encoder: str = "one_hot", *, allow_download: bool = False, **options: Any
+    data: Data,
+    target: Column | None = None,
+    encoder: str | Transformer = "one_hot",
+    *,
+    model: AnyModel | None = None,
+    nominal: Columns | None = None,
+    ordinal: Orders | None = None,
+    numeric: Columns | None = None,
+    ignore: Columns | None = None,
+    settings: Settings | str | Path | None = None,
+    allow_download: bool = False,
+    **options: Unpack[ModelKeywords],
 ) -> FittedModel:
-    """Train one encoder or mix and a model on every row. The result can `predict`, `check` and `save`."""
-    tagged, recipe = _open(data, target, options)
-    read_names(tagged.dataset, recipe.settings, [encoder], allow_download=allow_download)
-    model = fit_model(tagged, recipe, encoder)
-    return replace(model, notes=tuple(dict.fromkeys([*opening_notes(tagged), *model.notes])))
+    """Train one encoder or mix, and a model, on every row.
+
+    Parameters
+    ----------
+    encoder : str or transformer, default="one_hot"
+        An id from the catalogue, "my_mix", "rule_mix", "best_mix", or a scikit-learn transformer.
+        For the other parameters, see `compare`.
+
+    Returns
+    -------
+    FittedModel
+        It can `predict` and `check` new rows. A linear one can `save`, and any can be pickled.
+
+    Examples
+    --------
+    >>> import encoders
+    >>> table = pd.DataFrame({"city": list("ABCD") * 25, "late": [0, 1, 1, 0] * 24 + [1, 0, 0, 1]})
+    >>> model = encoders.fit(table, "late", "one_hot")
+    >>> model.predict(pd.DataFrame({"city": ["B", "D"]}))["prediction"].tolist()
+    [1, 0]
+    """
+    tagged, recipe = _open(locals())
+    fitted = fit_model(tagged, recipe, recipe.settings.encoders[0])
+    return replace(fitted, notes=tuple(dict.fromkeys([*opening_notes(tagged), *fitted.notes])))
 
 
-def load(path: str | Path) -> FittedModel:
-    """Open a model file. Nothing in it is run."""
-    return model_from_bytes(file_bytes(path))
+def load(path: str | Path, *, allow_download: bool = False) -> FittedModel:
+    """Open a model file. Nothing in it is run.
+
+    Parameters
+    ----------
+    path : str or Path
+        A file from `FittedModel.save`, from ``encoder-lab fit`` or from the Export page.
+    allow_download : bool, default=False
+        Agree to fetch its language model, if it has one. Only levels that training lacked need that.
+
+    Returns
+    -------
+    FittedModel
+
+    Examples
+    --------
+    >>> import encoders, tempfile
+    >>> table = pd.DataFrame({"city": list("ABCD") * 25, "late": [0, 1, 1, 0] * 24 + [1, 0, 0, 1]})
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     encoders.fit(table, "late").save(f"{folder}/model.json")
+    ...     encoders.load(f"{folder}/model.json")
+    <Logistic regression with One-hot, predicting “late”>
+    """
+    model = model_from_bytes(file_bytes(checked("path", path, str | Path)))
+    if checked("allow_download", allow_download, bool):
+        download_for(model.preparation.encoding)
+    return model
 
 
-def _open(data: Data, target: str | None, options: dict[str, Any]) -> tuple[TaggedTable, Recipe]:
-    tagged, recipe = open_table(data, **options) if target is None else open_table(data, target=target, **options)
+def _open(arguments: dict[str, Any], guess_target: bool = True) -> tuple[TaggedTable, Recipe]:
+    """The table and recipe that a function's arguments describe."""
+    options = {name: arguments[name] for name in _FOR_THE_RECIPE if arguments.get(name) is not None}
+    options |= arguments["options"] | ({"encoders": [arguments["encoder"]]} if "encoder" in arguments else {})
+    checked("jobs", arguments.get("jobs"), int | None)
+    checked("cluster", arguments.get("cluster"), str | None)
+    allow_download = checked("allow_download", arguments.get("allow_download", False), bool)
+
+    tagged, recipe = open_table(arguments["data"], guess_target=guess_target, **options)
     warn([*opening_notes(tagged), *tagged.dataset.notes], stacklevel=4)
+    if "allow_download" in arguments:
+        own = recipe.settings.own_encoders
+        ids = [each for name in recipe.settings.encoders if isinstance(each := own.get(name, name), str)]
+        read_names(tagged.dataset, recipe.settings, ids, allow_download=allow_download)
     return tagged, recipe

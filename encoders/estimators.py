@@ -3,15 +3,16 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags as EstimatorTags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from encoders.arrays import Floats, Matrix
-from encoders.experiment.design import Design, Lookup
+from encoders.checking import checked
+from encoders.experiment.design import Design
 from encoders.experiment.models import train
+from encoders.experiment.preparation import as_block
 from encoders.experiment.settings import Model
 from encoders.messages import InputError
 from encoders.methods.training import Training
@@ -31,7 +32,9 @@ class _Estimator(BaseEstimator):
     def _train(self, X: Matrix, target: Target, groups: Any, times: Any) -> Self:
         rows = np.arange(X.shape[0])
         dataset = Dataset((), (), np.empty((0, len(rows))), target, rows).split_by(groups, times)
-        self.predictor_ = train(self.model or Model(), _design(X), Training(dataset, rows, self.seed)).predict
+        model, seed = checked("model", self.model, Model | None) or Model(), checked("seed", self.seed, int)
+        model.require_usable(dataset)
+        self.predictor_ = train(model, _design(X), Training(dataset, rows, seed)).predict
         return self
 
     def _scores(self, X: Any) -> Floats:
@@ -84,7 +87,4 @@ class Regressor(RegressorMixin, _Estimator):
 
 
 def _design(matrix: Matrix) -> Design:
-    if not sparse.issparse(matrix):
-        return Design([matrix])
-    rows = np.arange(matrix.shape[0])
-    return Design([Lookup(sparse.csr_array(matrix), rows, rows)])
+    return Design([as_block(matrix)])

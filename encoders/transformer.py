@@ -22,13 +22,15 @@ from sklearn.utils.validation import (
 )
 
 from encoders.arrays import Matrix
+from encoders.checking import checked
 from encoders.experiment.design import Design
 from encoders.experiment.preparation import prepare_training
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
 from encoders.messages import InputError
+from encoders.methods.catalogue import CATALOGUE, entry
 from encoders.methods.curves import CURVE
-from encoders.methods.mix import sources_of
+from encoders.methods.mix import Parameters, sources_of
 from encoders.notes import About, Note, note, warn
 from encoders.table.dataset import Target, build_dataset
 from encoders.table.frames import frame_columns
@@ -41,9 +43,19 @@ from encoders.table.schema import Schema
 from encoders.table.tagging import TaggedTable, tag_table
 from encoders.table.tags import Derivation, Task
 from encoders.work.encoded import schema_for, whole_table_training
+from encoders.work.language import read_names
 from encoders.work.recipe import Recipe
 
 Name = str | int
+_ANNOTATIONS: dict[str, Any] = {  # the roles are checked as a recipe's are
+    "encoder": str | dict[str, str],
+    "unranked": dict[str, tuple[Any, ...]] | None,
+    "derived": tuple[Derivation, ...] | None,
+    "schema": Schema | None,
+    "task": Task | None,
+    "settings": Settings | None,
+    **dict.fromkeys(["shuffle", "for_linear_model", "sparse_output", "allow_download"], bool),
+}
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -59,6 +71,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     ----------
     encoder : an id from the catalogue, "rule_mix", "best_mix", or a dict from column to id or "drop".
         In the dict, a numeric column may have "curve", and a pair such as "age*sex" may have "grid".
+    parameters : the encoders' parameters, such as `{"m_estimate": {"m": 5}}`. `set_params`, and so a grid search,
+        reaches one as `m_estimate__m`, or as `encoder__m` where `encoder` is that id.
     nominal, numeric, ignore : columns, by name or position, whose role is not left to be suggested.
     ordinal : a dict from column to its levels, lowest first. An ordered categorical brings its own.
     unranked : a dict from ordinal column to its levels without a rank.
@@ -69,6 +83,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     shuffle : number labels in a shuffled order, as a comparison does, rather than in the table's.
     for_linear_model : give raw leave-one-out values, which would reveal the label to any other model.
     sparse_output : return a sparse array when the result is wide and mostly zero.
+    allow_download : agree to fetch the language model from Hugging Face, if it is needed and absent.
 
     Attributes
     ----------
@@ -86,6 +101,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self,
         encoder: str | Mapping[Any, str] = "one_hot",
         *,
+        parameters: Parameters | None = None,
         nominal: Sequence[Name] | None = None,
         ordinal: Mapping[Any, Sequence[Any]] | None = None,
         unranked: Mapping[Any, Sequence[Any]] | None = None,
@@ -98,8 +114,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         shuffle: bool = False,
         for_linear_model: bool = False,
         sparse_output: bool = False,
+        allow_download: bool = False,
     ) -> None:
         self.encoder = encoder
+        self.parameters = parameters
         self.nominal = nominal
         self.ordinal = ordinal
         self.unranked = unranked
@@ -112,6 +130,29 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.shuffle = shuffle
         self.for_linear_model = for_linear_model
         self.sparse_output = sparse_output
+        self.allow_download = allow_download
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """With `deep`, also the parameters of the encoders in use."""
+        found = super().get_params(deep)
+        used = self.encoder.values() if isinstance(self.encoder, Mapping) else [self.encoder]
+        for encoder in [CATALOGUE[name] for name in used if deep and isinstance(name, str) and name in CATALOGUE]:
+            chosen = self._parameters().get(encoder.id, {})
+            owner = "encoder" if isinstance(self.encoder, str) else encoder.id
+            found |= {f"{owner}__{each.name}": chosen.get(each.name, each.default) for each in encoder.parameters}
+        return found
+
+    def set_params(self, **params: Any) -> Self:
+        nested = {path: value for path, value in params.items() if "__" in path}
+        super().set_params(**{name: value for name, value in params.items() if name not in nested})
+        for path, value in nested.items():
+            owner, _, name = path.partition("__")
+            if owner == "encoder" and not isinstance(self.encoder, str):
+                raise InputError(f"A mix has several encoders, so name one in place of “encoder”: ID__{name}.")
+            encoder = entry(str(self.encoder) if owner == "encoder" else owner)
+            earlier = dict(self.parameters or {})
+            self.parameters = earlier | {encoder.id: {**earlier.get(encoder.id, {}), name: value}}
+        return self
 
     def fit(self, X: Any, y: Any = None, groups: Any = None, times: Any = None) -> Self:
         """`groups` stay whole in the inner splits; with `times`, rows learn only from earlier ones."""
@@ -156,7 +197,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         X = _collected(X)
         frame = self._frame(X, reset=True)
         check_consistent_length(frame, y, groups, times)
+        for option, annotation in _ANNOTATIONS.items():
+            checked(option, vars(self)[option], annotation)
         settings, name = self.settings or Settings(scaling="as_is"), self.encoder
+        settings = replace(settings, parameters=self._parameters())
         if not isinstance(name, str):
             settings, name = replace(settings, mix=self._by_name(name)), "my_mix"
         chosen = candidate(name, settings)
@@ -170,6 +214,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             tagged, notes = self._tagged(frame, target, mix, _holds_only_numbers(X))
             dataset = build_dataset(tagged.table, replace(tagged.tags, target=None))
         dataset = replace(dataset, target=target).split_by(groups, times)
+        read_names(dataset, settings, [name], allow_download=self.allow_download)
         training = replace(whole_table_training(dataset, settings), for_linear_model=self.for_linear_model)
         if self.shuffle:
             training = replace(training, in_file_order=False)
@@ -178,6 +223,13 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.schema_: Schema = self.schema or schema_for(tagged, dataset, preparation.encoding)
         self.preparation_, self.notes_ = preparation.without_training_rows(), (*notes, *dataset.notes)
         return design
+
+    def _parameters(self) -> dict[str, dict[str, Any]]:
+        """Those given here, over those in `settings`."""
+        merged = dict(self.settings.parameters) if isinstance(self.settings, Settings) else {}
+        for encoder, chosen in checked("parameters", self.parameters or {}, dict[str, dict[str, Any]]).items():
+            merged[encoder] = merged.get(encoder, {}) | chosen
+        return merged
 
     def _tagged(
         self, frame: Any, target: Target | None, mix: Mapping[str, str], is_matrix: bool

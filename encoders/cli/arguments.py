@@ -3,10 +3,12 @@
 import argparse
 import csv
 import json
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NoReturn, get_args
 
 from encoders import __version__
-from encoders.messages import InputError, quote
+from encoders.messages import InputError, listing, quote
 from encoders.table.options import SEPARATORS, CaseMerging, MissingPlaceholders
 from encoders.table.tags import Derivation, DerivationKind, Task
 
@@ -22,9 +24,19 @@ def with_flag(message: str, option: str | None) -> str:
 
 
 class _Parser(argparse.ArgumentParser):
+    """A command's options are added once it is chosen, since their choices come from modules that load pandas."""
+
+    add_options: Callable[[argparse.ArgumentParser], None] | None = None
+
     def __init__(self, *arguments: Any, **options: Any) -> None:
         options.update(argument_default=argparse.SUPPRESS, allow_abbrev=False)
         super().__init__(*arguments, **options)
+
+    def parse_known_args(self, *arguments: Any, **options: Any) -> Any:
+        if self.add_options:
+            self.add_options(self)
+            self.add_options = None
+        return super().parse_known_args(*arguments, **options)
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
@@ -109,6 +121,13 @@ def _day_first(text: str) -> bool:
     return text == "day-first"
 
 
+def _default(name: str) -> str:
+    from encoders.work.recipe import Recipe
+
+    value = Recipe().option(name)
+    return f"({value:g})" if isinstance(value, float) else f"({value})"
+
+
 def _add_table_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="FILE", help="CSV, TSV, .xlsx, .xls, .ods or Parquet")
     parser.add_argument("--settings", metavar="FILE", help="a saved settings file; other options override it")
@@ -116,7 +135,8 @@ def _add_table_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--missing-placeholders",
         choices=get_args(MissingPlaceholders),
-        help="the columns in which ?, NA, N/A and NULL among text mean an empty cell (target)",
+        help="the columns in which ?, NA, N/A and NULL among text mean an empty cell "
+        + _default("missing_placeholders"),
     )
     _add_tag_options(parser)
 
@@ -144,7 +164,7 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--merge-case",
         choices=get_args(CaseMerging),
-        help="which levels that differ only in letter case are one (words)",
+        help="which levels that differ only in letter case are one " + _default("merge_case"),
     )
     add(
         "--keep-summary-rows",
@@ -224,37 +244,56 @@ def _add_encoding_options(parser: argparse.ArgumentParser) -> None:
     add("--pool-below", type=int, metavar="N", help="pool nominal levels with fewer training rows")
     add("--fill-missing", action="store_true", help="missing cells take the most frequent level")
     add("--no-cross-fit", dest="cross_fit", action="store_false", help="let training rows see their own label")
-    add("--seed", type=int, help="(0)")
+    add("--seed", type=int, help=_default("seed"))
     add("--allow-download", action="store_true", help=_DOWNLOAD_HELP)
 
 
 def _add_model_options(parser: argparse.ArgumentParser) -> None:
+    from encoders.experiment.models import MODELS, Model
+    from encoders.experiment.settings import SCALINGS
+
     add = parser.add_argument_group("model").add_argument
-    add(
-        "--model",
-        choices=("logistic", "mlp", "forest", "boosting"),
-        help="(logistic, or ridge for a continuous target)",
-    )
-    add("--c", type=_penalty, metavar="NUMBER|inf|auto", help="the inverse of the penalty (1)")
+    titles = "; ".join(f"{entry.id}: {entry.title}" for entry in MODELS.values())
+    add("--model", choices=list(MODELS), metavar="ID", help=f"{titles} {_default('model')}")
+    add("--c", type=_penalty, metavar="NUMBER|inf|auto", help=f"the inverse of the penalty {_default('c')}")
+    others = [entry for entry in MODELS.values() if not entry.linear]
+    for parameter in dict.fromkeys(parameter for entry in others for parameter in entry.parameters):
+        users = listing(entry.id for entry in others if parameter in entry.parameters)
+        add(
+            f"--{parameter.name.replace('_', '-')}",
+            type=type(vars(Model())[parameter.name]),
+            metavar="N",
+            help=f"for {users} {_default(parameter.name)}",
+        )
     add("--balance-classes", action="store_true", help="weigh every class equally")
-    for name, kind in (("hidden-units", int), ("learning-rate", float), ("momentum", float), ("epochs", int)):
-        add(f"--{name}", type=kind, metavar="N", help="for mlp")
-    add("--scaling", choices=("as_is", "min_max", "z_score", "sigmoid"), help="(min_max)")
-    add("--imputation", choices=("median", "mean", "most_frequent"), help="(median)")
-    add("--threshold", type=float, metavar="N", help="the chance above which a row is called positive (0.5)")
+    add("--scaling", choices=list(SCALINGS), help=_default("scaling"))
+    _add_imputation(add)
+    called_positive = "the chance above which a row is called positive"
+    add("--threshold", type=float, metavar="N", help=f"{called_positive} {_default('threshold')}")
+
+
+def _add_imputation(add: Callable[..., Any]) -> None:
+    from encoders.experiment.settings import IMPUTATIONS
+
+    add("--imputation", choices=list(IMPUTATIONS), help=_default("imputation"))
 
 
 def _add_comparison_options(parser: argparse.ArgumentParser) -> None:
+    from encoders.experiment.settings import Settings
+    from encoders.insight.candidates import MIXES
+    from encoders.methods.catalogue import SETS
+
+    default = [name for name, members in SETS.items() if members == Settings.encoders] or Settings.encoders
     add = parser.add_argument_group("comparison").add_argument
     add(
         "--encoders",
         type=_names,
         action="extend",
         metavar="A,B",
-        help="ids, the sets quick, study, many_levels and all, my_mix, rule_mix, best_mix or significant:ID (quick)",
+        help=f"ids, a set ({', '.join(SETS)}), {', '.join(MIXES)} or significant:ID ({', '.join(default)})",
     )
-    add("--folds", type=int, metavar="N", help="(5)")
-    add("--repeats", type=int, metavar="N", help="(3)")
+    add("--folds", type=int, metavar="N", help=_default("folds"))
+    add("--repeats", type=int, metavar="N", help=_default("repeats"))
     add("--holdout", type=float, metavar="SHARE", help="one split in place of folds")
     add(
         "--gap",
@@ -304,6 +343,29 @@ def _add_prediction_options(parser: argparse.ArgumentParser) -> None:
     _add_reading_options(parser)
 
 
+def _add_command_options(name: str, command: argparse.ArgumentParser) -> None:
+    _add_table_options(command)
+    if name != "inspect":
+        _add_encoding_options(command)
+    if name in ("compare", "fit"):
+        _add_model_options(command)
+    if name == "compare":
+        _add_comparison_options(command)
+    if name == "coefficients":
+        command.add_argument("--encoder", metavar="ID", help="(dummy)")
+        _add_imputation(command.add_argument)
+    if name == "encode":
+        command.add_argument("--encoder", required=True, metavar="ID", help="an id, my_mix, rule_mix or best_mix")
+        command.add_argument("--apply-to", metavar="FILE", help="write this second file, through FILE's codebooks")
+        command.add_argument("--keep-ignored", action="store_true", help="pass ignored columns, such as ids, through")
+        command.add_argument("--output", metavar="OUT.csv|parquet", help="(CSV on standard output)")
+    elif name == "fit":
+        command.add_argument("--encoder", metavar="ID", help="an id, my_mix, rule_mix or best_mix (one_hot)")
+        command.add_argument("--output", required=True, metavar="MODEL", help="a JSON file, for linear models")
+    else:
+        command.add_argument("--json", action="store_true", help="print JSON")
+
+
 def parser() -> argparse.ArgumentParser:
     top = _Parser(
         prog="encoder-lab",
@@ -330,28 +392,9 @@ def parser() -> argparse.ArgumentParser:
         "coefficients": "show unpenalised logistic regression with Wald tests",
     }.items():
         command = commands.add_parser(name, help=about, description=about.capitalize() + ".")
-        _add_table_options(command)
-        if name != "inspect":
-            _add_encoding_options(command)
-        if name in ("compare", "fit"):
-            _add_model_options(command)
-        if name == "compare":
-            _add_comparison_options(command)
-        if name == "coefficients":
-            command.add_argument("--encoder", metavar="ID", help="(dummy)")
-            command.add_argument("--imputation", choices=("median", "mean", "most_frequent"), help="(median)")
-        if name == "encode":
-            command.add_argument("--encoder", required=True, metavar="ID", help="an id, my_mix, rule_mix or best_mix")
-            command.add_argument("--apply-to", metavar="FILE", help="write this second file, through FILE's codebooks")
-            command.add_argument(
-                "--keep-ignored", action="store_true", help="pass ignored columns, such as ids, through"
-            )
-            command.add_argument("--output", metavar="OUT.csv|parquet", help="(CSV on standard output)")
-        elif name == "fit":
-            command.add_argument("--encoder", metavar="ID", help="an id, my_mix, rule_mix or best_mix (one_hot)")
-            command.add_argument("--output", required=True, metavar="MODEL", help="a JSON file, for linear models")
-        else:
-            command.add_argument("--json", action="store_true", help="print JSON")
+        command.add_options = partial(_add_command_options, name)
     about = "predict each row of a new file with a saved model"
-    _add_prediction_options(commands.add_parser("predict", help=about, description=about.capitalize() + "."))
+    commands.add_parser(
+        "predict", help=about, description=about.capitalize() + "."
+    ).add_options = _add_prediction_options
     return top

@@ -114,7 +114,7 @@ def _encode(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
 
 
 def _fit(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
-    if recipe.settings.model.kind != "logistic":
+    if not recipe.settings.model.entry.linear:
         raise InputError(ONLY_LINEAR)
     model = fit_model(tagged, recipe, flags.get("encoder", "my_mix" if flags["mixed"] else "one_hot"))
     content = model_bytes(model)

@@ -17,7 +17,9 @@ def level_effects(
     """In log odds for logistic regression, and otherwise in the units of the prediction."""
     dataset = training.dataset
     columns = training.columns()[:_MOST_COLUMNS]
-    additive = trained.linear is not None and all(len(book.sources) == 1 for book in preparation.encoding.codebooks)
+    encoding = preparation.encoding
+    by_column = not encoding.transformed and all(len(book.sources) == 1 for book in encoding.codebooks)
+    additive = trained.linear is not None and by_column
     background = test[:: max(len(test) // _BACKGROUND_ROWS, 1)][: 1 if additive else _BACKGROUND_ROWS]
     shown = [np.argsort(-column.level_counts, kind="stable")[:_MOST_LEVELS] for column in columns]
     shown = [np.sort(codes[column.level_counts[codes] > 0]) for codes, column in zip(shown, columns, strict=True)]

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,8 +10,9 @@ from encoders.arrays import Ints
 from encoders.experiment.comparison import Fit, Problem
 from encoders.experiment.design import Design
 from encoders.experiment.effects import level_effects
+from encoders.experiment.fingerprint import Fingerprint
 from encoders.experiment.metrics import Scorecard, score_predictions
-from encoders.experiment.models import BASELINE_MODELS, Trained, train
+from encoders.experiment.models import BASELINE_MODELS, ModelEntry, Trained, train
 from encoders.experiment.models.threads import one_thread
 from encoders.experiment.preparation import NumberPreparation, Preparation
 from encoders.experiment.settings import Settings
@@ -55,39 +57,62 @@ class Trial:
             self.numbers(dataset, self.test),
             dataset.labelled.take(self.test),
         )
+        self._judged: list[tuple[Fingerprint, Fit]] = []
         self.unseen = {
             column.feature.name: float((column.level_counts == 0)[column.feature.codes[self.test]].mean())
             for column in self.training.columns()
         }
 
     def fit(self, candidate: Candidate, look_inside: bool = False) -> Fit:
-        dataset, training, target = self.dataset, self.training, self.test_target
+        dataset, training = self.dataset, self.training
         started = time.perf_counter()
         encoding = candidate.fit(training)
         entry = BASELINE_MODELS[candidate.model] if candidate.model else self.settings.model.entry
         scaling = "as_is" if entry.takes == "categories" else self.settings.scaling
         preparation = Preparation.fit(self.numbers, encoding, scaling)
         design = preparation.training_design(training, self.training_numbers)
-        trained = train(self.settings.model, design, training, entry)
-        predictions = trained.predict(preparation.design(dataset, self.test, self.test_numbers))
+        test_design = preparation.design(dataset, self.test, self.test_numbers)
+        encoding_seconds = time.perf_counter() - started
+
+        if entry.linear or candidate.model or encoding.dropped_numbers:
+            fit = self._judge(entry, preparation, design, test_design, look_inside)
+        else:  # a model this slow is trained once on each design
+            fingerprint = Fingerprint.of(design, test_design)
+            equal = [fit for earlier, fit in self._judged if earlier.matches(fingerprint)]
+            fit = equal[0] if equal else self._judge(entry, preparation, design, test_design, look_inside)
+            self._judged.append((fingerprint, fit))
+
+        network = next((book.details["network"] for book in encoding.codebooks if "network" in book.details), None)
+        return replace(
+            fit,
+            seconds=encoding_seconds + fit.seconds,
+            notes=(*fit.notes, *encoding.notes),
+            choices=encoding.choices,
+            network=network and score_predictions(self.test_target, network.predict(dataset, self.test)),
+        )
+
+    def _judge(
+        self, entry: ModelEntry, preparation: Preparation, design: Design, test_design: Design, look_inside: bool
+    ) -> Fit:
+        """Train the model on one design, and score it on the other."""
+        target, started = self.test_target, time.perf_counter()
+        trained = train(self.settings.model, design, self.training, entry)
+        predictions = trained.predict(test_design)
         seconds = time.perf_counter() - started
 
-        books = () if candidate.model else encoding.codebooks
-        network = next((book.details["network"] for book in books if "network" in book.details), None)
         single = self.settings.split.holdout is not None
-        draws = resamples(dataset, self.test, self.settings.seed) if single else ()
+        draws = resamples(self.dataset, self.test, self.settings.seed) if single else ()
         spread = slice(None, None, len(self.test) // _EXAMPLES + 1)
+        has_effects = look_inside and entry.takes == "numbers" and preparation.encoding.sources
         return Fit(
             test=score_predictions(target, predictions),
             train=self._training_scores(trained, design),
             width=design.width,
             seconds=seconds,
             unseen=self.unseen,
-            notes=(*trained.notes, *(book.note for book in books if book.note)),
-            choices=encoding.choices,
+            notes=trained.notes,
             resampled=tuple(score_predictions(target.take(rows), predictions[rows]) for rows in draws),
-            network=network and score_predictions(target, network.predict(dataset, self.test)),
-            effects=level_effects(training, preparation, trained, self.test) if look_inside and books else {},
+            effects=level_effects(self.training, preparation, trained, self.test) if has_effects else {},
             examples=np.array([target.values[spread], predictions[spread]])
             if look_inside and target.task == "regression"
             else None,

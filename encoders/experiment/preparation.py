@@ -56,10 +56,15 @@ class Preparation:
     numbers: NumberPreparation
     encoding: Encoding
     scalers: tuple[Scaler, ...]
+    transformed_scaler: Scaler | None = None
 
     @classmethod
     def fit(cls, numbers: NumberPreparation, encoding: Encoding, scaling: Scaling) -> "Preparation":
-        return cls(numbers, encoding, tuple(_scaler(codebook, scaling) for codebook in encoding.codebooks))
+        scalers = tuple(_scaler(codebook, scaling) for codebook in encoding.codebooks)
+        if not encoding.transformed:
+            return cls(numbers, encoding, scalers)
+        values = encoding.transformed.training
+        return cls(numbers, encoding, scalers, Scaler.fit(scaling, values, np.ones(values.shape[0])))
 
     @property
     def kept_numbers(self) -> list[str]:
@@ -78,6 +83,8 @@ class Preparation:
                 blocks.append(_block(scaled, book.row_of, *corners(book.axes, training.dataset, training.rows)))
             else:
                 blocks.append(_block(scaled, book.row_of, training.column(*book.sources).codes))
+        if self.encoding.transformed and self.transformed_scaler:
+            blocks.append(as_block(self.transformed_scaler(self.encoding.transformed.training)))
         return Design(blocks)
 
     def design(self, dataset: Dataset, rows: Ints | slice, numbers: Floats | None = None) -> Design:
@@ -87,12 +94,15 @@ class Preparation:
             indexed, codes, shares = book.locate(dataset, rows)
             values = scaled if indexed.values is book.values else scaler(indexed.values)
             blocks.append(_block(values, indexed.row_of, codes, shares))
+        if self.encoding.transformed and self.transformed_scaler:
+            blocks.append(as_block(self.transformed_scaler(self.encoding.transformed(dataset, rows))))
         return Design(blocks)
 
     def without_training_rows(self) -> "Preparation":
         """All that new rows need, and so all that is pickled or saved."""
         books = tuple(replace(book, training=None, details={}) for book in self.encoding.codebooks)
-        return replace(self, encoding=replace(self.encoding, codebooks=books))
+        transformed = self.encoding.transformed and self.encoding.transformed.without_training_rows()
+        return replace(self, encoding=replace(self.encoding, codebooks=books, transformed=transformed))
 
     @cached_property
     def _scaled(self) -> list[Matrix]:
@@ -108,6 +118,14 @@ def prepare_training(training: Training, encoding: Encoding, settings: Settings)
     numbers, values = NumberPreparation.fit(training, settings.scaling, settings.imputation)
     preparation = Preparation.fit(numbers, encoding, settings.scaling)
     return preparation, preparation.training_design(training, values)
+
+
+def as_block(matrix: Matrix) -> Block:
+    """A sparse matrix becomes a codebook with a level for every row."""
+    if not sparse.issparse(matrix):
+        return matrix
+    rows = np.arange(matrix.shape[0])
+    return Lookup(sparse.csr_array(matrix), rows, rows)
 
 
 def _scaler(book: Codebook, scaling: Scaling) -> Scaler:

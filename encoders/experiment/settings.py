@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
+from encoders.checking import check_fields
 from encoders.experiment.models import Model
 from encoders.messages import require
 from encoders.methods.catalogue import SETS, entry
 from encoders.methods.entry import Value
 from encoders.methods.mix import catalogue_entries
+from encoders.methods.own import check_transformer
 from encoders.methods.training import LevelOptions
 
 Scaling = Literal["as_is", "min_max", "z_score", "sigmoid"]
@@ -32,6 +34,7 @@ class Split:
     keep_copies_together: bool = True
 
     def __post_init__(self) -> None:
+        check_fields(self)
         require(2 <= self.folds <= 50, "Folds must be from 2 to 50.")
         require(1 <= self.repeats <= 100, "Repeats must be from 1 to 100.")
         require(
@@ -53,15 +56,17 @@ class Settings:
     imputation: Imputation = "median"
     split: Split = field(default_factory=Split)
     seed: int = 0
+    own_encoders: dict[str, Any] = field(default_factory=dict)  # a caller's names, each for a transformer or an id
 
     def __post_init__(self) -> None:
-        require(self.scaling in SCALINGS, f"Scaling must be one of {', '.join(SCALINGS)}.")
-        require(self.imputation in IMPUTATIONS, f"Imputation must be one of {', '.join(IMPUTATIONS)}.")
+        check_fields(self)
         require(0 <= self.seed < 2**32, "The seed must be a whole number from 0 to 4,294,967,295.")
-        require(self.levels.pool_below >= 0, "The count below which levels are pooled cannot be negative.")
         for encoder, chosen in self.parameters.items():
             entry(encoder).settled(chosen)
         catalogue_entries(self.mix)
+        for name, own in self.own_encoders.items():
+            if not isinstance(own, str):
+                check_transformer(name, own)
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,7 @@ class Judging:
     threshold: float = 0.5
 
     def __post_init__(self) -> None:
+        check_fields(self)
         require(self.margin is None or 0 <= self.margin < math.inf, "The margin must be zero or more.")
         digits = 3 if self.threshold < 0.1 else 2
         require(

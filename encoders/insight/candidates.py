@@ -1,14 +1,19 @@
 """From the names in the settings to things that the runner can fit."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
+from encoders.experiment.models import BASELINE_MODELS
 from encoders.experiment.settings import Settings, require
 from encoders.insight.coefficients import significant_only
+from encoders.insight.default_set import DEFAULT, SUITED
+from encoders.insight.own import own_candidate
 from encoders.insight.rule import QUESTIONS, rule_mix
 from encoders.insight.search import best_mix
 from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS
-from encoders.messages import unknown
-from encoders.methods.catalogue import CATALOGUE, entry, expand
+from encoders.messages import quote, unknown
+from encoders.methods.catalogue import CATALOGUE, SETS, entry, expand
 from encoders.methods.codebook import Candidate, Encoding
 from encoders.methods.mix import LEFT_OUT, Mix, assignment_of, catalogue_entries
 from encoders.methods.training import Training
@@ -29,6 +34,8 @@ BASELINES = (
 
 
 def candidate(name: str, settings: Settings) -> Candidate:
+    if name in settings.own_encoders:
+        return _named_by_the_caller(name, settings)
     if name in CATALOGUE:
         encoder = CATALOGUE[name]
         return Candidate(
@@ -55,8 +62,27 @@ def candidate(name: str, settings: Settings) -> Candidate:
     raise unknown("encoder", name, [*CATALOGUE, *MIXES])
 
 
+def require_free_names(own_encoders: Iterable[str]) -> None:
+    """Results go by name, and the verdict gives some names a meaning."""
+    taken = {*CATALOGUE, *SETS, *MIXES, *BASELINE_MODELS, NO_CATEGORICALS, CONSTANT, DEFAULT, SUITED}
+    for name in own_encoders:
+        require(
+            bool(name) and name not in taken and not name.startswith(SIGNIFICANT),
+            f"The name {quote(name)} is taken. Give your encoder another, such as {quote('my_own_' + name)}.",
+        )
+
+
+def _named_by_the_caller(name: str, settings: Settings) -> Candidate:
+    own = settings.own_encoders[name]
+    if not isinstance(own, str):
+        return own_candidate(name, own)
+    return replace(candidate(own, replace(settings, own_encoders={})), id=name, title=name)
+
+
 def encoders_within(name: str, settings: Settings) -> set[str]:
     """The catalogue's encoders that a candidate names, or that the rule may pick for it."""
+    if isinstance(own := settings.own_encoders.get(name), str):
+        name = own
     if name == "my_mix":
         return {"one_hot", *settings.mix.values()} & set(CATALOGUE)
     if name == "rule_mix":

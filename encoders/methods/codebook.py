@@ -11,6 +11,7 @@ from scipy import sparse
 from encoders.arrays import Floats, Ints, Matrix
 from encoders.methods.axes import Axis, corners
 from encoders.methods.names import Hashed, MinHashed, NameReader
+from encoders.methods.own import Transformed
 from encoders.methods.training import POOLED, Training, TrainingColumn
 from encoders.table.dataset import Dataset, Feature
 
@@ -96,6 +97,17 @@ class Encoding:
     codebooks: tuple[Codebook, ...]
     dropped_numbers: tuple[str, ...] = ()
     choices: dict[str, str] = field(default_factory=dict)  # what a search picked, by column
+    transformed: Transformed | None = None  # by a caller's own transformer; its columns come last
+
+    @property
+    def sources(self) -> set[str]:
+        coded = {name for book in self.codebooks for name in book.sources}
+        return coded.union(self.transformed.sources if self.transformed else ())
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = [book.note for book in self.codebooks if book.note]
+        return tuple(dict.fromkeys([*notes, *(self.transformed.notes if self.transformed else ())]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,7 @@ FAMILIES = {
     "learned": "Learned vectors",
     "text": "Text",
     "mix": "Mixes",
+    "own": "Your own",
     "baseline": "Baselines",
 }
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from encoders.arrays import Floats
+from encoders.methods.foreign import plain_output
 
 
 def fitted_on(values: Sequence[int] | Sequence[str], encoder: str, **options: Any) -> Floats:
@@ -15,7 +16,8 @@ def fitted_on(values: Sequence[int] | Sequence[str], encoder: str, **options: An
 
     # A fixed column name: the library gives some names a meaning of their own.
     levels = pd.DataFrame({"level": values})
-    return getattr(category_encoders, encoder)(cols=["level"], **options).fit_transform(levels).to_numpy(float)
+    with plain_output():
+        return getattr(category_encoders, encoder)(cols=["level"], **options).fit_transform(levels).to_numpy(float)
 
 
 @lru_cache(maxsize=32)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from encoders.methods.codebook import Codes
 from encoders.methods.entry import Encoder, Parameter
+from encoders.methods.foreign import plain_output
 from encoders.methods.names import Similarities, Topics, short_run_counter
 from encoders.methods.training import Training, TrainingColumn
 
@@ -30,7 +31,8 @@ def gap(column: TrainingColumn, training: Training, topics: int) -> Codes:
     names = most_frequent(column, _MOST_TOPIC_NAMES)
     if not any(map(short_run_counter().build_analyzer(), names)):
         return Codes(np.zeros((column.k, 0)), note="Names of one character hold no topics, so the column is left out.")
-    fitted = GapEncoder(min(topics, len(names)), random_state=training.seed).fit(pd.Series(names, name="level"))
+    with plain_output():
+        fitted = GapEncoder(min(topics, len(names)), random_state=training.seed).fit(pd.Series(names, name="level"))
     reader = Topics(tuple(fitted.vocabulary), fitted.W_.tolist(), float(fitted.scaling_factor_))
     note = f"Topics are learned from the {len(names):,} most frequent levels." if column.k > len(names) else None
     return Codes(reader(column.names), _topic_titles(reader, names), from_names=reader, note=note)

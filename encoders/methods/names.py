@@ -13,6 +13,7 @@ from scipy import sparse
 from encoders.arrays import Floats, Matrix
 from encoders.messages import InputError, quote
 from encoders.methods.embedding import load_model
+from encoders.methods.foreign import plain_output
 from encoders.methods.library import fitted_on
 
 HashMethod = Literal["md5", "sha1", "sha224", "sha256", "sha512", "blake2b"]
@@ -34,9 +35,12 @@ class MinHashed:
     def __call__(self, names: Sequence[str]) -> Floats:
         from skrub import MinHashEncoder
 
-        return (
-            MinHashEncoder(n_components=self.components).fit_transform(pd.Series(names, name="level")).to_numpy(float)
-        )
+        with plain_output():
+            return (
+                MinHashEncoder(n_components=self.components)
+                .fit_transform(pd.Series(names, name="level"))
+                .to_numpy(float)
+            )
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from encoders.methods.codebook import Codes, encode_names
 from encoders.methods.entry import Encoder, Parameter
+from encoders.methods.foreign import plain_output
 from encoders.methods.names import ItemFlags, MinHashed, NameReader, NGramVectors, NGramWeights, items_in, ngram_counter
 from encoders.methods.training import Training, TrainingColumn
 from encoders.table.spelling import natural_key
@@ -26,7 +27,8 @@ def string(column: TrainingColumn, training: Training, components: int) -> Codes
     if width < 1:
         return Codes(np.zeros((column.k, 0)))
     encoder = StringEncoder(n_components=width, random_state=training.seed)
-    values = encoder.fit_transform(pd.Series(column.names, name="level")).to_numpy(float)
+    with plain_output():
+        values = encoder.fit_transform(pd.Series(column.names, name="level")).to_numpy(float)
     reader = NGramVectors(
         grams=tuple(encoder.vectorizer_.get_feature_names_out()),
         weights=encoder.vectorizer_.idf_.tolist(),

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from encoders.arrays import Ints, Mask
+from encoders.checking import check_fields
+from encoders.messages import require
 from encoders.methods.partition import deal, periods
 from encoders.table.dataset import Dataset, Feature, Target
 
@@ -20,6 +22,10 @@ class LevelOptions:
     pool_below: int = 0  # nominal levels with fewer training rows become one level
     fill_missing: bool = False  # missing cells take the most frequent level
     cross_fit: bool = True
+
+    def __post_init__(self) -> None:
+        check_fields(self)
+        require(self.pool_below >= 0, "The count below which levels are pooled cannot be negative.")
 
 
 @dataclass(frozen=True, eq=False)

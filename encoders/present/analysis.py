@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import pandas as pd
 
 from encoders.experiment.comparison import Comparison
+from encoders.experiment.metrics import metric_named
 from encoders.insight.advice import Advice, advise
 from encoders.insight.findings import Across, Findings, find, find_across
 from encoders.insight.verdict import Verdict, judge
 from encoders.messages import InputError
+from encoders.methods.codebook import Encoding
 from encoders.notes import Note
 from encoders.present import downloads, tables
 from encoders.present.script import script
@@ -19,6 +21,7 @@ from encoders.present.wording import Summary, summarise
 from encoders.table.tagging import TaggedTable
 from encoders.work.encoded import EncodedTable, encode_table
 from encoders.work.fitted import FittedModel, fit_model
+from encoders.work.keywords import JudgingKeywords, require_known, spelled_out
 from encoders.work.opening import opening_notes
 from encoders.work.recipe import Recipe
 
@@ -30,6 +33,23 @@ CHART_TITLES = {"ladder": "The ladder", "gaps": "Gap to the leader", "ranking": 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Analysis:
+    """What `compare` returns. A notebook shows its verdict and chart, and it pickles, with its table.
+
+    Attributes
+    ----------
+    recommended : str
+        The id of the encoder to use.
+    table, ladder : DataFrame
+        Every encoder's scores; and what each step up from a constant guess gains.
+    fold_scores : DataFrame
+        A row per encoder, fold and metric, with the columns `encoder`, `fold`, `metric`, `score` and `train_score`.
+    charts : dict of Altair charts
+    summary, findings, verdict
+        The verdict in words, as typed values, and with every interval.
+    notes : list of Note
+        All that was noticed about the table.
+    """
+
     tagged: TaggedTable
     recipe: Recipe  # with complete tags
     comparison: Comparison
@@ -59,6 +79,10 @@ class Analysis:
         return tables.results_table(self.verdict)
 
     @property
+    def fold_scores(self) -> pd.DataFrame:
+        return tables.fold_scores_table(self.verdict)
+
+    @property
     def charts(self) -> dict[str, "Chart"]:
         from encoders.present import charts  # Altair is slow to import
 
@@ -73,9 +97,13 @@ class Analysis:
     def notes(self) -> list[Note]:
         return list(dict.fromkeys([*opening_notes(self.tagged), *self.comparison.notes]))
 
-    def judged(self, **judging: Any) -> "Analysis":
+    @spelled_out
+    def judged(self, **judging: Unpack[JudgingKeywords]) -> "Analysis":
         """The same fits under another `metric`, `margin` or `threshold`."""
-        return replace(self, recipe=replace(self.recipe, judging=replace(self.recipe.judging, **judging)))
+        require_known(judging, JudgingKeywords)
+        recipe = self.recipe.updated(**judging)
+        metric_named(self.comparison.task, recipe.judging.metric)
+        return replace(self, recipe=recipe)
 
     def against(self, varied: Mapping[str, "Analysis"]) -> Across:
         """This recommendation against the best score under any model or scaling. `varied` includes this one."""
@@ -103,11 +131,17 @@ class Analysis:
         return {"Verdict": pd.DataFrame({"Verdict": str(self.summary).splitlines()}), "Results": self.table}
 
     def workbook(self, encoder: str | None = None) -> bytes:
-        return downloads.workbook(self.sheets(), self.encoded(encoder).encoding)
+        encoder = encoder or self.recommended
+        has_codebooks = isinstance(self.recipe.settings.own_encoders.get(encoder, encoder), str)
+        return downloads.workbook(self.sheets(), self.encoded(encoder).encoding if has_codebooks else Encoding(()))
 
     def script(self, encoder: str | None = None, file: str | None = None) -> str:
-        self.require_scored(encoder or self.recommended)
-        return script(file or self.tagged.table.name, self.recipe, encoder or self.recommended)
+        encoder = encoder or self.recommended
+        self.require_scored(encoder)
+        named = self.recipe.settings.own_encoders.get(encoder, encoder)
+        recipe = self.recipe.updated(encoders=[named])
+        recipe.require_no_own_code("A script")
+        return script(file or self.tagged.table.name, recipe, named)
 
     def require_scored(self, encoder: str) -> None:
         """Refuse an encoder that this run skipped, or that cannot apply to this table."""
@@ -121,3 +155,8 @@ class Analysis:
 
     def __repr__(self) -> str:
         return str(self.summary)
+
+    def _repr_html_(self) -> str:
+        from encoders.present.notebook import notebook_html
+
+        return notebook_html(self.verdict, self.summary)

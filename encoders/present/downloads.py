@@ -131,9 +131,10 @@ def workbook(sheets: Mapping[str, pd.DataFrame], encoding: Encoding) -> bytes:
 
 def image(chart: "Chart", kind: str, width: int = 560) -> bytes:
     """PNG or SVG, drawn here without a browser or a network."""
+    import altair as alt
     import vl_convert
 
-    specification = (
+    styled = (
         chart.properties(width=width)
         .configure(font="Helvetica, Arial, Liberation Sans, sans-serif", background="white")
         .configure_axis(
@@ -146,8 +147,9 @@ def image(chart: "Chart", kind: str, width: int = 560) -> bytes:
         .configure_legend(labelFontSize=12)
         .configure_text(fontSize=12)
         .configure_view(stroke=None)
-        .to_dict()
     )
+    with alt.data_transformers.enable("default", max_rows=None):  # the caller's own may write files or cap the rows
+        specification = styled.to_dict()
     if kind == "png":
         return vl_convert.vegalite_to_png(specification, scale=3, allowed_base_urls=[])
     return vl_convert.vegalite_to_svg(specification, allowed_base_urls=[]).encode()

@@ -58,6 +58,18 @@ def results_table(verdict: Verdict) -> pd.DataFrame:
     return pd.DataFrame(rows).astype({"Width": "Int64"})
 
 
+def fold_scores_table(verdict: Verdict) -> pd.DataFrame:
+    """Tidy, and by id, since it is for code."""
+    comparison, threshold = verdict.comparison, verdict.threshold
+    rows = [
+        (result.id, fold, metric.id, fit.test.score(metric.id, threshold), fit.train.score(metric.id, threshold))
+        for result in comparison.scored
+        for fold, fit in enumerate(result.fits)
+        for metric in metrics_for(comparison.task)
+    ]
+    return pd.DataFrame(rows, columns=["encoder", "fold", "metric", "score", "train_score"])
+
+
 def ladder_table(verdict: Verdict) -> pd.DataFrame:
     rows = [
         (rung_title(rung), rung.place.score if rung.place else np.nan, rung.gain, "Yes" if rung.recommended else "")

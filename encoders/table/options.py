@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
+from encoders.checking import check_fields
 from encoders.messages import InputError, quote, unknown
 
 MAX_COLUMNS = 2_000
@@ -34,6 +35,7 @@ class ReadOptions:
     missing_placeholders: MissingPlaceholders = "target"  # where ?, NA and the like among text mean an empty cell
 
     def __post_init__(self) -> None:
+        check_fields(self)
         separator = self.separator
         if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n'):
             raise InputError("The separator must be one plain character, such as a comma or a semicolon.")
@@ -41,8 +43,6 @@ class ReadOptions:
             raise InputError("The number of lines to skip cannot be negative.")
         if self.header_rows is not None and self.header_rows < 1:
             raise InputError("A header has at least one row. If there is none, say that the first row is data.")
-        if self.missing_placeholders not in get_args(MissingPlaceholders):
-            raise unknown("choice for placeholders", str(self.missing_placeholders), get_args(MissingPlaceholders))
 
     @property
     def has_code_page(self) -> bool:

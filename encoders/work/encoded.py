@@ -11,6 +11,7 @@ from encoders.arrays import Ints
 from encoders.experiment.design import Lookup
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
+from encoders.messages import InputError, quote
 from encoders.methods.codebook import Codebook, Encoding, dense
 from encoders.methods.training import Training
 from encoders.notes import About, Note, note
@@ -124,6 +125,8 @@ def encode_table(tagged: TaggedTable, settings: Settings, encoder: str, keep_ign
     tagged.dataset.require_categories()
     table, tags, training = tagged.table, tagged.tags, whole_table_training(tagged.dataset, settings)
     encoding = candidate(encoder, settings).fit(training)
+    if encoding.transformed:
+        raise InputError(f"{quote(encoder)} is your own transformer, and has no codebooks. Call its fit_transform.")
     notes, every_row = fitting_notes(training, encoding), tagged.dataset
     if untrained := table.rows - training.dataset.rows:
         notes.append(note(About.UNTRAINED_ROWS, rows=untrained))
@@ -136,14 +139,12 @@ def encode_table(tagged: TaggedTable, settings: Settings, encoder: str, keep_ign
 
 def schema_for(tagged: TaggedTable, dataset: Dataset, encoding: Encoding) -> Schema:
     """New rows need not have the categorical columns that a mix leaves out."""
-    used = {name for book in encoding.codebooks for name in book.sources}
+    used = encoding.sources
     return schema_of(tagged, dataset, [feature.name for feature in dataset.features if feature.name not in used])
 
 
 def fitting_notes(training: Training, encoding: Encoding) -> list[Note]:
-    notes = [
-        note(About.FROM_FITTING, text=text) for text in dict.fromkeys(book.note for book in encoding.codebooks) if text
-    ]
+    notes = [note(About.FROM_FITTING, text=text) for text in encoding.notes]
     if not training.in_file_order and any(book.encoder == "label" for book in encoding.codebooks):
         notes.append(note(About.SHUFFLED_LABELS))
     return notes

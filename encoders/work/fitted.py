@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from encoders.arrays import Floats
+from encoders.checking import checked
 from encoders.experiment.models import Predictor, train
 from encoders.experiment.preparation import Preparation, prepare_training
 from encoders.insight.candidates import candidate
@@ -24,6 +25,7 @@ from encoders.table.schema import Schema
 from encoders.table.tagging import TaggedTable
 from encoders.table.tags import Task
 from encoders.work.encoded import fitting_notes, schema_for, whole_table_training
+from encoders.work.keywords import ReadKeywords, spelled_out
 from encoders.work.recipe import Recipe
 
 ClassType = Literal["automatic", "number", "text"]
@@ -58,7 +60,7 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class FittedModel:
-    """Made by `encoders.fit` and `encoders.load`. It holds no training rows."""
+    """Made by `encoders.fit` and `encoders.load`. It holds no training rows, unless its model is made of them."""
 
     schema: Schema
     outcome: Outcome
@@ -71,6 +73,7 @@ class FittedModel:
     def __repr__(self) -> str:
         return f"<{self.model} with {self.encoder}, predicting {quote(self.outcome.name)}>"
 
+    @spelled_out
     def predict(
         self,
         data: Data,
@@ -78,7 +81,7 @@ class FittedModel:
         mapping: Mapping[str, Mapping[Any, Any]] | None = None,
         rename: Mapping[str, str] | None = None,
         accept_changes: bool = False,
-        **reading: Any,
+        **reading: Unpack[ReadKeywords],
     ) -> pd.DataFrame:
         """Predict each row of a file or frame.
 
@@ -93,22 +96,31 @@ class FittedModel:
         Returns
         -------
         The id columns, `prediction`, and `probability` for two classes or `probability_CLASS` for several.
+
+        Examples
+        --------
+        >>> import encoders
+        >>> table = pd.DataFrame({"city": ["Bern", "Cork"] * 20, "late": ["no", "yes"] * 19 + ["yes", "no"]})
+        >>> new = pd.DataFrame({"city": ["Corcaigh"]})
+        >>> encoders.fit(table, "late").predict(new, mapping={"city": {"Corcaigh": "Cork"}})["prediction"].tolist()
+        ['yes']
         """
         rows = self._read(data, mapping, rename, reading)
-        if rows.stops and not accept_changes:
+        if not checked("accept_changes", accept_changes, bool) and rows.stops:
             raise ChangedData(rows.stops)
         warn(rows.notes)
         index = data.index if isinstance(data, pd.DataFrame) else None
         columns = {name: _for_pandas(values) for name, values in self._columns(rows).items()}
         return pd.DataFrame(columns, index, copy=False)
 
+    @spelled_out
     def check(
         self,
         data: Data,
         *,
         mapping: Mapping[str, Mapping[Any, Any]] | None = None,
         rename: Mapping[str, str] | None = None,
-        **reading: Any,
+        **reading: Unpack[ReadKeywords],
     ) -> list[Note]:
         """How these rows differ from the training table. A note whose `severity` is "stop" stops `predict`."""
         return list(self._read(data, mapping, rename, reading).notes)
@@ -124,7 +136,9 @@ class FittedModel:
     def predictions(self, rows: NewRows) -> pa.Table:
         return pa.table(self._columns(rows))
 
-    def _read(self, data: Data, mapping: Any, rename: Any, reading: dict[str, Any]) -> NewRows:
+    def _read(self, data: Data, mapping: Any, rename: Any, reading: Mapping[str, Any]) -> NewRows:
+        checked("mapping", mapping, dict[str, dict[str, Any]] | None)
+        checked("rename", rename, dict[str, str] | None, as_names=True)
         return read_new_rows(data, self.schema, Corrections(mapping or {}, rename or {}, ReadOptions.of(reading)))
 
     def _columns(self, rows: NewRows) -> dict[str, Any]:

@@ -25,7 +25,7 @@ from encoders.work.fitted import FittedModel, Outcome
 
 FORMAT = 1
 ONLY_LINEAR = (
-    "Only linear models can be saved as a model file. A forest, boosting or a neural network lives in Python: "
+    "Only linear models can be saved as a model file. Any other lives in Python: "
     "call encoders.fit there, and pickle what it returns."
 )
 _DAMAGED = "The model file is damaged or has been edited. Fit the model and save it again."
@@ -37,6 +37,8 @@ def model_bytes(model: FittedModel) -> bytes:
     predictor, preparation = model.predictor, model.preparation
     if not isinstance(predictor, LinearPredictor):
         raise InputError(ONLY_LINEAR)
+    if preparation.encoding.transformed:
+        raise InputError("A model file cannot hold your own transformer. Pickle the model instead.")
     numbers = preparation.numbers
     content = {
         "outcome": asdict(model.outcome),

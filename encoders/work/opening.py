@@ -4,6 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from encoders.checking import checked
+from encoders.experiment.settings import Settings
 from encoders.notes import About, Note, note
 from encoders.table.reading import Data, file_bytes, read_table
 from encoders.table.tagging import TaggedTable, tag_table
@@ -11,10 +13,14 @@ from encoders.work.recipe import Recipe
 
 
 def open_table(
-    data: Data, settings: str | Path | None = None, guess_target: bool = True, **options: Any
+    data: Data, settings: str | Path | Settings | None = None, guess_target: bool = True, **options: Any
 ) -> tuple[TaggedTable, Recipe]:
     """Options override the settings file. The recipe comes back with complete tags."""
-    saved = Recipe.from_json(file_bytes(settings)) if settings else Recipe()
+    settings = checked("settings", settings, str | Path | Settings | None)
+    if isinstance(settings, Settings):
+        saved = Recipe(settings=settings)
+    else:
+        saved = Recipe.from_json(file_bytes(settings)) if settings else Recipe()
     recipe = saved.updated(**options)
     table = read_table(data, recipe.reading)
     saved.check_fits(table)

@@ -1,18 +1,23 @@
 """Every choice that a result depends on, and the versioned JSON file that carries them."""
 
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any
+from typing import Any, cast
 
+from encoders.checking import check_fields, checked
+from encoders.experiment.models import ModelKind
+from encoders.experiment.models.own import check_estimator
 from encoders.experiment.settings import Judging, Model, Settings, Split
-from encoders.insight.candidates import candidate
+from encoders.insight.candidates import candidate, require_free_names
+from encoders.insight.own import named_encoders
 from encoders.messages import InputError, quote, quoted, unknown
 from encoders.methods.catalogue import expand
 from encoders.methods.training import LevelOptions
 from encoders.table.column import Table
 from encoders.table.options import ReadOptions
-from encoders.table.tags import Role, Tags
+from encoders.table.tags import Derivation, Role, Tags, Task
 
 FORMAT = 2  # format 1 lacks some fields, and their defaults are all the migration that it needs
 _ROLE_LISTS: tuple[Role, ...] = ("nominal", "numeric", "ignore")
@@ -28,17 +33,20 @@ class Recipe:
     __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
 
     def updated(self, **options: Any) -> "Recipe":
-        """Change any field by its own name, however deep it sits: `updated(folds=10, model="forest")`."""
-        tags = _with_role_options(self.tags, options)
-        if "model" in options:
-            options["kind"] = options.pop("model")
-        if options.get("c") == float("inf"):
+        """Change any field by its own name, however deep it sits: `updated(folds=10, model="forest")`.
+
+        A whole part, such as `split=Split(...)`, is put in first, and its fields may then be changed too.
+        """
+        old = _whole(options, "settings", self.settings)
+        tags = _with_role_options(_whole(options, "tags", self.tags), options)
+        model = _chosen_model(options.pop("model"), old.model) if "model" in options else old.model
+        split, levels = _whole(options, "split", old.split), _whole(options, "levels", old.levels)
+        reading = _whole(options, "reading", self.reading)
+        if isinstance(options.get("c"), float) and options["c"] == math.inf:
             options["c"] = "inf"
         if "encoders" in options:
-            chosen = options["encoders"]
-            options["encoders"] = (chosen,) if isinstance(chosen, str) else tuple(chosen)
-        if options.get("positive") is not None:
-            options["positive"] = str(options["positive"])
+            options["encoders"], options["own_encoders"] = named_encoders(options["encoders"])
+            require_free_names(options["own_encoders"])
 
         def changed(part: Any, **more: Any) -> Any:
             return replace(
@@ -47,13 +55,13 @@ class Recipe:
                 **more,
             )
 
-        old = self.settings
-        settings = changed(old, model=changed(old.model), split=changed(old.split), levels=changed(old.levels))
-        reading = self.reading.on_sheet(options.pop("sheet", self.reading.sheet))
-        recipe = Recipe(changed(reading), changed(tags), settings, changed(self.judging))
+        settings = changed(old, model=changed(model), split=changed(split), levels=changed(levels))
+        reading = reading.on_sheet(options.pop("sheet", reading.sheet))
+        recipe = Recipe(changed(reading), _checked_tags(changed(tags)), settings, changed(self.judging))
         for name in options:
             parts = (ReadOptions, Tags, Settings, Model, Split, LevelOptions, Judging)
-            raise unknown("option", name, [each.name for part in parts for each in fields(part)])
+            names = [each.name for part in parts for each in fields(part)]
+            raise unknown("option", name, [*names, *_ROLE_LISTS, "ordinal"])
         return recipe
 
     def option(self, name: str) -> Any:
@@ -67,12 +75,20 @@ class Recipe:
             self.reading,
             self.tags,
             self.judging,
+            self,
         )
         name = "kind" if name == "model" else name
         return next(getattr(part, name) for part in parts if hasattr(part, name))
 
     def to_json(self) -> str:
-        return json.dumps({"encoder_lab_settings": FORMAT, **asdict(self)}, indent=2, ensure_ascii=False) + "\n"
+        self.require_no_own_code("A settings file")
+        content = asdict(self)
+        del content["settings"]["own_encoders"], content["settings"]["model"]["estimator"]
+        return json.dumps({"encoder_lab_settings": FORMAT, **content}, indent=2, ensure_ascii=False) + "\n"
+
+    def require_no_own_code(self, holder: str) -> None:
+        if self.settings.own_encoders or self.settings.model.estimator is not None:
+            raise InputError(f"{holder} cannot hold your own encoder or model. Pickle the result, or its fit().")
 
     @classmethod
     def from_json(cls, data: bytes | str) -> "Recipe":
@@ -118,24 +134,49 @@ class Recipe:
             raise InputError(f"These settings are for another table: {'; '.join(differences)}. Nothing was changed.")
 
 
+def _whole(options: dict[str, Any], name: str, part: Any) -> Any:
+    return checked(name, options.pop(name, part), type(part))
+
+
+def _chosen_model(chosen: Any, earlier: Model) -> Model:
+    if isinstance(chosen, str):
+        return replace(earlier, kind=cast(ModelKind, chosen), estimator=None)
+    if isinstance(chosen, Model):
+        return chosen
+    check_estimator(chosen)
+    return replace(earlier, estimator=chosen)
+
+
+def _checked_tags(tags: Tags) -> Tags:
+    """Here and not in `Tags`, which tagging a wide table remakes thousands of times."""
+    for record in (tags, *checked("derived", tags.derived, tuple[Derivation, ...])):
+        check_fields(record, as_names=True)
+    return tags
+
+
+def _column_names(role: str, names: Any) -> tuple[str, ...]:
+    names = checked(role, names, str | tuple[str, ...] | None, as_names=True)
+    return (names,) if isinstance(names, str) else names or ()
+
+
 def _with_role_options(tags: Tags, options: dict[str, Any]) -> Tags:
     """Takes `nominal`, `numeric`, `ignore` and `ordinal` out of the options."""
     given: dict[str, Role] = {}
-    ordinal = options.pop("ordinal", None) or {}
-    orders = (
-        ordinal if isinstance(ordinal, Mapping) else dict.fromkeys([ordinal] if isinstance(ordinal, str) else ordinal)
-    )
+    ordinal = options.pop("ordinal", None)
+    if isinstance(ordinal, Mapping):
+        orders = checked("ordinal", ordinal, dict[str, tuple[str, ...] | None], as_names=True)
+    else:
+        orders = dict.fromkeys(_column_names("ordinal", ordinal))
     for role in (*_ROLE_LISTS, "ordinal"):
-        names = orders if role == "ordinal" else options.pop(role, None) or ()
-        for name in map(str, [names] if isinstance(names, str) else names):
+        for name in orders if role == "ordinal" else _column_names(role, options.pop(role, None)):
             if given.setdefault(name, role) != role:
                 raise InputError(f"{quote(name)} is tagged both {given[name]} and {role}. Give it one role.")
     if options.get("target") is not None:
-        options["target"] = str(options["target"])
+        options["target"] = checked("target", options["target"], str, as_names=True)
         if options["target"] != tags.target:
             tags = replace(tags, positive=None, task=None)
-    if options.get("task") not in (None, "binary"):
+    if checked("task", options.get("task"), Task | None) not in (None, "binary"):
         tags = replace(tags, positive=None)
-    declared = {str(name): tuple(map(str, order)) for name, order in orders.items() if order}
+    declared = {name: order for name, order in orders.items() if order}
     unranked = {name: levels for name, levels in tags.unranked.items() if name not in declared}
     return replace(tags.with_roles(given), orders=tags.orders | declared, unranked=unranked)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from encoders.arrays import Floats
+from encoders.checking import check_fields
 from encoders.experiment.design import Design
 from encoders.experiment.models.entry import ModelEntry
 from encoders.experiment.models.lightgbm import LIGHTGBM, NATIVE_LIGHTGBM_MODEL
@@ -14,6 +15,7 @@ from encoders.experiment.models.linear import LOGISTIC, train_linear
 from encoders.experiment.models.native import NATIVE_BOOSTING_MODEL
 from encoders.experiment.models.neighbours import NEIGHBOURS
 from encoders.experiment.models.network import NETWORK
+from encoders.experiment.models.own import check_estimator, own_entry
 from encoders.experiment.models.trained import Trained
 from encoders.experiment.models.trees import BOOSTING, FOREST
 from encoders.messages import require, unknown
@@ -44,11 +46,15 @@ class Model:
     trees: int = 100
     leaves: int = 31
     neighbours: int = 15
+    estimator: Any = None  # the caller's own, which takes the place of `kind`
 
     def __post_init__(self) -> None:
-        if self.kind not in MODELS:
-            raise unknown("model", str(self.kind), MODELS)
-        positive = self.c in ("auto", "inf") if isinstance(self.c, str) else 0 < self.c < math.inf
+        if isinstance(self.kind, str) and self.kind not in MODELS:
+            raise unknown("model", self.kind, MODELS)
+        check_fields(self)
+        if self.estimator is not None:
+            check_estimator(self.estimator)
+        positive = isinstance(self.c, str) or 0 < self.c < math.inf
         require(positive, 'C must be a positive number, "inf" for no penalty, or "auto".')
         require(1 <= self.hidden_units <= 1_000, "Hidden units must be from 1 to 1,000.")
         require(0 < self.learning_rate <= 10, "The learning rate must be above 0 and at most 10.")
@@ -60,11 +66,11 @@ class Model:
 
     @property
     def entry(self) -> ModelEntry:
-        return MODELS[self.kind]
+        return MODELS[self.kind] if self.estimator is None else own_entry(self.estimator, self.balance_classes)
 
     def require_usable(self, dataset: Dataset) -> None:
         """Refuse before any work if this machine or this table rules the model out."""
-        self.entry.check(dataset.rows)
+        self.entry.check(dataset)
 
     def parameters(self, entry: ModelEntry | None = None) -> dict[str, Any]:
         return {each.name: vars(self)[each.name] for each in (entry or self.entry).parameters}

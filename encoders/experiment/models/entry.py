@@ -6,9 +6,10 @@ from typing import Any, Literal
 
 from encoders.experiment.models.trained import Trained
 from encoders.methods.codebook import Candidate
+from encoders.table.dataset import Dataset
 
 
-def _fits_anywhere(rows: int) -> None:
+def _fits_anywhere(dataset: Dataset) -> None:
     pass
 
 
@@ -32,7 +33,7 @@ class ModelEntry:
     takes: Literal["numbers", "categories"] = "numbers"
     # A linear model is quick, has coefficients, fits in a model file, and may see raw leave-one-out values.
     linear: bool = False
-    check: Callable[[int], object] = _fits_anywhere  # raises if it cannot run here, or on this many rows
+    check: Callable[[Dataset], object] = _fits_anywhere  # raises if it cannot run here, or on this table
     baselines: tuple[Candidate, ...] = ()  # they join every comparison under this model
 
     def title_for(self, task: str | None) -> str:

@@ -1,6 +1,5 @@
 """Train anything that has scikit-learn's interface on a design."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -8,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from encoders.arrays import Floats, Matrix
+from encoders.arrays import Floats, Ints, Matrix
 from encoders.experiment.design import Design
 from encoders.experiment.models.threads import one_thread
 from encoders.experiment.models.trained import Trained
+from encoders.methods.foreign import plain_output, warnings_as_notes
 from encoders.methods.losses import Loss
 
 Inputs = Callable[[Design], Matrix]
@@ -23,14 +23,21 @@ class LearnerPredictor:
     learner: Any
     inputs: Inputs
     loss: Loss  # without rows
+    classes: Ints  # those that training rows have
+
+    @classmethod
+    def of(cls, learner: Any, inputs: Inputs, loss: Loss) -> "LearnerPredictor":
+        """`loss` is that of the rows which `learner` was fitted on."""
+        classes = np.arange(0) if loss.task == "regression" else np.unique(labels(loss))
+        return cls(learner, inputs, loss.take(np.arange(0)), classes)
 
     def __call__(self, design: Design) -> Floats:
         inputs = self.inputs(design)
-        with one_thread():
+        with one_thread(), plain_output():
             if self.loss.task == "regression":
-                return self.loss.predictions(self.learner.predict(inputs).reshape(-1, 1))
+                return self.loss.predictions(np.reshape(self.learner.predict(inputs), (-1, 1)))
             chances = np.zeros((inputs.shape[0], max(self.loss.truth.shape[1], 2)))
-            chances[:, self.learner.classes_] = self.learner.predict_proba(inputs)
+            chances[:, self.classes] = self.learner.predict_proba(inputs)
         return chances[:, 1] if self.loss.task == "binary" else chances
 
 
@@ -45,18 +52,8 @@ def weights(loss: Loss) -> Floats | None:
     return None if loss.weights is None else loss.weights[:, 0]
 
 
-def train_learner(
-    learner: Any, design: Design, loss: Loss, inputs: Inputs = sparse_if_smaller, unfinished: str | None = None
-) -> Trained:
-    """Its warnings become notes on the result; `unfinished` is the note for one that says it did not converge."""
-    from sklearn.exceptions import ConvergenceWarning
-
+def train_learner(learner: Any, design: Design, loss: Loss, inputs: Inputs = sparse_if_smaller) -> Trained:
     weighted = {} if loss.weights is None else {"sample_weight": weights(loss)}
-    with warnings.catch_warnings(record=True) as caught, one_thread():
-        warnings.simplefilter("always")
+    with warnings_as_notes("The model") as notes, one_thread(), plain_output():
         learner.fit(inputs(design), labels(loss), **weighted)
-    notes = [
-        unfinished if unfinished and each.category is ConvergenceWarning else f"The model warned: {each.message}"
-        for each in caught
-    ]
-    return Trained(LearnerPredictor(learner, inputs, loss.take(np.arange(0))), notes=tuple(dict.fromkeys(notes)))
+    return Trained(LearnerPredictor.of(learner, inputs, loss), notes=tuple(notes))

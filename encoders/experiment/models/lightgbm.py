@@ -76,7 +76,7 @@ def _matrix(design: Design) -> Matrix:
     if design.arrays or not all(sparse.issparse(block.values) for block, _ in design.lookups):
         matrix = design.matrix(keep_sparse=True)
     else:
-        matrix = sparse.hstack([block.values[block.row_of[block.codes]] for block, _ in design.lookups])
+        matrix = sparse.hstack([block.spelled_out() for block, _ in design.lookups])
     return sparse.csr_matrix(matrix) if sparse.issparse(matrix) else matrix
 
 
@@ -145,7 +145,7 @@ LIGHTGBM = ModelEntry(
     _train,
     (TREES, LEAVES),
     estimator=lightgbm_estimator,
-    check=lambda rows: _library(),
+    check=lambda dataset: _library(),
     baselines=(
         Candidate("native_lightgbm", NATIVE_LIGHTGBM_MODEL.title, "baseline", level_numbers, model="native_lightgbm"),
     ),

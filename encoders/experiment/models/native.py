@@ -10,6 +10,7 @@ from encoders.experiment.models.threads import one_thread
 from encoders.experiment.models.trained import Trained
 from encoders.experiment.models.trees import boosting
 from encoders.methods.codebook import Candidate, Codebook, Encoding
+from encoders.methods.foreign import plain_output
 from encoders.methods.losses import Loss
 from encoders.methods.training import Training, TrainingColumn
 
@@ -56,7 +57,7 @@ def _train(design: Design, training: Training, loss: Loss) -> Trained:
         return train_learner(learner, design, loss, Design.matrix)
 
     matrix, learning, checking = design.matrix(), loss.take(learn), loss.take(check)
-    with one_thread():
+    with one_thread(), plain_output():
         learner.set_params(early_stopping=True, n_iter_no_change=_PATIENCE, tol=1e-4).fit(
             matrix[learn],
             labels(learning),
@@ -66,7 +67,7 @@ def _train(design: Design, training: Training, loss: Loss) -> Trained:
             sample_weight_val=weights(checking),
         )
     if design.rows >= _ROWS_TO_SPARE and training.dataset.times is None:
-        return Trained(LearnerPredictor(learner, Design.matrix, loss.take(np.arange(0))))
+        return Trained(LearnerPredictor.of(learner, Design.matrix, learning))
     learner.set_params(early_stopping=False, max_iter=max(int(learner.validation_score_.argmax()), 1))
     return train_learner(learner, design, loss, Design.matrix)
 

@@ -13,6 +13,7 @@ from encoders.experiment.models.trained import Predictor, Trained
 from encoders.messages import NotApplicable
 from encoders.methods.losses import Loss
 from encoders.methods.training import Training
+from encoders.table.dataset import Dataset
 
 MOST_ROWS = 100_000  # the work grows with their square
 
@@ -48,11 +49,11 @@ def _train(design: Design, training: Training, loss: Loss, neighbours: int) -> T
     return replace(trained, predict=WeightedVotes(trained.predict, class_weights))
 
 
-def _check(rows: int) -> None:
-    if rows > MOST_ROWS:
+def _check(dataset: Dataset) -> None:
+    if dataset.rows > MOST_ROWS:
         raise NotApplicable(
             f"Nearest neighbours measures every pair of rows, so it takes at most {MOST_ROWS:,}, and this table has "
-            f"{rows:,}. Use fewer rows or another model."
+            f"{dataset.rows:,}. Use fewer rows or another model."
         )
 
 
