@@ -5,6 +5,7 @@ from importlib import import_module
 
 BENCHMARKS = {
     "speed": ("thirty_thousand", "million", "tasks_and_models", "slow_encoders"),
+    "models": ("boosters", "other_models"),
     "predicting": ("predicting",),
     "meaning": ("meaning",),
     "roles": ("roles", "giveaways"),

@@ -135,8 +135,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """With `deep`, also the parameters of the encoders in use."""
         found = super().get_params(deep)
+        if not deep or not isinstance(self.parameters, Mapping | None):  # `fit` refuses the latter
+            return found
         used = self.encoder.values() if isinstance(self.encoder, Mapping) else [self.encoder]
-        for encoder in [CATALOGUE[name] for name in used if deep and isinstance(name, str) and name in CATALOGUE]:
+        for encoder in [CATALOGUE[name] for name in used if isinstance(name, str) and name in CATALOGUE]:
             chosen = self._parameters().get(encoder.id, {})
             owner = "encoder" if isinstance(self.encoder, str) else encoder.id
             found |= {f"{owner}__{each.name}": chosen.get(each.name, each.default) for each in encoder.parameters}

@@ -49,4 +49,4 @@ def test_the_python_examples_run(code, capsys, monkeypatch):
     for function in (encoders.compare, encoders.compare_across):
         monkeypatch.setattr(encoders, function.__name__, partial(function, repeats=1, jobs=1))
     exec(code, {})
-    assert re.search("Use One-hot|cabin", capsys.readouterr().out)
+    assert re.search("Use One-hot|cabin|mine", capsys.readouterr().out)

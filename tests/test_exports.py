@@ -69,6 +69,8 @@ def test_the_transformer_matches_numbers_by_value():
         ),
         ("binary", {"encoders": "best_mix", "scaling": "z_score", "c": 0.3}),
         ("binary", {"encoders": "label", "model": "forest", "holdout": 0.3, "balance_classes": True}),
+        ("regression", {"encoders": "one_hot", "model": "lightgbm", "trees": 10, "holdout": 0.3, "nominal": ["shop"]}),
+        ("multiclass", {"encoders": "binary", "model": "knn", "holdout": 0.3, "balance_classes": True}),
         ("binary", {"encoders": "one_hot", "model": "boosting", "holdout": 0.3, "nominal": ["shop"]}),
         (
             "multiclass",
@@ -141,8 +143,10 @@ def test_no_script_for_a_skipped_encoder():
 def test_settings_of_format_1_open_whole():
     stored = (FILES / "settings_format_1.json").read_text(encoding="utf-8")
     opened = json.loads(Recipe.from_json(stored).to_json())
-    for part in ("reading", "tags", "settings", "judging"):
-        assert json.loads(stored)[part].items() <= opened[part].items()
+    earlier, now = (
+        pd.json_normalize(each).iloc[0].drop("encoder_lab_settings") for each in (json.loads(stored), opened)
+    )
+    assert earlier.to_dict().items() <= now.to_dict().items()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """The models' entries, and the baselines that bring a model of their own."""
 
+import os
 import pickle
+import subprocess
 import sys
 from typing import get_args
 
@@ -11,6 +13,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
 
+from encoders.experiment import fitting
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metrics_for
 from encoders.experiment.models import MODELS, Model, ModelKind, row_weights, train
@@ -19,7 +22,7 @@ from encoders.experiment.preparation import prepare_training
 from encoders.experiment.settings import Settings, Split
 from encoders.insight.candidates import candidate
 from encoders.messages import InputError
-from tests.helpers import dataset_of, run, shop, training_of
+from tests.helpers import ROOT, dataset_of, run, shop, training_of
 
 
 def trial_of(frame, tags=None, **settings):
@@ -156,3 +159,32 @@ def test_a_network_that_blows_up_names_the_cause():
     trial = trial_of(shop(450, "regression"), model=Model("mlp", learning_rate=10, epochs=500))
     with pytest.raises(InputError, match="Lower its learning rate"):
         trial.fit(candidate("one_hot", trial.settings))
+
+
+def test_equal_designs_are_trained_once_and_unequal_ones_apart(monkeypatch):
+    widths = []
+    monkeypatch.setattr(fitting, "train", lambda *given: widths.append(given[1].width) or train(*given))
+    frame = shop(300).assign(price=lambda table: table["price"] * 1e30)
+    for scaling, trainings in (("min_max", 2), ("as_is", 3)):
+        widths.clear()
+        trial = trial_of(frame, model=Model("forest", trees=2), scaling=scaling)
+        fits = [trial.fit(candidate(name, trial.settings)) for name in ("count", "target", "frequency")]
+        assert widths == [4] * trainings
+        assert fits[0].test.score("log_loss") == pytest.approx(fits[2].test.score("log_loss"), abs=0.02)
+
+
+def test_no_model_starts_a_thread():
+    code = """
+import psutil
+from tests.helpers import dataset_of, run, shop
+from encoders import Model, Split
+import scipy.linalg  # its BLAS starts idle threads as it loads
+dataset = dataset_of(shop(300))
+started = psutil.Process().num_threads()
+for kind in ("boosting", "lightgbm", "knn", "forest"):
+    run(dataset, ["one_hot"], model=Model(kind, trees=3), split=Split(holdout=0.3))
+print(psutil.Process().num_threads() <= started)
+"""
+    environment = os.environ | {"OMP_NUM_THREADS": "4"}
+    done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=environment, capture_output=True, text=True)
+    assert done.stdout == "True\n", done.stderr

@@ -28,7 +28,8 @@ settings = {settings}
 data = prepare(sys.argv[1] if len(sys.argv) > 1 else {file}, reading, tags, settings)
 
 encoder = TableEncoder({encoder})
-model = {estimator}(settings.model, seed=settings.seed)  # any scikit-learn model can take its place
+# {about_model} Any scikit-learn model can take its place.
+model = {estimator}(settings.model, seed=settings.seed)
 pipeline = Pipeline([("encoder", encoder), ("model", model)])
 params = {{f"{{step}}__{{name}}": values for step in {steps} for name, values in data.split_columns.items()}}
 
@@ -95,6 +96,7 @@ def script(file: str, recipe: Recipe, encoder: str) -> str:
         file=repr(file),
         encoder=", ".join(arguments),
         estimator=estimator,
+        about_model=settings.model.entry.in_script.format(estimator=estimator),
         steps='["encoder", "model"]' if settings.model.c == "auto" else '["encoder"]',
         scoring=repr(metric.id) if threshold == 0.5 else f"{metric.id!r}, threshold={threshold!r}",
         title=metric.title.replace("²", "2"),

@@ -28,6 +28,7 @@ class ModelEntry:
     train: Callable[..., Trained]  # (design, training, loss, **parameters)
     parameters: tuple[ModelParameter, ...] = ()
     estimator: Callable[..., Any] | None = None  # (task, seed, **parameters): the same model as a library's estimator
+    in_script: str = ""  # the generated script's remark on its model; {estimator} is Classifier or Regressor
     regression_title: str | None = None
     # "categories" are level numbers without an order, so they are never scaled.
     takes: Literal["numbers", "categories"] = "numbers"

@@ -145,6 +145,7 @@ LIGHTGBM = ModelEntry(
     _train,
     (TREES, LEAVES),
     estimator=lightgbm_estimator,
+    in_script="It trains as lightgbm.LGBM{estimator} does, and needs the system's OpenMP.",
     check=lambda dataset: _library(),
     baselines=(
         Candidate("native_lightgbm", NATIVE_LIGHTGBM_MODEL.title, "baseline", level_numbers, model="native_lightgbm"),

@@ -61,6 +61,7 @@ LOGISTIC = ModelEntry(
     "Adds up one weight per column. It is quick, and takes an encoding at its word.",
     train_linear,
     (ModelParameter("c", "C", 0.5),),
+    in_script="A linear model with scikit-learn's objective, and a solver of its own.",
     regression_title="Ridge regression",
     linear=True,
 )

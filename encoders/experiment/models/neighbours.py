@@ -64,5 +64,6 @@ NEIGHBOURS = ModelEntry(
     _train,
     (ModelParameter("neighbours", "Neighbours", 5),),
     estimator=nearest_neighbours,
+    in_script="It trains sklearn.neighbors.KNeighbors{estimator}.",
     check=_check,
 )

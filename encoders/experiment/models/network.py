@@ -121,4 +121,5 @@ NETWORK = ModelEntry(
         ModelParameter("momentum", "Momentum", 0.05),
     ),
     estimator=network,
+    in_script="It takes the steps of sklearn.neural_network.MLP{estimator}, with tanh and SGD.",
 )

@@ -83,6 +83,7 @@ FOREST = ModelEntry(
     _train_forest,
     (TREES,),
     estimator=forest,
+    in_script="It trains sklearn.ensemble.RandomForest{estimator}.",
 )
 BOOSTING = ModelEntry(
     "boosting",
@@ -91,4 +92,5 @@ BOOSTING = ModelEntry(
     _train_boosting,
     (TREES, LEAVES),
     estimator=boosting,
+    in_script="It trains sklearn.ensemble.HistGradientBoosting{estimator}.",
 )

@@ -1,0 +1,69 @@
+"""The slow models on Adult, against a category_encoders pipeline around the same model. One core, in CPU seconds."""
+
+import time
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
+
+from benchmarks.output import section
+from benchmarks.peers import CATEGORY_ENCODERS, Peer
+from encoders.experiment.fitting import Trial
+from encoders.experiment.models import MODELS
+from encoders.experiment.models.threads import one_thread
+from encoders.experiment.settings import Settings
+from encoders.experiment.splits import plan_splits
+from encoders.insight.candidates import candidate
+from encoders.table.dataset import Dataset
+from encoders.work.opening import open_table
+
+SEVEN = ("ordinal", "one_hot", "binary", "hashing", "count", "target", "m_estimate")  # the quick set, less label
+TWO = ("one_hot", "target")
+
+
+def _cpu_seconds(work: Callable[[], float]) -> tuple[float, float]:
+    started = time.process_time()
+    with one_thread(), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # both sides stop the network at the same epoch
+        score = work()
+    return time.process_time() - started, score
+
+
+def _ours(dataset: Dataset, settings: Settings, encoders: tuple[str, ...]) -> float:
+    plan = plan_splits(dataset, settings)
+    trials = (Trial(plan.dataset, settings, fold.train, fold.test) for fold in plan.folds)
+    fits = [trial.fit(candidate(name, settings)) for trial in trials for name in encoders]
+    return float(np.mean([fit.test.score("roc_auc") for fit in fits]))
+
+
+def _theirs(peer: Peer, encoders: tuple[str, ...]) -> float:
+    return float(np.mean([peer.score(CATEGORY_ENCODERS[name], jobs=1) for name in encoders]))
+
+
+def _race(model: str, encoders: tuple[str, ...]) -> dict[str, Any]:
+    frame = pd.read_csv("sample_data/adult.csv")
+    tagged, recipe = open_table(frame, model=model, repeats=1)
+    _ours(tagged.dataset.sample(300), recipe.settings, encoders)  # imports
+    ours, our_score = _cpu_seconds(partial(_ours, tagged.dataset, recipe.settings, encoders))
+    theirs, their_score = _cpu_seconds(partial(_theirs, Peer(frame, tagged, recipe.settings), encoders))
+    return {
+        "Model": MODELS[model].title,
+        "Encoders": len(encoders),
+        "Peer s": f"{theirs:.1f}",
+        "Our s": f"{ours:.1f}",
+        "Times faster": f"{theirs / ours:.1f}",
+        "Peer score": their_score,
+        "Our score": our_score,
+    }
+
+
+def boosters() -> None:
+    section("Boosting on Adult, 5 folds", [_race("lightgbm", SEVEN), _race("boosting", SEVEN)])
+
+
+def other_models() -> None:
+    section("Other models on Adult, 5 folds", [_race(model, TWO) for model in ("mlp", "forest", "knn")])
