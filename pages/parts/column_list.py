@@ -20,11 +20,13 @@ _COLOURS = {
 
 
 def column_list(tagged: TaggedTable, names: list[str]) -> None:
-    key = "column_list"
+    key, shown = "column_list", names.index(st.session_state[SHOWN_COLUMN])
 
     def show_clicked() -> None:
         selection = st.session_state[key]["selection"]
-        if rows := [row for row, _ in selection["cells"]] or selection["rows"]:
+        rows = [row for row, _ in selection["cells"]] or selection["rows"]
+        # The grid also reports the row that was marked for it, which must not undo a choice made elsewhere.
+        if rows and rows[0] != shown:
             st.session_state[SHOWN_COLUMN] = names[rows[0]]
 
     frame = pd.DataFrame(
@@ -35,7 +37,7 @@ def column_list(tagged: TaggedTable, names: list[str]) -> None:
         }
     )
     name_pixels = max(7 * max(map(len, names)) + 20, 110)
-    st.session_state[key] = {"selection": {"rows": [names.index(st.session_state[SHOWN_COLUMN])], "cells": []}}
+    st.session_state[key] = {"selection": {"rows": [shown], "columns": [], "cells": []}}
     st.dataframe(
         frame,
         key=key,

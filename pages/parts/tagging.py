@@ -44,7 +44,9 @@ def edit(space: Workspace, step: Callable[..., Tags], *arguments: Any) -> None:
 
 def notes(space: Workspace) -> None:
     """Warnings first. The container is always there, so that a new note does not redraw what is below it."""
-    ordered = sorted(space.tagged.notes, key=lambda note: note.severity == "info")
+    # The switch for placeholders is on the Data page, and so is their note.
+    about_tags = [note for note in space.tagged.notes if note.kind is not About.PLACEHOLDERS_KEPT]
+    ordered = sorted(about_tags, key=lambda note: note.severity == "info")
     with st.container(gap="xsmall"):
         for note in ordered[:_SHOWN_NOTES]:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
