@@ -102,7 +102,7 @@ def _python_features(file: Path) -> dict[str, float]:
 
     steps: dict[str, Callable[[], Any]] = {
         "preview": preview,
-        "advise": lambda: analysis.advice,
+        "advise": lambda: encoders.advise(tagged.table, "target"),
         "encode": lambda: encoders.encode(tagged.table, "target", "target"),
         "report": analysis.report,
     }

@@ -4,6 +4,7 @@ Training takes about twenty minutes. Name a folder in `FOLD_SCORES` to keep the 
 """
 
 import os
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import joblib
@@ -11,11 +12,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from benchmarks.tables import ELEVEN, REAL, noise
+from benchmarks.output import section
+from benchmarks.tables import ELEVEN, REAL, comparison_of, noise
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metric_named
-from encoders.experiment.settings import Settings
+from encoders.experiment.settings import Judging, Settings
 from encoders.insight.candidates import candidate
+from encoders.insight.contrast import corrected_error, t_value
+from encoders.insight.findings import find
+from encoders.insight.verdict import Verdict, judge
 from encoders.table.dataset import Dataset
 from encoders.work.comparing import plan_run
 from encoders.work.opening import open_table
@@ -74,3 +79,74 @@ def _noise_runs(informative_numbers: bool) -> list[pd.DataFrame]:
             table["y"] = (np.random.default_rng([seed, 2]).random(len(table)) < chances).astype(int)
         runs.append(_fold_scores(open_table(table, target="y")[0].dataset))
     return runs
+
+
+Judged = tuple[Verdict, pd.Series]  # and how far each encoder truly is behind the best
+
+
+def _judged(runs: Sequence[pd.DataFrame], truth: pd.Series) -> list[Judged]:
+    gaps = truth[list(ELEVEN)].max() - truth[list(ELEVEN)]
+    return [(judge(comparison_of(run.to_dict("list")), Judging()), gaps) for run in runs]
+
+
+def _behind(verdict: Verdict) -> set[str]:
+    return {place.result.id for place in verdict.places if place.standing == "behind"}
+
+
+def _behind_for_all_pairs(verdict: Verdict) -> set[str]:
+    """The usual rule, for reference."""
+    draws, leading = verdict.evidence.draws, verdict.evidence.draws[verdict.leader.result.id]
+    critical = t_value(len(leading), len(ELEVEN) * (len(ELEVEN) - 1) // 2)
+    return {
+        place.result.id
+        for place in verdict.places
+        if place.gap > max(verdict.margin, critical * corrected_error(leading - draws[place.result.id], 1 / 4))
+    }
+
+
+def _figures(judged: Sequence[Judged], rule: Callable[[Verdict], set[str]]) -> dict[str, float]:
+    runs = [(rule(verdict), gaps, verdict.margin) for verdict, gaps in judged]
+    found = [name in behind for behind, gaps, _ in runs for name in gaps.index[gaps > 0.01]]
+    shares: dict[str, Sequence[float]] = {
+        "Gaps over 0.01 found": found or [np.nan],
+        "Runs that call the truly best behind": [gaps.idxmin() in behind for behind, gaps, _ in runs],
+        "Runs that call one within the margin behind": [
+            any(gaps[name] <= margin for name in behind) for behind, gaps, margin in runs
+        ],
+    }
+    return {name: float(np.mean(each)) for name, each in shares.items()}
+
+
+def sharpness() -> None:
+    groups = {
+        f"Samples of {rows:,} rows": [each for name in _TABLES for each in _judged(*_samples_of(name, rows))]
+        for rows in (_SAMPLE_ROWS if REAL.exists() else ())
+    }
+    if groups:
+        groups["All samples"] = [each for judged in groups.values() for each in judged]
+    for title, informative in (("Pure noise", False), ("Noise columns beside informative numbers", True)):
+        runs = _noise_runs(informative_numbers=informative)
+        groups[title] = _judged(runs, pd.concat(runs).mean())
+    rules = {"The verdict's": _behind, "All pairs, Bonferroni": _behind_for_all_pairs}
+    section(
+        "Encoders called behind",
+        [
+            {"Tables": title, "Rule": name, **_figures(judged, rule)}
+            for title, judged in groups.items()
+            for name, rule in rules.items()
+        ],
+    )
+    claims = []
+    for title, judged in groups.items():
+        found = [find(verdict) for verdict, _ in judged]
+        claims.append(
+            {
+                "Tables": title,
+                "Beats a guess": np.mean([bool(each.signal and each.signal.kind == "clear") for each in found]),
+                "The categorical columns add": np.mean(
+                    [bool(each.categories and each.categories.kind == "clear") for each in found]
+                ),
+                "The encoder matters": np.mean([bool(each.choice and each.choice.kind == "matters") for each in found]),
+            }
+        )
+    section("Share of runs that make each claim", claims)

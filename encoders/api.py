@@ -13,8 +13,9 @@ from encoders.experiment.metrics import metric_named
 from encoders.experiment.settings import Settings
 from encoders.insight import advice
 from encoders.insight import coefficients as wald
+from encoders.insight.importance import rank_columns
 from encoders.notes import warn
-from encoders.present import tables
+from encoders.present import column_tables
 from encoders.present.analysis import Analysis
 from encoders.table.new_rows import read_new_rows
 from encoders.table.reading import Data, file_bytes
@@ -137,6 +138,8 @@ def compare(
         of a row stay in one fold.
     margin, threshold
         Gaps smaller than the margin do not matter. Above the threshold, a row is called positive.
+    miss_cost, false_alarm_cost
+        What the two errors cost. They set the threshold.
     encoding, separator, decimal, header, header_rows, skip_rows, sheet, day_first
         How to read a file. They are worked out from it unless given.
     merge_case, missing_placeholders, drop_summary_rows
@@ -229,7 +232,7 @@ def advise(
     settings: Settings | str | Path | None = None,
     **options: Unpack[TableKeywords],
 ) -> pd.DataFrame:
-    """Test whether each categorical column relates to the target, and suggest its encoder, without training.
+    """Rank the columns by what a linear model loses without each, and test which encoder suits each.
 
     Parameters
     ----------
@@ -239,7 +242,7 @@ def advise(
     Returns
     -------
     DataFrame
-        A row per categorical column.
+        A row per column, the most needed first. The last four fields are the study's method, not our advice.
 
     Examples
     --------
@@ -249,7 +252,9 @@ def advise(
     ['city']
     """
     tagged, recipe = _open(locals())
-    return tables.advice_table(advice.advise(tagged.dataset, recipe.settings))
+    studied = advice.advise(tagged.dataset, recipe.settings)
+    ranked = column_tables.importance_table(rank_columns(tagged.dataset, recipe.settings))
+    return ranked.merge(column_tables.study_table(studied), how="left") if studied else ranked
 
 
 @spelled_out
@@ -265,7 +270,7 @@ def coefficients(
     settings: Settings | str | Path | None = None,
     **options: Unpack[TableKeywords],
 ) -> pd.DataFrame:
-    """Fit logistic regression without a penalty on all rows, with Wald tests.
+    """Fit logistic, multinomial or least-squares regression without a penalty on all rows.
 
     Parameters
     ----------
@@ -275,7 +280,7 @@ def coefficients(
     Returns
     -------
     DataFrame
-        A row per term, with its coefficient, standard error, p-value and odds ratio.
+        A row per term, with its level and reference, coefficient, 95% interval, p-value and odds ratio.
 
     Examples
     --------
@@ -286,7 +291,9 @@ def coefficients(
     """
     tagged, recipe = _open(locals())
     training = whole_table_training(tagged.dataset, recipe.settings)
-    return tables.coefficients_table(wald.coefficients(training, recipe.settings, checked("encoder", encoder, str)))
+    return column_tables.coefficients_table(
+        wald.coefficients(training, recipe.settings, checked("encoder", encoder, str))
+    )
 
 
 @spelled_out

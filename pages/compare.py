@@ -6,7 +6,7 @@ import streamlit as st
 
 from encoders.messages import quote
 from encoders.present import charts
-from pages.parts import inside, layout, results, setup, text, waiting, widgets
+from pages.parts import coefficients, inside, layout, results, setup, text, waiting, widgets
 from pages.parts.runs import PastRun
 
 layout.heading("Compare")
@@ -63,7 +63,7 @@ def show_verdict(past: PastRun) -> None:
         "All metrics": lambda: results.all_metrics(verdict),
         "Look inside": lambda: inside.look_inside(space, verdict),
         "Models and scalings": lambda: inside.across_models(space, past),
-        "Coefficients": lambda: inside.coefficient_table(space, past),
+        "Coefficients": lambda: coefficients.coefficient_table(space, past),
     }
     for tab, view in zip(st.tabs(list(views), key="result_tab", on_change="rerun"), views.values(), strict=True):
         if tab.open:

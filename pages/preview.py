@@ -5,6 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from encoders.experiment.settings import Settings
+from encoders.insight.profiles import strongest_first
 from encoders.messages import counted, quote
 from encoders.methods.catalogue import CATALOGUE
 from encoders.present import tables
@@ -23,6 +24,8 @@ training = space.compute(whole_table_training, dataset, Settings(levels=settings
 left, right = st.columns([1, 3])
 names = [feature.name for feature in dataset.features]
 telling = min(dataset.features, key=lambda feature: (not feature.ranked, abs(len(feature.levels) - 6))).name
+if dataset.target:
+    telling = space.compute(strongest_first, dataset)[0]
 name = left.selectbox("Column", names, names.index(telling), key="preview_column", persist_state="session")
 chosen = right.multiselect(
     "Encoders",
@@ -50,6 +53,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         )
         sought = st.text_input("Find a level", width=220, key=f"find_{name}")
         found = named[named["Level"].str.contains(sought, case=False, regex=False)] if sought else named
+        if found.empty:
+            text.caption(f"No level contains {quote(sought)}, so all are shown.")
+            found = named
         found = found.sort_values("Rows", ascending=False, kind="stable") if by_rows else found
         pages = max(-(-len(found) // WINDOW), 1)
         page = st.number_input(f"Page of {pages:,}", 1, pages, width=160)

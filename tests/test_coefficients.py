@@ -1,15 +1,19 @@
 """The coefficient table, and the choice of significant columns."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
+import pytest
 import statsmodels.api as sm
 from statsmodels.formula.api import logit
 
 import encoders
+from benchmarks.tables import synthetic
 from encoders.experiment.settings import Settings, Split
 from encoders.experiment.splits import plan_splits
-from encoders.insight.coefficients import COLLINEAR, SEPARATED
-from tests.helpers import dataset_of, run, sample_table, shop
+from encoders.insight.coefficients import COLLINEAR, SEPARATED, coefficients
+from tests.helpers import dataset_of, run, sample_table, shop, training_of
 
 
 def test_the_published_wisconsin_coefficients():
@@ -54,3 +58,57 @@ def test_significant_columns_are_chosen_in_each_fold():
             p_values.index[p_values >= 0.05]
         )
     assert any("drop" in fit.choices.values() for fit in fits)
+
+
+def table_for(frame, encoder="dummy"):
+    return coefficients(training_of(dataset_of(frame)), Settings(), encoder).table
+
+
+@pytest.mark.parametrize(("task", "model"), [("binary", sm.Logit), ("regression", sm.OLS), ("multiclass", sm.MNLogit)])
+def test_estimates_and_intervals_match_statsmodels(task, model):
+    frame = shop(800, task)[["price", "city", "plan", "y"]]
+    inputs = sm.add_constant(pd.get_dummies(frame.drop(columns="y"), drop_first=True, dtype=float))
+    truth = pd.factorize(frame["y"], sort=True)[0] if task == "multiclass" else frame["y"].to_numpy()
+    fitted = model(truth, inputs.to_numpy()).fit(disp=False)
+    expected = [each.ravel("F") for each in (fitted.params, fitted.bse, fitted.pvalues)]
+    expected += list(fitted.conf_int().reshape(-1, 2).T)
+    table = table_for(frame)
+    np.testing.assert_allclose(table[["b", "standard_error", "wald_p", "low", "high"]].T, expected, 1e-5, 1e-9)
+
+
+@pytest.mark.parametrize(
+    ("encoder", "pairs"),
+    [
+        ("dummy", {("M", "XS"), ("team", "basic"), ("yes", "no")}),
+        ("one_hot", {("M", "XL"), ("basic", "team"), ("no", "yes")}),
+        ("thermometer", {("M", "S"), ("XL", "L")}),
+    ],
+)
+def test_a_term_is_the_difference_between_its_level_and_its_reference(encoder, pairs):
+    frame = shop(500, "regression")
+    frame["member"] = np.where(frame["price"] > 50, "yes", "no")
+    named = pd.concat(
+        table_for(frame[[column, "y"]], encoder).dropna(subset="reference") for column in ("size", "plan", "member")
+    )
+    assert pairs <= set(zip(named["level"], named["reference"], strict=True))
+    for term in named.itertuples():
+        means = frame.groupby(term.column)["y"].mean()
+        assert term.b == pytest.approx(means[term.level] - means[term.reference])
+
+
+def test_a_level_that_lacks_one_of_several_classes_loses_that_estimate_only():
+    frame = shop(900, "multiclass")[["price", "plan", "y"]]
+    frame.loc[(frame["plan"] == "team") & (frame["y"] == "cat"), "y"] = "bee"
+    table = table_for(frame)
+    assert table.loc[table["problem"] == SEPARATED, ["for_class", "level"]].to_numpy().tolist() == [["cat", "team"]]
+    assert table["b"].notna().sum() == len(table) - 1
+
+
+def test_the_design_is_never_spelled_out():
+    rows, levels = 40_000, 140
+    training = training_of(dataset_of(synthetic(rows, (levels, levels), 2, "regression"), target="target"))
+    tracemalloc.start()
+    terms = len(coefficients(training, Settings()).table)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * rows * terms / 2

@@ -94,7 +94,8 @@ def test_every_view_of_every_task(sample, options):
         assert "One-hot" in said(show("compare", space, result_tab=tab))
     for view in show("compare", space, result_tab="Look inside").segmented_control("inside_view").options:
         assert not show("compare", space, result_tab="Look inside", inside_view=view).error
-    assert not show("advice", space, advice_tab="Best mix and your own").error
+    for tab in ("The study's method", "Best mix and your own"):
+        assert not show("advice", space, advice_tab=tab).error
 
 
 @pytest.mark.parametrize("file", ["clean", "one_class", "no_header", "duplicate_names", "missing_markers"])

@@ -7,11 +7,11 @@ from scipy import stats
 from scipy.special import expit
 from statsmodels.stats.multitest import multipletests
 
-from encoders.experiment.settings import Settings
-from encoders.insight.advice import advise
-from encoders.insight.association import associations, holm
+from encoders.experiment.settings import Settings, Split
+from encoders.insight.advice import advise, answered, rule_gap
+from encoders.insight.association import associations, format_p, holm
 from encoders.insight.rule import count_p_value, gather_evidence
-from tests.helpers import SIZES, dataset_of, shop, training_of
+from tests.helpers import CITIES, SIZES, dataset_of, run, shop, training_of
 
 
 def test_the_permutation_test_matches_scipy():
@@ -87,3 +87,33 @@ def test_the_rules_branches_and_overrules():
     assert advised(counts) == {"c": "count"}
     assert advised(counts, c={"count_carries": False}) == {"c": "target"}
     assert advised(counts, c={"count_carries": False, "one_code": False}) == {"c": "catboost"}
+
+
+def test_the_shuffle_floor_is_shown_as_a_bound():
+    (found,) = associations(dataset_of(shop(2_000)[["city", "y"]]))
+    assert found.adjusted_p_text.startswith("< 0.00")
+    assert [format_p(0.0121, at_most=True), format_p(0.0121), format_p(0)] == ["p < 0.013", "p = 0.012", "p < 0.001"]
+
+
+def test_four_levels_are_too_few_to_credit_their_counts():
+    level = np.repeat(CITIES[:4], [100, 200, 400, 800])
+    amounts = np.repeat([1, 2, 4, 8], [100, 200, 400, 800]) + np.random.default_rng(0).normal(size=1_500)
+    (advice,) = advise(dataset_of(pd.DataFrame({"c": level, "y": amounts})), Settings())
+    assert advice.recommendation.encoder == "one_hot"
+    assert "4 levels are too few" in advice.recommendation.reason
+
+
+def test_an_overrule_that_is_switched_back_is_gone_with_all_that_followed_it():
+    dataset, settings = dataset_of(shop()), Settings()
+    for question, answer in (("is_ordinal", False), ("tight_memory", True)):
+        settings = Settings(overrules=answered(dataset, settings, "size", question, answer))
+    assert settings.overrules == {"size": {"is_ordinal": False, "tight_memory": True}}
+    assert answered(dataset, settings, "size", "is_ordinal", answer=True) == {}
+
+
+def test_the_rules_gap_is_that_of_a_comparison():
+    dataset, chosen = dataset_of(shop(900)), {"overrules": {"city": {"two_levels": False, "tight_memory": True}}}
+    comparison = run(dataset, ["one_hot", "rule_mix"], split=Split(3, 1), **chosen)
+    expected = comparison["rule_mix"].score("roc_auc") - comparison["one_hot"].score("roc_auc")
+    assert expected < -0.01
+    assert rule_gap(dataset, Settings(split=Split(3, 1), **chosen)).gain == pytest.approx(expected, abs=1e-3)

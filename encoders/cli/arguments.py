@@ -270,6 +270,8 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
     _add_imputation(add)
     called_positive = "the chance above which a row is called positive"
     add("--threshold", type=float, metavar="N", help=f"{called_positive} {_default('threshold')}")
+    add("--miss-cost", type=float, metavar="N", help="set the threshold from what a missed positive costs (1)")
+    add("--false-alarm-cost", type=float, metavar="N", help="and from what a false alarm costs (1)")
 
 
 def _add_imputation(add: Callable[..., Any]) -> None:
@@ -326,7 +328,7 @@ def _add_comparison_options(parser: argparse.ArgumentParser) -> None:
         "--chart",
         action="append",
         metavar="[NAME=]OUT.png|svg",
-        help="gaps (the default), ranking or all_metrics",
+        help="gaps (the default), ladder, ranking or all_metrics",
     )
     add("--save-settings", metavar="OUT.json")
 
@@ -386,10 +388,10 @@ def parser() -> argparse.ArgumentParser:
     for name, about in {
         "inspect": "show how the file was read, and the suggested tags",
         "encode": "write the encoded table, unscaled",
-        "advise": "test each categorical column and suggest its encoder",
+        "advise": "rank the columns, and test which encoder suits each",
         "compare": "train and score encoders on the same splits",
         "fit": "train on every row, and save the model",
-        "coefficients": "show unpenalised logistic regression with Wald tests",
+        "coefficients": "show unpenalised regression coefficients with intervals",
     }.items():
         command = commands.add_parser(name, help=about, description=about.capitalize() + ".")
         command.add_options = partial(_add_command_options, name)

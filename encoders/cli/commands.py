@@ -21,12 +21,14 @@ from encoders.cli.output import (
     write_table,
 )
 from encoders.experiment.settings import Settings
-from encoders.insight.advice import advise
+from encoders.insight.advice import advise, rule_gap
 from encoders.insight.candidates import candidate
 from encoders.insight.coefficients import coefficients
+from encoders.insight.importance import rank_columns
 from encoders.messages import InputError, quote, unknown
-from encoders.present import downloads, tables
+from encoders.present import column_tables, downloads, tables
 from encoders.present.analysis import CHART_TITLES, Analysis
+from encoders.present.plain_words import describe_importance, describe_rule_gap
 from encoders.present.wording import describe_across
 from encoders.table.new_rows import read_new_rows
 from encoders.table.tagging import TaggedTable
@@ -125,7 +127,14 @@ def _fit(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
 def _advise(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
     tagged.dataset.require_categories("advise on")
     advice = advise(tagged.dataset, recipe.settings)
-    print_json(records.advice(advice)) if "json" in flags else print_table(tables.advice_table(advice))
+    importance = rank_columns(tagged.dataset, recipe.settings)
+    gap = rule_gap(tagged.dataset, recipe.settings)
+    if "json" in flags:
+        return print_json(records.advice(importance, advice, gap))
+    print_text(f"{describe_importance(importance)} The loss is in {importance.metric.title}, on held-out rows.\n")
+    print_table(column_tables.importance_table(importance))
+    print_text(f"\nThe study's method, which is not our advice. {describe_rule_gap(gap, importance.task)}\n")
+    return print_table(column_tables.study_table_to_read(advice))
 
 
 def _coefficients(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
@@ -133,7 +142,7 @@ def _coefficients(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
         whole_table_training(tagged.dataset, recipe.settings), recipe.settings, flags.get("encoder", "dummy")
     )
     print_json({"terms": found.table.to_dict("records")}) if "json" in flags else print_table(
-        tables.coefficients_table(found)
+        column_tables.coefficients_table(found).drop(columns="Column")
     )
 
 
@@ -163,7 +172,7 @@ def _compare(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
             print_text(f"{describe_across(analysis.against(across))}\n")
             print_table(tables.across_table({title: each.verdict for title, each in across.items()}))
             print_text("")
-        print_text(f"{analysis.summary}\n")
+        print_text(f"{analysis.summary}\n{analysis.in_plain_words}\n")
         print_table(analysis.ladder)
         print_text("")
         print_table(analysis.table)

@@ -1,21 +1,26 @@
 """The JSON that the commands print. Outside scripts rely on these names: add to them, never rename."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from encoders.experiment.comparison import Result
 from encoders.experiment.metrics import metrics_for
+from encoders.insight import decisions
 from encoders.insight.advice import Advice
 from encoders.insight.contrast import Contrast
 from encoders.insight.findings import Findings, Gain
+from encoders.insight.importance import ColumnImportance, Importance
 from encoders.insight.ladder import Rung, ladder
+from encoders.insight.refits import Change
 from encoders.insight.verdict import Verdict
 from encoders.present import details, tables
 from encoders.present.analysis import Analysis
+from encoders.present.plain_words import describe_column_advice
 from encoders.table.tagging import TaggedTable
 
 Record = dict[str, Any]
@@ -63,7 +68,21 @@ def inspection(tagged: TaggedTable) -> Record:
     }
 
 
-def advice(columns: Sequence[Advice]) -> Record:
+def advice(importance: Importance, columns: Sequence[Advice], rule_gap: Change | str) -> Record:
+    """`importance` is our advice, and `columns` the study's method."""
+
+    def ranked(column: ColumnImportance) -> Record:
+        return {
+            "name": column.name,
+            "loss": column.loss,
+            "interval": column.without and [-column.without.high, -column.without.low],
+            "matters": column.matters,
+            "encoder": column.encoder,
+            "reason": describe_column_advice(column, importance),
+            "tried": {name: change.gain for name, change in column.tried.items()},
+            **asdict(column.profile),
+        }
+
     def record(each: Advice) -> Record:
         tested, rule = each.association, each.recommendation
         return {
@@ -72,6 +91,7 @@ def advice(columns: Sequence[Advice]) -> Record:
             "p_value": tested.range.p_value,
             "weighted_p_value": tested.weighted.p_value,
             "adjusted_p_value": tested.adjusted_p_value,
+            "p_value_is_a_bound": tested.weighted.at_floor,
             "related": tested.related,
             "shuffles": len(tested.range.shuffled),
             "reason": rule.reason,
@@ -79,7 +99,13 @@ def advice(columns: Sequence[Advice]) -> Record:
             "level_means": tested.level_means if len(tested.level_means) <= 100 else None,
         }
 
-    return {"columns": [record(each) for each in columns]}
+    return {
+        "metric": importance.metric.id,
+        "score": importance.score,
+        "importance": [ranked(column) for column in importance.columns],
+        "columns": [record(each) for each in columns],
+        "rule_gain": None if isinstance(rule_gap, str) else rule_gap.gain,
+    }
 
 
 def comparison(analysis: Analysis, with_details: bool) -> Record:
@@ -87,6 +113,7 @@ def comparison(analysis: Analysis, with_details: bool) -> Record:
     verdict = analysis.verdict if found.contenders else None
     ranked = [place.result for place in verdict.places] if verdict else []
     results = [*ranked, *(result for result in found.results if result not in ranked)]
+    costs = decisions.costs(verdict, verdict.recommended.result) if verdict else None
     records = [_result(result, verdict, with_details) for result in results]
     return {
         "task": found.task,
@@ -99,6 +126,9 @@ def comparison(analysis: Analysis, with_details: bool) -> Record:
         "verdict": verdict and asdict(analysis.summary),
         "findings": verdict and _findings(analysis.findings),
         "ladder": verdict and [_rung(rung) for rung in ladder(verdict)],
+        "performance": verdict and asdict(decisions.performance(verdict)),
+        "threshold": analysis.recipe.judging.threshold if found.task == "binary" else None,
+        "costs": costs and asdict(costs),
         "seconds": found.seconds,
         "results": [record for record in records if record["family"] != "baseline"],
         "baselines": [record for record in records if record["family"] == "baseline"],
@@ -190,7 +220,13 @@ def _result(result: Result, verdict: Verdict | None, with_details: bool) -> Reco
         if classes := verdict.comparison.classes:
             record["confusion"] = details.confusion(verdict, result)
             shown = classes[1:] if verdict.comparison.task == "binary" else classes
-            record["curves"] = {name: details.curves(result, index).to_dict("list") for index, name in enumerate(shown)}
+            curves: dict[str, Callable[[Result, int], pd.DataFrame]] = {
+                "curves": details.curves,
+                "gains": decisions.gains,
+                "calibration": decisions.calibration,
+            }
+            for kind, points in curves.items():
+                record[kind] = {name: points(result, index).to_dict("list") for index, name in enumerate(shown)}
         else:
             record["actual_and_predicted"] = result.fits[0].examples
     return record

@@ -17,6 +17,10 @@ THRESHOLDS = np.unique(
 _SMALLEST = np.finfo(float).eps
 
 
+def amount(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:.3g}"
+
+
 @dataclass(frozen=True)
 class Metric:
     id: str
@@ -41,7 +45,7 @@ class Metric:
         if np.isnan(value):
             return "n/a"
         if self.in_target_units:
-            return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+            return amount(value)
         return f"{value:.4f}" if 0 < abs(value) < 0.0095 else f"{value:.3f}"
 
     def format_change(self, change: float) -> str:
@@ -57,7 +61,7 @@ _METRICS: dict[Task, tuple[Metric, ...]] = {
         Metric(
             "roc_auc",
             "ROC AUC",
-            "How often a positive row outranks a negative one: 0.5 is chance, 1 is perfect.",
+            "How often a row with the outcome scores above a row without it: 0.5 is a coin toss, 1 is perfect.",
         ),
         Metric("average_precision", "Average precision", "Precision averaged over all recall levels.", 0.01),
         _ACCURACY,

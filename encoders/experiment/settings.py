@@ -1,7 +1,7 @@
 """Everything that decides the scores, and what decides how they are judged."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from encoders.checking import check_fields
@@ -75,13 +75,36 @@ class Judging:
 
     metric: str | None = None
     margin: float | None = None
-    threshold: float = 0.5
+    threshold: float = 0.5  # the costs set it, where one is given
+    miss_cost: float | None = None  # where only one cost is given, the other is 1
+    false_alarm_cost: float | None = None
 
     def __post_init__(self) -> None:
         check_fields(self)
         require(self.margin is None or 0 <= self.margin < math.inf, "The margin must be zero or more.")
+        if self.costs:
+            false_alarm, miss = self.costs
+            require(all(0 < cost < math.inf for cost in self.costs), "A cost must be above zero.")
+            break_even = min(max(false_alarm / (false_alarm + miss), 0.001), 0.99)
+            object.__setattr__(self, "threshold", round(break_even, 3 if break_even < 0.1 else 2))
         digits = 3 if self.threshold < 0.1 else 2
         require(
             0 < self.threshold < 1 and math.isclose(round(self.threshold, digits), self.threshold),
             "The threshold must lie between 0 and 1, in steps of 0.01, or of 0.001 below 0.1.",
         )
+
+    @property
+    def costs(self) -> tuple[float, float] | None:
+        """Of a false alarm, and of a miss."""
+        false_alarm, miss = (1 if cost is None else cost for cost in (self.false_alarm_cost, self.miss_cost))
+        return None if self.false_alarm_cost is None and self.miss_cost is None else (false_alarm, miss)
+
+    def changed(self, **changes: Any) -> "Judging":
+        """A threshold and costs displace each other."""
+        costs = {name: changes[name] for name in ("miss_cost", "false_alarm_cost") if name in changes}
+        if "threshold" in changes:
+            require(
+                all(cost is None for cost in costs.values()), "Give a threshold or the costs that set it, not both."
+            )
+            return replace(Judging(self.metric, self.margin), **changes)
+        return replace(self, **changes, threshold=Judging.threshold if costs and self.costs else self.threshold)

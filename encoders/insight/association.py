@@ -1,5 +1,6 @@
 """Does a column relate to the target at all? A permutation test on the target's percentile ranks."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,18 @@ MOST_SHUFFLES = 10_000
 MOST_ROWS = 100_000
 _SHUFFLED_CELLS = 50_000_000  # larger tables get fewer shuffles, down to what the correction needs
 _CELLS_AT_ONCE = 2_000_000
+
+
+def p_text(p_value: float, at_most: bool = False) -> str:
+    """A value that is only a bound gets a "<", and is rounded up."""
+    if at_most or p_value < 0.001:
+        return f"< {math.ceil(round(p_value * 1000, 9)) / 1000 or 0.001:.3f}"
+    return f"{p_value:.{3 if p_value < 0.1 else 2}f}"
+
+
+def format_p(p_value: float, at_most: bool = False) -> str:
+    text = p_text(p_value, at_most)
+    return f"p {text}" if at_most or p_value < 0.001 else f"p = {text}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +43,11 @@ class Statistic:
         return (self.reached + 1) / (len(self.shuffled) + 1)
 
     @property
+    def at_floor(self) -> bool:
+        """No shuffle got there, so the p-value is only the least that this many can show."""
+        return self.reached == 0
+
+    @property
     def is_plain(self) -> bool:
         """More shuffles would not change the answer: chance often gets there, or never comes near."""
         return self.reached >= 500 or self.observed > self.shuffled.max() + 5 * self.shuffled.std()
@@ -43,6 +61,10 @@ class Association:
     weighted: Statistic  # the level means' spread, weighted by their rows; it keeps its power with rare levels
     adjusted_p_value: float  # the weighted statistic's, allowing for the number of columns (Holm)
     rows: int
+
+    @property
+    def adjusted_p_text(self) -> str:
+        return p_text(self.adjusted_p_value, at_most=self.weighted.at_floor)
 
     @property
     def related(self) -> bool:

@@ -1,111 +1,111 @@
-"""Unpenalised logistic regression as a statistician reads it, and the choice of significant columns."""
+"""Unpenalised regression as a statistician reads it, and the choice of significant columns."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import linalg, special, stats
 
 from encoders.arrays import Floats, Mask
-from encoders.experiment.design import Design
-from encoders.experiment.linear import fit_linear
 from encoders.experiment.preparation import prepare_training
 from encoders.experiment.settings import Settings
+from encoders.insight.likelihood import Terms, fit_amounts, fit_classes, independent
 from encoders.messages import NotApplicable
-from encoders.methods.codebook import Encoding
-from encoders.methods.losses import Loss
+from encoders.methods.codebook import Codebook, Encoding
 from encoders.methods.mix import LEFT_OUT, Mix
-from encoders.methods.training import Training
+from encoders.methods.training import Training, TrainingColumn
+from encoders.table.tags import Task
 
-MOST_TERMS = 300
+MOST_TERMS, MOST_COEFFICIENTS = 300, 1_500
 COLLINEAR, SEPARATED = "Collinear with earlier terms", "No finite estimate: the classes are separated"
 _SEPARATED_BY_DESIGN = 20
 
 
 @dataclass(frozen=True, eq=False)
 class Coefficients:
-    table: pd.DataFrame  # column, term, b, standard_error, wald_p, odds_ratio, correlation, problem
+    task: Task
+    base_class: str | None  # the class that the others are set against
+    table: pd.DataFrame  # a row per term, for each class but the base
     estimates: Floats  # from the rows that are not separated; 0 for the terms that those rows cannot estimate
     covariance: Floats
+    freedom: float  # of the residuals; infinite for classes, whose tests are Wald's
     separated_rows: int
 
     def column_p_value(self, column: str) -> float:
-        """A joint Wald test of a column's terms. Separating more than a stray row or two counts as significant."""
+        """A joint test of a column's terms. Separating more than a stray row or two counts as significant."""
         own = (self.table["column"] == column).to_numpy()
         if self.separated_rows >= _SEPARATED_BY_DESIGN and (self.table["problem"][own] == SEPARATED).any():
             return 0.0
         usable = np.flatnonzero(own & (self.estimates != 0))
-        b, covariance = self.estimates[usable], self.covariance[np.ix_(usable, usable)]
-        return float(special.chdtrc(len(b), b @ np.linalg.solve(covariance, b))) if len(b) else 1.0
+        if not len(usable):
+            return 1.0
+        b = self.estimates[usable]
+        statistic = b @ np.linalg.solve(self.covariance[np.ix_(usable, usable)], b)
+        if np.isinf(self.freedom):
+            return float(special.chdtrc(len(b), statistic))
+        return float(special.fdtrc(len(b), self.freedom, statistic / len(b)))
 
 
 def coefficients(training: Training, settings: Settings, encoder: str = "dummy") -> Coefficients:
     """Columns stay in their own units. Rows that are predicted perfectly carry no information, and are set aside."""
-    from statsmodels.discrete.discrete_model import Logit
-
-    if training.target.task != "binary":
-        raise NotApplicable("Wald tests are for a target with two classes.")
+    target = training.target
     encoding = Mix(encoder, {}, settings.parameters)(training)
     preparation, design = prepare_training(training, encoding, replace(settings, scaling="as_is"))
-    if design.width > MOST_TERMS:
+    outputs = target.classes[1:] or (None,)
+    most = min(MOST_TERMS, MOST_COEFFICIENTS // len(outputs))
+    if design.width > most:
         raise NotApplicable(
-            f"The model has {design.width:,} terms, and the limit for Wald tests is {MOST_TERMS}. "
+            f"The model has {design.width:,} terms, and the limit for Wald tests on this target is {most}. "
             "Pool rare levels, or ignore the columns with many levels."
         )
-    raw, truth = design.matrix(), training.target.values
-    means, spreads = raw.mean(axis=0), np.where(np.ptp(raw, axis=0) > 0, raw.std(axis=0), 1)
-    terms = np.column_stack([np.ones(len(raw)), (raw - means) / spreads])
-    to_raw = np.diag(np.append(1, 1 / spreads))
-    to_raw[0, 1:] = -means / spreads
-
-    independent = _independent(terms)
-    informative, free = _separation(terms[:, independent], Loss.of(training.target))
-    estimable = independent.copy()
-    estimable[independent] = _independent(terms[informative][:, independent])
-    drifting = (np.abs(to_raw[:, independent] @ free) * np.append(1, spreads)[:, None] > 1e-6).any(axis=1)
-
-    b, covariance = np.zeros(len(independent)), np.zeros((len(independent),) * 2)
-    if estimable.any():
-        fitted = Logit(truth[informative], terms[informative][:, estimable]).fit(disp=False, maxiter=100)
-        b[estimable], covariance[np.ix_(estimable, estimable)] = fitted.params, fitted.cov_params()
-    problem = np.where(~independent, COLLINEAR, np.where(drifting, SEPARATED, ""))
-    estimates, covariance = to_raw @ b, to_raw @ covariance @ to_raw.T
+    terms = Terms(design)
+    fit = fit_classes(terms, target) if target.classes else fit_amounts(terms, target)
+    to_raw = np.kron(np.eye(len(outputs)), terms.to_raw)
+    estimates, covariance = to_raw @ fit.estimates, to_raw @ fit.covariance @ to_raw.T
+    drift = np.abs(to_raw @ fit.free) * np.tile(np.append(1, terms.spreads), len(outputs))[:, None]
+    problem = np.where(
+        np.tile(terms.independent, len(outputs)), np.where((drift > 1e-6).any(axis=1), SEPARATED, ""), COLLINEAR
+    )
     b = np.where(problem == "", estimates, np.nan)
     errors = np.sqrt(np.where(problem == "", np.diag(covariance), np.nan))
-    books = preparation.encoding.codebooks
-    table = {
-        "column": [None, *preparation.numbers.names, *(book.name for book in books for _ in range(book.width))],
-        "term": ["(constant)", *preparation.column_names],
-        "b": b,
-        "standard_error": errors,
-        "wald_p": 2 * special.ndtr(-np.abs(b / errors)),
-        "odds_ratio": np.exp(np.minimum(b, 700)),
-        "correlation": np.append(np.nan, terms[:, 1:].T @ (truth - truth.mean()) / len(truth) / truth.std()),
-        "problem": problem,
-    }
-    return Coefficients(pd.DataFrame(table), estimates, covariance, int((~informative).sum()))
+    reach = errors * stats.t.ppf(0.975, fit.freedom)
+
+    meanings: list[tuple[str | None, ...]] = [("(constant)", None, None, None)]
+    meanings += [(name, name, None, None) for name in preparation.numbers.names]
+    for book in encoding.codebooks:
+        contrasts = _contrasts(book, training.column(*book.sources))
+        meanings += [(term, book.name, *pair) for term, pair in zip(book.column_names, contrasts, strict=True)]
+    table = pd.DataFrame(meanings * len(outputs), columns=["term", "column", "level", "reference"]).assign(
+        for_class=[name for name in outputs for _ in meanings],
+        b=b,
+        low=b - reach,
+        high=b + reach,
+        standard_error=errors,
+        wald_p=2 * stats.t.sf(np.abs(b) / np.maximum(errors, 1e-300), fit.freedom),
+    )
+    for name, log_odds in (("odds_ratio", b), ("odds_ratio_low", b - reach), ("odds_ratio_high", b + reach)):
+        table[name] = np.exp(np.minimum(log_odds, 700)) if target.classes else np.nan
+    table["correlation"] = np.concatenate([terms.correlations(each) for each in target.columns[-len(outputs) :]])
+    table["problem"] = problem
+    base_class = target.classes[0] if target.classes else None
+    return Coefficients(target.task, base_class, table, estimates, covariance, fit.freedom, fit.separated_rows)
 
 
-def _independent(terms: Floats) -> Mask:
-    """Each term that the earlier ones do not already determine."""
-    left, independent = terms.T @ terms / max(len(terms), 1), np.zeros(terms.shape[1], dtype=bool)
-    for index in range(len(left)):
-        if left[index, index] > 1e-9:
-            independent[index] = True
-            left = left - np.outer(left[index], left[index]) / left[index, index]
-    return independent
-
-
-def _separation(terms: Floats, loss: Loss) -> tuple[Mask, Floats]:
-    """The informative rows, and the directions in which the coefficients can grow for ever.
-
-    A row is separated if it is predicted almost perfectly along a direction that no other row constrains.
-    """
-    _, scores = fit_linear(Design([terms[:, 1:]]), loss, 0, tolerance=1e-6)
-    doubtful = terms[(scores * (2 * loss.truth - 1))[:, 0] < 9]
-    sizes, directions = np.linalg.eigh(doubtful.T @ doubtful)
-    free = directions[:, sizes <= 1e-9 * max(len(doubtful), 1)]
-    return ~(np.abs(terms @ free) > 1e-5).any(axis=1), free
+def _contrasts(book: Codebook, column: TrainingColumn) -> list[tuple[str | None, str | None]]:
+    """For each term, the level and reference whose difference it measures; for any other term, just its suffix."""
+    found: list[tuple[str | None, str | None]] = [(suffix or None, None) for suffix in book.suffixes]
+    members = np.append(column.members[column.counts > 0], column.flagged)
+    if len(members) > book.width + 1:
+        return found
+    names = [name for name, count in zip(column.names, column.counts, strict=True) if count]
+    names += [column.feature.labels[code] for code in column.flagged]
+    codes = np.column_stack([np.ones(len(members)), book.table(members)])
+    kept: Mask = independent(codes.T @ codes)
+    if kept.sum() == len(members):
+        for term, weights in zip(np.flatnonzero(kept)[1:] - 1, linalg.inv(codes[:, kept])[1:].round(9), strict=True):
+            if np.count_nonzero(weights) == 2 and weights.max() == 1:
+                found[term] = (names[weights.argmax()], names[weights.argmin()])
+    return found
 
 
 def significant_only(training: Training, settings: Settings, encoder: str) -> Encoding:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import optimize, special
 
 from encoders.arrays import Floats
+from encoders.insight.association import format_p
 from encoders.messages import unknown
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.codebook import Encoding
@@ -18,6 +19,7 @@ Overrules = Mapping[str, Mapping[str, bool]]  # column, then question, then the 
 
 _SIGNIFICANT = 0.05
 _MANY_ORDERED_LEVELS = 15
+_FEWEST_LEVELS_FOR_COUNTS = 8  # among fewer, one level that is both rare and unusual passes for a trend
 _SHUFFLES = 999
 
 
@@ -49,10 +51,6 @@ class Evidence:
 
 
 Answer = tuple[bool, str]
-
-
-def format_p(p_value: float) -> str:
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{3 if p_value < 0.1 else 2}f}"
 
 
 def _two_levels(evidence: Evidence) -> Answer:
@@ -109,6 +107,8 @@ def count_p_value(evidence: Evidence) -> float:
 
 
 def _count_related(evidence: Evidence) -> Answer:
+    if len(evidence.counts) < _FEWEST_LEVELS_FOR_COUNTS:
+        return False, f"{len(evidence.counts)} levels are too few to link their counts to the target"
     p_value = count_p_value(evidence)
     found = p_value < _SIGNIFICANT
     return (
@@ -119,8 +119,8 @@ def _count_related(evidence: Evidence) -> Answer:
 
 def _count_carries(evidence: Evidence) -> Answer:
     beyond_noise = evidence.between - (len(evidence.counts) - 1) * evidence.means.shape[1]
-    share = min(evidence.explained_by(evidence.counts / evidence.counts.max()) / max(beyond_noise, 1), 1)
-    return share >= 0.5, f"counts explain {share:.0%} of the differences between levels"
+    share = evidence.explained_by(evidence.counts / evidence.counts.max()) / max(beyond_noise, 1)
+    return share >= 0.5, f"counts explain {'at least' if share >= 0.5 else 'under'} half of the levels' differences"
 
 
 @dataclass(frozen=True)
@@ -164,6 +164,11 @@ class Recommendation:
     column: str
     encoder: str
     path: tuple[Step, ...]
+
+    @property
+    def overrules(self) -> dict[str, bool]:
+        """The user's answers that change this path. Any other would lie in wait, so it is not worth keeping."""
+        return {step.question: step.answer for step in self.path if step.overruled}
 
     @property
     def reason(self) -> str:

@@ -9,13 +9,15 @@ import pandas as pd
 
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metric_named
-from encoders.insight.advice import Advice, advise
+from encoders.insight import decisions
 from encoders.insight.findings import Across, Findings, find, find_across
+from encoders.insight.importance import Importance, rank_columns
 from encoders.insight.verdict import Verdict, judge
 from encoders.messages import InputError
 from encoders.methods.codebook import Encoding
 from encoders.notes import Note
 from encoders.present import downloads, tables
+from encoders.present.plain_words import describe_costs, describe_performance
 from encoders.present.script import script
 from encoders.present.wording import Summary, summarise
 from encoders.table.tagging import TaggedTable
@@ -90,8 +92,16 @@ class Analysis:
         return {name: draw(self.verdict) for name, draw in zip(CHART_TITLES, drawings, strict=True)}
 
     @cached_property
-    def advice(self) -> list[Advice]:
-        return advise(self.tagged.dataset, self.recipe.settings)
+    def importance(self) -> Importance:
+        """The columns, by what a linear model loses without each."""
+        return rank_columns(self.tagged.dataset, self.recipe.settings, try_encoders=False)
+
+    @property
+    def in_plain_words(self) -> str:
+        """How well the recommendation does; and what its errors cost, if costs are given."""
+        costs = decisions.costs(self.verdict, self.verdict.recommended.result)
+        how_well = describe_performance(decisions.performance(self.verdict), self.comparison.target)
+        return f"{how_well} {describe_costs(costs)}" if costs else how_well
 
     @property
     def notes(self) -> list[Note]:
@@ -99,7 +109,7 @@ class Analysis:
 
     @spelled_out
     def judged(self, **judging: Unpack[JudgingKeywords]) -> "Analysis":
-        """The same fits under another `metric`, `margin` or `threshold`."""
+        """The same fits under another `metric`, `margin`, `threshold`, `miss_cost` or `false_alarm_cost`."""
         require_known(judging, JudgingKeywords)
         recipe = self.recipe.updated(**judging)
         metric_named(self.comparison.task, recipe.judging.metric)
@@ -125,7 +135,7 @@ class Analysis:
     def report(self) -> str:
         from encoders.present.report import report
 
-        return report(self.tagged.table.name, self.tagged.tags, self.verdict, self.advice, self.tagged.notes)
+        return report(self.tagged.table.name, self.tagged.tags, self.verdict, self.importance, self.tagged.notes)
 
     def sheets(self) -> dict[str, pd.DataFrame]:
         return {"Verdict": pd.DataFrame({"Verdict": str(self.summary).splitlines()}), "Results": self.table}

@@ -5,26 +5,34 @@ from datetime import date
 from importlib.metadata import version
 from importlib.resources import files
 
+import altair as alt
 import jinja2
 from markupsafe import Markup
 
 from encoders import __version__
 from encoders.experiment.metrics import metrics_for
 from encoders.experiment.settings import IMPUTATIONS, SCALINGS
-from encoders.insight.advice import Advice
+from encoders.insight import decisions
+from encoders.insight.importance import TRIFLE, Importance
 from encoders.insight.verdict import Verdict
-from encoders.messages import counted, quoted
+from encoders.messages import quoted
 from encoders.methods.catalogue import CATALOGUE
-from encoders.notes import Note
-from encoders.present import charts, tables
+from encoders.notes import About, Note
+from encoders.present import charts, column_tables, decision_charts, plain_words, tables
 from encoders.present.downloads import image
+from encoders.present.style import Chart
 from encoders.present.wording import STANDINGS, STANDINGS_EXPLAINED, summarise
 from encoders.table.tags import Tags
 
-_MOST_ADVISED_COLUMNS = 200
+_COLUMNS_UP_FRONT, _MOST_COLUMNS = 5, 100
+_DECISIVE_NOTES = (About.GIVEAWAY_IN_USE, About.NEAR_GIVEAWAY)
 
 
-def report(file: str, tags: Tags, verdict: Verdict, advice: Sequence[Advice], notes: Sequence[Note] = ()) -> str:
+def _drawn(chart: Chart, width: int) -> Markup:
+    return Markup(image(chart, "svg", width).decode())  # the renderer escapes all text
+
+
+def report(file: str, tags: Tags, verdict: Verdict, importance: Importance, notes: Sequence[Note] = ()) -> str:
     comparison, settings = verdict.comparison, verdict.comparison.settings
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -54,23 +62,32 @@ def report(file: str, tags: Tags, verdict: Verdict, advice: Sequence[Advice], no
             f"{name} {version(name)}" for name in ("scikit-learn", "category_encoders", "pandas", "numpy", "scipy")
         ),
     }
+    chosen, costs = verdict.recommended.result, decisions.costs(verdict, verdict.recommended.result)
+    columns = column_tables.importance_table(importance).head(_MOST_COLUMNS)
+    notes = [each for each in notes if each not in comparison.notes]
+    binary = comparison.task == "binary"
     return template.render(
         file=file,
         today=date.today().strftime("%d %B %Y").lstrip("0"),
         verdict=verdict,
         comparison=comparison,
         summary=summarise(verdict),
-        notes=[str(each) for each in notes if each not in comparison.notes],
-        model=model.in_a_sentence(comparison.task),
-        categorical=counted(len(tags.having("nominal", "ordinal")), "categorical column"),
-        numeric=counted(len(tags.having("numeric")), "numeric column"),
-        gaps=Markup(image(charts.gaps(verdict), "svg", 470).decode()),  # the renderer escapes all text
-        ranking=Markup(image(charts.ranking(verdict), "svg", 470).decode()),
+        predicted=plain_words.describe_target(comparison),
+        performance=plain_words.describe_performance(decisions.performance(verdict), comparison.target),
+        costs=costs and plain_words.describe_costs(costs),
+        importance=importance,
+        leading=columns[columns["Loss without it"] >= TRIFLE].head(_COLUMNS_UP_FRONT).to_dict("records"),
+        columns=columns.to_dict("records"),
+        warnings=[str(each) for each in notes if each.kind in _DECISIVE_NOTES],
+        notes=[str(each) for each in notes if each.kind not in _DECISIVE_NOTES],
+        ladder=_drawn(charts.ladder(verdict).properties(height=alt.Step(21)), 400),
+        gaps=_drawn(charts.gaps(verdict), 470),
+        ranking=_drawn(charts.ranking(verdict), 470),
+        gains=binary and _drawn(decision_charts.gains(chosen, of_negatives=decisions.rarer_is_negative(verdict)), 290),
+        calibration=binary and _drawn(decision_charts.calibration(chosen), 290),
         metrics=metrics_for(comparison.task),
         standings=STANDINGS,
         standings_explained=STANDINGS_EXPLAINED,
         remarks={place.result.title: tables.result_notes(verdict, place.result)[:3] for place in verdict.places},
-        advice=tables.advice_table(advice[:_MOST_ADVISED_COLUMNS]).to_dict("records"),
-        unadvised=max(len(advice) - _MOST_ADVISED_COLUMNS, 0),
         facts={name: text for name, text in facts.items() if text},
     )

@@ -1,7 +1,7 @@
 """Results as data frames with a stakeholder's column names."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,8 @@ from scipy import special
 from encoders.arrays import Ints
 from encoders.experiment.comparison import Result
 from encoders.experiment.metrics import metrics_for
-from encoders.insight.advice import Advice
-from encoders.insight.coefficients import Coefficients
 from encoders.insight.ladder import ladder
+from encoders.insight.profiles import information_values
 from encoders.insight.verdict import Verdict
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.curves import GAPS, STEPS
@@ -25,12 +24,6 @@ from encoders.table.dataset import Dataset, Feature
 
 _CHOICES = {name: entry.title for name, entry in CATALOGUE.items()} | BLOCKS
 _CHOICES |= {STEPS: "Steps", GAPS: "Flag for gaps", LEFT_OUT: "Left out", "kept": "Kept"}
-COEFFICIENT_TITLES = {"term": "Term", "b": "B", "standard_error": "Standard error", "wald_p": "Wald p"}
-COEFFICIENT_TITLES |= {
-    "odds_ratio": "Odds ratio",
-    "correlation": "Correlation with the target",
-    "problem": "Problem",
-}
 
 
 def choice_title(choice: str) -> str:
@@ -102,24 +95,6 @@ def choices_table(result: Result) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Column", "Choice", "Share of folds", "In other folds"])
 
 
-def advice_table(advice: Sequence[Advice]) -> pd.DataFrame:
-    rows = [
-        {
-            "Column": each.column,
-            "Relates to the target": "Yes" if each.association.related else "No evidence",
-            "Adjusted p": each.association.adjusted_p_value,
-            "Encoder": choice_title(each.recommendation.encoder),
-            "Reason": each.recommendation.reason,
-        }
-        for each in advice
-    ]
-    return pd.DataFrame(rows)
-
-
-def coefficients_table(coefficients: Coefficients) -> pd.DataFrame:
-    return coefficients.table.drop(columns="column").rename(columns=COEFFICIENT_TITLES)
-
-
 def level_table(dataset: Dataset, feature: Feature) -> pd.DataFrame:
     """Rows and mean target per level, indexed by level code. Of several classes, the last is shown."""
     counts = np.bincount(feature.codes, minlength=feature.size)
@@ -141,7 +116,6 @@ def evidence_table(training: Training, name: str, smoothing: float) -> pd.DataFr
     sums = level_sums(column, training)[-1]
     rows, rate, weights = sums.count[:-1], sums.mean()[:-1], weight_of_evidence(sums, smoothing)[:-1]
     events: Ints = np.round(rate * rows).astype(int)
-    share_gap = events / max(events.sum(), 1) - (rows - events) / max((rows - events).sum(), 1)
     plain = special.logit(events / np.where(rows, rows, np.nan))
     table = {
         "Level": column.names,
@@ -151,6 +125,6 @@ def evidence_table(training: Training, name: str, smoothing: float) -> pd.DataFr
         "Event rate": np.where(rows, rate, np.nan),
         "ln(p / (1 − p))": np.where(np.isfinite(plain), plain, np.nan),
         "Weight of evidence": weights,
-        "Information value": share_gap * weights,
+        "Information value": information_values(sums, smoothing)[:-1],
     }
     return pd.DataFrame(table)

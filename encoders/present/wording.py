@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from encoders.experiment.comparison import Comparison, Result
+from encoders.experiment.metrics import amount
 from encoders.insight.contrast import Contrast
 from encoders.insight.default_set import BEST_MIX, MANY_LEVELS, NATIVE_BOOSTING, Suited
 from encoders.insight.findings import Across, Choice, Findings, Gain, find
@@ -49,11 +50,14 @@ class Summary:
     groups: dict[str, str]  # a standing, and who has it
     remarks: tuple[str, ...]  # what could change the decision
     caveats: tuple[str, ...]  # how far to trust it
+    method: str  # what the intervals and the margin mean
 
     def __str__(self) -> str:
         answers = (f"{question} {answer}" for question, answer in self.answers.items())
         groups = (f"{name}: {text}" for name, text in self.groups.items())
-        return "\n".join([f"{self.headline} {self.reason}", *answers, *groups, *self.remarks, *self.caveats])
+        return "\n".join(
+            [f"{self.headline} {self.reason}", *answers, *groups, *self.remarks, *self.caveats, self.method]
+        )
 
 
 def summarise(verdict: Verdict) -> Summary:
@@ -65,6 +69,8 @@ def summarise(verdict: Verdict) -> Summary:
         _groups(verdict),
         tuple(_remarks(verdict, found)),
         tuple(_caveats(verdict, found)),
+        f"{counted(len(verdict.places), 'encoder')} compared. {describe_intervals(verdict)} "
+        f"Gaps under {verdict.metric.format(verdict.margin)} count as no difference.",
     )
 
 
@@ -256,11 +262,6 @@ def describe_intervals(verdict: Verdict) -> str:
 def _caveats(verdict: Verdict, found: Findings) -> list[str]:
     comparison, metric = verdict.comparison, verdict.metric
     caveats = [f"The verdict holds for {_model(comparison)} on this table; another model may prefer another encoder."]
-    if len(verdict.places) > 1:
-        caveats.append(
-            f"{counted(len(verdict.places), 'encoder')} compared. {describe_intervals(verdict)} "
-            f"Gaps under {metric.format(verdict.margin)} count as no difference."
-        )
     if comparison.task == "binary" and metric.id in _THRESHOLD_METRICS:
         caveats.append(f"A row is called positive when its chance is above {verdict.threshold:g}.")
     if len(comparison.fold_labels) == 1:
@@ -324,9 +325,7 @@ def describe_suited(suited: Suited) -> str:
 def describe_predictions(outcome: Outcome, predictions: pa.Table) -> str:
     predicted, rows = predictions["prediction"], counted(predictions.num_rows, "row")
     if outcome.task == "regression":
-        low, middle, high = (
-            f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}" for value in np.quantile(predicted, (0, 0.5, 1))
-        )
+        low, middle, high = map(amount, np.quantile(predicted, (0, 0.5, 1)))
         spread = low if low == high else f"{middle} at the median, and runs from {low} to {high}"
         return f"For {rows}, the predicted {quote(outcome.name)} is {spread}."
     if outcome.task == "binary":

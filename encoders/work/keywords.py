@@ -85,6 +85,8 @@ class ModelKeywords(TableKeywords, total=False):
     neighbours: int
     scaling: Scaling
     threshold: float
+    miss_cost: float | None
+    false_alarm_cost: float | None
 
 
 class ComparisonKeywords(ModelKeywords, total=False):
@@ -100,6 +102,8 @@ class JudgingKeywords(TypedDict, total=False):
     metric: str | None
     margin: float | None
     threshold: float
+    miss_cost: float | None
+    false_alarm_cost: float | None
 
 
 def require_known(options: Mapping[str, object], keywords: type) -> None:

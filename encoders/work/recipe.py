@@ -57,7 +57,8 @@ class Recipe:
 
         settings = changed(old, model=changed(model), split=changed(split), levels=changed(levels))
         reading = reading.on_sheet(options.pop("sheet", reading.sheet))
-        recipe = Recipe(changed(reading), _checked_tags(changed(tags)), settings, changed(self.judging))
+        judging = {each.name: options.pop(each.name) for each in fields(Judging) if each.name in options}
+        recipe = Recipe(changed(reading), _checked_tags(changed(tags)), settings, self.judging.changed(**judging))
         for name in options:
             parts = (ReadOptions, Tags, Settings, Model, Split, LevelOptions, Judging)
             names = [each.name for part in parts for each in fields(part)]

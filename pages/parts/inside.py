@@ -1,106 +1,172 @@
-"""Closer looks at a comparison: inside one result, across models, and at the coefficients."""
+"""Closer looks at a comparison: inside one result, and across models."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import partial
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from encoders.experiment.comparison import Result
-from encoders.insight.candidates import SIGNIFICANT
-from encoders.insight.coefficients import coefficients
+from encoders.insight import decisions
 from encoders.insight.findings import find_across
 from encoders.insight.verdict import Verdict
-from encoders.messages import NotApplicable, counted
-from encoders.methods.catalogue import CATALOGUE
-from encoders.present import charts, details, figures, tables
+from encoders.messages import quote
+from encoders.present import charts, decision_charts, details, figures, tables
+from encoders.present.plain_words import describe_costs
 from encoders.present.wording import describe_across
 from encoders.work.comparing import Varied, across
-from encoders.work.encoded import whole_table_training
 from pages.parts import results, text, waiting, widgets
 from pages.parts.runs import PastRun
 from pages.parts.workspace import Workspace
 
 
 def look_inside(space: Workspace, verdict: Verdict) -> None:
-    comparison = verdict.comparison
-    titles = {place.result.id: place.result.title for place in verdict.places}
-    views = ["Curves", "Confusion"] if comparison.classes else ["Predictions"]
-    views += ["Level effects", "Unseen levels", "Overfitting", "Width and time"]
+    task = verdict.comparison.task
+    for_task = {
+        "binary": {"Gains": _gains, "Curves": _curves, "Confusion": _confusion, "Costs": _costs},
+        "multiclass": {"Gains": _gains, "Curves": _curves, "Confusion": _confusion},
+        "regression": {"Predictions": _predictions},
+    }
+    views = for_task[task] | {
+        "Level effects": _level_effects,
+        "Unseen levels": _unseen_levels,
+        "Overfitting": _overfitting,
+        "Width and time": _width_and_time,
+    }
     view = st.segmented_control(
-        "View", views, default=views[0], required=True, key="inside_view", label_visibility="collapsed"
+        "View", list(views), default=next(iter(views)), required=True, key="inside_view", label_visibility="collapsed"
     )
-    if view == "Overfitting":
-        widgets.chart(charts.training_against_held_out(verdict), "Training against held-out scores")
-        st.caption("A long line means that the model learned its training rows rather than the pattern.")
-        return
-    if view == "Width and time":
-        for place, by_time in zip(st.columns(2), (False, True), strict=True):
-            with place:
-                widgets.figure(
-                    figures.score_against_cost(verdict, by_time),
-                    f"Score against {'time' if by_time else 'width'}",
-                )
-        return
-    if view == "Unseen levels":
-        shares = pd.Series(details.unseen_shares(verdict.leader.result)).nlargest(30)
-        if shares.any():
-            widgets.chart(
-                charts.bars(list(shares.index), shares.to_numpy(), "Test rows with an unseen level", ".1%"),
-                "Unseen levels",
-            )
-        st.caption(
-            "A level is unseen when no training row has it."
-            + " Here, every test row's levels were seen." * (not shares.any())
-        )
-        return
+    views[view](Looking(space, verdict, st.container(horizontal=True, gap="medium")))
 
-    controls = st.container(horizontal=True, gap="medium")
-    chosen = comparison[
-        controls.selectbox(
-            "Encoder",
-            index=list(titles).index(verdict.recommended.result.id),
-            width=260,
-            **widgets.titled(titles),
+
+@dataclass(frozen=True)
+class Looking:
+    """What every view has: the verdict, and a row for its controls."""
+
+    space: Workspace
+    verdict: Verdict
+    controls: DeltaGenerator
+
+    def choose_result(self) -> Result:
+        titles = {place.result.id: place.result.title for place in self.verdict.places}
+        first = list(titles).index(self.verdict.recommended.result.id)
+        chosen = self.verdict.comparison[
+            self.controls.selectbox("Encoder", index=first, width=260, **widgets.titled(titles))
+        ]
+        for note in tables.result_notes(self.verdict, chosen):
+            text.caption(note)
+        return chosen
+
+    def choose_output(self) -> int:
+        comparison = self.verdict.comparison
+        if comparison.task != "multiclass":
+            return 0
+        return comparison.classes.index(self.controls.selectbox("Class", comparison.classes, width=220))
+
+
+def _gains(looking: Looking) -> None:
+    result, output, verdict = looking.choose_result(), looking.choose_output(), looking.verdict
+    classes, of_negatives = verdict.comparison.classes, decisions.rarer_is_negative(verdict)
+    predicted = classes[1] if verdict.comparison.task == "binary" else classes[output]
+    sought = classes[0] if of_negatives else predicted
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown(f"**Gains:** how soon the model finds {text.safe(quote(sought))}")
+        widgets.chart(decision_charts.gains(result, output, of_negatives), "Gains")
+        st.caption("Held-out rows. The dashed line is picking at random.")
+    with right:
+        st.markdown(f"**Calibration:** whether its chances of {text.safe(quote(predicted))} come true")
+        widgets.chart(decision_charts.calibration(result, output), "Calibration")
+        st.caption("Each dot is about a tenth of the rows. On the dashed line, a chance of 30% comes true for 30%.")
+
+
+def _curves(looking: Looking) -> None:
+    chosen, output = looking.choose_result(), looking.choose_output()
+    rivals = {place.result.id: place.result.title for place in looking.verdict.places if place.result is not chosen}
+    others = looking.controls.multiselect("Overlay", default=list(rivals)[-1:], **widgets.titled(rivals))
+    drawn = [chosen, *(looking.verdict.comparison[name] for name in others)]
+    for place, name in zip(st.columns(2), ("ROC curve", "Precision against recall"), strict=True):
+        with place:
+            st.markdown(f"**{name}**")
+            widgets.figure(figures.curve_figure(drawn, precision_recall=name != "ROC curve", output=output), name)
+
+
+def _confusion(looking: Looking) -> None:
+    chosen = looking.choose_result()
+    if looking.verdict.comparison.task == "binary":
+        with looking.controls:
+            results.threshold_control(looking.space, "inside_threshold")
+    with st.container(width=640):
+        widgets.figure(figures.confusion_figure(looking.verdict, chosen), "Confusion matrix")
+    st.caption("Held-out rows, and their share of each actual class.")
+
+
+def _costs(looking: Looking) -> None:
+    chosen, positive = looking.choose_result(), quote(looking.verdict.comparison.classes[1])
+    with looking.controls:
+        for label, name in (("Cost of a miss", "miss_cost"), ("Cost of a false alarm", "false_alarm_cost")):
+            widgets.option(
+                looking.space,
+                st.number_input,
+                label,
+                name,
+                value=None,
+                step=1.0,
+                format="%g",
+                placeholder="1",
+                width=200,
+            )
+    if found := decisions.costs(looking.verdict, chosen):
+        st.markdown(text.safe(describe_costs(found)))
+        widgets.chart(decision_charts.costs(chosen, found), "The cost of errors at each threshold")
+    text.caption(
+        f"A miss is a {positive} that is not called one, and a false alarm is another row that is. "
+        "Their costs set the threshold, for the verdict, the report and predictions."
+    )
+
+
+def _predictions(looking: Looking) -> None:
+    widgets.figure(figures.predicted_against_actual(looking.choose_result()), "Predicted against actual")
+    st.caption("Test rows of the first fold.")
+
+
+def _level_effects(looking: Looking) -> None:
+    comparison, effects = looking.verdict.comparison, looking.choose_result().fits[0].effects
+    if not effects:
+        st.caption("This model uses no categorical column.")
+        return
+    output, column = (
+        looking.choose_output(),
+        looking.controls.selectbox("Column", details.largest_first(effects), width=260),
+    )
+    of_classes = "log odds" if comparison.settings.model.entry.linear else "chance"
+    title = f"Change in the {of_classes if comparison.classes else 'prediction'}, against the average row"
+    widgets.chart(charts.effects(effects[column], output, title), "Effect of each level")
+    st.caption("The first fold's model, with only this column changed. The 25 most frequent levels are shown.")
+
+
+def _unseen_levels(looking: Looking) -> None:
+    shares = pd.Series(details.unseen_shares(looking.verdict.leader.result)).nlargest(30)
+    shares = shares[shares > 0]
+    if len(shares):
+        drawn = charts.bars(
+            list(shares.index), shares.to_numpy(), "Test rows with an unseen level", ".2~p", reaching=0.1
         )
-    ]
-    output = 0
-    if comparison.task == "multiclass" and view != "Confusion":
-        output = comparison.classes.index(controls.selectbox("Class", comparison.classes, width=220))
-    if view == "Curves":
-        rivals = {name: title for name, title in titles.items() if name != chosen.id}
-        others = controls.multiselect("Overlay", default=list(rivals)[-1:], **widgets.titled(rivals))
-        drawn = [chosen, *(comparison[name] for name in others)]
-        for place, name in zip(st.columns(2), ("ROC curve", "Precision against recall"), strict=True):
-            with place:
-                st.markdown(f"**{name}**")
-                widgets.figure(figures.curve_figure(drawn, name != "ROC curve", output), name)
-    elif view == "Confusion":
-        if comparison.task == "binary":
-            with controls:
-                results.threshold_control(space, "inside_threshold")
-        with st.container(width=640):
-            widgets.figure(figures.confusion_figure(verdict, chosen), "Confusion matrix")
-        st.caption("Held-out rows, and their share of each actual class.")
-    elif view == "Predictions":
-        widgets.figure(figures.predicted_against_actual(chosen), "Predicted against actual")
-        st.caption("Test rows of the first fold.")
-    elif effects := chosen.fits[0].effects:
-        column = controls.selectbox("Column", list(effects), width=260)
-        unit = (
-            "prediction"
-            if not comparison.classes
-            else "log odds"
-            if comparison.settings.model.entry.linear
-            else "chance"
-        )
-        widgets.chart(
-            charts.effects(effects[column], output, f"Change in the {unit}, against the average row"),
-            "Effect of each level",
-        )
-        st.caption("The first fold's model, with only this column changed. The 25 most frequent levels are shown.")
-    for note in tables.result_notes(verdict, chosen):
-        text.caption(note)
+        widgets.chart(drawn, "Unseen levels")
+    seen = "Columns without one are left out." if len(shares) else "Here, every test row's levels were seen."
+    st.caption(f"A level is unseen when no training row has it. {seen}")
+
+
+def _overfitting(looking: Looking) -> None:
+    widgets.chart(charts.training_against_held_out(looking.verdict), "Training against held-out scores")
+    st.caption("A long line means that the model learned its training rows rather than the pattern.")
+
+
+def _width_and_time(looking: Looking) -> None:
+    for place, cost in zip(st.columns(2), ("width", "time"), strict=True):
+        with place:
+            widgets.figure(figures.score_against_cost(looking.verdict, by_time=cost == "time"), f"Score against {cost}")
 
 
 def choices(result: Result) -> None:
@@ -155,39 +221,3 @@ def across_models(space: Workspace, shown: PastRun) -> None:
         waiting.progress(running, grid, "across")
     else:
         grid()
-
-
-def coefficient_table(space: Workspace, shown: PastRun) -> None:
-    settings, dataset = shown.recipe.settings, space.tagged_for(shown.recipe).dataset
-    offered = {
-        name: entry.title for name, entry in CATALOGUE.items() if entry.family in ("order", "flags") or name == "woe"
-    }
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        encoder = st.selectbox("Encoding", index=list(offered).index("dummy"), width=260, **widgets.titled(offered))
-        try:
-            training = space.compute(whole_table_training, dataset, settings)
-            found = waiting.result(space.jobs, coefficients, training, settings, encoder, doing="Fitting", slow=True)
-        except NotApplicable as reason:
-            text.info(str(reason))
-            return
-
-        def compare_significant() -> None:
-            with space.reporting():
-                space.show(space.start(replace(settings, encoders=(encoder, SIGNIFICANT + encoder)), like=shown))
-
-        st.button("Compare all columns against the significant ones", on_click=compare_significant)
-    table = tables.coefficients_table(found)
-    formats = {"B": "%.4g", "Standard error": "%.3g", "Odds ratio": "%.4g"}
-    widgets.table(table if table["Problem"].any() else table.drop(columns="Problem"), formats, most_rows=22)
-    if found.separated_rows:
-        text.caption(
-            f"{counted(found.separated_rows, 'row')} can be predicted perfectly, typically "
-            "by a rare level with one class only. "
-            "If that is a column's first level, all of its terms are affected: pool rare levels, or change the order."
-        )
-    st.caption(
-        "Logistic regression without a penalty, on all rows, unscaled. "
-        "B is the change in log odds per unit, and Wald p the chance "
-        "of so large a B if the term had no effect. "
-        "Significant columns (p below 0.05) are chosen afresh inside each training fold."
-    )

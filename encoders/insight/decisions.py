@@ -1,0 +1,110 @@
+"""A model's held-out predictions in a decision-maker's terms: gains, calibration, and what its errors cost."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from encoders.arrays import Floats
+from encoders.experiment.comparison import Result
+from encoders.experiment.metrics import THRESHOLDS
+from encoders.insight.verdict import CONSTANT, Verdict
+
+TOP_SHARE = 0.2
+_PERCENTS = np.arange(101) / 100
+_CALIBRATION_GROUPS = 10
+
+
+def _counts(result: Result, output: int) -> Floats:
+    """Folds × (negatives, positives) × (all rows, those above each threshold, none)."""
+    above = np.array([fit.test.above[output] for fit in result.fits if fit.test.above is not None], dtype=float)
+    return np.pad(above, [(0, 0), (0, 0), (0, 1)])
+
+
+def gains(result: Result, output: int = 0, of_negatives: bool = False) -> pd.DataFrame:
+    """The share of a class that is `found` among the `share` of rows that are given the highest chance of it."""
+    counts = _counts(result, output)
+    counts = counts[:, ::-1, :1] - counts[:, ::-1] if of_negatives else counts[:, :, ::-1]
+    found = np.zeros(len(_PERCENTS))
+    for others, sought in counts:
+        found += np.interp(_PERCENTS * (others[-1] + sought[-1]), others + sought, sought)
+    return pd.DataFrame({"share": _PERCENTS, "found": found / max(found[-1], 1)})
+
+
+def calibration(result: Result, output: int = 0) -> pd.DataFrame:
+    """Rows in about ten equal groups by their chance: the `predicted` and `actual` share of the class in each."""
+    negatives, positives = -np.diff(_counts(result, output).sum(axis=0))
+    rows, edges = negatives + positives, np.concatenate([[0], THRESHOLDS, [1]])
+    group = ((np.cumsum(rows) - rows / 2) / rows.sum() * _CALIBRATION_GROUPS).astype(int)
+    sums = pd.DataFrame({"rows": rows, "predicted": rows * (edges[:-1] + edges[1:]) / 2, "actual": positives})
+    sums = sums[rows > 0].groupby(group[rows > 0]).sum()
+    return sums[["predicted", "actual"]].div(sums["rows"], axis=0).assign(share=sums["rows"] / rows.sum())
+
+
+def cost_curve(result: Result, false_alarm_cost: float, miss_cost: float) -> pd.DataFrame:
+    """The mean `cost` of a row's errors at each `threshold`, from 0 (call all rows) to 1 (call none)."""
+    false_alarms, found = _counts(result, 0).sum(axis=0)
+    cost = (false_alarm_cost * false_alarms + miss_cost * (found[0] - found)) / (false_alarms[0] + found[0])
+    return pd.DataFrame({"threshold": np.concatenate([[0], THRESHOLDS, [1]]), "cost": cost})
+
+
+@dataclass(frozen=True)
+class Costs:
+    """Means per held-out row."""
+
+    false_alarm: float
+    miss: float
+    threshold: float
+    at_threshold: float
+    at_half: float
+    without_model: float  # calling every row positive, or none, whichever is cheaper
+    cheaper: tuple[float, float] | None  # a threshold that did far better, and its cost: the chances are then off
+
+
+def costs(verdict: Verdict, result: Result) -> Costs | None:
+    if verdict.judging.costs is None or verdict.comparison.task != "binary":
+        return None
+    curve = cost_curve(result, *verdict.judging.costs).set_index("threshold")["cost"]
+    at_threshold, at_half = np.interp([verdict.threshold, 0.5], curve.index, curve)
+    cheaper = (float(curve.idxmin()), float(curve.min())) if curve.min() < 0.9 * at_threshold else None
+    without_model = min(curve.iloc[0], curve.iloc[-1])
+    return Costs(*verdict.judging.costs, verdict.threshold, at_threshold, at_half, without_model, cheaper)
+
+
+@dataclass(frozen=True)
+class TopShare:
+    sought: str  # the rarer class, since the top rows can hold little of the other
+    overall: float  # its share of all rows
+    found: float  # the share of it that the top rows hold
+
+
+@dataclass(frozen=True)
+class RightClass:
+    accuracy: float
+    of_a_guess: float
+
+
+@dataclass(frozen=True)
+class TypicalError:
+    error: float
+    of_a_guess: float
+
+
+Performance = TopShare | RightClass | TypicalError
+
+
+def rarer_is_negative(verdict: Verdict) -> bool:
+    return verdict.comparison.task == "binary" and verdict.comparison.class_shares[1] > 0.5
+
+
+def performance(verdict: Verdict) -> Performance:
+    """Of the recommendation."""
+    comparison, result = verdict.comparison, verdict.recommended.result
+    if comparison.task == "regression":
+        return TypicalError(*(each.score("mean_absolute_error") for each in (result, comparison[CONSTANT])))
+    if comparison.task == "multiclass":
+        return RightClass(result.score("accuracy"), max(comparison.class_shares))
+    sought = 0 if rarer_is_negative(verdict) else 1
+    curve = gains(result, of_negatives=rarer_is_negative(verdict))
+    found = float(np.interp(TOP_SHARE, curve["share"], curve["found"]))
+    return TopShare(comparison.classes[sought], comparison.class_shares[sought], found)

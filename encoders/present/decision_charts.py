@@ -1,0 +1,100 @@
+"""Charts for deciding with a model, in Altair: what drives it, what it finds, and what its errors cost."""
+
+import altair as alt
+import pandas as pd
+
+from encoders.experiment.comparison import Result
+from encoders.insight import decisions
+from encoders.insight.importance import Importance
+from encoders.insight.profiles import Profile
+from encoders.present.colours import ACCENT, INK, MUTED
+from encoders.present.plain_words import profile_title
+from encoders.present.style import ROW_HEIGHT, Chart, rows_axis
+
+_HEIGHT = 280
+
+
+def _share_axis() -> alt.Axis:
+    return alt.Axis(format="~%", tickCount=5, grid=True)
+
+
+def _diagonal(end: float) -> Chart:
+    ends = pd.DataFrame({"x": [0, end], "y": [0, end]})
+    return alt.Chart(ends).mark_line(color=MUTED, strokeWidth=1, strokeDash=[4, 4]).encode(x="x:Q", y="y:Q")
+
+
+def gains(result: Result, output: int = 0, of_negatives: bool = False) -> Chart:
+    data = decisions.gains(result, output, of_negatives).set_axis(["x", "y"], axis=1)
+    base = alt.Chart(data).encode(
+        x=alt.X("x:Q", title="Rows taken, likeliest first", axis=_share_axis()),
+        y=alt.Y("y:Q", title="Share of the class found", axis=_share_axis()),
+        tooltip=[alt.Tooltip("x:Q", title="Taken", format=".0%"), alt.Tooltip("y:Q", title="Found", format=".0%")],
+    )
+    top = base.transform_filter(alt.datum.x == decisions.TOP_SHARE)
+    label = top.mark_text(align="left", dx=10, dy=10, color=INK).encode(text=alt.Text("y:Q", format=".0%"))
+    line, dot = base.mark_line(color=ACCENT, strokeWidth=3), top.mark_circle(size=110, color=ACCENT, opacity=1)
+    return alt.layer(line, _diagonal(1), dot, label).properties(height=_HEIGHT)
+
+
+def calibration(result: Result, output: int = 0) -> Chart:
+    data = decisions.calibration(result, output).rename(columns={"predicted": "x", "actual": "y"})
+    drawn = (
+        alt.Chart(data)
+        .mark_line(color=ACCENT, point=alt.OverlayMarkDef(color=ACCENT, size=70))
+        .encode(
+            x=alt.X("x:Q", title="Predicted chance", axis=_share_axis()),
+            y=alt.Y("y:Q", title="Actual share", axis=_share_axis()),
+            tooltip=[
+                alt.Tooltip("x:Q", title="Predicted", format=".1%"),
+                alt.Tooltip("y:Q", title="Actual", format=".1%"),
+            ],
+        )
+    )
+    return alt.layer(drawn, _diagonal(data[["x", "y"]].max(axis=None))).properties(height=_HEIGHT)
+
+
+def costs(result: Result, found: decisions.Costs) -> Chart:
+    data = decisions.cost_curve(result, found.false_alarm, found.miss)
+    x = alt.X("threshold:Q", title="Threshold", axis=alt.Axis(tickCount=10))
+    y = alt.Y("cost:Q", title="Cost of errors per row", axis=alt.Axis(tickCount=5))
+    chosen = alt.Chart(pd.DataFrame({"threshold": [found.threshold], "cost": [found.at_threshold]}))
+    line = alt.Chart(data).mark_line(color=ACCENT, strokeWidth=3).encode(x=x, y=y)
+    return (line + chosen.mark_circle(size=150, color=INK, opacity=1).encode(x=x, y=y)).properties(height=_HEIGHT)
+
+
+def importance(found: Importance, most: int = 12) -> Chart:
+    """A bar per column with its interval; pale where the loss could be chance."""
+    rows = [
+        (column.name, column.loss, -column.without.high, -column.without.low, column.matters)
+        for column in found.columns[:most]
+        if column.without
+    ]
+    data = pd.DataFrame(rows, columns=["column", "loss", "low", "high", "matters"])
+    data["label"] = list(map(found.metric.format, data["loss"].round(4) + 0.0))
+    reach = max(data["loss"].abs().max(), found.metric.margin)
+    data[["low", "high"]] = data[["low", "high"]].clip(min(data["loss"].min(), -reach / 10), 1.5 * reach)
+    base = alt.Chart(data).encode(y=rows_axis(data, "column", 190))
+    x = alt.X("loss:Q", title=f"{found.metric.title} lost without the column", axis=alt.Axis(tickCount=4, grid=True))
+    bars = base.mark_bar(color=ACCENT, cornerRadiusEnd=3, height=alt.RelativeBandSize(0.7)).encode(
+        x=x, opacity=alt.condition("datum.matters", alt.value(0.95), alt.value(0.35))
+    )
+    whiskers = base.mark_rule(color=INK, opacity=0.55).encode(x="low:Q", x2="high:Q")
+    labels = base.mark_text(align="left", dx=10, color=INK).encode(x=alt.value("width"), text="label:N")
+    return (bars + whiskers + labels).properties(height=alt.Step(ROW_HEIGHT))
+
+
+def profile(found: Profile, target: str) -> Chart:
+    """The target in each large group of a column, and a line at its overall value."""
+    data = pd.DataFrame([(each.name, each.rows, each.mean) for each in found.groups], columns=["name", "rows", "mean"])
+    amounts = ",.0f" if data["mean"].abs().max() >= 100 else ".3~r"
+    shown = amounts if found.about is None else ".0%" if data["mean"].max() >= 0.1 else ".2~%"
+    base = alt.Chart(data).encode(y=rows_axis(data, "name", 170))
+    bars = base.mark_bar(color=ACCENT, opacity=0.7, cornerRadiusEnd=3, height=alt.RelativeBandSize(0.7)).encode(
+        x=alt.X("mean:Q", title=profile_title(found, target), axis=alt.Axis(format=shown, tickCount=4)),
+        tooltip=[alt.Tooltip("name:N", title=" "), alt.Tooltip("rows:Q", title="Rows", format=",")],
+    )
+    labels = base.mark_text(align="left", dx=10, color=INK).encode(
+        x=alt.value("width"), text=alt.Text("mean:Q", format=shown)
+    )
+    overall = alt.Chart(pd.DataFrame({"mean": [found.overall]})).mark_rule(color=INK, strokeDash=[4, 4])
+    return (bars + labels + overall.encode(x="mean:Q")).properties(height=alt.Step(ROW_HEIGHT))

@@ -1,0 +1,103 @@
+"""How well a model does and what drives it, for someone who has never heard of ROC AUC."""
+
+from encoders.experiment.comparison import Comparison
+from encoders.experiment.metrics import amount, metric_named
+from encoders.insight.decisions import TOP_SHARE, Costs, Performance, RightClass, TopShare
+from encoders.insight.importance import TRIFLE, ColumnImportance, Importance
+from encoders.insight.profiles import Group, Profile
+from encoders.insight.refits import Change
+from encoders.messages import counted, listing, quote, quoted
+from encoders.methods.catalogue import CATALOGUE
+from encoders.methods.mix import LEFT_OUT
+from encoders.table.tags import Task
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100% for what is neither."""
+    if share in (0, 1) or 0.02 <= share <= 0.98:
+        return f"{share:.0%}"
+    return "under 0.1%" if share < 0.001 else "over 99.9%" if share > 0.999 else f"{share:.1%}"
+
+
+def describe_target(comparison: Comparison) -> str:
+    target, rows = quote(comparison.target), counted(comparison.rows, "row")
+    if comparison.task == "regression":
+        return f"The model estimates {target} for each row. The table has {rows}."
+    if comparison.task == "multiclass":
+        return f"The model predicts {target}, which is one of {quoted(comparison.classes, 5)}. The table has {rows}."
+    positive, share = quote(comparison.classes[1]), percent(comparison.class_shares[1])
+    return f"The model scores each row by the chance that {target} is {positive}, as it is in {share} of the {rows}."
+
+
+def describe_performance(performance: Performance, target: str) -> str:
+    if isinstance(performance, TopShare):
+        return (
+            f"The {TOP_SHARE:.0%} of rows that the model finds likeliest hold {performance.found:.0%} of all those "
+            f"whose {quote(target)} is {quote(performance.sought)}. Picking at random would find {TOP_SHARE:.0%}."
+        )
+    if isinstance(performance, RightClass):
+        return (
+            f"The model names the right {quote(target)} for {percent(performance.accuracy)} of rows. "
+            f"Always guessing the commonest is right for {percent(performance.of_a_guess)}."
+        )
+    return (
+        f"The model's estimate of {quote(target)} is off by {amount(performance.error)} on average. "
+        f"Always guessing the mean is off by {amount(performance.of_a_guess)}."
+    )
+
+
+def describe_costs(costs: Costs) -> str:
+    sentences = (
+        f"With a miss costing {costs.miss:,.10g} and a false alarm {costs.false_alarm:,.10g}, act on every row whose "
+        f"chance is above {costs.threshold:g}. Errors then cost {amount(1000 * costs.at_threshold)} per 1,000 rows, "
+        f"against {amount(1000 * costs.at_half)} at a threshold of 0.5 and {amount(1000 * costs.without_model)} "
+        "without a model."
+    )
+    if costs.cheaper is None:
+        return sentences
+    threshold, cost = costs.cheaper
+    return f"{sentences} On these rows {threshold:.2g} cost only {amount(1000 * cost)}, so check the calibration."
+
+
+def describe_importance(importance: Importance) -> str:
+    names, target = [column.name for column in importance.mattering], quote(importance.target)
+    if not names:
+        return f"No single column is clearly needed to predict {target}."
+    leading = [column.name for column in importance.columns if column.loss >= TRIFLE][: min(len(names), 3)]
+    return f"To predict {target}, the model relies most on {quoted(leading)}."
+
+
+def profile_title(profile: Profile, target: str) -> str:
+    return f"Mean {target}" if profile.about is None else f"Share with {target} = {profile.about}"
+
+
+def describe_group(group: Group | None, profile: Profile) -> str:
+    if group is None:
+        return ""
+    return f"{group.name}: {amount(group.mean) if profile.about is None else percent(group.mean)}"
+
+
+def describe_column_advice(column: ColumnImportance, importance: Importance) -> str:
+    metric, encoder = importance.metric, column.encoder
+    if encoder is None or column.levels is None:
+        return ""
+    if encoder != "one_hot":
+        what = "Leaving it out" if encoder == LEFT_OUT else CATALOGUE[encoder].title
+        return f"{what} tested best, {metric.format(column.options[encoder].gain)} {metric.title} ahead of one-hot."
+    if not column.tried:
+        return (
+            "With two levels, all encoders are alike." if column.levels <= 2 else "Its part is too small to try others."
+        )
+    others = listing([*(CATALOGUE[name].title for name in column.tried), "leaving it out"])
+    return f"{others} tested no better than one-hot, beyond noise."
+
+
+def describe_rule_gap(gap: Change | str, task: Task) -> str:
+    if isinstance(gap, str):
+        return f"The rule's encoders cannot be used on this table. {gap}"
+    metric = metric_named(task, None).title
+    if abs(gap.gain) < TRIFLE:
+        return f"On this table, the rule's encoders score the same {metric} as one-hot for every column."
+    doubt = ", which may be chance" if gap.low <= 0 <= gap.high else ""
+    side = "higher" if gap.gain > 0 else "lower"
+    return f"On this table, the rule's encoders score {abs(gap.gain):.3f} {side} in {metric} than one-hot{doubt}."

@@ -1,0 +1,85 @@
+"""The best mix, and the user's own, against one-hot."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from encoders.insight.findings import Gain
+from encoders.insight.verdict import Verdict
+from encoders.methods.catalogue import CATALOGUE, expand
+from encoders.methods.mix import LEFT_OUT
+from encoders.present import charts
+from encoders.present.tables import choice_title
+from encoders.present.wording import describe_gain
+from pages.parts import advising, inside, results, text, waiting, widgets
+from pages.parts.workspace import Workspace
+
+
+def mixes(space: Workspace) -> None:
+    settings = space.recipe.settings
+    st.markdown(
+        "The **best mix** searches for each column's encoder, for columns to leave "
+        "out and for pairs to encode jointly. "
+        "It searches again inside every fold, so its score is honest, and keeps one-hot unless a change clearly helps."
+    )
+    with st.expander("My mix: give each column its own encoder", expanded=bool(settings.mix)):
+        _mix_editor(space)
+    mixed = [*(["my_mix"] if settings.mix else []), "best_mix"]
+    wanted = replace(settings, encoders=("one_hot", *mixed))
+    past = space.latest(wanted)
+
+    def start() -> None:
+        with space.reporting():
+            space.start(wanted)
+
+    if past is None:
+        ended = next((each for each in reversed(space.runs) if space.matches(each, wanted)), None)
+        if ended:
+            text.warning(
+                f"The search failed. {ended.error}" if ended.state == "failed" else "The search was cancelled."
+            )
+        st.button("Search and compare the mixes", type="primary", icon=":material/play_arrow:", on_click=start)
+    elif past.state == "running":
+        waiting.progress([past], key="mixes")
+    else:
+        verdict = results.verdict_of(space, past.comparison)
+        st.header(_gain(verdict), anchor=False)
+        widgets.chart(charts.gaps(verdict), "The mixes against one-hot")
+        results.problems(verdict.comparison)
+        if best := verdict.place("best_mix"):
+            st.markdown("**What the best mix chose**, and in what share of the folds. A pair adds to its two columns.")
+            inside.choices(best.result)
+        if st.button("Compare them beside the single encoders"):
+            space.compare(encoders=expand([*settings.encoders, *mixed]))
+            st.switch_page("pages/compare.py")
+
+
+def _gain(verdict: Verdict) -> str:
+    best, one_hot = verdict.place("best_mix"), verdict.place("one_hot")
+    if not best or not one_hot:
+        return "The best mix could not be set against one-hot."
+    return describe_gain(Gain(verdict.contrast(one_hot, best)), verdict.comparison, base="one-hot")
+
+
+def _mix_editor(space: Workspace) -> None:
+    mix, key = space.recipe.settings.mix, f"mix_{space.revision}"
+    ids = {choice_title(name): name for name in (*CATALOGUE, LEFT_OUT)}
+    names = [feature.name for feature in space.tagged.dataset.features]
+
+    def apply_edits() -> None:
+        edits = st.session_state[key]["edited_rows"].items()
+        space.update(mix=mix | {names[int(row)]: ids[edit["Encoder"]] for row, edit in edits})
+
+    def start_from(chosen: dict[str, str]) -> None:
+        space.update(mix=chosen)
+        space.revision += 1
+
+    frame = pd.DataFrame({"Column": names, "Encoder": [choice_title(mix.get(name, "one_hot")) for name in names]})
+    editable = {"Encoder": st.column_config.SelectboxColumn(options=list(ids), required=True)}
+    st.data_editor(frame, key=key, on_change=apply_edits, disabled=["Column"], hide_index=True, column_config=editable)
+    with st.container(horizontal=True):
+        if st.button("Start from the advice"):
+            start_from({each.name: each.encoder for each in advising.importance(space).columns if each.encoder})
+            st.rerun()
+        st.button("Clear", on_click=start_from, args=({},), disabled=not mix)
