@@ -114,6 +114,32 @@ async def _same_sample(url: str, pupils: int) -> float:
     return seconds
 
 
+def neighbours() -> None:
+    """A small comparison beside another visitor's forest, and how soon Cancel frees the forest's processors."""
+
+    def small(seed: int) -> float:
+        space = Workspace(Source("small.csv", synthetic(300, seed=seed).to_csv(index=False).encode()), quick, "small")
+        return timed(lambda: (job := space.start(quick.settings).job) and job.wait())[0]
+
+    quick = Recipe().updated(encoders="quick")
+    alone = statistics.median([small(seed) for seed in range(7)][2:])  # the first pay for starting the workers
+    forest = quick.updated(model="forest")
+    large = Workspace(Source("large.csv", synthetic(200_000).to_csv(index=False).encode()), forest, "large")
+    run = large.start(forest.settings)
+    time.sleep(8)
+    busy = [child for child in psutil.Process().children() if child.cpu_percent(0.3) > 20]
+    beside = statistics.median(small(seed) for seed in range(7, 12))
+    run.cancel()
+    freed = timed(lambda: psutil.wait_procs(busy))[0]
+    figures = {
+        "Alone s": alone,
+        "Beside the forest s": beside,
+        "Ratio": beside / alone,
+        "Cancel frees the cores in s": freed,
+    }
+    section("The quick set on 300 rows while another visitor runs a forest on 200,000", [figures], 2)
+
+
 def classroom() -> None:
     times = []
     for pupils in (1, _CLASS):  # a server each, so that the class does not find a finished run

@@ -70,6 +70,10 @@ def busy_workers(server):
     return [child for child in slow if child.cpu_percent(0.2) > 0 and child.cpu_times().user > 3]
 
 
+def press_compare(visitor):
+    visitor.page.get_by_test_id("stBaseButton-primary").filter(has_text="Compare", visible=True).click()
+
+
 def test_work_outlives_everything_but_forgetting(browser, tmp_path):
     shop(40_000).to_csv(tmp_path / "shop.csv", index=False)
     store = tmp_path / "store"
@@ -79,8 +83,10 @@ def test_work_outlives_everything_but_forgetting(browser, tmp_path):
         visitor.upload(tmp_path / "shop.csv")
         expect_text(visitor, "for 24 hours after you last use it")
         visitor.go("Compare")
+        visitor.press(visitor.page.get_by_test_id("stPopoverButton").filter(has_text="Model", visible=True))
         visitor.choose("Model", "Random forest")
-        visitor.page.get_by_role("button", name="Compare", exact=False).filter(has_text="encoders").click()
+        visitor.page.keyboard.press("Escape")
+        press_compare(visitor)
         expect_text(visitor, "Training")
 
         visitor.page.reload()
@@ -91,7 +97,7 @@ def test_work_outlives_everything_but_forgetting(browser, tmp_path):
         wait_until(lambda: not worker.is_running())
         expect_text(visitor, "The run was cancelled")
 
-        visitor.page.get_by_role("button", name="Compare", exact=False).filter(has_text="encoders").click()
+        press_compare(visitor)
         wait_until(lambda: busy_workers(server))
         busy_workers(server)[0].kill()
         expect_text(visitor, "A worker process was killed")
@@ -108,7 +114,7 @@ def test_work_outlives_everything_but_forgetting(browser, tmp_path):
         with pytest.raises(InvalidStatus):
             connect(f"ws://127.0.0.1:{server.port}/_stcore/stream", origin="http://elsewhere.test", proxy=None)
 
-        visitor.page.get_by_role("button", name="Compare", exact=False).filter(has_text="encoders").click()
+        press_compare(visitor)
         wait_until(lambda: busy_workers(server))
         workers = psutil.Process(server.process.pid).children()
         server.stop()
