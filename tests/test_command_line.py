@@ -159,3 +159,12 @@ def test_the_first_page_imports_nothing_heavy():
         ).stdout.strip()
         == "[]"
     )
+
+
+def test_a_full_disk_gets_one_line():
+    command = [sys.executable, "-m", "encoders.cli.main", "encode", str(FILES / "clean.csv"), "--encoder", "one_hot"]
+    with open("/dev/full", "wb") as full:
+        ended = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert ended.returncode == 2
+    assert ended.stderr.splitlines()[-1] == "encoder-lab: Cannot write the output: No space left on device."
+    assert "Traceback" not in ended.stderr

@@ -110,7 +110,6 @@ def test_an_address_that_lags_behind_an_upload_does_not_undo_it():
     visit.load_sample(SAMPLES["titanic"])
     visit.follow_link(old)
     assert visit.link() != old
-    visit.follow_link(None)  # another page
     visit.follow_link(old)  # Back
     assert visit.link() == old
 

@@ -1,5 +1,6 @@
 """Parse, dispatch, and turn bad input into one line and exit status 2."""
 
+import errno
 import os
 import signal
 import sys
@@ -35,7 +36,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except OSError as error:  # files go through `write_whole`, so this is standard output
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        # Files go through `write_whole`, so it is standard output that is full.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         print(f"encoder-lab: Cannot write the output: {error.strerror}.", file=sys.stderr)
         return 2

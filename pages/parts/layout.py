@@ -18,10 +18,11 @@ if TYPE_CHECKING:
 
 _LARGE_CELLS = 2_000_000
 
-# What the theme has no setting for: a widest line length, text that passes contrast checks, and zoom.
+# What the theme has no setting for: a widest line, a refusal that stays in view, enough contrast, and zoom.
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { max-width: 82rem; }
 :has(> .st-key-address_bar) { display: none; }
+:has(> .st-key-problem) { position: sticky; top: 4rem; z-index: 100; backdrop-filter: blur(3rem); }
 [data-testid="stCaptionContainer"] { opacity: 0.78; }
 [role="tab"][aria-selected="true"], [role="tab"]:hover, [data-testid="stSliderThumbValue"],
 [data-testid="stButtonGroup"] button:is([aria-checked="true"], [aria-pressed="true"]) { color: inherit !important; }
@@ -36,13 +37,11 @@ def show(page: Any) -> None:
     last_seen[copies.this_tab()] = time.monotonic()
     visit.follow_link(st.query_params.get("table"))
     visit.keep()  # callbacks have made their changes by now
-    with st.container(key="address_bar"):
-        _put_in_address_bar(visit.link())
-    problem = st.container()
+    _put_in_address_bar(visit.link())
+    problem = st.container(key="problem")
     if message := visit.take_problem():
         with problem:
             text.error(message)
-        st.toast("That did not work. The top of the page says why.", icon=":material/error:")
     try:
         page.run()
     except InputError as error:
@@ -62,13 +61,10 @@ def show_failure(error: Exception) -> bool:
 
 
 def _put_in_address_bar(table: str | None) -> None:
-    """`st.query_params` would add a step to the browser's history on every page, and Back would seem not to work."""
-    change = f'set("table", "{table}")' if table else 'delete("table")'
-    st.html(
-        f"<script>{{ /* {time.monotonic()}: a new text, so that it runs again */ const address = new URL(location);"
-        f' address.searchParams.{change}; history.replaceState(history.state, "", address); }}</script>',
-        unsafe_allow_javascript=True,
-    )
+    """Through a hidden widget, since only a widget's parameter stays in the address from one page to the next."""
+    st.session_state["table"] = table or ""
+    with st.container(key="address_bar"):
+        st.text_input("Table", key="table", bind="query-params")
 
 
 def _warm_up_workers(space: "Workspace | None") -> None:

@@ -49,7 +49,6 @@ class Visit:
         self.stopped: dict[int, str] = {}  # calls that must not start again by themselves, and why
         self.why_no_table: str | None = None
         self._problem: str | None = None
-        self._last_link: str | None = None
         self._in_address_bar: str | None = None
 
     @property
@@ -65,10 +64,8 @@ class Visit:
         return problem or (space.take_problem() if space else None)
 
     def follow_link(self, table: str | None) -> None:
-        """After a reload or Back, the page's address says which table to show. It also lags behind a new upload."""
-        is_news = table not in (None, self._last_link, self._in_address_bar)
-        self._last_link = table
-        if table and is_news:
+        """After a reload or Back, the page's address says which table to show."""
+        if table and table != self._in_address_bar:  # just after an upload, it still names the table before
             self.open(table)
 
     def open(self, table: str) -> None:

@@ -50,6 +50,7 @@ class Job(ABC):
     def __init__(self, tasks: Iterable[Task]) -> None:
         self.state: State = "running"
         self.error: BaseException | None = None
+        self.size = 0  # bytes that workers have sent back
         self._waiting = deque(tasks)
         self._in_hand: set[Task] = set()
         self._wanted_by: set[Hashable] = set()

@@ -11,6 +11,7 @@ from encoders.work.jobs.job import Call, Job, JobStopped
 
 SomeJob = TypeVar("SomeJob", bound=Job)
 Value = TypeVar("Value")
+_MOST_BYTES, _FOR_ONE_PAGE = 500_000_000, 12
 
 
 def key_of(value: Any) -> Any:
@@ -44,7 +45,7 @@ class Results:
                 return known
             self._jobs[key] = new
             self._jobs.move_to_end(key)
-            if len(self._jobs) > self._most:
+            while self._is_too_full():
                 self._jobs.popitem(last=False)
         try:
             start(new)
@@ -74,6 +75,10 @@ class Results:
             calls = [job for job in [*self._jobs.values(), *self._passing] if isinstance(job, Call)]
         for call in calls:
             call.cancel()
+
+    def _is_too_full(self) -> bool:
+        too_large = len(self._jobs) > _FOR_ONE_PAGE and sum(job.size for job in self._jobs.values()) > _MOST_BYTES
+        return too_large or len(self._jobs) > self._most
 
     def _find(self, key: Hashable) -> Any:
         with self._lock:

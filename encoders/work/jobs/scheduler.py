@@ -201,7 +201,9 @@ class Scheduler:
             work = self._busy[worker]
         job = work.entry.job
         try:
-            job.complete(work.task, worker.carry_out(work.task))
+            outcome, size = worker.carry_out(work.task)
+            job.size += size
+            job.complete(work.task, outcome)
         except Exception as error:
             if work.killed:
                 job.put_back(work.task)

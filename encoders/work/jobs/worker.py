@@ -65,8 +65,8 @@ class Worker:
         before = self._cpu_before_task
         return 0.0 if before is None else self._cpu_seconds() - before
 
-    def carry_out(self, task: Task) -> Any:
-        """Returns what the task returns, and raises what it raises."""
+    def carry_out(self, task: Task) -> tuple[Any, int]:
+        """Returns what the task returns, with its size in bytes, and raises what it raises."""
         table = None if task.table is self.table else pickle.dumps(task.table, protocol=5)
         # By value where need be, so that a class from a notebook works in a worker too.
         call = cloudpickle.dumps((task.function, task.arguments))
@@ -84,7 +84,7 @@ class Worker:
         if failure:
             self.table = None  # it may be the table that could not be unpacked
             raise failure
-        return outcome
+        return outcome, len(reply)
 
     def drop_table(self) -> None:
         if self.table is not None:
