@@ -1,6 +1,7 @@
 """Choosing a table: an upload, one of this browser's recent tables, or a sample."""
 
 import time
+from typing import Any
 
 import streamlit as st
 
@@ -67,7 +68,7 @@ def recent_tables() -> None:
             )
             target = f", predicting {quote(each.target)}" if each.target else ""
             st.caption(text.safe(f"{counted(each.rows, 'row')}{target}. Last used {_ago(each.used_at)}."))
-            st.button("Forget", key=f"forget_{each.table}", type="tertiary", on_click=visit.forget, args=(each.table,))
+            _forget_button("Forget", each.table, type="tertiary")
 
 
 def _ago(moment: float) -> str:
@@ -96,6 +97,10 @@ def keeping_notice() -> None:
         notice = f"This table stays in the server's memory for {span}, never on disk. Only this browser can open it."
     with st.container(horizontal=True, vertical_alignment="center"):
         (text.warning if reason else text.caption)(notice)
-        with st.popover("Forget this table", icon=":material/delete:"):
-            st.markdown("The server deletes its copy of the file, your tags and all runs.")
-            st.button("Forget it", type="primary", on_click=visit.forget, args=(address.table,))
+        _forget_button("Forget this table", address.table, icon=":material/delete:")
+
+
+def _forget_button(label: str, table: str, **style: Any) -> None:
+    with st.popover(label, key=f"forget_{table}", **style):
+        st.markdown("The server deletes its copy of the file, your tags and all runs.")
+        st.button("Forget it", key=f"sure_{table}", type="primary", on_click=current_visit().forget, args=(table,))
