@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from encoders.lessons.toy import encode_toy, toy_table
+from encoders.lessons.toy import encode_toy
 from encoders.messages import InputError, quote
 from encoders.methods.catalogue import CATALOGUE
 from pages.parts import layout, text, widgets
@@ -22,7 +22,7 @@ for place, entry in zip(st.columns(len(shown), border=True), shown, strict=True)
 editor, *places = st.columns([4, 5, 5] if len(shown) > 1 else [2, 3], gap="medium")
 with editor:
     st.markdown("**Edit any cell, or add a row**")
-    frame = lesson.editable(toy_table(*(entry.id for entry in shown)))
+    frame = lesson.editable(shown)
     rows = {number: f"Row {number}" for number in range(1, max(len(frame), 1) + 1)}
     row = links.choice(st.selectbox, "Work out", "row", rows, 1) - 1
 

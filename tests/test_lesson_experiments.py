@@ -6,14 +6,16 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import r2_score
 
 from encoders.lessons.course import STEPS
 from encoders.lessons.questions import EXPERIMENTS
+from encoders.methods.embedding import DEFAULT_MODEL, obstacle
 from tests.helpers import dataset_of, shop
 
 
 def at_every_position(name):
-    experiment, small = EXPERIMENTS[name], cache(lambda sample: dataset_of(shop(300, seed=len(sample))))
+    experiment, small = EXPERIMENTS[name], cache(lambda sample: dataset_of(shop(150, seed=len(sample))))
     for position in experiment.control.positions:
         figures = experiment.figures(position, small)
         finding = experiment.read(figures, position)
@@ -83,6 +85,25 @@ def test_the_model_matters():
         assert [linear, forest] == pytest.approx(spans[["Logistic regression", "Random forest"]].tolist(), abs=0.00051)
         assert (finding.right_guess == "Logistic regression") == (linear - forest > 0.0051)
         assert (finding.right_guess == "The forest") == (forest - linear > 0.0051)
+
+
+def test_each_shape_needs_its_own_encoding():
+    needed = []
+    for _, rows, finding in at_every_position("bend"):
+        scores = [r2_score(own["spending"], own["predicted"]) for _, own in rows.groupby("way", sort=False)]
+        assert stated(finding) == pytest.approx(scores, abs=0.0051)
+        needed.append(finding.right_guess)
+    assert needed == ["Line", "Curve", "Curve and pair"]
+
+
+def test_spelling_helps_with_slips_and_meaning_with_words():
+    slips, words, codes = (finding for _, _, finding in at_every_position("names"))
+    assert [each.right_guess for each in (slips, words, codes)] == ["N-grams, but not one-hot", "Neither", "Neither"]
+    with_model = obstacle(DEFAULT_MODEL) is None
+    ways = 3 if with_model else 2
+    assert stated(slips) == pytest.approx([0.5, 1, 1][:ways], abs=0.05)
+    assert stated(words) == pytest.approx([0.5, 0.5, 1][:ways], abs=0.15)
+    assert stated(codes) == pytest.approx([0.5, 0.5, 0.5][:ways], abs=0.15)
 
 
 def test_the_course_takes_45_minutes_and_has_every_experiment():

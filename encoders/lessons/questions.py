@@ -7,13 +7,14 @@ from typing import Any
 import pandas as pd
 
 from encoders.experiment.metrics import metric_named
-from encoders.lessons import experiments
+from encoders.lessons import bending, experiments, meaning
 from encoders.messages import counted
 from encoders.methods.catalogue import CATALOGUE
 from encoders.table.dataset import Dataset
 
 SAMPLE = "sample"  # the control that chooses a sample table
 MARGIN = metric_named("binary", None).margin  # smaller gaps in ROC AUC do not matter in practice
+_SAME_R2, _GOOD_AUC = 0.01, 0.8
 
 
 @dataclass(frozen=True)
@@ -132,6 +133,29 @@ def _read_models(scores: pd.DataFrame, sample: str) -> Finding:
     return Finding(to_linear if linear > forest else to_forest, headline)
 
 
+def _read_bend(rows: pd.DataFrame, shape: str) -> Finding:
+    scores = rows.groupby("way", sort=False)["score"].first().round(2)
+    simplest = next(way for way, score in scores.items() if round(scores.max() - score, 2) <= _SAME_R2)
+    line, curve, pair = scores
+    return Finding(
+        simplest, f"The line reaches an R² of {line:.2f}, the curve {curve:.2f}, and curve and pair {pair:.2f}."
+    )
+
+
+_ENOUGH = ("One-hot", "N-grams, but not one-hot", "Neither")
+
+
+def _read_names(ways: pd.DataFrame, kind: str) -> Finding:
+    flags, spelling, sense = ways["score"].round(2)
+    headline = f"On new names, one-hot scores {flags:.2f} ROC AUC and n-grams {spelling:.2f}."
+    if pd.notna(sense):
+        headline += f" A language model scores {sense:.2f}."
+    one_hot, n_grams, neither = _ENOUGH
+    if flags >= _GOOD_AUC:
+        return Finding(one_hot, headline)
+    return Finding(n_grams if spelling >= _GOOD_AUC else neither, headline)
+
+
 EXPERIMENTS = {
     experiment.id: experiment
     for experiment in (
@@ -213,6 +237,32 @@ EXPERIMENTS = {
             read=_read_models,
             why="A tree can cut an arbitrary code apart again, given enough rows. A linear model gets one slope "
             "for each column, so it needs the encoder to do that work.",
+        ),
+        Experiment(
+            "bend",
+            "Line and curve",
+            setting="A linear model predicts synthetic spending from age and plan. It gets the age as it is, then "
+            "also as a curve, then also paired with the plan.",
+            question="Which is the simplest encoding that fits about as well as any?",
+            guesses=tuple(bending.WAYS),
+            control=Control("shape", "With age, spending", bending.SHAPES, bending.OPPOSITE),
+            measure=bending.bend,
+            read=_read_bend,
+            why="The model is linear in all three. A curve gives it a slope for each stretch of ages, and a pair "
+            "gives each plan a curve of its own. Best mix searches for both.",
+        ),
+        Experiment(
+            "names",
+            "What a name means",
+            setting="Synthetic names fall into two classes, and every name in the test is new. One-hot knows whole "
+            "names, n-grams know runs of letters, and a language model knows what words mean.",
+            question=f"Which gets a ROC AUC of {_GOOD_AUC} or more on the new names?",
+            guesses=_ENOUGH,
+            control=Control("names", "Names", meaning.KINDS, meaning.SLIPS),
+            measure=meaning.new_names,
+            read=_read_names,
+            why="A new name has no flag. A misspelled town keeps most of its runs of letters, but “otter” is spelled "
+            "more like “butter” than like “beaver”. A random code holds nothing for any encoder.",
         ),
     )
 }

@@ -7,8 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from encoders.experiment.metrics import metric_named
-from encoders.lessons import experiments
+from encoders.lessons import experiments, meaning
+from encoders.lessons.charts import fitted_lines
 from encoders.lessons.questions import EXPERIMENTS, SAMPLE, Control, Experiment
+from encoders.methods.embedding import DEFAULT_MODEL, obstacle
 from encoders.present import charts
 from encoders.present.column_charts import lines
 from encoders.table.dataset import Dataset
@@ -22,7 +24,8 @@ from sample_data import SAMPLES
 _CHART_HEIGHT = 300
 
 
-def _figures(experiment: str, position: int | str) -> pd.DataFrame:
+def _figures(experiment: str, position: int | str, with_language_model: bool) -> pd.DataFrame:
+    """Results are kept by their arguments, so the last one makes a download of the model count."""
     return EXPERIMENTS[experiment].figures(position, _dataset)
 
 
@@ -46,7 +49,10 @@ def show(experiment: Experiment) -> None:
             _ask(experiment)
         return
     with stage:
-        figures = waiting.result(SHARED, _figures, experiment.id, position, doing="Running the experiment", slow=True)
+        with_model = experiment.id == "names" and obstacle(DEFAULT_MODEL) is None
+        figures = waiting.result(
+            SHARED, _figures, experiment.id, position, with_model, doing="Running the experiment", slow=True
+        )
         _DRAWINGS[experiment.id](figures, position)
         text.caption(experiment.why)
     finding = experiment.read(figures, position)
@@ -97,8 +103,7 @@ def leakage_on_own_table() -> None:
     tags = space.tagged.tags
     if tags.target and tags.having("nominal", "ordinal") and st.toggle("Try the same mistake on my own table"):
         dataset = space.tagged.dataset
-        with st.spinner("Running the experiment"):
-            scores = waiting.result(space.jobs, experiments.leakage, dataset, doing="Encoding both ways", slow=True)
+        scores = waiting.result(space.jobs, experiments.leakage, dataset, doing="Encoding both ways", slow=True)
         leaky, honest = scores["score"]
         metric = metric_named(dataset.labelled.task, None).title
         st.header(
@@ -145,6 +150,26 @@ def _draw_models(scores: pd.DataFrame, sample: str) -> None:
     widgets.chart(charts.paired(scores, "ROC AUC").properties(height=_CHART_HEIGHT), "Encoders under two models")
 
 
+def _draw_bend(rows: pd.DataFrame, shape: str) -> None:
+    ways = rows.groupby("way", sort=False)
+    for place, (way, own) in zip(st.columns(len(ways)), ways, strict=True):
+        with place:
+            st.markdown(f"**{way}**")
+            widgets.chart(fitted_lines(own).properties(height=_CHART_HEIGHT), f"Predictions of the {way.lower()}")
+
+
+def _draw_names(ways: pd.DataFrame, kind: str) -> None:
+    scored = ways.dropna(subset="score")
+    chart = charts.bars(scored["way"].tolist(), scored["score"].to_numpy(), "ROC AUC; guessing scores 0.5", ".2f")
+    widgets.chart(chart.properties(height=220), "Scores on new names")
+    classes = pd.Series(meaning.named_rows(kind))
+    text.caption(
+        " ".join(f"Class {label + 1}: {', '.join(names.index[:3])}, …" for label, names in classes.groupby(classes))
+    )
+    for way, reason in ways.dropna(subset="skipped")[["way", "skipped"]].itertuples(index=False):
+        text.caption(f"{way} is left out. {reason}")
+
+
 _DRAWINGS: dict[str, Callable[[pd.DataFrame, Any], None]] = {
     "order": _draw_order,
     "width": _draw_width,
@@ -152,4 +177,6 @@ _DRAWINGS: dict[str, Callable[[pd.DataFrame, Any], None]] = {
     "leakage": _draw_leakage,
     "luck": _draw_luck,
     "model": _draw_models,
+    "bend": _draw_bend,
+    "names": _draw_names,
 }

@@ -5,7 +5,7 @@ import streamlit as st
 
 from encoders.lessons.arithmetic import worked
 from encoders.lessons.equivalents import EQUIVALENTS
-from encoders.lessons.toy import Example
+from encoders.lessons.toy import Example, toy_table
 from encoders.methods.entry import Encoder
 from encoders.present.column_charts import heatmap, short
 from pages.parts import layout, text, widgets
@@ -20,11 +20,15 @@ def introduction(entry: Encoder) -> None:
     card_title(entry, f"Width: {entry.width_text}")
     st.markdown(text.safe(entry.idea))
     # Inline pieces wrap on a narrow screen, where one displayed formula would be cut.
-    st.markdown(" &emsp; ".join(f"$\\displaystyle {piece.strip()}$" for piece in entry.formula.split(r"\quad")))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for piece in entry.formula.split(r"\quad"):
+            st.markdown(f"$\\displaystyle {piece.strip()}$", width="content")
 
 
-def editable(start: pd.DataFrame) -> pd.DataFrame:
+def editable(entries: list[Encoder]) -> pd.DataFrame:
     """Streamlit forgets an editor's edits once it leaves the screen, so it starts again from what they made."""
+    start = toy_table(*(entry.id for entry in entries))
+    hidden = {} if any(entry.needs_other_columns for entry in entries) else {"shop": None}
     key = f"toy_{'_'.join(start.columns)}"
     latest, opened = st.session_state.setdefault("toy_latest", {}), st.session_state.setdefault("toy_opened", {})
     if key not in st.session_state:
@@ -35,7 +39,7 @@ def editable(start: pd.DataFrame) -> pd.DataFrame:
         "spent": st.column_config.NumberColumn(default=0, min_value=0, max_value=_LARGEST_AMOUNT),
     }
     edited = st.data_editor(
-        opened[key], column_config=columns, num_rows="dynamic", hide_index=True, height="content", key=key
+        opened[key], column_config=columns | hidden, num_rows="dynamic", hide_index=True, height="content", key=key
     )
     latest[key] = edited.reset_index(drop=True)
 
