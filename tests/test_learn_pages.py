@@ -48,9 +48,9 @@ def test_a_mistyped_link_opens_the_defaults():
     assert app.title[0].value == "Why numbers"
 
 
-@pytest.mark.parametrize("experiment", ["order", "width", "smoothing"])
+@pytest.mark.parametrize("experiment", ["width", "smoothing", "bend"])
 def test_an_experiment_can_be_shown_without_a_guess(experiment):
-    app = press(show("experiments", query={"experiment": experiment, "orders": "5"}), "Just show me")
+    app = press(show("experiments", query={"experiment": experiment}), "Just show me")
     assert charts(app)
     assert not app.info
 
@@ -67,3 +67,15 @@ def test_a_codebook_is_marked():
 def test_every_encoder_has_its_own_lesson(encoder):
     app = show("encoder_lessons", query={"encoder": encoder, "beside": "woe"})
     assert sum("\nx = " in each.value for each in app.code) == len({encoder, "woe"})
+
+
+def test_two_encoders_that_take_different_targets_both_get_one():
+    for pair in (("target", "quantile"), ("woe", "quantile")):
+        app = show("encoder_lessons", query={"encoder": pair[0], "beside": pair[1], "row": "4"})
+        assert [each.value[:5] for each in app.code if "\nx = " in each.value] == ["Row 4", "Row 4"]
+
+
+@pytest.mark.parametrize("study", ["seventeen", "candles", "german"])
+def test_a_study_opens_on_its_recorded_result(study):
+    app = show("studies", query={"study": study})
+    assert app.header[0].value.startswith("Recorded on the real file: ")

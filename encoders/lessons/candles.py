@@ -24,3 +24,19 @@ def candle_table(prices: pd.DataFrame, first_year: int = 2018, last_year: int = 
         }
     )
     return table[table["date"].dt.year.between(first_year, last_year)].dropna()
+
+
+def random_walk(seed: int = 0) -> pd.DataFrame:
+    """Synthetic daily prices, in which no day says anything about the next."""
+    random, days = np.random.default_rng(seed), pd.date_range("2018-01-01", "2023-12-31")
+    path = 10_000 * np.exp(np.cumsum(0.005 * random.standard_t(4, (len(days), 24)))).reshape(-1, 24)
+    path = np.column_stack([np.append(10_000, path[:-1, -1]), path]).round(2)
+    return pd.DataFrame(
+        {
+            "Date": days,
+            "Open": path[:, 0],
+            "High": path.max(axis=1),
+            "Low": path.min(axis=1),
+            "Close": path[:, -1],
+        }
+    )

@@ -15,11 +15,13 @@ from encoders.experiment.fitting import Trial
 from encoders.experiment.settings import SCALINGS
 from encoders.insight.association import associations
 from encoders.insight.candidates import SIGNIFICANT, candidate
-from encoders.insight.verdict import Verdict, judge
-from encoders.lessons.candles import candle_table
+from encoders.insight.verdict import judge
+from encoders.lessons.candles import candle_table, random_walk
+from encoders.lessons.claims import Figures
 from encoders.messages import InputError
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.mix import fit_column
+from encoders.present.wording import STANDINGS
 from encoders.table.column import Table
 from encoders.table.reading import Data, read_table
 from encoders.table.tagging import TaggedTable
@@ -40,12 +42,12 @@ class Study:
     sample: str
     real_file: str
     protocol: str
-    holds: str
-    fails: str
+    remark: str  # what the figures cannot say; never how a replay comes out
+    table_title: str
     published: dict[str, Any]
     shared: Options
     presets: dict[str, Options] = field(default_factory=dict)
-    chart: str | None = None  # the preset whose ranking is drawn
+    ranking: str | None = None  # a preset under repeated folds, whose ranking is shown too
     perceptron: Options = field(default_factory=dict)
 
 
@@ -76,12 +78,20 @@ class Replay:
         frame, shared = self._shaped
         return open_table(frame.sample(min(rows, len(frame)), random_state=0) if rows else frame, **shared | options)
 
-    def figures(self, comparisons: Comparisons) -> pd.DataFrame:
-        return pd.DataFrame(_KINDS[self.study.id][1](self, comparisons))
+    def figures(self, comparisons: Comparisons) -> Figures:
+        tables = {self.study.table_title: pd.DataFrame(_KINDS[self.study.id][1](self, comparisons))}
+        if name := self.study.ranking:
+            verdict = judge(comparisons[name], self.presets[name][1].judging)
+            places = [(place.result.title, place.score, STANDINGS[place.standing]) for place in verdict.places]
+            tables[name] = pd.DataFrame(places, columns=["Encoder", verdict.metric.title, "Standing"])
+        return tables
 
-    def verdict(self, comparisons: Comparisons) -> Verdict | None:
-        name = self.study.chart
-        return judge(comparisons[name], self.presets[name][1].judging) if name else None
+
+def walk_p_value(seed: int) -> float:
+    """The candle study's test of the bar effect, on prices that have none."""
+    table = candle_table(random_walk(seed))[["bar", "next_return"]]
+    (bar,) = associations(open_table(table, target="next_return")[0].dataset)
+    return bar.range.p_value
 
 
 def prepare_replay(data: Data, study: str) -> Replay:

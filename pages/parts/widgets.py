@@ -36,24 +36,6 @@ def option(space: Workspace, widget: Callable[..., Any], label: str, name: str, 
     )
 
 
-def linked_choice(
-    widget: Callable[..., Any], label: str, name: str, titles: Mapping[str, str], default: str, **more: Any
-) -> str:
-    """A choice that lives in the page's address, so that each has its own link."""
-    value = st.query_params.get(name, default)
-    value = value if value in titles else default
-    bound(
-        widget,
-        label,
-        value,
-        lambda chosen: st.query_params.update({name: chosen}),
-        f"linked_{name}",
-        **titled(titles),
-        **more,
-    )
-    return value
-
-
 def titled(titles: Mapping[Any, str]) -> dict[str, Any]:
     return {"options": list(titles), "format_func": titles.__getitem__}
 
