@@ -86,4 +86,5 @@ def best_mix() -> None:
 
 def published() -> None:
     for name in ("clicks", "candles") if REAL.exists() else ():
-        section(f"Replay on {FILES[name]}", replay_figures(name, read_table(REAL / FILES[name]), None), 4)
+        (figures,) = replay_figures(name, read_table(REAL / FILES[name]), None).values()
+        section(f"Replay on {FILES[name]}", figures, 4)
