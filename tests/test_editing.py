@@ -1,12 +1,14 @@
 """The steps of tagging by hand, and what becomes of them in new rows."""
 
 import io
+import json
 
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from encoders.cli.main import main
 from encoders.messages import InputError
 from encoders.table import editing
 from encoders.table.column import MISSING
@@ -149,3 +151,19 @@ def test_a_ranked_placeholder_that_is_read_as_missing_is_missing_in_new_rows_too
     new = read_new_rows(File("new.csv", HOUSES.encode()), schema_of(tagged, tagged.dataset))
     assert tagged.tags.orders["cellar"] == ("Fa", "Gd", "Ex")
     assert new.dataset.feature("cellar").codes.tolist() == [0, 1, 2, 3, 1, 0]
+
+
+def test_one_order_for_several_columns_on_the_command_line(tmp_path, capfd):
+    (tmp_path / "houses.csv").write_text(HOUSES)
+    options = [
+        "--same-order",
+        "garage,pool=NA,Ex,Gd,Fa",
+        "--merge",
+        "pool:(missing)=NA",
+        "--ordinal",
+        "street=Oak,Elm,Ash",
+    ]
+    assert main(["inspect", str(tmp_path / "houses.csv"), "--json", *options]) == 0
+    columns = {column["name"]: column for column in json.loads(capfd.readouterr().out)["columns"]}
+    assert columns["garage"]["order"] == columns["pool"]["order"] == ["NA", "Ex", "Gd", "Fa"]
+    assert (columns["pool"]["missing"], columns["street"]["order"]) == (0, ["Oak", "Elm", "Ash"])

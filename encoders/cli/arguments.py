@@ -62,6 +62,11 @@ def _levels(text: str) -> dict[str, tuple[str, ...]]:
     return {name: tuple(_names(levels))}
 
 
+def _shared_levels(text: str) -> dict[str, tuple[str, ...]]:
+    names, _, levels = text.partition("=")
+    return dict.fromkeys(_names(names), tuple(_names(levels)))
+
+
 def _parts(text: str, separator: str, form: str) -> tuple[str, str]:
     left, _, right = text.rpartition(separator)
     if not left or not right:
@@ -187,6 +192,14 @@ def _add_tag_options(parser: argparse.ArgumentParser) -> None:
         action=_Merge,
         metavar="COLUMN=A,B,C",
         help="levels from lowest to highest; repeatable",
+    )
+    add(
+        "--same-order",
+        dest="ordinal",
+        type=_shared_levels,
+        action=_Merge,
+        metavar="COLUMNS=A,B,C",
+        help="one order for several comma-separated columns; repeatable",
     )
     add(
         "--no-rank",
