@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 
 BENCHMARKS = {
-    "speed": ("thirty_thousand", "million", "tasks_and_models", "slow_encoders"),
+    "speed": ("thirty_thousand", "million", "other_tasks", "slow_encoders"),
     "models": ("boosters", "other_models"),
     "predicting": ("predicting",),
     "meaning": ("meaning",),

@@ -14,7 +14,6 @@ from benchmarks.output import section, timed
 from benchmarks.peers import CATEGORY_ENCODERS, SCIKIT_LEARN, Peer
 from benchmarks.tables import REAL, synthetic
 from encoders.experiment.metrics import metric_named
-from encoders.experiment.models import MODELS
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
 from encoders.methods import library
@@ -101,24 +100,13 @@ def million() -> None:
     )
 
 
-def tasks_and_models() -> None:
-    cases = [(task, "logistic") for task in ("multiclass", "regression")] + [
-        ("binary", model) for model in list(MODELS)[1:]
-    ]
+def other_tasks() -> None:
     rows = [
-        {"Task": task, "Model": model, **row}
-        for task, model in cases
-        for row in race(
-            synthetic(30_000, task=task),
-            rivals("one_hot"),
-            target="target",
-            model=model,
-            folds=4,
-            repeats=1,
-            epochs=20,
-        )
+        {"Task": task, **row}
+        for task in ("multiclass", "regression")
+        for row in race(synthetic(30_000, task=task), rivals("one_hot"), target="target", folds=4, repeats=1)
     ]
-    section("Other tasks and models, 30,000 synthetic rows, 4 folds", rows)
+    section("Other tasks, 30,000 synthetic rows, 4 folds", rows)
 
 
 def slow_encoders() -> None:

@@ -88,6 +88,7 @@ class About(Enum):
     SHUFFLED_LABELS = "The file is sorted by the target, so labels were numbered in a shuffled order."
     UNTRAINED_ROWS = "{rows:row} that cannot be trained on went through the codebooks as new rows do."
     FROM_FITTING = "{text}"
+    MODEL_LEFT_OUT = "{model} was left out. {reason}"
 
     # New rows against the training table
     BY_POSITION = "The columns do not have the training table's names, so they were taken in its order."

@@ -83,7 +83,7 @@ def test_every_keyword_refuses_a_value_of_the_wrong_kind(name):
         (lambda: encoders.encode(shop(30), None), "must be an id"),
         (lambda: encoders.compare(shop(30), "y", fold=3), "Did you mean “folds”"),
         (lambda: encoders.compare(shop(30), "y", folds=2.5), "whole number, not 2.5"),
-        (lambda: encoders.compare_across(shop(30), "y", "seeds"), "“?models"),
+        (lambda: encoders.compare_across(shop(30), "y", "seeds"), "“models” or “scalings”"),
         (lambda: encoders.load(5), "path must be"),
         (lambda: Split(repeats=True), "whole number"),
         (lambda: Model(c=None), "c must be a number, “auto” or “inf”"),

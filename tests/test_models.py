@@ -12,7 +12,9 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
+from sklearn.naive_bayes import GaussianNB
 
+import encoders
 from encoders.experiment import fitting
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metrics_for
@@ -121,7 +123,12 @@ def test_without_openmp_lightgbm_says_what_to_install_and_the_others_run(monkeyp
     dataset, split = dataset_of(shop(90)), Split(holdout=0.3)
     with pytest.raises(InputError, match=r"OpenMP.*(libgomp1|libomp|Redistributable)"):
         run(dataset, ["one_hot"], model=Model("lightgbm"), split=split)
-    assert run(dataset, ["one_hot"], model=Model("knn"), split=split)["one_hot"].status == "ok"
+    with pytest.warns(encoders.DataWarning, match="LightGBM was left out. LightGBM needs the system's OpenMP"):
+        found = encoders.compare_across(
+            shop(90), "y", encoders="one_hot", model=GaussianNB(), split=split, trees=2, epochs=2, jobs=1
+        )
+    assert list(found) == ["GaussianNB", *(entry.title for entry in MODELS.values() if entry.id != "lightgbm")]
+    assert len({each.comparison["one_hot"].score("log_loss") for each in found.values()}) == len(MODELS)
 
 
 @pytest.mark.parametrize("balanced", [False, True])

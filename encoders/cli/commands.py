@@ -164,6 +164,7 @@ def _compare(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
             flags["across"],
             analysis.comparison.task,
             lambda settings: analysis if settings == recipe.settings else compare(settings),
+            tell,
         )
     if "json" in flags:
         print_json(records.comparison(analysis, "details" in flags) | records.across(across, analysis))

@@ -5,12 +5,14 @@ from dataclasses import replace
 from functools import cache
 from typing import Literal, TypeVar, cast
 
+from encoders.checking import checked
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.models import MODELS, Model, ModelKind
 from encoders.experiment.settings import SCALINGS, Settings, Split
 from encoders.insight.candidates import candidates_for, encoders_within
-from encoders.messages import require
+from encoders.messages import NotApplicable, require
 from encoders.methods.catalogue import CATALOGUE, expand
+from encoders.notes import About, Note, note, warn
 from encoders.table.dataset import Dataset
 from encoders.work.jobs.cluster import start_on_cluster
 from encoders.work.jobs.machine import cores
@@ -58,13 +60,27 @@ def _scheduler(workers: int) -> Scheduler:
     return Scheduler(workers)
 
 
-def across(settings: Settings, varied: Varied, task: str, compare: Callable[[Settings], Outcome]) -> dict[str, Outcome]:
-    """What `compare` gives under each model or each scaling, by title."""
-    require(varied in ("models", "scalings"), 'Compare across "models" or "scalings".')
-    if varied == "scalings":
+def across(
+    settings: Settings,
+    varied: Varied,
+    task: str,
+    compare: Callable[[Settings], Outcome],
+    tell: Callable[[list[Note]], None] = warn,
+) -> dict[str, Outcome]:
+    """What `compare` gives under each model or each scaling, by title. A model that cannot run is told of."""
+    if checked("across", varied, Varied) == "scalings":
         return {title: compare(replace(settings, scaling=scaling)) for scaling, title in SCALINGS.items()}
-    models = [replace(settings.model, kind=cast(ModelKind, kind)) for kind in MODELS]
-    return {model.title(task): compare(replace(settings, model=model)) for model in models}
+    own = [] if settings.model.estimator is None else [settings.model]
+    ours = [replace(settings.model, kind=cast(ModelKind, kind), estimator=None) for kind in MODELS]
+    outcomes, left_out = {}, []
+    for model in [*own, *ours]:
+        try:
+            outcomes[model.title(task)] = compare(replace(settings, model=model))
+        except NotApplicable as reason:
+            left_out.append(note(About.MODEL_LEFT_OUT, model=model.title(task), reason=str(reason)))
+    if left_out:
+        tell(left_out)
+    return outcomes
 
 
 def what_counts(settings: Settings) -> Settings:
