@@ -165,3 +165,9 @@ def test_scikit_learns_global_output_changes_no_value(output):
                 found = TableEncoder(encoder, sparse_output=True).fit(X, y).transform(new)
             assert type(found).__module__.startswith(output)
             np.testing.assert_allclose(np.asarray(found), wanted)
+
+
+def test_an_order_of_single_characters_may_be_one_string():
+    assert Recipe().updated(ordinal={"grade": "CBA"}).tags.orders == {"grade": ("C", "B", "A")}
+    with pytest.raises(InputError):
+        encoders.encode(shop(30), "ordinal", ordinal={"plan": "basic,plus,team"})

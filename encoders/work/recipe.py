@@ -165,7 +165,9 @@ def _with_role_options(tags: Tags, options: dict[str, Any]) -> Tags:
     given: dict[str, Role] = {}
     ordinal = options.pop("ordinal", None)
     if isinstance(ordinal, Mapping):
-        orders = checked("ordinal", ordinal, dict[str, tuple[str, ...] | None], as_names=True)
+        # "ABC" is short for three levels of one character each.
+        spelled = {name: tuple(order) if isinstance(order, str) else order for name, order in ordinal.items()}
+        orders = checked("ordinal", spelled, dict[str, tuple[str, ...] | None], as_names=True)
     else:
         orders = dict.fromkeys(_column_names("ordinal", ordinal))
     for role in (*_ROLE_LISTS, "ordinal"):
