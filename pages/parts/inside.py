@@ -111,7 +111,6 @@ def _costs(looking: Looking) -> None:
                 st.number_input,
                 label,
                 name,
-                value=None,
                 step=1.0,
                 format="%g",
                 placeholder="1",
