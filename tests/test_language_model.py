@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,13 @@ import pytest
 
 import encoders
 from encoders.cli.main import main
-from encoders.experiment.settings import Settings
+from encoders.experiment.settings import Settings, Split
 from encoders.insight.neighbours import LevelMap, closest, nearest_levels, vector_of_name
 from encoders.messages import InputError
 from encoders.methods import embedding
 from encoders.methods.embedding import DEFAULT_MODEL, OFFERED, SentenceModel, load_model, obstacle
 from encoders.methods.meaning import holds_words
+from encoders.work.comparing import plan_run
 from encoders.work.recipe import Recipe
 from tests.helpers import ROOT, book_of, dataset_of, shop
 
@@ -186,8 +188,6 @@ def test_a_saved_model_needs_its_language_model_only_for_new_names(folder, param
 
 @with_model
 def test_other_or_damaged_weights_are_refused(folder):
-    from dataclasses import replace
-
     reader = book_of(COUNTRIES, "country", "language_model", tags=NOMINAL).from_names
     with pytest.raises(InputError, match="has changed"):
         replace(reader, digest="0" * 64)(["Rwanda"])
@@ -238,3 +238,16 @@ def test_preview_downloads_when_its_button_is_pressed(requests, preview):
     assert requests == []
     app.button(key="get_preview").click().run()
     assert len(requests) == 2
+
+
+@with_model
+def test_a_run_reads_the_names_ahead_of_its_folds(monkeypatch):
+    monkeypatch.setattr("encoders.methods.name_vectors.NAMES_PER_STEP", 14)
+    dataset, settings = dataset_of(COUNTRIES, **NOMINAL), Settings(("language_model",), split=Split(3, 1))
+    run, statuses = plan_run(dataset, settings), []
+    run.carry_out_here(lambda: statuses.append(run.status))
+    assert "The language model is reading the names: 50% done." in statuses
+    assert run.comparison["language_model"].score("roc_auc") > 0.95
+
+    monkeypatch.delattr(SentenceModel, "embed")
+    assert plan_run(dataset, replace(settings, seed=1)).finish()["language_model"].status == "ok"

@@ -12,12 +12,16 @@ from encoders.experiment.settings import SCALINGS, Settings, Split
 from encoders.insight.candidates import candidates_for, encoders_within
 from encoders.messages import NotApplicable, require
 from encoders.methods.catalogue import CATALOGUE, expand
+from encoders.methods.embedding import obstacle
+from encoders.methods.meaning import chosen_model
 from encoders.notes import About, Note, note, warn
 from encoders.table.dataset import Dataset
 from encoders.work.jobs.cluster import start_on_cluster
 from encoders.work.jobs.machine import cores
+from encoders.work.jobs.reading_run import ReadingRun
 from encoders.work.jobs.run import Run
 from encoders.work.jobs.scheduler import Scheduler
+from encoders.work.language import columns_to_embed
 
 Varied = Literal["models", "scalings"]
 Outcome = TypeVar("Outcome")
@@ -26,7 +30,11 @@ _WORTH_WORKERS = 60_000_000  # below this effort, starting processes takes longe
 
 
 def plan_run(dataset: Dataset, settings: Settings) -> Run:
-    return Run(dataset, settings, candidates_for(dataset, settings))
+    candidates = candidates_for(dataset, settings)
+    needs_vectors = columns_to_embed(dataset, settings, [each.id for each in candidates])
+    if needs_vectors and not obstacle(chosen_model(settings.parameters)):
+        return ReadingRun(dataset, settings, candidates)
+    return Run(dataset, settings, candidates)
 
 
 def finish_run(

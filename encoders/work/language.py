@@ -7,7 +7,7 @@ from encoders.insight.candidates import SIGNIFICANT
 from encoders.messages import NotApplicable
 from encoders.methods.catalogue import expand
 from encoders.methods.codebook import Encoding
-from encoders.methods.embedding import download_language_model
+from encoders.methods.embedding import download_language_model, obstacle
 from encoders.methods.meaning import DEFAULT_WIDTH, LANGUAGE_MODEL, chosen_model, holds_words
 from encoders.methods.mix import MOST_CODEBOOK_CELLS
 from encoders.methods.name_vectors import embed_columns
@@ -19,6 +19,11 @@ def is_asked_for(settings: Settings, encoders: Iterable[str]) -> bool:
     """The best mix does not count: it only tries a model that is at hand."""
     names = {name.removeprefix(SIGNIFICANT) for name in expand(encoders)}
     return LANGUAGE_MODEL.id in names or ("my_mix" in names and LANGUAGE_MODEL.id in settings.mix.values())
+
+
+def lacks_model(settings: Settings) -> bool:
+    """A comparison for which this is true now is worth repeating once it is not."""
+    return is_asked_for(settings, settings.encoders) and bool(obstacle(chosen_model(settings.parameters)))
 
 
 def columns_to_embed(dataset: Dataset, settings: Settings, encoders: Iterable[str]) -> list[Feature]:

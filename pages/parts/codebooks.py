@@ -21,7 +21,7 @@ from pages.parts import language, layout, text, waiting, widgets
 from pages.parts.level_map import level_map
 from pages.parts.workspace import Workspace
 
-_MOST_COLUMNS = 10
+_MOST_COLUMNS, _MOST_LONG_NUMBERS = 10, 7
 
 
 def card_title(entry: Encoder, about: str) -> None:
@@ -38,12 +38,7 @@ def codebook_card(
         widgets.parameter_controls(space, entry)
         return None
     try:
-        if entry is LANGUAGE_MODEL:
-            language.read_names(within_memory([training.dataset.feature(name)]), model)
-        arguments = (training, (name,), entry.id, {entry.id: settings.parameters.get(entry.id, {})})
-        # One column's worth of work, unless it is wide or learns from the others too.
-        jobs = space.jobs if entry.needs_other_columns else replace(space.jobs, cells=_cells(training, name, entry))
-        book = waiting.result(jobs, fit_column, *arguments, doing=f"Fitting {entry.title}", slow=entry.slow)
+        book = _fitted(space, training, name, entry)
     except NotApplicable as reason:
         card_title(entry, "skipped")
         text.info(str(reason))
@@ -54,7 +49,7 @@ def codebook_card(
     if map_comes_first:
         level_map(training.dataset, book, levels, window)
     elif book.width:
-        most = _MOST_COLUMNS - 3 * layout.presenting()
+        most = _MOST_LONG_NUMBERS if entry.id == "gap" or layout.presenting() else _MOST_COLUMNS
         widgets.chart(column_charts.codebook_heatmap(book, window, most), f"Codebook of {entry.title}")
         if book.width > most:
             st.caption(f"Showing {most} of {book.width:,} columns.")
@@ -73,6 +68,17 @@ def codebook_card(
             with shown:
                 level_map(training.dataset, book, levels, window)
     return book
+
+
+def _fitted(space: Workspace, training: Training, name: str, entry: Encoder) -> Codebook:
+    parameters = space.recipe.settings.parameters
+    arguments = (training, (name,), entry.id, {entry.id: parameters.get(entry.id, {})})
+    if entry is LANGUAGE_MODEL:
+        language.read_names(space.jobs, within_memory([training.dataset.feature(name)]), chosen_model(parameters))
+        return space.compute(fit_column, *arguments)  # here, where the vectors are; it only looks them up
+    # One column's worth of work, unless it is wide or learns from the others too.
+    jobs = space.jobs if entry.needs_other_columns else replace(space.jobs, cells=_cells(training, name, entry))
+    return waiting.result(jobs, fit_column, *arguments, doing=f"Fitting {entry.title}", slow=entry.slow)
 
 
 def _cells(training: Training, name: str, entry: Encoder) -> int:

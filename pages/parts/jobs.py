@@ -54,8 +54,9 @@ class Jobs:
 
     def run(self, dataset: "Dataset", settings: "Settings") -> "Run":
         from encoders.work.comparing import plan_run, what_counts  # the first page needs no pandas
+        from encoders.work.language import lacks_model
 
-        about = (plan_run, dataset, what_counts(settings))
+        about = (plan_run, dataset, what_counts(settings), lacks_model(settings))
         return self.results.job(about, partial(plan_run, dataset, settings), self._start_run)
 
     def _new_call(self, function: Callable[..., Any], table: Any, arguments: tuple[Any, ...], slow: bool) -> Call:

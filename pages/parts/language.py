@@ -9,6 +9,7 @@ from encoders.methods.embedding import NotDownloaded, download_language_model, d
 from encoders.methods.name_vectors import NameVectors, embed_step, keep_vectors, steps_to_embed
 from encoders.table.dataset import Feature
 from pages.parts import text
+from pages.parts.jobs import Jobs
 
 
 def offer(model: str, key: str) -> None:
@@ -35,12 +36,12 @@ def _download(model: str) -> None:
         st.rerun()
 
 
-def read_names(features: Sequence[Feature], model: str) -> None:
+def read_names(jobs: Jobs, features: Sequence[Feature], model: str) -> None:
     steps = steps_to_embed(features, model)
     done: list[NameVectors] = []
     total, bar = sum(map(len, steps)), st.empty()
     for names in steps:
         bar.progress(len(done) / len(steps), f"The language model is reading {total:,} names.")
-        done.append(embed_step(names, model))
+        done.append(jobs.once(embed_step, names, model, slow=True))
     keep_vectors(features, model, done)
     bar.empty()

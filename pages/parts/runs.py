@@ -6,6 +6,7 @@ from encoders.experiment.comparison import Comparison, Result
 from encoders.messages import InputError
 from encoders.work.jobs.job import State
 from encoders.work.jobs.run import Run
+from encoders.work.language import lacks_model
 from encoders.work.recipe import Recipe
 
 _STOPPED = "The run was stopped before it had finished."
@@ -23,6 +24,7 @@ class PastRun:
 
     def __init__(self, number: int, recipe: Recipe, outcome: Run | Ending) -> None:
         self.number, self.recipe = number, recipe  # with complete tags
+        self.lacked_model = lacks_model(recipe.settings)
         self._outcome = outcome
         if isinstance(outcome, Run):
             outcome.want(self)

@@ -1,6 +1,5 @@
 """What to compare, and how. Everything beyond the choice of encoders is folded away."""
 
-from contextlib import suppress
 from itertools import cycle
 
 import streamlit as st
@@ -8,11 +7,10 @@ import streamlit as st
 from encoders.experiment.models import MODELS
 from encoders.experiment.settings import IMPUTATIONS, SCALINGS
 from encoders.insight.candidates import candidate
-from encoders.messages import NotApplicable
 from encoders.methods.catalogue import CATALOGUE, SET_TITLES, SETS, expand
 from encoders.methods.entry import FAMILIES
 from encoders.methods.meaning import chosen_model
-from encoders.work.language import columns_to_embed, is_asked_for
+from encoders.work.language import is_asked_for
 from pages.parts import language, layout, text
 from pages.parts.widgets import bound, encoder_label, family_dot, option, parameter_controls, titled
 from pages.parts.workspace import Workspace
@@ -25,10 +23,11 @@ def controls(space: Workspace) -> None:
     active = next((name for name, members in SETS.items() if set(members) == set(chosen)), None)
     running = space.shown is not None and space.shown.state == "running" and space.matches(space.shown)
     with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button(
+        st.button(
             f"Compare {len(chosen)} encoder{'s' * (len(chosen) != 1)}",
             type="primary",
             icon=":material/play_arrow:",
+            on_click=space.compare,
             disabled=running or not chosen,
         )
         bound(
@@ -51,25 +50,11 @@ def controls(space: Workspace) -> None:
                     with panel, st.container(width=620 if label == "Encoders" else 440):
                         content(space)
     settings = space.recipe.settings
-    if pressed:
-        _compare(space)
     if is_asked_for(settings, chosen):
         language.offer(chosen_model(settings.parameters), "compare")
     slow = [each.title for each in (candidate(name, space.recipe.settings) for name in chosen) if each.slow]
     if slow and not (space.shown and space.matches(space.shown)):
         text.caption(f"Slow on large tables: {', '.join(slow)}.")
-
-
-def _compare(space: Workspace) -> None:
-    settings = space.recipe.settings
-    columns, model = (
-        columns_to_embed(space.tagged.dataset, settings, settings.encoders),
-        chosen_model(settings.parameters),
-    )
-    with suppress(NotApplicable):  # the run gives the reason on that encoder's row, and the others go on
-        language.read_names(columns, model)
-    space.compare()
-    st.rerun()
 
 
 def chosen_by_family(space: Workspace) -> None:

@@ -18,6 +18,7 @@ from encoders.table.retagging import choices_behind, keep_what_fits
 from encoders.table.tagging import TaggedTable, tag_table
 from encoders.table.tags import Tags, Task
 from encoders.work.comparing import what_counts
+from encoders.work.language import lacks_model
 from encoders.work.recipe import Recipe
 from pages.parts.jobs import SHARED, Jobs
 from pages.parts.runs import PastRun
@@ -149,7 +150,7 @@ class Workspace:
     def start(self, settings: Settings, like: PastRun | None = None) -> PastRun:
         """The running or finished run of these settings, or else a new one. It has the present tags, or `like`'s."""
         known = self.latest(settings, like)
-        if known and not known.was_cut_short:
+        if known and not known.was_cut_short and known.lacked_model == lacks_model(settings):
             return known
         return self.add_run(
             self.runs[-1].number + 1 if self.runs else 1,

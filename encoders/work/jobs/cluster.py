@@ -46,13 +46,14 @@ def _exchange_tasks(job: Job, client: Any) -> None:
     """No more tasks are out than the cluster has threads, so that other visitors' tasks get in between."""
     out: dict[Any, Task] = {}
     done: SimpleQueue[Any] = SimpleQueue()
-    table = None
+    table = scattered = None
     while job.state == "running":
         threads = _count_threads(job, client)
         while len(out) < threads and (task := job.take()):
-            if table is None:
-                (table,) = client.scatter([task.table], broadcast=True, hash=False)
-            future = client.submit(task.function, table, *task.arguments, pure=False, priority=-task.urgency)
+            if task.table is not table:
+                table = task.table
+                (scattered,) = client.scatter([table], broadcast=True, hash=False)
+            future = client.submit(task.function, scattered, *task.arguments, pure=False, priority=-task.urgency)
             out[future] = task
             future.add_done_callback(done.put)
         try:

@@ -158,6 +158,9 @@ class Run(Job):
 def _without(name: str, tasks: Sequence[Task]) -> Iterator[Task]:
     """A candidate that was skipped or failed on one fold is not tried on the rest."""
     for task in tasks:
+        if task.function is not fit_fold:
+            yield task
+            continue
         settings, fold, index, batch = task.arguments
         if others := [each for each in batch if each.id != name]:
             yield replace(task, arguments=(settings, fold, index, others))
