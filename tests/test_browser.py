@@ -129,7 +129,7 @@ def test_the_script_and_the_settings_give_the_dashboards_scores(visitor, tmp_pat
     visitor.wait_for("Deciding metric")
     shown = pd.read_csv(visitor.download("Download the results", tmp_path)).set_index("Encoder")["ROC AUC"]
     visitor.go("Export")
-    visitor.choose("Encoder or mix", "M-estimate")
+    visitor.choose("Encoder or mix", "Counts and target: M-estimate")
     expect_text(visitor, "pipeline for M-estimate")
     settings, script = visitor.download("Settings", tmp_path), visitor.download("Script", tmp_path)
     again = encoders.compare(tmp_path / "shop.csv", settings=settings).table.set_index("Encoder")["ROC AUC"]
@@ -155,7 +155,7 @@ def test_predicting_a_new_file(visitor, tmp_path):
     new.replace({"plan": {"basic": "Basis"}}).to_csv(tmp_path / "next.csv", index=False)
     visitor.upload(tmp_path / "shop.csv")
     visitor.go("Export")
-    visitor.choose("Encoder or mix", "Weight of evidence")
+    visitor.choose("Encoder or mix", "Counts and target: Weight of evidence")
     visitor.upload(tmp_path / "next.csv")
     expect_text(visitor, "differs too much")
     expect(visitor.page.get_by_role("button", name="Predictions")).to_have_count(0)
@@ -183,7 +183,9 @@ def test_markup_stays_text_everywhere(visitor, tmp_path):
     assert shown(*MARKUP, "it's: *size*")
     visitor.go("Preview")
     visitor.choose("Column", "a.b[0]")
-    visitor.choose("Encoders", "Group entropy", "Multi-hot", "Weight of evidence")
+    for label in ("One-hot, Ordinal", "Group entropy", "Multi-hot", "Weight of evidence"):
+        visitor.press(visitor.page.locator("button:visible", has_text=re.compile(f"^{label}")))
+    visitor.page.keyboard.press("Escape")
     visitor.click("Map of the levels")
     visitor.page.locator(".js-plotly-plot text", has_text=MARKUP[1]).wait_for()
     assert shown(*MARKUP, "a.b[0] is nominal")
@@ -196,7 +198,7 @@ def test_markup_stays_text_everywhere(visitor, tmp_path):
     visitor.go("Advice")
     assert shown("it's: *size*")
     visitor.go("Export")
-    visitor.choose("Encoder or mix", "Thermometer")
+    visitor.choose("Encoder or mix", "Order and contrasts: Thermometer")
     expect_text(visitor, "pipeline for Thermometer")
     for read, name in ((pd.read_csv, "CSV"), (pd.read_parquet, "Parquet")):
         assert {f"a.b[0]_{level}" for level in MARKUP} <= set(read(visitor.download(name, tmp_path)))

@@ -10,7 +10,8 @@ from scipy import sparse
 
 from encoders.arrays import Floats, Ints, Matrix
 from encoders.methods.axes import Axis, corners
-from encoders.methods.names import Hashed, MinHashed, NameReader
+from encoders.methods.name_vectors import name_vectors
+from encoders.methods.names import Hashed, Meanings, MinHashed, NameReader
 from encoders.methods.own import Transformed
 from encoders.methods.training import POOLED, Training, TrainingColumn
 from encoders.table.dataset import Dataset, Feature
@@ -189,7 +190,9 @@ def _with_flags(book: Codebook, column: TrainingColumn) -> Codebook:
 
 
 def encode_names(feature: Feature, reader: NameReader, names: Sequence[str]) -> Matrix:
-    """Hashes learn nothing, so all of a column's names are hashed once, for every fold."""
+    """Hashes learn nothing, so all of a column's names are hashed once, for every fold. So are they embedded."""
+    if isinstance(reader, Meanings):
+        return reader.from_vectors(names, name_vectors(feature, reader.model).of(names))
     if not isinstance(reader, Hashed | MinHashed):
         return reader(names)
     if reader not in feature.memo:

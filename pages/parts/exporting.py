@@ -19,7 +19,7 @@ from encoders.work.encoded import EncodedTable, encode_table
 from encoders.work.fitted import FittedModel, fit_model
 from encoders.work.model_file import ONLY_LINEAR, model_bytes
 from encoders.work.recipe import Recipe
-from pages.parts import copies, text, waiting, widgets
+from pages.parts import copies, menus, text, waiting, widgets
 from pages.parts.workspace import Workspace
 
 _MOST_CELLS = 100_000_000
@@ -98,7 +98,7 @@ def encoder_choice(space: Workspace, analysis: Analysis | None) -> str:
     encoder = space.exported or recommended or "one_hot"
 
     def label(name: str) -> str:
-        title = candidate(name, settings).title
+        title = menus.with_family(candidate(name, settings))
         return f"{title} (recommended)" if name == recommended else title
 
     widgets.bound(
@@ -109,7 +109,7 @@ def encoder_choice(space: Workspace, analysis: Analysis | None) -> str:
         "exported",
         options=list(dict.fromkeys([*CATALOGUE, *MIXES, recommended or encoder, encoder])),
         format_func=label,
-        width=420,
+        width=480,
         help="For the predictions, the encoded table and the script below.",
     )
     return encoder

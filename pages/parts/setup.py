@@ -6,13 +6,13 @@ import streamlit as st
 
 from encoders.experiment.models import MODELS
 from encoders.experiment.settings import IMPUTATIONS, SCALINGS
-from encoders.insight.candidates import candidate
+from encoders.insight.candidates import MIXES, candidate
 from encoders.methods.catalogue import CATALOGUE, SET_TITLES, SETS, expand
 from encoders.methods.entry import FAMILIES
 from encoders.methods.meaning import chosen_model
 from encoders.work.language import is_asked_for
-from pages.parts import language, layout, text
-from pages.parts.widgets import bound, encoder_label, family_dot, option, parameter_controls, titled
+from pages.parts import language, layout, menus, text
+from pages.parts.widgets import bound, family_dot, option, parameter_controls, titled
 from pages.parts.workspace import Workspace
 
 _PENALTIES = {"fixed": "Fixed", "inf": "None", "auto": "Tuned"}
@@ -47,7 +47,7 @@ def controls(space: Workspace) -> None:
             ):
                 panel = st.popover(label, icon=f":material/{icon}:", key=f"panel_{label}", on_change="rerun")
                 if panel.open:
-                    with panel, st.container(width=620 if label == "Encoders" else 440):
+                    with panel, st.container(width=menus.PANEL_WIDTH if label == "Encoders" else 440):
                         content(space)
     settings = space.recipe.settings
     if is_asked_for(settings, chosen):
@@ -68,32 +68,12 @@ def chosen_by_family(space: Workspace) -> None:
 def _encoders(space: Workspace) -> None:
     settings = space.recipe.settings
     chosen = expand(settings.encoders)
-    mixes = dict.fromkeys(["my_mix", "rule_mix", "best_mix", *(name for name in chosen if name not in CATALOGUE)])
-    labels = {
-        family: {name: encoder_label(name) for name, entry in CATALOGUE.items() if entry.family == family}
-        for family in FAMILIES
-    }
-    labels["mix"] = {
-        name: candidate(name, settings).title + " (slow)" * candidate(name, settings).slow for name in mixes
-    }
-    every = [name for members in labels.values() for name in members]
-    for family, members in labels.items():
+    names = dict.fromkeys([*CATALOGUE, *MIXES, *chosen])
 
-        def change(picked: list[str], members: dict[str, str] = members) -> None:
-            space.update(
-                encoders=[name for name in every if name in picked or (name in chosen and name not in members)]
-            )
+    def change(picked: list[str]) -> None:
+        space.update(encoders=[name for name in names if name in picked])
 
-        if members:
-            bound(
-                st.pills,
-                FAMILIES[family],
-                [name for name in chosen if name in members],
-                change,
-                f"family_{family}",
-                selection_mode="multi",
-                **titled(members),
-            )
+    menus.pills_by_family([candidate(name, settings) for name in names], chosen, change, "family")
     with st.expander("Parameters, rare and missing levels"):
         level_controls(space)
         for name in chosen:
