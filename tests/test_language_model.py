@@ -15,13 +15,14 @@ import encoders
 from encoders.cli.main import main
 from encoders.experiment.settings import Settings, Split
 from encoders.insight.neighbours import LevelMap, closest, nearest_levels, vector_of_name
+from encoders.insight.search import best_mix
 from encoders.messages import InputError
 from encoders.methods import embedding
 from encoders.methods.embedding import DEFAULT_MODEL, OFFERED, SentenceModel, load_model, obstacle
 from encoders.methods.meaning import holds_words
 from encoders.work.comparing import plan_run
 from encoders.work.recipe import Recipe
-from tests.helpers import ROOT, book_of, dataset_of, shop
+from tests.helpers import ROOT, book_of, dataset_of, shop, training_of
 
 with_model = pytest.mark.language_model
 AFRICA = "Kenya Ghana Nigeria Senegal Uganda Zambia Angola Mali Ethiopia Tanzania Cameroon Malawi".split()  # noqa: SIM905
@@ -251,3 +252,13 @@ def test_a_run_reads_the_names_ahead_of_its_folds(monkeypatch):
 
     monkeypatch.delattr(SentenceModel, "embed")
     assert plan_run(dataset, replace(settings, seed=1)).finish()["language_model"].status == "ok"
+
+
+@with_model
+def test_the_best_mix_tries_a_model_that_is_at_hand(monkeypatch):
+    kinds = ("north", "south", "rural", "urban")
+    frame = pd.concat([COUNTRIES.assign(country=f"{kind} " + COUNTRIES["country"]) for kind in kinds])
+    training = training_of(dataset_of(frame, **NOMINAL))
+    assert "language_model" in best_mix(training, Settings()).choices["country"]
+    monkeypatch.setattr(embedding, "find_spec", lambda name: None)
+    assert "language_model" not in best_mix(training, Settings()).choices["country"]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from encoders.methods.codebook import Codes
-from encoders.methods.embedding import DEFAULT_MODEL, require_offered
+from encoders.methods.embedding import DEFAULT_MODEL, obstacle, require_offered
 from encoders.methods.entry import Encoder, Parameter, Value
 from encoders.methods.likeness import most_frequent
 from encoders.methods.name_vectors import name_vectors
@@ -72,3 +72,8 @@ def holds_words(feature: Feature) -> bool:
         return False
     words = sum(bool(re.search(r"\b[^\W\d_]{3,}\b", name.replace("_", " "))) for name in feature.levels)
     return words > len(feature.levels) / 2
+
+
+def is_worth_trying(feature: Feature, parameters: Mapping[str, Mapping[str, Value]]) -> bool:
+    """For a search, which never asks for a download."""
+    return holds_words(feature) and obstacle(chosen_model(parameters)) is None

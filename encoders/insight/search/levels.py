@@ -9,6 +9,7 @@ from encoders.arrays import Floats, Ints
 from encoders.insight.search.evidence import AdditiveModel, Term
 from encoders.methods.codebook import Codebook, dense
 from encoders.methods.curves import FEW_LEVELS
+from encoders.methods.meaning import LANGUAGE_MODEL, is_worth_trying
 from encoders.methods.mix import N_GRAMS, Parameters, fit_column
 from encoders.methods.training import Training, TrainingColumn
 
@@ -40,7 +41,7 @@ def add_levels(model: AdditiveModel, training: Training, rows: Ints) -> None:
 def add_names(model: AdditiveModel, training: Training, rows: Ints, parameters: Parameters) -> None:
     """Names come beside the flags. They are fitted first, so that the flags keep only what is a level's own."""
     for flags in [term for term in model.terms if term.kind == "one_hot"]:
-        for encoder in _text_encoders(training.column(*flags.sources)):
+        for encoder in _text_encoders(training.column(*flags.sources), parameters):
             book = fit_column(training, flags.sources, encoder, parameters)
             if book.width < 2:
                 continue
@@ -58,11 +59,13 @@ def has_telling_names(column: TrainingColumn) -> bool:
     return is_many and bool(np.mean([any(map(str.isalpha, name)) for name in column.names]) > 0.2)
 
 
-def _text_encoders(column: TrainingColumn) -> Iterator[str]:
+def _text_encoders(column: TrainingColumn, parameters: Parameters) -> Iterator[str]:
     if FEW_LEVELS < column.k <= _MOST_NAMES and np.mean([";" in name or "|" in name for name in column.names]) > 0.3:
         yield "multi_hot"
     if has_telling_names(column):
         yield N_GRAMS
+    if is_worth_trying(column.feature, parameters):
+        yield LANGUAGE_MODEL.id
 
 
 def _term(book: Codebook, training: Training, rows: Ints) -> Term:

@@ -8,11 +8,13 @@ from encoders.insight.search.held_back import Codebooks, HeldBack
 from encoders.insight.search.levels import has_telling_names
 from encoders.methods.codebook import Codebook
 from encoders.methods.curves import FEW_LEVELS
+from encoders.methods.meaning import LANGUAGE_MODEL, is_worth_trying
 from encoders.methods.mix import fit_column
 from encoders.methods.training import Training, TrainingColumn
 
 ENCODERS = "encoders"
-_SUITED, _WITH_NAMES = "suited", "with_names"
+_SUITED, _WITH_NAMES, _WITH_MEANING = "suited", "with_names", "with_meaning"
+_MEANING_COMPONENTS = 30  # as many as the string encoder has, since trees pay for every column
 
 
 def encoder_steps(training: Training, settings: Settings) -> list[Step]:
@@ -21,8 +23,8 @@ def encoder_steps(training: Training, settings: Settings) -> list[Step]:
     if not held_back.folds:
         return []
     distinct: dict[tuple[tuple[str, ...], ...], str] = {}
-    for plan in (ONE_HOT, "ordinal", "target", _SUITED, _WITH_NAMES):
-        distinct.setdefault(tuple(_encoders(plan, column) for column in training.columns()), plan)
+    for plan in (ONE_HOT, "ordinal", "target", _SUITED, _WITH_NAMES, _WITH_MEANING):
+        distinct.setdefault(tuple(_encoders(plan, column, settings) for column in training.columns()), plan)
     if len(distinct) == 1:
         return []
     losses = {plan: held_back.losses(partial(_codebooks, plan, settings)) for plan in distinct.values()}
@@ -30,13 +32,15 @@ def encoder_steps(training: Training, settings: Settings) -> list[Step]:
     return [] if best == ONE_HOT else [Step(ENCODERS, tuple(_codebooks(best, settings, training)))]
 
 
-def _encoders(plan: str, column: TrainingColumn) -> tuple[str, ...]:
+def _encoders(plan: str, column: TrainingColumn, settings: Settings) -> tuple[str, ...]:
     if column.k <= 2:
         return (ONE_HOT,)  # any code splits two levels alike
-    if plan not in (_SUITED, _WITH_NAMES):
+    if plan not in (_SUITED, _WITH_NAMES, _WITH_MEANING):
         return (plan,)
     if column.feature.ranked:
         return ("ordinal",)
+    if plan == _WITH_MEANING and is_worth_trying(column.feature, settings.parameters):
+        return ("m_estimate", "count", LANGUAGE_MODEL.id)
     if column.k <= FEW_LEVELS:
         return (ONE_HOT,)
     if plan == _WITH_NAMES and has_telling_names(column):
@@ -46,7 +50,9 @@ def _encoders(plan: str, column: TrainingColumn) -> tuple[str, ...]:
 
 def _codebooks(plan: str, settings: Settings, training: Training) -> Codebooks:
     books: list[Codebook] = []
+    for_meaning = {"components": _MEANING_COMPONENTS, **settings.parameters.get(LANGUAGE_MODEL.id, {})}
+    parameters = settings.parameters | {LANGUAGE_MODEL.id: for_meaning}
     for column in training.columns():
         sources = (column.feature.name,)
-        books += [fit_column(training, sources, encoder, settings.parameters) for encoder in _encoders(plan, column)]
+        books += [fit_column(training, sources, encoder, parameters) for encoder in _encoders(plan, column, settings)]
     return books
