@@ -6,11 +6,11 @@ import streamlit as st
 
 from encoders.experiment.settings import Settings
 from encoders.insight.profiles import strongest_first
-from encoders.messages import counted, quote
+from encoders.messages import counted, listing, quote
 from encoders.methods.catalogue import CATALOGUE
 from encoders.present import tables
 from encoders.work.encoded import whole_table_training
-from pages.parts import layout, text, widgets
+from pages.parts import layout, menus, text, widgets
 from pages.parts.codebooks import codebook_card, row_texts
 from pages.parts.setup import level_controls
 
@@ -21,21 +21,19 @@ space = layout.need_categories("Here you will see what each encoder makes of a c
 dataset, settings = space.tagged.dataset, space.recipe.settings
 training = space.compute(whole_table_training, dataset, Settings(levels=settings.levels, seed=settings.seed))
 
-left, right = st.columns([1, 3])
+left, right = st.columns([1, 3], vertical_alignment="bottom")
 names = [feature.name for feature in dataset.features]
 telling = min(dataset.features, key=lambda feature: (not feature.ranked, abs(len(feature.levels) - 6))).name
 if dataset.target:
     telling = space.compute(strongest_first, dataset)[0]
 name = left.selectbox("Column", names, names.index(telling), key="preview_column", persist_state="session")
-chosen = right.multiselect(
-    "Encoders",
-    list(CATALOGUE),
-    ["one_hot", "ordinal", "binary", "target"],
-    widgets.encoder_label,
-    key="preview_encoders",
-    persist_state="session",
-    wrap=True,
-)
+chosen = st.session_state.setdefault("preview_encoders", ["one_hot", "ordinal", "binary", "target"])
+with right, st.container(horizontal=True, vertical_alignment="center"):
+    with st.popover("Choose encoders", icon=":material/category:"), st.container(width=menus.PANEL_WIDTH):
+        menus.pills_by_family(
+            list(CATALOGUE.values()), chosen, lambda picked: st.session_state.update(preview_encoders=picked), "preview"
+        )
+    text.caption(listing(CATALOGUE[encoder].title for encoder in chosen) or "None is chosen.")
 feature = dataset.feature(name)
 levels = space.compute(tables.level_table, dataset, feature)
 named = levels[levels.index < feature.missing_code]

@@ -183,8 +183,8 @@ def test_markup_stays_text_everywhere(visitor, tmp_path):
     assert shown(*MARKUP, "it's: *size*")
     visitor.go("Preview")
     visitor.choose("Column", "a.b[0]")
-    for label in ("One-hot, Ordinal", "Group entropy", "Multi-hot", "Weight of evidence"):
-        visitor.press(visitor.page.locator("button:visible", has_text=re.compile(f"^{label}")))
+    for label in ("Choose encoders", "Group entropy", "Multi-hot", "Weight of evidence"):
+        visitor.click(label)
     visitor.page.keyboard.press("Escape")
     visitor.click("Map of the levels")
     visitor.page.locator(".js-plotly-plot text", has_text=MARKUP[1]).wait_for()

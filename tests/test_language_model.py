@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 import encoders
+from benchmarks.meaning import countries
 from encoders.cli.main import main
 from encoders.experiment.settings import Settings, Split
 from encoders.insight.neighbours import LevelMap, closest, nearest_levels, vector_of_name
@@ -256,9 +257,7 @@ def test_a_run_reads_the_names_ahead_of_its_folds(monkeypatch):
 
 @with_model
 def test_the_best_mix_tries_a_model_that_is_at_hand(monkeypatch):
-    kinds = ("north", "south", "rural", "urban")
-    frame = pd.concat([COUNTRIES.assign(country=f"{kind} " + COUNTRIES["country"]) for kind in kinds])
-    training = training_of(dataset_of(frame, **NOMINAL))
+    training = training_of(dataset_of(countries().rename(columns={"name": "country"}), **NOMINAL))
     assert "language_model" in best_mix(training, Settings()).choices["country"]
     monkeypatch.setattr(embedding, "find_spec", lambda name: None)
     assert "language_model" not in best_mix(training, Settings()).choices["country"]

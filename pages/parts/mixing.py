@@ -7,12 +7,12 @@ import streamlit as st
 
 from encoders.insight.findings import Gain
 from encoders.insight.verdict import Verdict
-from encoders.methods.catalogue import CATALOGUE, expand
+from encoders.methods.catalogue import expand
 from encoders.methods.mix import LEFT_OUT
 from encoders.present import charts
 from encoders.present.tables import choice_title
 from encoders.present.wording import describe_gain
-from pages.parts import advising, inside, results, text, waiting, widgets
+from pages.parts import advising, inside, menus, results, text, waiting, widgets
 from pages.parts.workspace import Workspace
 
 
@@ -64,7 +64,8 @@ def _gain(verdict: Verdict) -> str:
 
 def _mix_editor(space: Workspace) -> None:
     mix, key = space.recipe.settings.mix, f"mix_{space.revision}"
-    ids = {choice_title(name): name for name in (*CATALOGUE, LEFT_OUT)}
+    titles = menus.catalogue_titles() | {LEFT_OUT: choice_title(LEFT_OUT)}
+    ids = {title: name for name, title in titles.items()}
     names = [feature.name for feature in space.tagged.dataset.features]
 
     def apply_edits() -> None:
@@ -75,7 +76,7 @@ def _mix_editor(space: Workspace) -> None:
         space.update(mix=chosen)
         space.revision += 1
 
-    frame = pd.DataFrame({"Column": names, "Encoder": [choice_title(mix.get(name, "one_hot")) for name in names]})
+    frame = pd.DataFrame({"Column": names, "Encoder": [titles[mix.get(name, "one_hot")] for name in names]})
     editable = {"Encoder": st.column_config.SelectboxColumn(options=list(ids), required=True)}
     st.data_editor(frame, key=key, on_change=apply_edits, disabled=["Column"], hide_index=True, column_config=editable)
     with st.container(horizontal=True):
