@@ -5,11 +5,11 @@ import streamlit as st
 from encoders.lessons.toy import encode_toy
 from encoders.messages import InputError, quote
 from encoders.methods.catalogue import CATALOGUE
-from pages.parts import layout, text, widgets
+from pages.parts import layout, menus, text
 from pages.parts.learn import lesson, links
 
 links.heading("How each encoder works")
-titles = {name: widgets.with_family(name) for name in CATALOGUE}
+titles = menus.catalogue_titles()
 left, right = st.columns(2)
 first = links.choice(left.selectbox, "Encoder", "encoder", titles, "one_hot")
 second = links.choice(right.selectbox, "Beside it", "beside", {"none": "Nothing"} | titles, "none")

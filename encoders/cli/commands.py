@@ -17,6 +17,7 @@ from encoders.cli.output import (
     print_text,
     save,
     show_progress,
+    show_reading,
     tell,
     write_table,
 )
@@ -77,6 +78,7 @@ def run(command: str, options: dict[str, Any]) -> None:
         recipe.settings,
         _encoders_used(command, recipe, flags),
         allow_download="allow_download" in flags,
+        report=show_reading,
     )
     _COMMANDS[command](tagged, recipe, flags)
     if skipped:

@@ -63,10 +63,16 @@ def tell(messages: Iterable[Note | str]) -> None:
 
 def show_progress(run: Run) -> None:
     """One line, which is wiped when the run ends."""
-    if not sys.stderr.isatty():
-        return
-    line = run.status if run.state == "running" else ""
-    print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
+    _show_line(run.status if run.state == "running" else "")
+
+
+def show_reading(share: float) -> None:
+    _show_line(f"The language model is reading the names: {share:.0%} done." if share < 1 else "")
+
+
+def _show_line(line: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
 
 
 def print_json(record: dict[str, Any]) -> None:

@@ -138,8 +138,8 @@ def _shortened(name: str) -> str:
 
 
 def _with_room(places: Floats, names: Sequence[str]) -> list[int]:
-    """The dots whose names can be written without covering an earlier one's. A map is about 55 letters by 14 lines."""
-    at = places / np.maximum(np.ptp(places, axis=0), 1e-12) * [55, 14]
+    """The dots whose names can be written without covering an earlier one's. A map is about 48 letters by 13 lines."""
+    at = places / np.maximum(np.ptp(places, axis=0), 1e-12) * [48, 13]
     halves = np.array([len(_shortened(name)) / 2 + 1 for name in names])
     kept: list[int] = []
     for dot in range(len(names)):
@@ -173,6 +173,7 @@ def level_map(places: Floats, levels: pd.DataFrame, target_label: str | None) ->
     marker = {
         "size": 7 + 17 * np.sqrt(levels["Rows"] / levels["Rows"].max()),
         "color": ACCENT,
+        "opacity": 0.6,
         "line": {"width": 0.5, "color": MUTED},
     }
     if target_label:
@@ -194,6 +195,7 @@ def level_map(places: Floats, levels: pd.DataFrame, target_label: str | None) ->
         y=places[named, 1],
         text=[_plain(_shortened(level)) for level in levels["Level"].iloc[named]],
         mode="text",
+        textfont={"shadow": "auto", "weight": 600},
         textposition="top center",
         cliponaxis=False,
         hoverinfo="skip",

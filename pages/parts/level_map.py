@@ -11,7 +11,7 @@ from encoders.present import tables
 from encoders.table.dataset import Dataset
 from pages.parts import text, widgets
 
-_MAPPED_LEVELS, _MAPPED_IF_WIDE, _WIDE, _NEIGHBOURS = 300, 30, 2_000, 3
+_MAPPED_LEVELS, _MAPPED_IF_WIDE, _WIDE, _NEIGHBOURS = 150, 30, 2_000, 3
 
 
 def level_map(dataset: Dataset, book: Codebook, levels: pd.DataFrame, window: Ints) -> None:
@@ -43,5 +43,8 @@ def level_map(dataset: Dataset, book: Codebook, levels: pd.DataFrame, window: In
     st.caption(
         f"{which}; larger dots have more rows. The map shows two of {book.width:,} dimensions, and “nearest” uses all."
     )
-    nearest = [",  ".join(each) for each in nearest_levels(book, window)]
-    widgets.table(pd.DataFrame({"Level": [book.levels[code] for code in window], "Nearest": nearest}))
+    st.markdown("**Nearest neighbours**")
+    text.bullets(
+        f"{quote(book.levels[code])}: {', '.join(map(quote, others)) or 'none'}"
+        for code, others in zip(window, nearest_levels(book, window), strict=True)
+    )

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import streamlit as st
 
-from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.embedding import offered_models
-from encoders.methods.entry import FAMILIES, Encoder, Value
+from encoders.methods.entry import Encoder, Value
 from encoders.present.colours import FAMILY_COLOURS, INK
 from pages.parts import layout
 from pages.parts.workspace import Workspace
@@ -40,17 +39,8 @@ def titled(titles: Mapping[Any, str]) -> dict[str, Any]:
     return {"options": list(titles), "format_func": titles.__getitem__}
 
 
-def encoder_label(encoder: str) -> str:
-    entry = CATALOGUE[encoder]
-    return f"{entry.title}{' (slow)' * entry.slow}"
-
-
 def family_dot(family: str) -> str:
     return f':color[●]{{foreground="{FAMILY_COLOURS[family]}"}}'
-
-
-def with_family(encoder: str) -> str:
-    return f"{FAMILIES[CATALOGUE[encoder].family]}: {CATALOGUE[encoder].title}"
 
 
 def parameter_controls(space: Workspace, entry: Encoder, prefixed: bool = False) -> None:
@@ -69,7 +59,7 @@ def parameter_controls(space: Workspace, entry: Encoder, prefixed: bool = False)
             bound(st.slider, *shown, min_value=low, max_value=high, step=step, format="%g")
         elif parameter.check_text:
             more = "Whoever starts the server can offer others, or a folder: `encoder-lab --language-model NAME`."
-            bound(st.selectbox, *shown, options=offered_models() or [settled[parameter.name]], help=more)
+            bound(st.selectbox, *shown, options=offered_models() or [settled[parameter.name]], help=more, width=240)
         elif parameter.choices:
             bound(
                 st.selectbox,
