@@ -190,13 +190,15 @@ def level_map(places: Floats, levels: pd.DataFrame, target_label: str | None) ->
         hovertemplate="%{text}<br>%{customdata:,} rows<extra></extra>",
     )
     named = _with_room(places, levels["Level"].tolist())
+    edge = np.ptp(places[:, 0]) / 10  # names there lean inward, clear of the axis and the colour bar
+    at_left, at_right = places[:, 0] < places[:, 0].min() + edge, places[:, 0] > places[:, 0].max() - edge
     names = go.Scatter(
         x=places[named, 0],
         y=places[named, 1],
         text=[_plain(_shortened(level)) for level in levels["Level"].iloc[named]],
         mode="text",
         textfont={"shadow": "auto", "weight": 600},
-        textposition="top center",
+        textposition=np.where(at_left[named], "top right", np.where(at_right[named], "top left", "top center")),
         cliponaxis=False,
         hoverinfo="skip",
     )

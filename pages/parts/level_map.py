@@ -45,6 +45,6 @@ def level_map(dataset: Dataset, book: Codebook, levels: pd.DataFrame, window: In
     )
     st.markdown("**Nearest neighbours**")
     text.bullets(
-        f"{quote(book.levels[code])}: {', '.join(map(quote, others)) or 'none'}"
+        f"{quote(book.levels[code])} is near {', '.join(map(quote, others)) or 'no other level'}"
         for code, others in zip(window, nearest_levels(book, window), strict=True)
     )
