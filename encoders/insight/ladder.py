@@ -16,6 +16,7 @@ class Rung:
     place: Place | None  # None while it has no result
     gain: float | None  # over the rung before; positive is better
     recommended: bool
+    stands_out: bool  # it gains more than the margin
 
 
 def ladder(verdict: Verdict) -> list[Rung]:
@@ -38,6 +39,7 @@ def ladder(verdict: Verdict) -> list[Rung]:
     for step, place in steps.items():
         if place or step in to_come:
             gain = verdict.contrast(below, place).gap if below and place else None
-            rungs.append(Rung(step, place, gain, recommended=place is chosen))
+            stands_out = gain is not None and gain > verdict.margin
+            rungs.append(Rung(step, place, gain, recommended=place is chosen, stands_out=stands_out))
             below = place or below
     return rungs

@@ -70,7 +70,7 @@ def summarise(verdict: Verdict) -> Summary:
         tuple(_remarks(verdict, found)),
         tuple(_caveats(verdict, found)),
         f"{counted(len(verdict.places), 'encoder')} compared. {describe_intervals(verdict)} "
-        f"Gaps under {verdict.metric.format(verdict.margin)} count as no difference.",
+        f"Gaps under {amount(verdict.margin)} count as no difference.",
     )
 
 
@@ -121,7 +121,7 @@ def _headline(verdict: Verdict, found: Findings) -> str:
         if found.choice.kind == "all_tied":
             return f"Use {chosen}: the choice of encoder does not matter here."
         if found.choice.kind == "all_near":
-            return f"Use {chosen}: the choice of encoder makes little difference here."
+            return f"Use {chosen}: the choice of encoder hardly matters here."
     return f"Use {chosen}."
 
 
@@ -191,7 +191,7 @@ def _describe_choice(verdict: Verdict, choice: Choice) -> str:
     if choice.kind == "all_tied":
         return f"No. {everyone} are tied."
     if choice.kind == "all_near":
-        return f"Hardly. {everyone} score within {metric.format(verdict.margin)} of each other."
+        return f"Hardly. {everyone} score within {metric.format(last.gap)} of each other."
     return (
         f"Perhaps. The plain encoders score from {metric.format(last.score)} to {metric.format(last.rival_score)}, "
         f"but {_doubt(verdict.comparison)}."
@@ -300,7 +300,7 @@ def rung_title(rung: Rung) -> str:
         "guess": "A guess",
         "numbers": "Numbers only",
         "one_hot": title,
-        "best_plain": f"Best plain: {title}",
+        "best_plain": f"Best plain: {title}" if rung.stands_out or rung.recommended else "Best plain encoder",
         "recommended": title,
         "best_mix": "Best mix",
         "boosting": "Boosting, no encoder",

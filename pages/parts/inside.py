@@ -78,7 +78,7 @@ def _gains(looking: Looking) -> None:
     with right:
         st.markdown(f"**Calibration:** whether its chances of {text.safe(quote(predicted))} come true")
         widgets.chart(decision_charts.calibration(result, output), "Calibration")
-        st.caption("Each dot is about a tenth of the rows. On the dashed line, a chance of 30% comes true for 30%.")
+        st.caption("Each dot is about a tenth of the rows. On the dashed line, chances come true.")
 
 
 def _curves(looking: Looking) -> None:

@@ -136,8 +136,7 @@ def all_metrics(verdict: Verdict) -> None:
     """A table, since it scrolls sideways where a chart's labels would collide."""
     table, metrics = tables.results_table(verdict), metrics_for(verdict.comparison.task)
     shades = details.metric_grid(verdict).pivot(index="encoder", columns="across", values="shade")
-    shown = table.drop(columns="Note")
-    shown = shown[[*shown.columns.drop(["Width", "Seconds"]), "Width", "Seconds"]]
+    shown = table[[*table.columns.drop(["Width", "Seconds", "Note"]), "Width"]]
 
     def shaded(scores: pd.Series) -> list[str]:
         strengths = shades[scores.name].reindex(shown["Encoder"]).fillna(0)
@@ -149,7 +148,6 @@ def all_metrics(verdict: Verdict) -> None:
         "Width": st.column_config.NumberColumn(
             format="localized", help="Columns that the model sees, numeric ones included."
         ),
-        "Seconds": st.column_config.NumberColumn(format="%.2f", help="Encoding and training, summed over the folds."),
         **{metric.title: st.column_config.Column(help=metric.meaning) for metric in metrics},
     }
     styled = styled.apply(shaded, subset=[metric.title for metric in metrics])
