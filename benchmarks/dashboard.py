@@ -1,6 +1,7 @@
 """The dashboard: its start, its clicks at two table sizes, and a classroom."""
 
 import asyncio
+import re
 import statistics
 import sys
 import tempfile
@@ -71,7 +72,7 @@ def _visit(visitor: Visitor, file: Path) -> dict[str, float]:
         visitor.wait_for("of them categorical")
 
     def compare() -> None:
-        visitor.page.get_by_role("button", name="Compare 8 encoders").click()
+        visitor.page.get_by_role("button", name=re.compile(r"Compare \d")).click()
         visitor.wait_for("Deciding metric")
 
     seconds = {"Upload and read": timed(upload)[0]}

@@ -93,7 +93,7 @@ def reading() -> None:
 
 def _python_features(file: Path) -> dict[str, float]:
     opening, (tagged, recipe) = timed(lambda: open_table(file, target="target"))
-    comparing, analysis = timed(lambda: encoders.compare(tagged.table, "target"))
+    comparing, analysis = timed(lambda: encoders.compare(tagged.table, "target", encoders="quick"))
 
     def preview() -> None:
         training = whole_table_training(tagged.dataset, recipe.settings)
@@ -120,7 +120,12 @@ def features() -> None:
         for rows in (1_000, 1_000_000):
             file = saved(synthetic(rows), folder, "table.csv")
             columns[f"Python, {rows:,} rows"] = _python_features(file)
-            commands = {"inspect": [], "compare": [], "advise": [], "encode": ["--encoder", "target"]}
+            commands = {
+                "inspect": [],
+                "compare": ["--encoders", "quick"],
+                "advise": [],
+                "encode": ["--encoder", "target"],
+            }
             columns[f"Command line, {rows:,} rows"] = {
                 name: measured(*COMMAND, name, file, "--target", "target", *more)[0] for name, more in commands.items()
             }
@@ -158,6 +163,7 @@ def growth() -> None:
             "compare",
             saved(synthetic(20_000, (4, 9) * 125, 249), folder, "wide.csv"),
             *once,
+            "--encoders=quick",
         )
         add(
             "100,000 levels, 1,000,000 rows, quick set",
@@ -165,6 +171,7 @@ def growth() -> None:
             "compare",
             saved(synthetic(1_000_000, (5, 100_000), 2), folder, "deep.csv"),
             *once,
+            "--encoders=quick",
         )
     for name in ("amazon_access_train.csv", "employee_salaries.csv") if REAL.exists() else ():
         add(f"{name}, all encoders, 5 folds × 3", *COMMAND, "compare", REAL / name, "--encoders", "all", "--json")

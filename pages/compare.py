@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from encoders.insight.default_set import depends_on_table
 from encoders.messages import quote
 from encoders.present import charts
 from pages.parts import coefficients, inside, layout, results, setup, text, waiting, widgets
@@ -78,6 +79,8 @@ def show_verdict(past: PastRun) -> None:
         f"{model} predicting {quote(comparison.target)} on {comparison.rows:,} rows, "
         f"{comparison.split}, in {comparison.seconds:.1f} s."
     )
+    if depends_on_table(comparison.settings.encoders):
+        text.caption(setup.why_these(space.tagged_for(past.recipe).dataset))
 
 
 if space.shown is None:

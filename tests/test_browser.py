@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 
@@ -126,7 +125,9 @@ def test_the_script_and_the_settings_give_the_dashboards_scores(visitor, tmp_pat
     shop(gaps=True).to_csv(tmp_path / "shop.csv", index=False)
     visitor.upload(tmp_path / "shop.csv")
     visitor.click("Compare encoders now")
-    visitor.wait_for("Deciding metric")
+    visitor.wait_for("Would another model do better?")
+    expect(visitor.page.get_by_text("no result yet")).to_have_count(0, timeout=120_000)
+    visitor.settle()
     shown = pd.read_csv(visitor.download("Download the results", tmp_path)).set_index("Encoder")["ROC AUC"]
     visitor.go("Export")
     visitor.choose("Encoder or mix", "Counts and target: M-estimate")
@@ -190,6 +191,7 @@ def test_markup_stays_text_everywhere(visitor, tmp_path):
     visitor.page.locator(".js-plotly-plot text", has_text=MARKUP[1]).wait_for()
     assert shown(*MARKUP, "a.b[0] is nominal")
     visitor.go("Compare")
+    visitor.click("Quick")
     visitor.click("Compare 8")
     visitor.wait_for("Deciding metric")
     visitor.click("Look inside")
@@ -205,4 +207,4 @@ def test_markup_stays_text_everywhere(visitor, tmp_path):
     sheet = openpyxl.load_workbook(visitor.download("Codebooks", tmp_path)).worksheets[3]
     assert [(cell.value, cell.data_type) for cell in sheet["A"][1:4]] == [(level, "s") for level in MARKUP]
     visitor.page.goto(visitor.download("Report", tmp_path).as_uri())
-    assert re.search(r"a\.b\[0\].*it's: \*size\*", visitor.page.inner_text("body"), re.DOTALL)
+    assert all(name in visitor.page.inner_text("body") for name in ("a.b[0]", "it's: *size*"))

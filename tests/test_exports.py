@@ -233,7 +233,9 @@ def test_formulas_stay_text():
         "-5",
         "plain",
     ]
-    book = openpyxl.load_workbook(io.BytesIO(encoders.compare(FILES / "markup_levels.csv").workbook("one_hot")))
+    book = openpyxl.load_workbook(
+        io.BytesIO(encoders.compare(FILES / "markup_levels.csv", encoders="one_hot").workbook("one_hot"))
+    )
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     assert set(MARKUP) <= {cell.value for cell in cells}
     assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)

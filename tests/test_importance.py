@@ -86,5 +86,5 @@ def test_every_value_lies_in_the_range_that_names_it(values):
         if np.isnan(value):
             assert code == ranges.missing_code
         else:
-            ends = ranges.levels[code].split(" to ")
+            ends = ranges.levels[code].replace("up to", "-inf to").replace("or more", "to inf").split(" to ")
             assert float(ends[0]) <= value <= float(ends[-1])

@@ -10,7 +10,8 @@ from statsmodels.stats.multitest import multipletests
 from encoders.experiment.settings import Settings, Split
 from encoders.insight.advice import advise, answered, rule_gap
 from encoders.insight.association import associations, format_p, holm
-from encoders.insight.rule import count_p_value, gather_evidence
+from encoders.insight.rule import count_p_value, gather_evidence, still_overruling
+from encoders.table.tags import Tags
 from tests.helpers import CITIES, SIZES, dataset_of, run, shop, training_of
 
 
@@ -117,3 +118,9 @@ def test_the_rules_gap_is_that_of_a_comparison():
     expected = comparison["rule_mix"].score("roc_auc") - comparison["one_hot"].score("roc_auc")
     assert expected < -0.01
     assert rule_gap(dataset, Settings(split=Split(3, 1), **chosen)).gain == pytest.approx(expected, abs=1e-3)
+
+
+def test_an_overrule_does_not_outlive_a_tag_that_agrees_with_it():
+    overrules = {"size": {"is_ordinal": False}}
+    assert still_overruling(overrules, Tags(roles={"size": "ordinal"})) == overrules
+    assert still_overruling(overrules, Tags(roles={"size": "nominal"})) == {}

@@ -294,18 +294,17 @@ def _add_imputation(add: Callable[..., Any]) -> None:
 
 
 def _add_comparison_options(parser: argparse.ArgumentParser) -> None:
-    from encoders.experiment.settings import Settings
     from encoders.insight.candidates import MIXES
     from encoders.methods.catalogue import SETS
 
-    default = [name for name, members in SETS.items() if members == Settings.encoders] or Settings.encoders
     add = parser.add_argument_group("comparison").add_argument
     add(
         "--encoders",
         type=_names,
         action="extend",
         metavar="A,B",
-        help=f"ids, a set ({', '.join(SETS)}), {', '.join(MIXES)} or significant:ID ({', '.join(default)})",
+        help=f"ids, a set (suited, {', '.join(SETS)}), {', '.join(MIXES)} or significant:ID "
+        "(default: those suited to the table, then best_mix, and boosting for reference)",
     )
     add("--folds", type=int, metavar="N", help=_default("folds"))
     add("--repeats", type=int, metavar="N", help=_default("repeats"))

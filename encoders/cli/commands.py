@@ -11,12 +11,12 @@ from encoders.api import analyse
 from encoders.cli import records
 from encoders.cli.arguments import with_flag
 from encoders.cli.output import (
+    Progress,
     check_outputs,
     print_json,
     print_table,
     print_text,
     save,
-    show_progress,
     show_reading,
     tell,
     write_table,
@@ -30,7 +30,7 @@ from encoders.messages import InputError, quote, unknown
 from encoders.present import column_tables, downloads, tables
 from encoders.present.analysis import CHART_TITLES, Analysis
 from encoders.present.plain_words import describe_importance, describe_rule_gap
-from encoders.present.wording import describe_across
+from encoders.present.wording import describe_across, describe_suited
 from encoders.table.new_rows import read_new_rows
 from encoders.table.tagging import TaggedTable
 from encoders.work import comparing
@@ -71,7 +71,7 @@ def run(command: str, options: dict[str, Any]) -> None:
     if "derived" in options:
         options["derived"] = tuple(options["derived"])
     if "mix" in options and command == "compare":
-        options["encoders"] = [*options.get("encoders", ["quick"]), "my_mix"]
+        options["encoders"] = [*options.get("encoders", ["default"]), "my_mix"]
     tagged, recipe = open_table(guess_target=command != "encode", **options)
     skipped = read_names(
         tagged.dataset,
@@ -151,7 +151,11 @@ def _coefficients(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
 def _compare(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
     def compare(settings: Settings) -> Analysis:
         return analyse(
-            tagged, replace(recipe, settings=settings), flags.get("jobs"), flags.get("cluster"), show_progress
+            tagged,
+            replace(recipe, settings=settings),
+            flags.get("jobs"),
+            flags.get("cluster"),
+            Progress(recipe.judging),
         )
 
     if "encoder" in flags:
@@ -179,6 +183,8 @@ def _compare(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
         print_table(analysis.ladder)
         print_text("")
         print_table(analysis.table)
+        if analysis.suited:
+            print_text(f"\n{' '.join(map(describe_suited, analysis.suited))}")
 
     contents: dict[str, Callable[[], bytes]] = {
         "report": lambda: analysis.report().encode(),

@@ -13,9 +13,13 @@ import pyarrow as pa
 
 from encoders.cli import records
 from encoders.cli.arguments import with_flag
+from encoders.experiment.settings import Judging
+from encoders.insight.default_set import DEFAULT
+from encoders.insight.verdict import judge
 from encoders.messages import InputError, quote
 from encoders.notes import Note
 from encoders.present import downloads
+from encoders.present.wording import summarise
 from encoders.work.jobs.run import Run
 from encoders.work.outputs import write_whole
 
@@ -61,9 +65,20 @@ def tell(messages: Iterable[Note | str]) -> None:
         print(_harmless(with_flag(str(message), option)), file=sys.stderr)
 
 
-def show_progress(run: Run) -> None:
-    """One line, which is wiped when the run ends."""
-    _show_line(run.status if run.state == "running" else "")
+class Progress:
+    """One line, which is wiped when the run ends; and the encoders' verdict, while later candidates are at work."""
+
+    def __init__(self, judging: Judging) -> None:
+        self._judging, self._headline = judging, ""
+
+    def __call__(self, run: Run) -> None:
+        if run.state != "running":
+            return _show_line("")
+        only_late_left = DEFAULT in run.comparison.settings.encoders and run.repeats_done == run.repeats
+        if only_late_left and not self._headline and run.comparison.contenders:
+            self._headline = summarise(judge(run.comparison, self._judging)).headline
+            _show_line(f"So far: {self._headline}\n")
+        return _show_line(run.status)
 
 
 def show_reading(share: float) -> None:

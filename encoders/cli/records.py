@@ -21,6 +21,7 @@ from encoders.insight.verdict import Verdict
 from encoders.present import details, tables
 from encoders.present.analysis import Analysis
 from encoders.present.plain_words import describe_column_advice
+from encoders.present.wording import describe_suited
 from encoders.table.tagging import TaggedTable
 
 Record = dict[str, Any]
@@ -129,6 +130,7 @@ def comparison(analysis: Analysis, with_details: bool) -> Record:
         "performance": verdict and asdict(decisions.performance(verdict)),
         "threshold": analysis.recipe.judging.threshold if found.task == "binary" else None,
         "costs": costs and asdict(costs),
+        "suited": [asdict(each) | {"reason": describe_suited(each)} for each in analysis.suited],
         "seconds": found.seconds,
         "results": [record for record in records if record["family"] != "baseline"],
         "baselines": [record for record in records if record["family"] == "baseline"],

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from encoders.checking import check_fields
 from encoders.experiment.models import Model
 from encoders.messages import require
-from encoders.methods.catalogue import SETS, entry
+from encoders.methods.catalogue import entry
 from encoders.methods.entry import Value
 from encoders.methods.mix import catalogue_entries
 from encoders.methods.own import check_transformer
@@ -46,7 +46,7 @@ class Split:
 
 @dataclass(frozen=True)
 class Settings:
-    encoders: tuple[str, ...] = SETS["quick"]  # catalogue ids, or mixes such as "best_mix"
+    encoders: tuple[str, ...] = ("default",)  # catalogue ids, sets, or mixes such as "best_mix"
     parameters: dict[str, dict[str, Value]] = field(default_factory=dict)
     mix: dict[str, str] = field(default_factory=dict)  # for "my_mix"; other columns get one-hot
     overrules: dict[str, dict[str, bool]] = field(default_factory=dict)  # for "rule_mix"

@@ -5,15 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 from encoders.experiment.models import BASELINE_MODELS
+from encoders.experiment.models.native import NATIVE_BOOSTING
 from encoders.experiment.settings import Settings, require
 from encoders.insight.coefficients import significant_only
-from encoders.insight.default_set import DEFAULT, SUITED
+from encoders.insight.default_set import BEST_MIX, DEFAULT, SUITED, names_for
 from encoders.insight.own import own_candidate
 from encoders.insight.rule import QUESTIONS, rule_mix
 from encoders.insight.search import best_mix
 from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS
 from encoders.messages import quote, unknown
-from encoders.methods.catalogue import CATALOGUE, SETS, entry, expand
+from encoders.methods.catalogue import CATALOGUE, SETS, entry
 from encoders.methods.codebook import Candidate, Encoding
 from encoders.methods.mix import LEFT_OUT, Mix, assignment_of, catalogue_entries
 from encoders.methods.training import Training
@@ -93,7 +94,9 @@ def encoders_within(name: str, settings: Settings) -> set[str]:
 def candidates_for(dataset: Dataset, settings: Settings) -> list[Candidate]:
     """The settings' encoders, beside the baselines."""
     require(bool(settings.encoders), "No encoder is chosen. Choose at least one.")
-    chosen = [candidate(name, settings) for name in expand(settings.encoders)]
+    chosen = [candidate(name, settings) for name in names_for(dataset, settings.encoders)]
+    if DEFAULT in settings.encoders:
+        chosen = [replace(each, late=each.id == BEST_MIX) for each in chosen] + [replace(NATIVE_BOOSTING, late=True)]
     if "my_mix" in settings.encoders:
         assignment_of(settings.mix, dataset)  # refuses a wrong name before the work
     settings.model.require_usable(dataset)

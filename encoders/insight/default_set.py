@@ -1,10 +1,12 @@
 """The encoders that suit a table, and why."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from encoders.methods.catalogue import expand
 from encoders.table.dataset import Dataset, Feature
 
 DEFAULT = "default"  # the encoders that suit the table, then the best mix and the boosting reference
@@ -46,5 +48,14 @@ def suited_to(dataset: Dataset) -> list[Suited]:
     ]
 
 
-def suited_encoders(dataset: Dataset) -> tuple[str, ...]:
-    return (*ALWAYS, *(each.encoder for each in suited_to(dataset) if each.columns))
+def names_for(dataset: Dataset, names: Sequence[str]) -> tuple[str, ...]:
+    """With every set replaced by its members for this table."""
+    if not depends_on_table(names):
+        return expand(names)
+    suited = [*ALWAYS, *(each.encoder for each in suited_to(dataset) if each.columns)]
+    members = {SUITED: suited, DEFAULT: [*suited, BEST_MIX]}
+    return expand(each for name in names for each in members.get(name, [name]))
+
+
+def depends_on_table(names: Sequence[str]) -> bool:
+    return DEFAULT in names or SUITED in names

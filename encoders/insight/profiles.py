@@ -39,7 +39,7 @@ def information_values(sums: Sums, smoothing: float) -> Floats:
 
 
 def in_ranges(name: str, values: Floats) -> Feature:
-    """Up to ten ranges with about equal rows, each named by its lowest and highest value."""
+    """Up to ten ranges with about equal rows, named by the values that they hold."""
     known = np.sort(values[~np.isnan(values)])
     tops = np.unique(known)
     if len(tops) > _RANGES:
@@ -49,10 +49,12 @@ def in_ranges(name: str, values: Floats) -> Feature:
     shown = ",.0f" if np.abs(tops).max(initial=0) >= 10_000 else ".5g"
     if len({f"{top:{shown}}" for top in tops}) < len(tops):
         shown = ",.15g"
-    names = (
-        f"{top:{shown}}" if bottom == top else f"{bottom:{shown}} to {top:{shown}}"
-        for bottom, top in zip(bottoms, tops, strict=True)
-    )
+    names = [f"{bottom:{shown}} to {top:{shown}}" for bottom, top in zip(bottoms, tops, strict=True)]
+    if len(tops) > 1:  # the extremes are single rows' values, which a report must not hold
+        names[0], names[-1] = f"up to {tops[0]:{shown}}", f"{bottoms[-1]:{shown}} or more"
+    names = [
+        f"{top:{shown}}" if bottom == top else span for bottom, top, span in zip(bottoms, tops, names, strict=True)
+    ]
     return Feature(name, tuple(names), np.searchsorted(tops, values), ranked=len(tops))  # NaN sorts past the last
 
 

@@ -14,6 +14,7 @@ from encoders.methods.codebook import Encoding
 from encoders.methods.mix import Parameters, fit_assignment
 from encoders.methods.sums import Sums, level_sums
 from encoders.methods.training import Training, TrainingColumn
+from encoders.table.tags import Tags
 
 Overrules = Mapping[str, Mapping[str, bool]]  # column, then question, then the user's answer
 
@@ -203,6 +204,19 @@ def recommend_column(column: TrainingColumn, training: Training, overrules: Mapp
 
 def recommend_columns(training: Training, overrules: Overrules) -> list[Recommendation]:
     return [recommend_column(column, training, overrules.get(column.feature.name, {})) for column in training.columns()]
+
+
+def still_overruling(overrules: Overrules, tags: Tags) -> dict[str, dict[str, bool]]:
+    """An answer that a new tag agrees with is dropped, or it would overrule the tag after that."""
+    kept = {
+        name: {
+            question: answer
+            for question, answer in overrules.get(name, {}).items()
+            if (question, answer) != ("is_ordinal", tags.roles[name] == "ordinal")
+        }
+        for name in tags.having("nominal", "ordinal")
+    }
+    return {name: answers for name, answers in kept.items() if answers}
 
 
 def rule_mix(training: Training, overrules: Overrules, parameters: Parameters) -> Encoding:

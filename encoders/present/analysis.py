@@ -10,6 +10,7 @@ import pandas as pd
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metric_named
 from encoders.insight import decisions
+from encoders.insight.default_set import Suited, depends_on_table, suited_to
 from encoders.insight.findings import Across, Findings, find, find_across
 from encoders.insight.importance import Importance, rank_columns
 from encoders.insight.verdict import Verdict, judge
@@ -97,6 +98,11 @@ class Analysis:
         return rank_columns(self.tagged.dataset, self.recipe.settings, try_encoders=False)
 
     @property
+    def suited(self) -> list[Suited]:
+        """Why these encoders were compared; empty where they were named."""
+        return suited_to(self.tagged.dataset) if depends_on_table(self.recipe.settings.encoders) else []
+
+    @property
     def in_plain_words(self) -> str:
         """How well the recommendation does; and what its errors cost, if costs are given."""
         costs = decisions.costs(self.verdict, self.verdict.recommended.result)
@@ -135,7 +141,7 @@ class Analysis:
     def report(self) -> str:
         from encoders.present.report import report
 
-        return report(self.tagged.table.name, self.tagged.tags, self.verdict, self.importance, self.tagged.notes)
+        return report(self.tagged, self.verdict, self.importance, self.suited)
 
     def sheets(self) -> dict[str, pd.DataFrame]:
         return {"Verdict": pd.DataFrame({"Verdict": str(self.summary).splitlines()}), "Results": self.table}

@@ -55,9 +55,10 @@ def calibration(result: Result, output: int = 0) -> Chart:
 
 def costs(result: Result, found: decisions.Costs) -> Chart:
     data = decisions.cost_curve(result, found.false_alarm, found.miss)
+    data["cost"] *= 1000
     x = alt.X("threshold:Q", title="Threshold", axis=alt.Axis(tickCount=10))
-    y = alt.Y("cost:Q", title="Cost of errors per row", axis=alt.Axis(tickCount=5))
-    chosen = alt.Chart(pd.DataFrame({"threshold": [found.threshold], "cost": [found.at_threshold]}))
+    y = alt.Y("cost:Q", title="Cost of errors per 1,000 rows", axis=alt.Axis(tickCount=5))
+    chosen = alt.Chart(pd.DataFrame({"threshold": [found.threshold], "cost": [1000 * found.at_threshold]}))
     line = alt.Chart(data).mark_line(color=ACCENT, strokeWidth=3).encode(x=x, y=y)
     return (line + chosen.mark_circle(size=150, color=INK, opacity=1).encode(x=x, y=y)).properties(height=_HEIGHT)
 
@@ -70,7 +71,7 @@ def importance(found: Importance, most: int = 12) -> Chart:
         if column.without
     ]
     data = pd.DataFrame(rows, columns=["column", "loss", "low", "high", "matters"])
-    data["label"] = list(map(found.metric.format, data["loss"].round(4) + 0.0))
+    data["label"] = [f"{loss:z.4f}" for loss in data["loss"]]
     reach = max(data["loss"].abs().max(), found.metric.margin)
     data[["low", "high"]] = data[["low", "high"]].clip(min(data["loss"].min(), -reach / 10), 1.5 * reach)
     base = alt.Chart(data).encode(y=rows_axis(data, "column", 190))

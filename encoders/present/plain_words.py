@@ -1,5 +1,7 @@
 """How well a model does and what drives it, for someone who has never heard of ROC AUC."""
 
+from itertools import takewhile
+
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import amount, metric_named
 from encoders.insight.decisions import TOP_SHARE, Costs, Performance, RightClass, TopShare
@@ -60,11 +62,12 @@ def describe_costs(costs: Costs) -> str:
 
 
 def describe_importance(importance: Importance) -> str:
-    names, target = [column.name for column in importance.mattering], quote(importance.target)
-    if not names:
+    target, needed = quote(importance.target), [column.name for column in importance.mattering]
+    if not needed:
         return f"No single column is clearly needed to predict {target}."
-    leading = [column.name for column in importance.columns if column.loss >= TRIFLE][: min(len(names), 3)]
-    return f"To predict {target}, the model relies most on {quoted(leading)}."
+    if leading := [column.name for column in takewhile(lambda each: each.matters, importance.columns[:3])]:
+        return f"To predict {target}, the model relies most on {quoted(leading)}."
+    return f"To predict {target}, the model clearly needs {quoted(needed, 3)}."
 
 
 def profile_title(profile: Profile, target: str) -> str:
@@ -97,7 +100,7 @@ def describe_rule_gap(gap: Change | str, task: Task) -> str:
         return f"The rule's encoders cannot be used on this table. {gap}"
     metric = metric_named(task, None).title
     if abs(gap.gain) < TRIFLE:
-        return f"On this table, the rule's encoders score the same {metric} as one-hot for every column."
+        return f"On this table, the rule's encoders score about the same {metric} as one-hot."
     doubt = ", which may be chance" if gap.low <= 0 <= gap.high else ""
     side = "higher" if gap.gain > 0 else "lower"
     return f"On this table, the rule's encoders score {abs(gap.gain):.3f} {side} in {metric} than one-hot{doubt}."

@@ -36,6 +36,7 @@ def _section(entry: Encoder) -> str:
 
 def reference() -> str:
     sets = [f"| `{name}` | {', '.join(members)} |" for name, members in SETS.items() if name != "all"]
+    sets.insert(0, "| `default`, `suited` | [chosen for the table](method.md#the-default-run) |")
     parts = [
         _INTRODUCTION,
         "\n".join(["| Set | Encoders |", "|---|---|", *sets, f"| `all` | all {len(CATALOGUE)} |\n"]),

@@ -13,16 +13,17 @@ from encoders import __version__
 from encoders.experiment.metrics import metrics_for
 from encoders.experiment.settings import IMPUTATIONS, SCALINGS
 from encoders.insight import decisions
+from encoders.insight.default_set import Suited
 from encoders.insight.importance import TRIFLE, Importance
 from encoders.insight.verdict import Verdict
 from encoders.messages import quoted
 from encoders.methods.catalogue import CATALOGUE
-from encoders.notes import About, Note
+from encoders.notes import About
 from encoders.present import charts, column_tables, decision_charts, plain_words, tables
 from encoders.present.downloads import image
 from encoders.present.style import Chart
-from encoders.present.wording import STANDINGS, STANDINGS_EXPLAINED, summarise
-from encoders.table.tags import Tags
+from encoders.present.wording import STANDINGS, STANDINGS_EXPLAINED, describe_suited, summarise
+from encoders.table.tagging import TaggedTable
 
 _COLUMNS_UP_FRONT, _MOST_COLUMNS = 5, 100
 _DECISIVE_NOTES = (About.GIVEAWAY_IN_USE, About.NEAR_GIVEAWAY)
@@ -32,7 +33,8 @@ def _drawn(chart: Chart, width: int) -> Markup:
     return Markup(image(chart, "svg", width).decode())  # the renderer escapes all text
 
 
-def report(file: str, tags: Tags, verdict: Verdict, importance: Importance, notes: Sequence[Note] = ()) -> str:
+def report(tagged: TaggedTable, verdict: Verdict, importance: Importance, suited: Sequence[Suited]) -> str:
+    tags = tagged.tags
     comparison, settings = verdict.comparison, verdict.comparison.settings
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -64,10 +66,11 @@ def report(file: str, tags: Tags, verdict: Verdict, importance: Importance, note
     }
     chosen, costs = verdict.recommended.result, decisions.costs(verdict, verdict.recommended.result)
     columns = column_tables.importance_table(importance).head(_MOST_COLUMNS)
-    notes = [each for each in notes if each not in comparison.notes]
+    notes = [each for each in tagged.notes if each not in comparison.notes]
     binary = comparison.task == "binary"
     return template.render(
-        file=file,
+        file=tagged.table.name,
+        suited=list(map(describe_suited, suited)),
         today=date.today().strftime("%d %B %Y").lstrip("0"),
         verdict=verdict,
         comparison=comparison,

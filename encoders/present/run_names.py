@@ -7,6 +7,7 @@ from typing import Any
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.settings import SCALINGS
 from encoders.insight.candidates import candidate
+from encoders.insight.default_set import DEFAULT, SUITED
 from encoders.messages import counted, listing, quote
 from encoders.work.comparing import what_counts
 from encoders.work.recipe import Recipe
@@ -59,7 +60,8 @@ def _changed_settings(before: Recipe, after: Recipe) -> Iterator[str]:
 
 
 def _title(encoder: str, recipe: Recipe) -> str:
-    return "the default encoders" if encoder == "default" else candidate(encoder, recipe.settings).title
+    sets = {DEFAULT: "the default encoders", SUITED: "the encoders that suit the table"}
+    return sets.get(encoder) or candidate(encoder, recipe.settings).title
 
 
 def _flat(settings: dict[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from encoders.experiment.comparison import Comparison
 from encoders.experiment.models import MODELS, Model, ModelKind
 from encoders.experiment.settings import SCALINGS, Settings, Split
 from encoders.insight.candidates import candidates_for, encoders_within
+from encoders.insight.default_set import BEST_MIX, DEFAULT, SUITED
 from encoders.messages import NotApplicable, require
 from encoders.methods.catalogue import CATALOGUE, expand
 from encoders.methods.embedding import obstacle
@@ -76,14 +77,20 @@ def across(
     tell: Callable[[list[Note]], None] = warn,
 ) -> dict[str, Outcome]:
     """What `compare` gives under each model or each scaling, by title. A model that cannot run is told of."""
+
+    def compare_as(changed: Settings) -> Outcome:
+        """The default run's last two candidates are slow, and say little about a model or a scaling."""
+        plain = tuple(SUITED if name == DEFAULT else name for name in settings.encoders)
+        return compare(settings if changed == settings else replace(changed, encoders=plain))
+
     if checked("across", varied, Varied) == "scalings":
-        return {title: compare(replace(settings, scaling=scaling)) for scaling, title in SCALINGS.items()}
+        return {title: compare_as(replace(settings, scaling=scaling)) for scaling, title in SCALINGS.items()}
     own = [] if settings.model.estimator is None else [settings.model]
     ours = [replace(settings.model, kind=cast(ModelKind, kind), estimator=None) for kind in MODELS]
     outcomes, left_out = {}, []
     for model in [*own, *ours]:
         try:
-            outcomes[model.title(task)] = compare(replace(settings, model=model))
+            outcomes[model.title(task)] = compare_as(replace(settings, model=model))
         except NotApplicable as reason:
             left_out.append(note(About.MODEL_LEFT_OUT, model=model.title(task), reason=str(reason)))
     if left_out:
@@ -95,7 +102,7 @@ def what_counts(settings: Settings) -> Settings:
     """The same settings without the choices that a run of them would not use. Runs that agree in these are equal."""
     encoders = expand(settings.encoders)
     used = {encoder for name in encoders for encoder in encoders_within(name, settings)}
-    may_use_any = bool({"best_mix", "default"} & set(encoders))
+    may_use_any = bool({BEST_MIX, DEFAULT, SUITED} & set(encoders))
     changed = {
         name: {key: value for key, value in sorted(chosen.items()) if value != CATALOGUE[name].settled({})[key]}
         for name, chosen in sorted(settings.parameters.items())

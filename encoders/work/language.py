@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import SIGNIFICANT
+from encoders.insight.default_set import names_for
 from encoders.messages import NotApplicable
 from encoders.methods.catalogue import expand
 from encoders.methods.codebook import Encoding
@@ -27,7 +28,7 @@ def lacks_model(settings: Settings) -> bool:
 
 
 def columns_to_embed(dataset: Dataset, settings: Settings, encoders: Iterable[str]) -> list[Feature]:
-    names = {name.removeprefix(SIGNIFICANT) for name in expand(encoders)}
+    names = {name.removeprefix(SIGNIFICANT) for name in names_for(dataset, tuple(encoders))}
     if LANGUAGE_MODEL.id in names and (every := within_memory(list(dataset.features))):
         return every
     return within_memory(

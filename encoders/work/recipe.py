@@ -11,6 +11,7 @@ from encoders.experiment.models import ModelKind
 from encoders.experiment.models.own import check_estimator
 from encoders.experiment.settings import Judging, Model, Settings, Split
 from encoders.insight.candidates import candidate, require_free_names
+from encoders.insight.default_set import DEFAULT, SUITED
 from encoders.insight.own import named_encoders
 from encoders.messages import InputError, quote, quoted, unknown
 from encoders.methods.catalogue import expand
@@ -114,7 +115,8 @@ class Recipe:
             where, what = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
             raise InputError(f"The settings file is wrong at {quote(where)}: {what.rstrip('.')}.") from error
         for name in expand(recipe.settings.encoders):
-            candidate(name, recipe.settings)
+            if name not in (DEFAULT, SUITED):
+                candidate(name, recipe.settings)
         return recipe
 
     def check_fits(self, table: Table) -> None:

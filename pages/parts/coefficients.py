@@ -39,7 +39,8 @@ def coefficient_table(space: Workspace, shown: PastRun) -> None:
 
         st.button("Compare all columns against the significant ones", on_click=compare_significant)
     formats = {
-        **dict.fromkeys(["B", "Odds ratio"], "%.4g"),
+        **dict.fromkeys(["B", "Odds ratio"], "%.5g"),
+        **dict.fromkeys(["Level", "Against"], st.column_config.TextColumn(width=180)),
         "Column": st.column_config.TextColumn(pinned=True),
         "Correlation": st.column_config.NumberColumn(format="%.3f", help="Of this term alone with the target."),
     }
@@ -60,7 +61,7 @@ def _to_read(found: Coefficients) -> pd.DataFrame:
         "Against": table["Against"],
         "B": table["B"],
         effect: table[effect],
-        "95% interval": ["" if pd.isna(low) else f"{_figure(low)} to {_figure(high)}" for low, high in ends],
+        "95% interval": ["" if pd.isna(low) else _interval(low, high) for low, high in ends],
         "Wald p": ["" if pd.isna(p_value) else p_text(p_value) for p_value in table["Wald p"]],
         "Correlation": table["Correlation with the target"],
         **({"Problem": table["Problem"].map(_PROBLEMS)} if table["Problem"].any() else {}),
@@ -68,8 +69,10 @@ def _to_read(found: Coefficients) -> pd.DataFrame:
     return pd.DataFrame(shown)
 
 
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if 1_000 <= abs(value) < 1e9 else f"{value:.4g}"
+def _interval(low: float, high: float) -> str:
+    """With as many digits as it takes to tell the ends apart."""
+    digits = next((count for count in range(3, 9) if f"{low:.{count}g}" != f"{high:.{count}g}"), 3)
+    return " to ".join(f"{end:,.0f}" if 1_000 <= abs(end) < 1e9 else f"{end:.{digits}g}" for end in (low, high))
 
 
 def _explanations(found: Coefficients) -> list[str]:

@@ -110,7 +110,8 @@ def overview(verdict: Verdict) -> None:
         text.caption(f"{listing(titles)}. {note}")
     _download(verdict)
     with st.expander("How far to trust this"):
-        text.bullets(summarise(verdict).caveats)
+        summary = summarise(verdict)
+        text.bullets([*summary.caveats, summary.method])
 
 
 def problems(comparison: Comparison) -> None:

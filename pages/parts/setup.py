@@ -7,9 +7,13 @@ import streamlit as st
 from encoders.experiment.models import MODELS
 from encoders.experiment.settings import IMPUTATIONS, SCALINGS
 from encoders.insight.candidates import MIXES, candidate
+from encoders.insight.default_set import DEFAULT, names_for, suited_to
+from encoders.messages import counted
 from encoders.methods.catalogue import CATALOGUE, SET_TITLES, SETS, expand
 from encoders.methods.entry import FAMILIES
 from encoders.methods.meaning import chosen_model
+from encoders.present.wording import describe_suited
+from encoders.table.dataset import Dataset
 from encoders.work.language import is_asked_for
 from pages.parts import language, layout, menus, text
 from pages.parts.widgets import bound, family_dot, option, parameter_controls, titled
@@ -19,12 +23,13 @@ _PENALTIES = {"fixed": "Fixed", "inf": "None", "auto": "Tuned"}
 
 
 def controls(space: Workspace) -> None:
-    chosen = expand(space.recipe.settings.encoders)
-    active = next((name for name, members in SETS.items() if set(members) == set(chosen)), None)
+    named, dataset = space.recipe.settings.encoders, space.tagged.dataset
+    chosen, sets = names_for(dataset, named), {DEFAULT: (DEFAULT,), **SETS}
+    active = next((name for name, members in sets.items() if set(members) == set(expand(named))), None)
     running = space.shown is not None and space.shown.state == "running" and space.matches(space.shown)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
-            f"Compare {len(chosen)} encoder{'s' * (len(chosen) != 1)}",
+            f"Compare {counted(len(chosen), 'encoder')}",
             type="primary",
             icon=":material/play_arrow:",
             on_click=space.compare,
@@ -34,10 +39,10 @@ def controls(space: Workspace) -> None:
             st.segmented_control,
             "Set of encoders",
             active,
-            lambda name: space.update(encoders=SETS[name] if name else chosen),
+            lambda name: space.update(encoders=sets[name] if name else named),
             "encoder_set",
             label_visibility="collapsed",
-            **titled(SET_TITLES),
+            **titled({DEFAULT: "For this table", **SET_TITLES}),
         )
         if not layout.presenting():
             for label, icon, content in (
@@ -53,25 +58,37 @@ def controls(space: Workspace) -> None:
     if is_asked_for(settings, chosen):
         language.offer(chosen_model(settings.parameters), "compare")
     slow = [each.title for each in (candidate(name, space.recipe.settings) for name in chosen) if each.slow]
-    if slow and not (space.shown and space.matches(space.shown)):
+    if slow and active != DEFAULT and not (space.shown and space.matches(space.shown)):
         text.caption(f"Slow on large tables: {', '.join(slow)}.")
 
 
 def chosen_by_family(space: Workspace) -> None:
     settings = space.recipe.settings
-    chosen = [candidate(name, settings) for name in expand(settings.encoders)]
+    chosen = [candidate(name, settings) for name in names_for(space.tagged.dataset, settings.encoders)]
     for family, title in FAMILIES.items():
         if members := [each.title for each in chosen if each.family == family]:
             st.markdown(f"{family_dot(family)} **{title}:** {', '.join(members)}")
+    if DEFAULT in settings.encoders:
+        st.markdown(f"{family_dot('baseline')} **For reference:** gradient boosting without an encoder")
+        text.caption(
+            f"{why_these(space.tagged.dataset)} The best mix and boosting join the verdict when they are done."
+        )
+
+
+def why_these(dataset: Dataset) -> str:
+    return " ".join(map(describe_suited, suited_to(dataset)))
 
 
 def _encoders(space: Workspace) -> None:
     settings = space.recipe.settings
-    chosen = expand(settings.encoders)
+    chosen = names_for(space.tagged.dataset, settings.encoders)
     names = dict.fromkeys([*CATALOGUE, *MIXES, *chosen])
 
     def change(picked: list[str]) -> None:
-        space.update(encoders=[name for name in names if name in picked])
+        default = names_for(space.tagged.dataset, [DEFAULT])
+        only_added = DEFAULT in settings.encoders and set(default) <= set(picked)
+        added = [name for name in names if name in picked and name not in default]
+        space.update(encoders=[DEFAULT, *added] if only_added else [name for name in names if name in picked])
 
     menus.pills_by_family([candidate(name, settings) for name in names], chosen, change, "family")
     with st.expander("Parameters, rare and missing levels"):

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from encoders.experiment.metrics import metrics_for
 from encoders.experiment.settings import Judging, Settings
+from encoders.insight.rule import still_overruling
 from encoders.messages import InputError
 from encoders.notes import Note
 from encoders.table.column import Table
@@ -260,6 +261,6 @@ def fitting(settings: Settings, tags: Tags) -> Settings:
     return replace(
         settings,
         mix={name: encoder for name, encoder in settings.mix.items() if name in names},
-        overrules={name: answers for name, answers in settings.overrules.items() if name in names},
+        overrules=still_overruling(settings.overrules, tags),
         split=settings.split if tags.time else replace(settings.split, gap=0.0),
     )

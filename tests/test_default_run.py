@@ -1,0 +1,57 @@
+"""The default run: encoders chosen from the table, then the best mix and the boosting reference."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import encoders
+from encoders.cli import records
+from encoders.experiment.settings import Settings
+from encoders.insight.candidates import candidates_for
+from encoders.insight.default_set import names_for
+from encoders.work.comparing import across
+from encoders.work.recipe import Recipe
+from tests.helpers import dataset_of, shop
+
+TRADES = ("Clerk", "Nurse", "Driver", "Cook", "Guard", "Judge", "Pilot")
+TITLES = [f"{rank} {trade}" for rank in ("Junior", "Senior", "Chief", "Acting", "Deputy") for trade in TRADES]
+
+
+@pytest.mark.parametrize(
+    ("levels", "expected"),
+    [
+        (["red", "green", "blue"], set()),
+        (["low", "medium", "high"], {"thermometer"}),
+        ([f"S-{number}" for number in range(40)], {"hashing"}),
+        (TITLES, {"hashing", "string"}),
+    ],
+)
+def test_the_table_decides_which_encoders_join(levels, expected):
+    frame = pd.DataFrame({"c": levels * 8, "y": [0, 1] * 4 * len(levels)})
+    dataset = dataset_of(frame, nominal=[] if "low" in levels else ["c"])
+    assert set(names_for(dataset, ["default"])) & {"thermometer", "hashing", "string"} == expected
+
+
+def test_only_the_default_run_has_late_candidates():
+    dataset = dataset_of(shop())
+
+    def late(settings):
+        return [each.id for each in candidates_for(dataset, settings) if each.late]
+
+    assert late(Recipe.from_json(Recipe().to_json()).settings) == ["best_mix", "native_boosting"]
+    assert late(Settings(("one_hot", "best_mix"))) == []
+    under_scalings = across(Settings(), "scalings", "binary", late)
+    assert [title for title, found in under_scalings.items() if found] == ["Min-max"]
+
+
+def test_a_gain_that_no_plain_encoder_reaches_is_found_and_recommended():
+    random = np.random.default_rng(0)
+    frame = shop(900, "regression")[["size", "plan", "price"]]
+    frame["y"] = (frame["price"] - 50).abs() + 3 * (frame["plan"] == "plus") + random.normal(size=900)
+    analysis = encoders.compare(frame, "y", folds=5, repeats=1, jobs=1)
+    record = records.comparison(analysis, with_details=False)
+    rungs = {rung["step"]: rung["score"] for rung in record["ladder"]}
+    assert rungs["one_hot"] < 0.2 < 0.8 < min(rungs["best_mix"], rungs["boosting"])
+    assert (record["recommended"], record["baselines"][-1]["encoder"]) == ("best_mix", "native_boosting")
+    assert len(analysis.summary.answers) == 3
+    assert "Thermometer is in: “size” is ordinal." in [each["reason"] for each in record["suited"]]
