@@ -1,7 +1,7 @@
-PYTHON ?= python3
-BIN := .venv/bin
+PYTHON ?= $(if $(filter Windows_NT,$(OS)),py,python3)
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: run test check bench docs model
+.PHONY: run test check bench docs model wheel
 
 run: .venv/installed
 	$(BIN)/encoder-lab $(if $(PORT),--port $(PORT))
@@ -17,6 +17,9 @@ check: .venv/installed-dev
 
 bench: .venv/installed-dev
 	@$(BIN)/python -m benchmarks $(ONLY)
+
+wheel: .venv/installed-dev
+	$(BIN)/python -m tests.installed_wheel
 
 model: .venv/installed-dev
 	$(BIN)/python -c "import encoders; encoders.download_language_model()"

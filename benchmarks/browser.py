@@ -36,7 +36,11 @@ class Server:
 
 @contextmanager
 def serving(
-    log: Path, command: list[str] | None = None, environment: Mapping[str, str] | None = None, port: int = 0
+    log: Path,
+    command: list[str] | None = None,
+    environment: Mapping[str, str] | None = None,
+    port: int = 0,
+    folder: Path = ROOT,
 ) -> Iterator[Server]:
     """Starts the dashboard on a free loopback port. `command` ends with the option that takes the port."""
     if not port:
@@ -47,7 +51,7 @@ def serving(
     own = {"STREAMLIT_SERVER_HEADLESS": "true", "ENCODER_LAB_FOLDER": str(log.with_name("workspaces"))}
     variables = {**os.environ, **own, **(environment or {})}
     with log.open("wb") as output:
-        process = subprocess.Popen([*command, str(port)], cwd=ROOT, env=variables, stdout=output, stderr=output)
+        process = subprocess.Popen([*command, str(port)], cwd=folder, env=variables, stdout=output, stderr=output)
         server = Server(port, process, log)
         try:
             while not _listening(port):

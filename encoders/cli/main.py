@@ -56,24 +56,19 @@ def _exit_tidily(number: int, frame: object) -> None:
 def _start_dashboard(options: dict[str, Any]) -> None:
     package = Path(__file__).parents[1]
     installed = package / "dashboard" / "app.py"  # where a wheel carries it
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "streamlit",
-        "run",
-        str(installed if installed.exists() else package.parent / "app.py"),
-    ]
+    arguments = ["run", str(installed if installed.exists() else package.parent / "app.py")]
     if not 0 < options.get("port", 1) < 65_536 or options.get("max_upload", 1) < 1:
         raise InputError("The port must be from 1 to 65535, and the upload limit at least 1.")
     for name, flag in (("port", "--server.port"), ("max_upload", "--server.maxUploadSize")):
         if name in options:
-            command += [flag, str(options[name])]
+            arguments += [flag, str(options[name])]
     if "cluster" in options:
         os.environ["ENCODER_LAB_CLUSTER"] = options["cluster"]
     if "language_models" in options:
         os.environ["ENCODER_LAB_LANGUAGE_MODELS"] = ",".join(options["language_models"])
-    os.execv(sys.executable, command)
+    from streamlit.web.cli import main as streamlit
+
+    streamlit(arguments, prog_name="streamlit")
 
 
 if __name__ == "__main__":

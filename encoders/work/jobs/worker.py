@@ -89,7 +89,7 @@ class Worker:
     def drop_table(self) -> None:
         if self.table is not None:
             self.table = None
-            with contextlib.suppress(BrokenPipeError):  # a dead worker holds nothing
+            with contextlib.suppress(OSError):  # a dead worker holds nothing
                 _send(self._process.stdin, (pickle.dumps(None), None))
 
     def kill(self) -> None:
@@ -120,10 +120,12 @@ def _receive(pipe: IO[bytes]) -> Any:
 
 def serve(imports: Sequence[str]) -> None:
     """The process's side."""
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not be taken for a reply
+    # The pipes are ours alone: a library's stray print or read must not reach them.
+    pipe, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
     requests: queue.SimpleQueue[tuple[bytes | None, bytes | None]] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
     _prepare(imports)
     _send(replies, True)
     held: list[Any] = [None]
@@ -131,9 +133,8 @@ def serve(imports: Sequence[str]) -> None:
         _answer(*requests.get(), held, replies)
 
 
-def _listen(requests: queue.SimpleQueue[Any]) -> None:
+def _listen(pipe: IO[bytes], requests: queue.SimpleQueue[Any]) -> None:
     """The pipe closes however the parent ends, so no worker outlives it, even in the middle of a fit."""
-    pipe = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     try:
         while True:
             requests.put(_receive(pipe))
