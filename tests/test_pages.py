@@ -7,7 +7,9 @@ from streamlit.testing.v1 import AppTest
 
 from encoders.methods.catalogue import CATALOGUE
 from encoders.table.options import ReadOptions
+from encoders.table.reading import File
 from pages.parts import text
+from pages.parts.jobs import SHARED
 from pages.parts.keeping import Address, keeper
 from pages.parts.visit import Visit
 from pages.parts.workspace import Source
@@ -163,3 +165,12 @@ def test_loaded_settings_do_not_switch_off_the_giveaway_guard():
 def test_users_text_cannot_become_markdown():
     assert text.safe("In “![x](u) `a`”, *b*") == r"In `` ![x](u) `a` ``\, \*b\*"
     assert "![" not in text.safe("“a” ![x](u) “").replace("\\![", "")
+
+
+def test_new_rows_for_a_sample_are_not_kept_with_the_shared_results():
+    visit = Visit()
+    visit.load_sample(SAMPLES["penguins"])
+    file = visit.space.new_file = File("mine.csv", SAMPLES["penguins"].content())
+    assert "nothing has changed" in " ".join(each.value for each in show("export", visit).markdown)
+    assert not any("mine.csv" in repr(key) for key in SHARED.results._jobs)
+    assert any(file.name in repr(key) for key in visit.space.own_jobs.results._jobs)

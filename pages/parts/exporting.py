@@ -1,6 +1,7 @@
 """The Export page's cards. Files are made on the click, away from the page, so each closes over its values."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import PurePath
 
 import pandas as pd
@@ -123,8 +124,10 @@ def encoded_table(space: Workspace, encoder: str) -> EncodedTable | None:
     """Nothing, and the reason on the page, if the encoder cannot apply."""
     settings = space.recipe.settings
     try:
-        slow = candidate(encoder, settings).slow
-        return waiting.result(space.jobs, _with_ignored, space.tagged, settings, encoder, doing="Encoding", slow=slow)
+        chosen = candidate(encoder, settings)
+        # One-hot needs only a count of each level, so it is instant however many rows there are.
+        jobs = replace(space.jobs, cells=0) if encoder == "one_hot" else space.jobs
+        return waiting.result(jobs, _with_ignored, space.tagged, settings, encoder, doing="Encoding", slow=chosen.slow)
     except InputError as reason:
         text.info(f"{candidate(encoder, settings).title} cannot be used here. {reason}")
         return None
@@ -142,14 +145,21 @@ def fitted_model(space: Workspace, encoder: str) -> FittedModel:
     )
 
 
-def model_file(space: Workspace, encoder: str, model: FittedModel) -> None:
-    trained = f"{model.model} with {model.encoder}, trained on all {counted(space.tagged.dataset.rows, 'row')}."
-    if not space.recipe.settings.model.entry.linear:
+def model_file(space: Workspace, encoder: str) -> None:
+    recipe, dataset = space.complete_recipe, space.tagged.dataset
+    model, title = recipe.settings.model, candidate(encoder, recipe.settings).title
+    trained = f"{model.title(recipe.tags.task)} with {title}, trained on all {counted(dataset.rows, 'row')}."
+    if not model.entry.linear:
         text.caption(f"{trained} {ONLY_LINEAR}")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         text.caption(f"{trained} The model file does the same later, with “encoder-lab predict” or in Python.")
-        download("Model file", lambda: model_bytes(model), f"{_stem(space)}_{in_file_name(encoder)}_model.json")
+        make = waiting.file_maker(space, _model_bytes, space.tagged, recipe, encoder)
+        download("Model file", make, f"{_stem(space)}_{in_file_name(encoder)}_model.json")
+
+
+def _model_bytes(tagged: TaggedTable, recipe: Recipe, encoder: str) -> bytes:
+    return model_bytes(fit_model(tagged, recipe, encoder))
 
 
 def table_card(space: Workspace, analysis: Analysis | None, encoder: str, encoded: EncodedTable) -> None:

@@ -27,22 +27,22 @@ _MOST_OFFERED, _SHOWN_ROWS = 12, 100
 def new_file(space: Workspace, encoder: str, encoded: EncodedTable) -> None:
     has_target = bool(space.tagged.tags.target)
     st.header("Predict a new file" if has_target else "Encode a second file", anchor=False)
-    try:
-        model = exporting.fitted_model(space, encoder) if has_target else None
-    except InputError as reason:
-        text.info(f"The model cannot be trained with this encoder. {reason}")
-        return
-    if model:
-        exporting.model_file(space, encoder, model)
+    if has_target:
+        exporting.model_file(space, encoder)
     else:
         st.caption("It goes through the same codebooks. Choose a target to get predictions too.")
     _uploader(space)
     if space.new_file is None:
         return
+    try:
+        model = exporting.fitted_model(space, encoder) if has_target else None
+    except InputError as reason:
+        text.info(f"The model cannot be trained with this encoder. {reason}")
+        return
     file, corrections = space.new_file, _still_fitting(space.corrections, encoded)
     try:
         cells, packed = reading_effort(file.content)
-        reader = replace(space.jobs, cells=cells)
+        reader = replace(space.own_jobs, cells=cells)
         rows = waiting.result(reader, read_new_rows, file, encoded.schema, corrections, doing="Reading", slow=packed)
     except InputError as error:
         text.error(f"{quote(file.name)} cannot be used. {error}")
@@ -162,7 +162,7 @@ def _nearest_levels(rows: NewRows, name: str, levels: list[str], vanished: set[s
 def _offer_levels(space: Workspace, rows: NewRows, note: Note) -> None:
     name, corrections = str(note.column), space.corrections
     column, levels = rows.schema.by_name[name], list(note.facts["levels"])[:_MOST_OFFERED]
-    nearest = space.compute(_nearest_levels, rows, name, levels, note.facts["vanished"])
+    nearest = space.own_jobs.results.compute(_nearest_levels, rows, name, levels, note.facts["vanished"])
 
     def map_levels(pairs: dict[str, str]) -> None:
         mapping = {**corrections.levels.get(name, {}), **pairs}
@@ -210,7 +210,7 @@ def _reading(space: Workspace, rows: NewRows | None) -> None:
 
 
 def _predictions(space: Workspace, model: FittedModel, rows: NewRows, stem: str) -> None:
-    jobs = replace(space.jobs, cells=rows.dataset.rows * len(rows.schema.by_name))
+    jobs = replace(space.own_jobs, cells=rows.dataset.rows * len(rows.schema.by_name))
     slow = not space.recipe.settings.model.entry.linear
     predictions = waiting.result(jobs, FittedModel.predictions, model, rows, doing="Predicting", slow=slow)
     with st.container(horizontal=True, vertical_alignment="center"):

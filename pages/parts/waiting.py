@@ -106,7 +106,7 @@ def file_maker(
     space: Workspace, function: Callable[..., Value], table: Any, *arguments: Any, cells: int | None = None
 ) -> Callable[[], Value]:
     """For a download button, which calls it on the click. With `cells`, it is plain work on that many."""
-    jobs = space.jobs if cells is None else replace(space.jobs, cells=cells)
+    jobs = space.own_jobs if cells is None else replace(space.own_jobs, cells=cells)
 
     def make() -> Value:
         try:

@@ -65,7 +65,8 @@ class Workspace:
         self.corrections = Corrections()
         self.accepted: tuple[str, ...] = ()
         self.revision = 0  # part of the keys of widgets that must start afresh when the tags are replaced
-        self.jobs = Jobs(visitor, 0)
+        self.own_jobs = Jobs(visitor, 0)  # for all that holds this visitor's data
+        self.jobs = self.own_jobs  # for work on the table; a sample's is shared with everyone
         self._opened: tuple[Table, TaggedTable] | None = None
         self._problem: str | None = None
         table = self._read(recipe.reading)
@@ -198,13 +199,15 @@ class Workspace:
         return self.compute(tag_table, self._table_read_with(recipe.reading), recipe.tags)
 
     def _table_read_with(self, reading: ReadOptions) -> Table:
-        return self._table_and_tagged[0] if reading == self.recipe.reading else self.compute(self._read, reading)
+        if reading == self.recipe.reading:
+            return self._table_and_tagged[0]
+        return self.own_jobs.results.compute(self._read, reading)
 
     def _read(self, reading: ReadOptions) -> Table:
         if self.source.sample and reading == ReadOptions():
             return sample_table(self.source.sample.id)[1]
         cells, packed = reading_effort(self.source.content)
-        reader = replace(self.jobs, cells=cells)
+        reader = replace(self.own_jobs, cells=cells)
         return reader.once(read_table, File(self.source.name, self.source.content), reading, slow=packed)
 
     def _apply(self, recipe: Recipe) -> None:
@@ -245,9 +248,9 @@ class Workspace:
 
     def _start_afresh(self, cells: int) -> None:
         """Results on an upload hold on to its table as it was tagged, so they go when the tags change."""
-        if self.jobs.results is not SHARED.results:
-            self.jobs.results.cancel_calls()
-        self.jobs = Jobs(self.visitor, cells, SHARED.results) if self.source.sample else Jobs(self.visitor, cells)
+        self.own_jobs.results.cancel_calls()
+        self.own_jobs = Jobs(self.visitor, cells)
+        self.jobs = replace(self.own_jobs, results=SHARED.results) if self.source.sample else self.own_jobs
 
 
 def _give_the_same(one: Recipe, other: Recipe) -> bool:
