@@ -48,7 +48,7 @@ class Study:
     shared: Options
     presets: dict[str, Options] = field(default_factory=dict)
     ranking: str | None = None  # a preset under repeated folds, whose ranking is shown too
-    perceptron: Options = field(default_factory=dict)
+    network: Options = field(default_factory=dict)
 
 
 STUDIES = {
@@ -194,16 +194,16 @@ def _click_scores(replay: Replay, comparisons: Comparisons) -> Iterator[Options]
 
 def _representations(study: Study) -> Iterator[tuple[str, float | str, Options]]:
     """For each published accuracy of the fifth study: a title, the figure and the preset."""
-    models = {"regression": "Regression", "selected": "Significant columns", "perceptron": "Perceptron"}
-    for model, title in models.items() if study.perceptron else ():
+    models = {"regression": "Regression", "selected": "Significant columns", "network": "Neural network"}
+    for model, title in models.items() if study.network else ():
         for name, published in study.published.get(model, {}).items():
             encoder, shown = ("ordinal", SCALINGS[name]) if name in SCALINGS else (name, CATALOGUE[name].title)
             preset: Options = {
                 "encoders": SIGNIFICANT * (model == "selected") + encoder,
-                "repeats": 1 if model == "perceptron" else 3,
+                "repeats": 1 if model == "network" else 3,
             }
             preset |= {"scaling": name} if name in SCALINGS else {}
-            preset |= {"model": "mlp", "epochs": 100, **study.perceptron} if model == "perceptron" else {}
+            preset |= {"model": "mlp", "epochs": 100, **study.network} if model == "network" else {}
             yield f"{title}: {shown.lower()}", published, preset
 
 

@@ -79,9 +79,7 @@ class Model:
         return self.entry.title_for(task)
 
     def in_a_sentence(self, task: str | None) -> str:
-        """Names such as LightGBM keep their capitals."""
-        title = self.title(task)
-        return title.lower() if title[1:].islower() else title
+        return self.entry.phrase or self.title(task).lower()
 
 
 def train(model: Model, design: Design, training: Training, entry: ModelEntry | None = None) -> Trained:

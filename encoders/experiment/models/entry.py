@@ -29,6 +29,7 @@ class ModelEntry:
     parameters: tuple[ModelParameter, ...] = ()
     estimator: Callable[..., Any] | None = None  # (task, seed, **parameters): the same model as a library's estimator
     in_script: str = ""  # the generated script's remark on its model; {estimator} is Classifier or Regressor
+    phrase: str | None = None  # inside a sentence, where that is not the title in lower case
     regression_title: str | None = None
     # "categories" are level numbers without an order, so they are never scaled.
     takes: Literal["numbers", "categories"] = "numbers"

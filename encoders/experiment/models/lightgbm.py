@@ -145,6 +145,7 @@ LIGHTGBM = ModelEntry(
     _train,
     (TREES, LEAVES),
     estimator=lightgbm_estimator,
+    phrase="LightGBM",
     in_script="It trains as lightgbm.LGBM{estimator} does, and needs the system's OpenMP.",
     check=lambda dataset: _library(),
     baselines=(

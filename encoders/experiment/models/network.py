@@ -121,5 +121,6 @@ NETWORK = ModelEntry(
         ModelParameter("momentum", "Momentum", 0.05),
     ),
     estimator=network,
+    phrase="a neural network",
     in_script="It takes the steps of sklearn.neural_network.MLP{estimator}, with tanh and SGD.",
 )

@@ -34,6 +34,7 @@ def own_entry(estimator: Any, balance_classes: bool) -> ModelEntry:
         type(estimator).__name__,
         "Your own estimator.",
         partial(_train, estimator),
+        phrase=type(estimator).__name__,
         check=partial(_check, estimator, balance_classes),
     )
 

@@ -83,6 +83,7 @@ FOREST = ModelEntry(
     _train_forest,
     (TREES,),
     estimator=forest,
+    phrase="a random forest",
     in_script="It trains sklearn.ensemble.RandomForest{estimator}.",
 )
 BOOSTING = ModelEntry(

@@ -25,7 +25,7 @@ def figure_tables(study: Study, figures: Figures) -> None:
         st.subheader(title, anchor=False)
         # Its headings wrap, so every column stays in view on a projector.
         st.table(table.map(_cell), border="horizontal", hide_index=True)
-    if study.perceptron:
+    if study.network:
         sides = figures["Accuracies"].drop(columns="Published accuracy")
         sides.columns = ["row", "Training rows", "Held-out rows"]
         chart = charts.paired(sides.melt("row", var_name="side"), "Accuracy")
