@@ -5,11 +5,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 from scipy.special import expit
-from statsmodels.stats.multitest import multipletests
 
 from encoders.experiment.settings import Settings, Split
 from encoders.insight.advice import advise, answered, rule_gap
-from encoders.insight.association import associations, format_p, holm
+from encoders.insight.association import associations, format_p
 from encoders.insight.rule import count_p_value, gather_evidence, still_overruling
 from encoders.table.tags import Tags
 from tests.helpers import CITIES, SIZES, dataset_of, run, shop, training_of
@@ -42,9 +41,11 @@ def test_p_values_are_uniform_on_noise_and_small_on_signal(task):
         assert stats.kstest([getattr(each, statistic).p_value for each in rest], "uniform").pvalue > 0.01
 
 
-def test_holm():
-    p_values = np.array([0.04, 0.001, 0.3, 0.012, 0.9])
-    np.testing.assert_allclose(holm(p_values), multipletests(p_values, method="holm")[1])
+def test_p_values_allow_for_the_number_of_columns():
+    found = sorted(associations(dataset_of(shop(80))), key=lambda each: each.weighted.p_value)
+    plain = np.array([each.weighted.p_value for each in found])
+    by_hand = np.minimum(np.maximum.accumulate(plain * [3, 2, 1]), 1)
+    np.testing.assert_allclose([each.adjusted_p_value for each in found], by_hand)
 
 
 def counted_levels(seed, by_count):

@@ -61,7 +61,8 @@ class Result:
 
     def score(self, metric: str, threshold: float = 0.5, on: Literal["test", "train", "network"] = "test") -> float:
         """The mean over the folds on which the metric is defined."""
-        scores = np.array([getattr(fit, on).score(metric, threshold) for fit in self.fits])
+        cards = [{"test": fit.test, "train": fit.train, "network": fit.network}[on] for fit in self.fits]
+        scores = np.array([card.score(metric, threshold) if card else np.nan for card in cards])
         return float(scores[~np.isnan(scores)].mean()) if not np.isnan(scores).all() else np.nan
 
     @property

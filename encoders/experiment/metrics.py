@@ -53,7 +53,9 @@ class Metric:
 
 
 _LOG_LOSS = Metric("log_loss", "Log loss", "Punishes confident mistakes; lower is better.", higher_is_better=False)
-_BRIER = Metric("brier_score", "Brier score", "Squared error of the chances; lower is better.", 0.002, False)
+_BRIER = Metric(
+    "brier_score", "Brier score", "Squared error of the chances; lower is better.", 0.002, higher_is_better=False
+)
 _ACCURACY = Metric("accuracy", "Accuracy", "The share of rows classed correctly.")
 _BALANCED = Metric("balanced_accuracy", "Balanced accuracy", "Accuracy with every class counting equally.")
 _METRICS: dict[Task, tuple[Metric, ...]] = {
@@ -96,8 +98,22 @@ _METRICS: dict[Task, tuple[Metric, ...]] = {
     ),
     "regression": (
         Metric("r2", "R²", "The share of the target's variance that is explained: 0 is none, 1 is all."),
-        Metric("root_mean_squared_error", "RMSE", "Root mean squared error; lower is better.", 0.01, False, True),
-        Metric("mean_absolute_error", "MAE", "Mean absolute error; lower is better.", 0.01, False, True),
+        Metric(
+            "root_mean_squared_error",
+            "RMSE",
+            "Root mean squared error; lower is better.",
+            0.01,
+            higher_is_better=False,
+            in_target_units=True,
+        ),
+        Metric(
+            "mean_absolute_error",
+            "MAE",
+            "Mean absolute error; lower is better.",
+            0.01,
+            higher_is_better=False,
+            in_target_units=True,
+        ),
     ),
 }
 

@@ -112,17 +112,12 @@ def associations(dataset: Dataset, seed: int = 0) -> list[Association]:
             open_columns = [column for column in open_columns if not all(each.is_plain for each in statistics(column))]
 
     tested = [statistics(column) for column in columns]
-    adjusted = holm(np.array([weighted.p_value for _, weighted in tested]))
+    from statsmodels.stats.multitest import multipletests  # slow to import, and few callers come this way
+
+    adjusted = multipletests([weighted.p_value for _, weighted in tested], method="holm")[1]
     found = []
     for column, feature in enumerate(dataset.features):
         labels = feature.labels
         means = dict(zip((labels[code] for code in present[column]), averaging[column] @ ranks[0] + 50, strict=True))
         found.append(Association(feature.name, means, tested[column][0], tested[column][1], adjusted[column], rows))
     return found
-
-
-def holm(p_values: Floats) -> Floats:
-    order = np.argsort(p_values)
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1)

@@ -54,10 +54,10 @@ def mark(example: Example, level: str, answer: str) -> Mark:
     given = _numbers(answer, len(expected))
     if given is None:
         several = f"Write {len(expected)} flags, each 0 or 1."
-        return Mark(False, "Write one number, such as 2, 0.5 or 1/3." if len(expected) == 1 else several)
+        return Mark(right=False, remark="Write one number, such as 2, 0.5 or 1/3." if len(expected) == 1 else several)
     if np.abs(np.array(given) - expected).max() < TOLERANCE - 1e-9:
-        return Mark(True)
-    return Mark(False, arithmetic=tuple(worked(example, row)))
+        return Mark(right=True)
+    return Mark(right=False, arithmetic=tuple(worked(example, row)))
 
 
 def _numbers(answer: str, count: int) -> list[float] | None:

@@ -42,9 +42,8 @@ class Parameter:
             low, high = self.bounds
             if isinstance(value, int | type(self.default)) and low <= float(value) <= high:
                 return type(self.default)(value)
-            raise InputError(
-                f"{self.title} must be a {'whole ' * isinstance(self.default, int)}number from {low} to {high}."
-            )
+            kind = "whole number" if isinstance(self.default, int) else "number"
+            raise InputError(f"{self.title} must be a {kind} from {low} to {high}.")
         allowed = self.choices or (True, False)
         if value not in allowed:
             raise InputError(f"{self.title} must be one of {listing(allowed)}.")

@@ -47,7 +47,7 @@ def hashing(column: TrainingColumn, training: Training, buckets: int, method: Ha
     return by_name(column, Hashed(buckets, method))
 
 
-_FROM_ONE = Parameter("count_from_one", "Count from 1", False)
+_FROM_ONE = Parameter("count_from_one", "Count from 1", default=False)
 
 ENTRIES = (
     Encoder(

@@ -54,7 +54,7 @@ LANGUAGE_MODEL = Encoder(
     parameters=(
         Parameter("model", "Model", DEFAULT_MODEL, check_text=require_offered),
         Parameter("components", "Components (0 keeps all)", 0, (0, 100)),
-        Parameter("one_hot", "Add one-hot flags", False),
+        Parameter("one_hot", "Add one-hot flags", default=False),
     ),
     slow=True,
     needs="the `language` extra and [its model](language-model.md)",

@@ -94,8 +94,7 @@ def gaps(verdict: Verdict) -> Chart:
     """Each encoder's gap to the leader with its interval, over the shaded margin."""
     places, metric = verdict.places, verdict.metric
     data = _rows(places)
-    for field, name in (("value", "gap"), ("low", "low"), ("high", "high")):
-        data[field] = [getattr(place, name) for place in places]
+    data[["value", "low", "high"]] = [(place.gap, place.low, place.high) for place in places]
     data["label"] = [f"{metric.format(place.score)}  ·  {STANDINGS[place.standing]}" for place in places]
     data["tip"] = [
         f"Gap {metric.format(each.gap)}, from {metric.format(each.low)} to {metric.format(each.high)}"

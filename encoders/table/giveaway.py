@@ -45,7 +45,9 @@ def find_near_giveaways(table: Table, target: Column, continuous: bool) -> dict[
         limit = _NEARLY_NUMBER if continuous else _NEARLY_CLASS_BY_LABEL if is_label else _NEARLY_CLASS
         # Text is sorted by its spelling, because codes that start alike, such as postcodes, belong together.
         keys = _spelling_ranks(column, rows) if column.kind == "text" else _keys(column, rows)
-        if _disagreement(keys, outcome, False, continuous) < limit and not _giveaway(column, rows, outcome, continuous):
+        if _disagreement(keys, outcome, unordered=False, continuous=continuous) < limit and not _giveaway(
+            column, rows, outcome, continuous
+        ):
             found[column.name] = (
                 "Alone it predicts the target almost perfectly, so it may be the answer in another form."
             )
@@ -54,10 +56,14 @@ def find_near_giveaways(table: Table, target: Column, continuous: bool) -> dict[
 
 def _giveaway(column: Column, rows: Ints, outcome: Floats, continuous: bool) -> str | None:
     absent = column.absent[column.codes[rows]]
-    if not continuous and absent.any() and _disagreement(absent * 1.0, outcome, True, False) < 0.12:
+    if (
+        not continuous
+        and absent.any()
+        and _disagreement(absent * 1.0, outcome, unordered=True, continuous=False) < 0.12
+    ):
         return "It gives the target away by where it is missing."
     limit = _GIVES_AWAY_NUMBER if continuous else _GIVES_AWAY_CLASS
-    if _disagreement(_keys(column, rows), outcome, column.kind == "text", continuous) < limit:
+    if _disagreement(_keys(column, rows), outcome, unordered=column.kind == "text", continuous=continuous) < limit:
         return "Its values give the target away."
     return None
 
@@ -93,7 +99,7 @@ def _sample_rows(target: Column, continuous: bool) -> Ints:
     return random.permutation(np.concatenate(chosen))
 
 
-def _disagreement(keys: Floats, outcome: Floats, unordered: bool, continuous: bool) -> float:
+def _disagreement(keys: Floats, outcome: Floats, *, unordered: bool, continuous: bool) -> float:
     """How much neighbours differ in outcome, as a share of what chance would give."""
     order = np.argsort(keys, kind="stable")
     steps = np.diff(outcome[order])

@@ -39,7 +39,7 @@ def survey(cells: Cells) -> Survey | None:
         return None
     distinct = cells.distinct
     codes, texts = distinct.codes, distinct.texts
-    padded = np.asarray(pc.not_equal(texts, distinct.cells.cast(pa.string())).fill_null(False))
+    padded = np.asarray(pc.not_equal(texts, distinct.cells.cast(pa.string())).fill_null(fill_value=False))
     if padded.any() or cells.from_frame:  # there, a null and an empty text are the same
         encoded = texts.dictionary_encode()
         codes, texts = np.asarray(encoded.indices)[codes], encoded.dictionary
