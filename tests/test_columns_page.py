@@ -112,3 +112,25 @@ def test_a_near_giveaway_is_warned_about_in_every_interface(tmp_path, capfd):
     press(app, "Ignore it")
     assert "almost perfectly" not in said(app)
     assert space.tagged.tags.roles["postcode"] == "ignore"
+
+
+def test_adding_a_column_twice_or_under_like_names_keeps_the_page(space):
+    app = show("columns", space)
+    press(app, "Add the column")
+    press(app, "Add the column")
+    assert (len(space.tagged.tags.derived), "There is already a column" in said(app)) == (1, True)
+    for end in "ab":
+        app.text_input("derived_name").set_value("long name " * 9 + end)
+        press(app, "Add the column")
+    assert sum(button.label.startswith("Remove") for button in app.button) == 3
+
+
+def test_each_order_from_the_target_keeps_its_warning(space):
+    space.retag(space.recipe.tags.with_roles({"slope": "ordinal"}))
+    app = show("columns", space, detail_column="risk")
+    press(app, "Sort by target")
+    app.selectbox("detail_column").set_value("slope").run()
+    assert "has seen the target" not in said(app)
+    press(app, "Sort by target")
+    app.selectbox("detail_column").set_value("risk").run()
+    assert "has seen the target" in said(app)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from encoders.memo import remembered
+from encoders.messages import InputError, quote
 from encoders.table.column import Column, Table
 from encoders.table.derive import derived_column
 from encoders.table.ordering import merged, ordered_levels, twins_of
@@ -38,6 +39,8 @@ def arranged(source: Table, choices: Tags) -> Table:
         if column := table.find(name):
             merge_levels(column)
     for derivation in choices.derived:
+        if derivation.name in table.columns:
+            raise InputError(f"There is already a column {quote(derivation.name)}. Give the new one a name of its own.")
         sources = [table[name] for name in derivation.sources]
         rankings = [ranking(column) for column in sources if derivation.kind == "highest_index"]
         make = partial(derived_column, table, derivation, ranking)

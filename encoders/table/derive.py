@@ -26,8 +26,8 @@ def reads_levels(derivation: Derivation) -> bool:
 def derived_column(table: Table, derivation: Derivation, ranking: Callable[[Column], tuple[str, ...]]) -> Column:
     """`ranking` gives a source's levels from lowest to highest."""
     name, kind = derivation.name, derivation.kind
-    if name in table.columns or not name.strip():
-        raise InputError(f"A new column needs a name of its own; {quote(name)} will not do.")
+    if not name.strip():
+        raise InputError("A new column needs a name of its own.")
     if not derivation.sources or derivation.size < 1:
         raise InputError(f"{quote(name)} needs a source column and a size of at least 1.")
     sources = [table[source] for source in derivation.sources]

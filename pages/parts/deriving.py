@@ -29,6 +29,7 @@ def derive_controls(space: Workspace) -> None:
         for each in space.tagged.tags.derived:
             st.button(
                 text.safe(f"Remove {quote(each.name)}"),
+                key=f"remove_derived_{each.name}",  # long names are shortened to the same label
                 on_click=edit,
                 args=(space, editing.remove_derived, each.name),
                 type="tertiary",

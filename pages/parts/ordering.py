@@ -25,10 +25,11 @@ def order_controls(space: Workspace, name: str) -> None:
     tags = space.tagged.tags
     order = tags.orders[name]
     is_listable = len(order) + len(tags.unranked[name]) <= _MOST_IN_A_LIST
+    sorted_by_target = st.session_state.setdefault("sorted_by_target", set())
 
     def sort_by_target() -> None:
         edit(space, editing.order_by_target, name)
-        st.session_state.sorted_by_target = (name, space.tagged.tags.orders.get(name))
+        sorted_by_target.add((name, space.tagged.tags.orders.get(name)))
 
     if is_listable:
         _pick_in_order(space, name)
@@ -43,7 +44,7 @@ def order_controls(space: Workspace, name: str) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         _none_lowest(space, name)
         _share(space, name)
-    if st.session_state.get("sorted_by_target") in ((name, order), (name, order[::-1])):
+    if sorted_by_target & {(name, order), (name, order[::-1])}:
         text.warning(_LEAKS)
 
 
