@@ -146,3 +146,54 @@ def test_tick_boxes_repeat_their_name_as_their_value():
     assert (table.rows, table["Which do you own?: Car"].missing) == (30, 10)
     whole = encoders.encode(first, "one_hot")
     pd.testing.assert_frame_equal(encoders.encode(first, "one_hot", apply_to=second), whole[:2], check_dtype=False)
+
+
+BRANCHES = [f"F{row:02};{'NSW'[row % 3]};{1_000 + 37 * row},5;{10 + row};{'jn'[row % 2]}\n" for row in range(12)]
+SUMS = f"{sum(1_000.5 + 37 * row for row in range(12)):.0f},0;{sum(range(10, 22))}"
+
+
+def branches(top="", bottom=""):
+    return read_text("Filiale;Region;Umsatz;Kunden;Ziel\n" + top + "".join(BRANCHES) + bottom)
+
+
+@pytest.mark.parametrize("label", ["Insgesamt;", "Total général;-", ";I alt", ";"])
+def test_a_totals_row_is_known_by_its_sums(label):
+    for table in (branches(bottom=f"{label};{SUMS};\nQuelle: Amt\n"), branches(top=f"{label};{SUMS};\n")):
+        assert_same(table, branches())
+        assert "a totals row" in said(table.notes)
+
+
+@pytest.mark.parametrize("row", ["Berlin;;90000,5;9000;", f"F99;N;{SUMS};j", f";N;{SUMS};"])
+def test_a_large_row_is_no_total(row):
+    assert (branches(top=row + "\n").rows, branches(bottom=row + "\n").rows) == (13, 13)
+
+
+@pytest.mark.parametrize("block", ["Legende\n-;nichts vorhanden\nx;gesperrt\n", "Region;Anzahl\nNord;10\nSüd;12\n"])
+def test_a_legend_under_the_table_is_dropped_whole(block):
+    assert_same(branches(bottom="\n" + block), branches())
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "names"),
+    [
+        ("Q1,Q2\nDo you cycle?,Do you walk?", "{answer},{answer}", ["Q1", "Q2"]),
+        ('Id,Q1\nResponse ID,Age?\n"{""ImportId"":""id""}","{""ImportId"":""QID1""}"', "R_{n},{n}", ["Id", "Q1"]),
+        ("Id,Happy?,Why?\n,Response,Open-Ended Response", "{n},{answer},text {n}", ["Id", "Happy?", "Why?"]),
+        ("Id,Own,,\n,Bike,Car,Bus", "{n},{answer},{answer},", ["Id", "Own: Bike", "Own: Car", "Own: Bus"]),
+        ("Shop,Sales,\n,2022,2023", "s{n},{n}.5,{n}.25", ["Shop", "Sales: 2022", "Sales: 2023"]),
+    ],
+)
+def test_narrow_headers_of_several_rows(header, row, names):
+    table = read_text("\n".join([header, *(row.format(n=20 + n, answer=["yes", "no"][n % 2]) for n in range(12))]))
+    assert (table.rows, list(table.columns)) == (12, names)
+
+
+@pytest.mark.parametrize("first", ["north,<0.5,<1", ",0.5,7"])
+def test_a_first_row_of_measurements_is_data(first):
+    assert read_text(f"site,lead,zinc\n{first}\n" + "".join(f"s{n},{n}.5,{n}\n" for n in range(30))).rows == 31
+
+
+def test_a_message_is_no_table_but_names_in_angle_brackets_are():
+    with pytest.raises(encoders.InputError, match="holds a message"):
+        read_text("Internal Server Error\n\nThe server could not complete your request.\n")
+    assert read_text("<TITLE>,<CLOSE>\na,1.5\nb,2.5\n").rows == 2

@@ -89,8 +89,10 @@ def test_merged_cells_are_filled_but_titles_and_footnotes_are_not():
             sheet.write_row(row, 1, [row + 0.5, row + 0.25, ["oat", "rye"][row % 2]])
         sheet.merge_range("A10:D10", "Weighed on the farm")
 
-    frame = read_table(workbook(data=write)).frame()
-    assert list(frame) == ["site", "gross", "net", "crop"]
+    file = workbook(data=write)
+    frame = read_table(file).frame()
+    assert list(frame) == ["site", "kg: gross", "kg: net", "crop"]
+    assert encoders.encode(file, "count", apply_to=file)["kg: net"].tolist() == frame["kg: net"].tolist()
     assert frame["site"].tolist() == ["north"] * 3 + ["south"] * 3
 
 
@@ -230,3 +232,39 @@ def test_parquet_and_frames_keep_types_and_order(tmp_path):
         assert (table["tier"].order, table["tier"].missing) == (("c", "a", "b"), 1)
         np.testing.assert_array_equal(table["amount"].numbers, [0.1 + 0.2, np.nan, np.nan, 1.234])
         assert table["flag"].levels.names == ("False", "True")
+
+
+def test_merged_names_above_and_a_merged_note_below():
+    def write(sheet, book):
+        merges = {"A1:A2": "Filiale", "B1:C1": 2022, "D1:E1": 2023, "B13:E13": "Alle Werte sind vorläufig"}
+        for cells, value in merges.items():
+            sheet.merge_range(cells, value)
+        sheet.write_row("B2", ["Umsatz", "Kunden"] * 2)
+        for row in range(9):
+            sheet.write_row(2 + row, 0, [f"F{row}", row + 0.5, row, row + 0.25, 2 * row])
+        sheet.write("A13", "Hinweis")
+
+    file = workbook(data=write)
+    table = read_table(file)
+    assert list(table.columns) == ["Filiale", "2022: Umsatz", "2022: Kunden", "2023: Umsatz", "2023: Kunden"]
+    assert table.rows == len(encoders.encode(file, "count", apply_to=file, nominal="Filiale")) == 9
+
+
+def test_repeated_texts_count_against_the_unpacked_limit(monkeypatch):
+    text = "x" * 1_000
+    cell = f'<table:table-cell table:number-columns-repeated="30"><text:p>{text}</text:p></table:table-cell>'
+    row = f'<table:table-row table:number-rows-repeated="20">{cell}</table:table-row></table:table>'.encode()
+    ods = File("de.ods", (FILES / "libreoffice" / "de.ods").read_bytes())
+    files = [
+        workbook(data=lambda sheet, book: sheet.write_column(0, 0, ["c", *[text] * 600])),
+        workbook(data=lambda sheet, book: (sheet.merge_range("A1:A600", text), sheet.write("B600", 1))),
+        with_member(ods, "content.xml", lambda xml: xml.replace(b"</table:table>", row, 1)),
+        parquet({"c": [[text] * 6] * 100}, row_group_size=30),
+        parquet({"c": [text.encode()] * 600}),
+    ]
+    assert (read_table(files[0]).rows, read_table(files[3]).rows) == (600, 100)
+    monkeypatch.setattr(options, "MAX_UNPACKED_BYTES", 500_000)
+    assert read_table(ods).rows
+    for file in files:
+        with pytest.raises(InputError, match="unpacks to"):
+            read_table(file)

@@ -27,15 +27,20 @@ _CODE_PAGES = (*(f"cp{page}" for page in range(1250, 1257)), "cp932", "gb18030",
 _ONLY_IF_CHOSEN = ("big5hkscs", "iso8859-15", "mac-roman")  # offered unasked, Big5 wins on small Western tables
 _SHOWN_BYTES = 1_000_000
 _OTHER_TEXT = {
-    r"<(!doctype|!--|html|head|body|meta|table|h1)(?![a-z])": (
+    r"<(!doctype|!--|html|head|body|meta|table|h1|title|script|div|br)(?![a-z]|>[,;\t|])": (
         "This is a web page (HTML), not a table. A download may have led to a sign-in or error page. "
         "Download the file again, or open it in a spreadsheet and save it as CSV."
     ),
-    r"<\?xml": "This is XML, not a table. Export it as CSV, or open it in a spreadsheet and save it as .xlsx.",
-    r'\{\s*["}]|\[\s*[\[{"\]]': "This is JSON, not a table. Export the data as CSV or Parquet.",
+    r"<\?xml|<[a-z](?s:.*)</\w+>\s*\Z": (
+        "This is XML, not a table. Export it as CSV, or open it in a spreadsheet and save it as .xlsx."
+    ),
+    r'\{\s*["}]|\[\s*[\[{"\]\n]': "This is JSON, not a table. Export the data as CSV or Parquet.",
+    r"HTTP/[\d.]+ \d{3}": "This is a web server's reply, not a table. Download the file again.",
+    r"\{\\rtf": "This is a formatted document (RTF), not a table. Save it as plain text or CSV.",
     r"%PDF-": "This is a PDF, not a table. Export the data as CSV or .xlsx.",
     r"version \S+git-lfs": "This is a Git LFS pointer, not the table itself. Fetch the table with git lfs pull.",
 }
+_MESSAGE = re.compile(r"[^,;\t|\n]{1,80}\n+(\S+ ){4,}\S+[.!]")  # a heading and a sentence
 csv.field_size_limit(2**31 - 1)  # a long cell is not an error
 
 
@@ -48,7 +53,12 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
     if not "".join(head_lines).strip():
         raise InputError(NO_ROWS)
     if options.separator is None:
-        _refuse_other_text("".join(head_lines[options.skip_rows :]).lstrip())
+        start = "".join(head_lines[options.skip_rows :]).strip()
+        _refuse_other_text(start)
+        if not expected and _MESSAGE.fullmatch(start):
+            raise InputError(
+                f"The file holds a message, {quote(' '.join(start.split()))}, and no table. Export it again."
+            )
     declared = re.fullmatch(r'"?sep=([ -~\t])"?\n?', head_lines[0], re.IGNORECASE)
     if declared:
         head_lines[0] = "\n"

@@ -4,19 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 import pyarrow.compute as pc
 
-from encoders.arrays import Ints, Mask, Texts
+from encoders.arrays import Floats, Ints, Mask, Texts
 from encoders.messages import InputError, quote
 from encoders.notes import About, Note, note
 from encoders.table.header import FIGURE, HEAD_ROWS, Row, filled, header_names, name_weights
-from encoders.table.numbers import MISSING_MARKERS
+from encoders.table.numbers import MISSING_MARKERS, Mark, parse_numbers
 from encoders.table.options import ReadOptions
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE)
 _MOST_FOOTER_ROWS = 20
+_FEWEST_TERMS, _MOST_SUMS_CHECKED = 5, 4
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Grid:
 
 
 def title_note(head: Sequence[Row], skipped: int) -> tuple[Note, ...]:
-    texts = [" ".join(row).strip() for row in head[:skipped] if filled(row)]
+    texts = [" ".join(" ".join(row).split()) for row in head[:skipped] if filled(row)]
     return (note(About.TITLE_LINES, lines=skipped, text=texts[0]),) if texts else ()
 
 
@@ -69,9 +71,8 @@ def split_header(grid: Grid, keep_empty_columns: bool = False) -> tuple[list[str
     if grid.options.drop_summary_rows:
         for row, what in _summary_rows(grid, np.flatnonzero(keep)).items():
             keep[row] = False
-            notes.append(
-                note(About.SUMMARY_ROW, line=int(grid.lines[row]), what=what, text=" ".join(grid.row(row)).strip())
-            )
+            text = " ".join(cell for cell, _ in groupby(grid.row(row)) if cell)  # a merged cell once
+            notes.append(note(About.SUMMARY_ROW, line=int(grid.lines[row]), what=what, text=text))
 
     columns = grid.columns if keep.all() else [column.filter(keep) for column in grid.columns]
     used = [
@@ -137,22 +138,53 @@ def _summary_rows(grid: Grid, rows: Ints) -> dict[int, str]:
     if grid.options.header and _holds_units(first, below):
         found[int(rows[0])] = "a row of units"
     tail = rows[-_MOST_FOOTER_ROWS - 1 :]
-    gaps = tail[1:][np.diff(tail) > 1]
     is_spaced = len(rows) - 1 < (rows[-1] - rows[0]) / 1.5  # blank lines between all rows set nothing apart
+    gaps = tail[1:][(np.diff(tail) > 1) & (not is_spaced)]
     for row in tail[:0:-1]:
         cells = grid.row(row)
         place, label = next((index, cell) for index, cell in enumerate(cells) if cell)
-        is_apart = bool(len(gaps)) and row >= gaps[0] and not is_spaced
-        if _TOTAL.fullmatch(label) and all(FIGURE.fullmatch(cell) for cell in cells if cell not in ("", label)):
+        block = max((gap for gap in gaps if gap <= row), default=None)
+        has_only_figures = all(FIGURE.fullmatch(cell) for cell in cells if cell not in ("", label))
+        if (_TOTAL.fullmatch(label) and has_only_figures) or _adds_up(grid, row, rows[rows < row]):
             what = "a totals row"
-        elif (is_apart or filled(cells) == 1) and _is_a_note(cells, grid.rows(rows[rows < row][:HEAD_ROWS]), is_apart):
-            what = "a footnote"
-        else:
+        elif block is None and filled(cells) > 1:
             break
+        else:
+            above = grid.rows(rows[rows < (block or row)][:HEAD_ROWS])
+            heads_notes = block is not None and found.get(row + 1) == "a footnote" and filled(cells) == 1
+            if not (heads_notes or _is_a_note(cells, above, is_apart=block is not None)):
+                break
+            what = "a footnote"
         if _cells_equal(grid.columns[place], label).sum() > 1:
             break
         found[int(row)] = what
+    if grid.options.header and _adds_up(grid, rows[0], rows[1:][~np.isin(rows[1:], list(found))]):
+        found[int(rows[0])] = "a totals row"
     return dict(sorted(found.items()))
+
+
+def _adds_up(grid: Grid, row: int, others: Ints) -> bool:
+    """A totals row in any language: at most one label, its own, and figures of which half are their columns' sums."""
+    cells = grid.row(row)
+    places = [index for index, cell in enumerate(cells) if FIGURE.fullmatch(cell)]
+    labels = {cell for cell in cells if not FIGURE.fullmatch(cell) and cell.casefold() not in MISSING_MARKERS}
+    if not places or len(labels) > 1:
+        return False
+
+    def is_sum(column: Texts, mark: Mark) -> bool:
+        def numbers(rows: Ints) -> Floats:
+            return np.nan_to_num(parse_numbers(pc.utf8_trim_whitespace(column.take(rows)), mark)[0])
+
+        total, *terms = numbers(np.append(row, others[:HEAD_ROWS]))
+        # A total dwarfs its terms, which spares most columns from being added up.
+        if np.count_nonzero(terms) < _FEWEST_TERMS or abs(total) < 1.5 * np.abs(terms).max():
+            return False
+        return bool(np.isclose(numbers(others).sum(), total, rtol=1e-3))
+
+    checked = [grid.columns[place] for place in places[:_MOST_SUMS_CHECKED]]
+    if sum(is_sum(column, ".") or is_sum(column, ",") for column in checked) < len(checked) / 2:
+        return False
+    return all(_cells_equal(grid.columns[cells.index(label)], label).sum() == 1 for label in labels)
 
 
 def _is_a_note(row: Row, above: Sequence[Row], is_apart: bool) -> bool:
@@ -160,12 +192,13 @@ def _is_a_note(row: Row, above: Sequence[Row], is_apart: bool) -> bool:
     place, label = next((index, cell) for index, cell in enumerate(row) if cell)
     column = [other[place] for other in above if other[place]]
     usual = np.median([filled(other) for other in above])
+    is_sparse = sum(bool(cell) for cell, _ in groupby(row)) <= usual / 2  # a merged cell counts once
     is_id = len(set(column)) == len(column) and _shape(label) in map(_shape, column)
     if FIGURE.fullmatch(label) or is_id:
         return False
     if not is_apart:
         return usual > 2 and not any(any(other[:place]) for other in above)
-    return label.endswith(":") or (filled(row) <= usual / 2 and min(name_weights(row, above)) >= 0)
+    return label.endswith(":") or (is_sparse and min(name_weights(row, above)) >= 0)
 
 
 def _shape(text: str) -> tuple[str, bool]:

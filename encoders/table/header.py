@@ -16,6 +16,7 @@ NO_ROWS = "The file has no data rows. Check that the export finished, and save i
 FIGURE = re.compile(r"[-+−(]?\s*[$€£¥]?\s*[-+]?\.?\d[\d.,:/\s'-]*([eE][-+]?\d+)?\s*[%$€£¥)]?")
 _YEAR = re.compile(r"(19|20)\d\d")
 _DAY_OR_MONTH = re.compile(r"\d{4}-\d\d(-\d\d)?|\d\d?([/.])\d\d?\2(\d\d){1,2}")
+_PROMPT = re.compile(r'(?s)\w.*\?|\{".*\}|(Open-Ended )?Response')  # a question, or a survey tool's mark for one
 _SURE = 3  # the weight of a word above figures
 _MOST_TITLE_ROWS = 40
 
@@ -102,7 +103,7 @@ def name_weights(row: Row, others: Sequence[Row]) -> Iterator[float]:
             yield 0
         elif _share(FIGURE, column) < 0.8:
             yield -1.5 if cell in column else float(len(set(column)) <= len(column) / 2)
-        elif not FIGURE.fullmatch(cell):
+        elif not FIGURE.fullmatch(cell.lstrip("<>≤≥")):  # <0.5 is a measurement
             yield _SURE
         elif cell not in column and (numbered or _is_a_period(cell, column)):
             yield 0.5
@@ -159,21 +160,33 @@ def _title_lines(head: Sequence[Row]) -> int:
 
 
 def _depth(rows: Sequence[Row]) -> int:
-    """Survey tools put questions and codes under the names. Such a row has no value, and several sure names."""
+    """Survey tools put questions and codes under the names. Such rows hold no value."""
+    for depth in range(min(MOST_HEADER_ROWS, len(rows) - 2), 1, -1):
+        *between, last = rows[1:depth]
+        below = rows[depth:]
+        if _are_prompts(last, below) and all(min(name_weights(row, below)) >= 0 for row in between):
+            return depth
+        if all(_holds_names(row, rows[0], below) for row in (*between, last)):
+            return depth
+    return 1
 
-    def holds_names(row: Row, below: Sequence[Row]) -> bool:
-        sure, other = set(), 0.0
-        for cell, weight in zip(row, name_weights(row, below), strict=True):
-            if weight < 0:
-                return False
-            if weight < _SURE:
-                other += weight
-            else:
-                sure.add(cell)  # "no data" in each column is one word
-        return len(sure) > 1 or 1.5 * len(sure) + other >= _SURE
 
-    depths = range(min(MOST_HEADER_ROWS, len(rows) - 2), 1, -1)
-    return next((depth for depth in depths if all(holds_names(row, rows[depth:]) for row in rows[1:depth])), 1)
+def _are_prompts(row: Row, below: Sequence[Row]) -> bool:
+    """Questions above answers, which settles it for a table of any width."""
+    asks = filled(row) > 1 and all(_PROMPT.fullmatch(cell) for cell in row if cell)
+    return asks and not any(_PROMPT.fullmatch(cell) for other in below for cell in other)
+
+
+def _holds_names(row: Row, top: Row, below: Sequence[Row]) -> bool:
+    weights = list(name_weights(row, below))
+    if min(weights) < 0:
+        return False
+    sure = {cell for cell, weight in zip(row, weights, strict=True) if weight >= _SURE}  # "no data" twice is one word
+    evidence = 1.5 * len(sure) + sum(weight for weight in weights if weight < _SURE)
+    if top[0].strip() and not row[0].strip() and all(other[0].strip() for other in below):
+        # Only this row has no id. Its cells may also name columns that the top row leaves open.
+        evidence += 1 + sum(bool(cell.strip()) and not name.strip() for name, cell in zip(top, row, strict=False))
+    return evidence >= _SURE
 
 
 def _known_header(head: Sequence[Row], options: ReadOptions, expected: Expected) -> ReadOptions | None:

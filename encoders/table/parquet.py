@@ -3,6 +3,7 @@
 import io
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from encoders.messages import InputError
@@ -19,8 +20,10 @@ def read_parquet(data: bytes) -> tuple[list[str], list[Cells | pa.ChunkedArray]]
     try:
         about = pq.read_metadata(io.BytesIO(data))
         chunks = _chunks_within_limits(about)
-        texts = {each.name for each in about.schema.to_arrow_schema() if each.type in (pa.string(), pa.large_string())}
+        schema = about.schema.to_arrow_schema()
+        texts = {each.name for each in schema if each.type in (pa.string(), pa.large_string())}
         packed = texts - {chunk.path_in_schema for chunk in chunks if not _has_dictionary(chunk)}
+        _check_repeats(data, about, packed | {each.name for each in schema if pa.types.is_dictionary(each.type)})
         table = pq.ParquetFile(io.BytesIO(data), metadata=about, read_dictionary=list(packed)).read()
     except (pa.ArrowException, OSError) as error:
         raise InputError("This Parquet file is damaged. Export it again.") from error
@@ -38,14 +41,33 @@ def read_parquet(data: bytes) -> tuple[list[str], list[Cells | pa.ChunkedArray]]
 
 def _chunks_within_limits(about: pq.FileMetaData) -> list[pq.ColumnChunkMetaData]:
     check_width(about.num_columns)
-    if about.num_rows * about.num_columns > MAX_PARQUET_CELLS:
+    groups = map(about.row_group, range(about.num_row_groups))
+    chunks = [group.column(index) for group in groups for index in range(about.num_columns)]
+    if sum(chunk.num_values for chunk in chunks) > MAX_PARQUET_CELLS:  # each item of a list counts
         raise InputError(
             f"The file holds more than the limit of {MAX_PARQUET_CELLS:,} cells. Save only the part that you need."
         )
-    groups = map(about.row_group, range(about.num_row_groups))
-    chunks = [group.column(index) for group in groups for index in range(about.num_columns)]
     check_unpacked(sum(chunk.total_uncompressed_size for chunk in chunks))
     return chunks
+
+
+def _check_repeats(data: bytes, about: pq.FileMetaData, packed: set[str]) -> None:
+    """Bytes, and texts inside lists, are held once per row. They are measured while still in their dictionaries."""
+    paths = [each.path for each in about.schema if each.physical_type == "BYTE_ARRAY" and each.path not in packed]
+    file, size = pq.ParquetFile(io.BytesIO(data), metadata=about, read_dictionary=paths), 0
+    for group in range(about.num_row_groups):
+        for chunk in map(about.row_group(group).column, range(about.num_columns)):
+            if chunk.path_in_schema in paths and _has_dictionary(chunk):
+                size += sum(map(_spelled_out, file.read_row_group(group, [chunk.path_in_schema]).column(0).chunks))
+                check_unpacked(size)
+
+
+def _spelled_out(array: pa.Array) -> int:
+    if pa.types.is_dictionary(array.type):
+        return pc.sum(pc.binary_length(array.dictionary).take(array.indices), min_count=0).as_py()
+    if pa.types.is_struct(array.type):
+        return sum(map(_spelled_out, array.flatten()))
+    return _spelled_out(array.values) if pa.types.is_nested(array.type) else array.nbytes
 
 
 def _has_dictionary(chunk: pq.ColumnChunkMetaData) -> bool:

@@ -3,11 +3,13 @@
 import io
 import re
 import zipfile
+from collections import Counter
 from dataclasses import dataclass
 from functools import reduce
 from typing import TypeAlias
 from xml.etree import ElementTree
 
+from encoders.table import options
 from encoders.table.options import MAX_WORKBOOK_CELLS, check_sheet, check_unpacked
 
 Place: TypeAlias = tuple[int, int]  # row and column, from 0
@@ -16,6 +18,9 @@ Range: TypeAlias = tuple[Place, Place]
 _DECLARED_END = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><[^/]')
 _FORMULA = re.compile(rb'<c r="([A-Z]+\d+)"([^>]*)><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v>([^<]*))?')
+_SHARED_TEXT = re.compile(rb't="s"[^<>]*><v>(\d{1,9})<')
+_REPEATED_ROWS = re.compile(rb'[^>]*rows-repeated="(\d{1,9})"')
+_REPEATED_CELL = re.compile(rb'(?s)columns-repeated="(\d{1,9})"[^<>]*(?<!/)>(.*?)(?:</table:|\Z)')
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
@@ -28,6 +33,27 @@ class Markup:
 def check_package(data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         check_unpacked(sum(member.file_size for member in archive.infolist()))
+        if "content.xml" in archive.namelist():
+            check_unpacked(_repeated_bytes(archive.read("content.xml")))
+
+
+def _repeated_bytes(xml: bytes) -> int:
+    """OpenDocument writes equal neighbours once, and calamine makes a copy for each."""
+    size = 0
+    for rest in xml.split(b"<table:table-row"):
+        row = rest.partition(b"</table:table-row>")[0]
+        times = int(found[1]) if (found := _REPEATED_ROWS.match(row)) else 1
+        texts = len(row) if b"<text:p" in row else 0
+        size += times * (texts + sum(int(count) * len(text) for count, text in _REPEATED_CELL.findall(row)))
+    return size
+
+
+def _check_shared_texts(xml: bytes, shared: bytes) -> None:
+    """Excel writes each text once, and calamine makes a copy for every cell that holds it."""
+    lengths = [len(text) for text in shared.split(b"</si>")]
+    if max(lengths) * xml.count(b't="s"') > options.MAX_UNPACKED_BYTES:
+        uses = Counter(map(int, _SHARED_TEXT.findall(xml)))
+        check_unpacked(sum(length * uses[index] for index, length in enumerate(lengths)))
 
 
 def sheet_markup(data: bytes, sheet: str) -> Markup:
@@ -40,6 +66,8 @@ def sheet_markup(data: bytes, sheet: str) -> Markup:
             return Markup()
         book = archive.read("xl/workbook.xml")
         xml = archive.read(_sheet_path(book, archive.read("xl/_rels/workbook.xml.rels"), sheet))
+        if "xl/sharedStrings.xml" in archive.namelist():
+            _check_shared_texts(xml, archive.read("xl/sharedStrings.xml"))
     _check_extent(xml, sheet)
     # Looking for merged cells takes calamine a second pass over the sheet.
     return Markup(None if b"mergeCell" in xml else [], _unsaved_formulas(xml, book))

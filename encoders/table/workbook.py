@@ -19,7 +19,7 @@ from encoders.notes import About, note
 from encoders.table.grid import Grid, title_note
 from encoders.table.header import HEAD_ROWS, NO_ROWS, Expected, locate
 from encoders.table.numbers import number_name
-from encoders.table.options import ReadOptions, check_sheet, check_width
+from encoders.table.options import ReadOptions, check_sheet, check_unpacked, check_width
 from encoders.table.sheet_markup import Markup, Range, check_package, sheet_markup
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -57,10 +57,11 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Expected | None) 
     if not rows:
         raise InputError(NO_ROWS, "sheet" if len(sheets) > 1 else None)
     check_width(len(rows[0]))
-    _fill_merged(rows, sheet.merges)
     text_of = lru_cache(maxsize=None, typed=True)(_as_text)  # typed, since True equals 1.0
-    columns = [pa.array(list(map(text_of, values)), pa.string()) for values in zip(*rows, strict=True)]
+    # A merged name is written once. Spread over its cells, it would pass for a value that repeats.
     head = [list(map(text_of, row)) for row in rows[: (options.skip_rows or 0) + HEAD_ROWS]]
+    _fill_merged(rows, sheet.merges)
+    columns = [pa.array(list(map(text_of, values)), pa.string()) for values in zip(*rows, strict=True)]
     options = locate(head, replace(options, sheet=name, decimal=options.decimal or "."), expected)
     skipped = options.skip_rows or 0
     notes = [note(About.SHEET, sheet=name, sheets=len(sheets))] if len(sheets) > 1 else []
@@ -126,11 +127,15 @@ def _load(book: calamine.CalamineWorkbook, data: bytes, name: str) -> _Sheet:
 
 def _fill_merged(rows: list[list[Any]], merges: list[Range]) -> None:
     """A merged cell stands for all that it covers, unless it spreads alone across its row, as a title does."""
+    size = 0
     for (top, left), (bottom, right) in sorted(merges):
         if top >= len(rows) or left >= len(rows[top]):
             continue
         if left == right or sum(cell != "" for cell in rows[top]) > 1:
-            for row in rows[top : bottom + 1]:
+            covered = rows[top : bottom + 1]
+            size += len(str(rows[top][left])) * len(covered) * len(rows[top][left : right + 1])
+            check_unpacked(size)
+            for row in covered:
                 row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
 
 
