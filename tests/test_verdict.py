@@ -96,3 +96,8 @@ def test_credit_risk():
         verdict.place(name).standing for name in ("one_hot", "effect", "helmert", "backward_difference", "polynomial")
     } <= {"leader", "tied"}
     assert verdict.place("label").standing == "behind"
+
+
+def test_three_folds_are_too_few_to_learn_how_rivals_move():
+    own, *rivals = np.random.default_rng(0).normal(size=(10, 3))
+    assert luckiest_lead(own, np.array(rivals)) == pytest.approx(stats.t.ppf(1 - 0.05 / 9, 2))

@@ -17,6 +17,7 @@ Outcome = Literal["ahead", "tied", "close", "unclear", "behind"]
 ALPHA = 0.05
 _CAUTIOUS_ALPHA = 0.01
 _SIMULATIONS = 4_000
+_FEWEST_DRAWS = 10  # with fewer, rivals seem to move together by chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,8 @@ def luckiest_lead(own: Floats, rivals: Floats) -> float:
     directions = differences[lengths > 0] / lengths[lengths > 0, None]
     if len(directions) < 2:
         return t_value(len(own))
+    if len(own) < _FEWEST_DRAWS:
+        return t_value(len(own), len(directions), 2 * ALPHA)
     random, freedom = np.random.default_rng(0), len(own) - 1
     root = np.linalg.qr(directions.T).R
     leads = (root.T @ random.standard_normal((len(root), _SIMULATIONS))).max(axis=0)

@@ -11,6 +11,7 @@ from encoders.experiment.metrics import THRESHOLDS
 from encoders.insight.verdict import CONSTANT, Verdict
 
 TOP_SHARE = 0.2
+_COMMON_SHARE = 0.7
 _PERCENTS = np.arange(101) / 100
 _CALIBRATION_GROUPS = 10
 
@@ -73,7 +74,7 @@ def costs(verdict: Verdict, result: Result) -> Costs | None:
 
 @dataclass(frozen=True)
 class TopShare:
-    sought: str  # the rarer class, since the top rows can hold little of the other
+    sought: str  # a class
     overall: float  # its share of all rows
     found: float  # the share of it that the top rows hold
 
@@ -93,8 +94,9 @@ class TypicalError:
 Performance = TopShare | RightClass | TypicalError
 
 
-def rarer_is_negative(verdict: Verdict) -> bool:
-    return verdict.comparison.task == "binary" and verdict.comparison.class_shares[1] > 0.5
+def seeks_negatives(verdict: Verdict) -> bool:
+    """The top rows can hold little of a class that most rows have."""
+    return verdict.comparison.task == "binary" and verdict.comparison.class_shares[1] > _COMMON_SHARE
 
 
 def performance(verdict: Verdict) -> Performance:
@@ -104,7 +106,7 @@ def performance(verdict: Verdict) -> Performance:
         return TypicalError(*(each.score("mean_absolute_error") for each in (result, comparison[CONSTANT])))
     if comparison.task == "multiclass":
         return RightClass(result.score("accuracy"), max(comparison.class_shares))
-    sought = 0 if rarer_is_negative(verdict) else 1
-    curve = gains(result, of_negatives=rarer_is_negative(verdict))
+    sought = 0 if seeks_negatives(verdict) else 1
+    curve = gains(result, of_negatives=seeks_negatives(verdict))
     found = float(np.interp(TOP_SHARE, curve["share"], curve["found"]))
     return TopShare(comparison.classes[sought], comparison.class_shares[sought], found)

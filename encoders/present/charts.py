@@ -1,4 +1,7 @@
-"""Charts of a comparison, in Altair. Field names are fixed; users' text appears only in values."""
+"""Charts of a comparison, in Altair. Field names are fixed; users' text appears only in values.
+
+Channels are spelled as classes, since Altair takes several milliseconds to convert each string or dict.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -30,15 +33,15 @@ def _intervals(data: pd.DataFrame, domain: tuple[float, float], title: str, unde
     """A dot, a line and a label per row. The labels stand in a column of their own, right of the plot."""
     data[["value", "low", "high"]] = data[["value", "low", "high"]].clip(*domain)
     scale = alt.Scale(domain=domain, nice=False, zero=False)
-    base = alt.Chart(data).encode(y=rows_axis(data, "encoder"), tooltip=[alt.Tooltip("tip:N", title=" ")])
+    base = alt.Chart().encode(y=rows_axis(data, "encoder"), tooltip=alt.Tooltip("tip:N", title=" "))
     lines = base.mark_rule(strokeWidth=3, opacity=0.55, strokeCap="round").encode(
         x=alt.X("low:Q", scale=scale, title=title, axis=alt.Axis(tickCount=6, grid=True)),
-        x2="high:Q",
+        x2=alt.X2("high:Q"),
         color=family_colour(data),
     )
-    dots = base.mark_circle(size=130, opacity=1).encode(x="value:Q", color=family_colour(data))
-    labels = base.mark_text(align="left", dx=12, color=INK).encode(x=alt.value("width"), text="label:N")
-    return alt.layer(*under, lines, dots, labels).properties(height=alt.Step(ROW_HEIGHT))
+    dots = base.mark_circle(size=130, opacity=1).encode(x=alt.X("value:Q"), color=family_colour(data))
+    labels = base.mark_text(align="left", dx=12, color=INK).encode(x=alt.XValue("width"), text=alt.Text("label:N"))
+    return alt.layer(*under, lines, dots, labels, data=data).properties(height=alt.Step(ROW_HEIGHT))
 
 
 def ladder(verdict: Verdict) -> Chart:
@@ -57,15 +60,16 @@ def ladder(verdict: Verdict) -> Chart:
     data["start"] = worst - span / 50
     scale = alt.Scale(domain=(worst - span / 50, worst + span), nice=False, zero=False)
     title = metric.title if metric.higher_is_better else f"{metric.title} (lower is better)"
-    base = alt.Chart(data).encode(y=rows_axis(data, "rung", 200))
+    base = alt.Chart().encode(y=rows_axis(data, "rung", 200))
     drawn = base.mark_bar(cornerRadiusEnd=3, height=alt.RelativeBandSize(0.7)).encode(
         x=alt.X("value:Q", scale=scale, title=title, axis=alt.Axis(tickCount=4, grid=True), stack=None),
-        x2="start:Q",
-        color=alt.condition("datum.recommended", alt.value(ACCENT), alt.value(MUTED)),
-        opacity=alt.condition("datum.recommended", alt.value(1), alt.value(0.55)),
+        x2=alt.X2("start:Q"),
+        color=alt.Color(
+            "recommended:N", scale=alt.Scale(domain=[True, False], range=[ACCENT, f"{MUTED}8C"]), legend=None
+        ),
     )
-    labels = base.mark_text(align="left", dx=8, color=INK).encode(x=alt.value("width"), text="label:N")
-    return (drawn + labels).properties(height=alt.Step(ROW_HEIGHT + 3))
+    labels = base.mark_text(align="left", dx=8, color=INK).encode(x=alt.XValue("width"), text=alt.Text("label:N"))
+    return alt.layer(drawn, labels, data=data).properties(height=alt.Step(ROW_HEIGHT + 3))
 
 
 def ranking(verdict: Verdict) -> Chart:
@@ -103,10 +107,10 @@ def gaps(verdict: Verdict) -> Chart:
     ends = data[["value", "low", "high"]].to_numpy()
     ends = np.append(ends[np.isfinite(ends)], [-1.3 * verdict.margin, 1.3 * verdict.margin])
     room = 0.03 * np.ptp(ends) or 0.01
-    margin = alt.Chart(pd.DataFrame({"low": [-verdict.margin], "high": [verdict.margin], "value": [0]}))
+    margin = alt.Chart({"values": [{"low": -verdict.margin, "high": verdict.margin, "value": 0}]})
     under = [
-        margin.mark_rect(color=ACCENT, opacity=0.13).encode(x="low:Q", x2="high:Q"),
-        margin.mark_rule(color=MUTED).encode(x="value:Q"),
+        margin.mark_rect(color=ACCENT, opacity=0.13).encode(x=alt.X("low:Q"), x2=alt.X2("high:Q")),
+        margin.mark_rule(color=MUTED).encode(x=alt.X("value:Q")),
     ]
     return _intervals(data, (ends.min() - room, ends.max() + room), f"{metric.title} behind the leader", under)
 
@@ -131,7 +135,7 @@ def _grid(data: pd.DataFrame) -> Chart:
     cells = base.mark_rect(color=POSITIVE, width=alt.RelativeBandSize(0.97), height=alt.RelativeBandSize(0.92)).encode(
         opacity=shade
     )
-    return (cells + base.mark_text(color=INK).encode(text="label:N")).properties(height=alt.Step(ROW_HEIGHT))
+    return (cells + base.mark_text(color=INK).encode(text=alt.Text("label:N"))).properties(height=alt.Step(ROW_HEIGHT))
 
 
 def all_metrics(verdict: Verdict) -> Chart:
@@ -168,7 +172,7 @@ def paired(data: pd.DataFrame, title: str) -> Chart:
         shape=alt.Shape("side:N", scale=alt.Scale(domain=sides, range=["diamond", "circle"]), legend=legend),
         tooltip=[alt.Tooltip("side:N", title=" "), alt.Tooltip("value:Q", title=title, format=".4~f")],
     )
-    return (base.mark_line(color=MUTED, opacity=0.5).encode(detail="row:N") + points).properties(
+    return (base.mark_line(color=MUTED, opacity=0.5).encode(detail=alt.Detail("row:N")) + points).properties(
         height=alt.Step(ROW_HEIGHT)
     )
 
@@ -227,7 +231,7 @@ def bars(
         x=alt.X("value:Q", title=title, scale=scale, axis=alt.Axis(format=number_format, tickCount=5)), color=colour
     )
     labelled = base.mark_text(align="left", dx=12, color=INK).encode(
-        x=alt.value("width"), text=alt.Text("value:Q", format=number_format)
+        x=alt.XValue("width"), text=alt.Text("value:Q", format=number_format)
     )
     return (drawn + labelled).properties(height=alt.Step(ROW_HEIGHT))
 

@@ -20,7 +20,9 @@ def _share_axis() -> alt.Axis:
 
 def _diagonal(end: float) -> Chart:
     ends = pd.DataFrame({"x": [0, end], "y": [0, end]})
-    return alt.Chart(ends).mark_line(color=MUTED, strokeWidth=1, strokeDash=[4, 4]).encode(x="x:Q", y="y:Q")
+    return (
+        alt.Chart(ends).mark_line(color=MUTED, strokeWidth=1, strokeDash=[4, 4]).encode(x=alt.X("x:Q"), y=alt.Y("y:Q"))
+    )
 
 
 def gains(result: Result, output: int = 0, of_negatives: bool = False) -> Chart:
@@ -79,8 +81,8 @@ def importance(found: Importance, most: int = 12) -> Chart:
     bars = base.mark_bar(color=ACCENT, cornerRadiusEnd=3, height=alt.RelativeBandSize(0.7)).encode(
         x=x, opacity=alt.condition("datum.matters", alt.value(0.95), alt.value(0.35))
     )
-    whiskers = base.mark_rule(color=INK, opacity=0.55).encode(x="low:Q", x2="high:Q")
-    labels = base.mark_text(align="left", dx=10, color=INK).encode(x=alt.value("width"), text="label:N")
+    whiskers = base.mark_rule(color=INK, opacity=0.55).encode(x=alt.X("low:Q"), x2=alt.X2("high:Q"))
+    labels = base.mark_text(align="left", dx=10, color=INK).encode(x=alt.XValue("width"), text=alt.Text("label:N"))
     return (bars + whiskers + labels).properties(height=alt.Step(ROW_HEIGHT))
 
 
@@ -95,7 +97,7 @@ def profile(found: Profile, target: str) -> Chart:
         tooltip=[alt.Tooltip("name:N", title=" "), alt.Tooltip("rows:Q", title="Rows", format=",")],
     )
     labels = base.mark_text(align="left", dx=10, color=INK).encode(
-        x=alt.value("width"), text=alt.Text("mean:Q", format=shown)
+        x=alt.XValue("width"), text=alt.Text("mean:Q", format=shown)
     )
     overall = alt.Chart(pd.DataFrame({"mean": [found.overall]})).mark_rule(color=INK, strokeDash=[4, 4])
-    return (bars + labels + overall.encode(x="mean:Q")).properties(height=alt.Step(ROW_HEIGHT))
+    return (bars + labels + overall.encode(x=alt.X("mean:Q"))).properties(height=alt.Step(ROW_HEIGHT))

@@ -86,7 +86,7 @@ def report(tagged: TaggedTable, verdict: Verdict, importance: Importance, suited
         ladder=_drawn(charts.ladder(verdict).properties(height=alt.Step(21)), 400),
         gaps=_drawn(charts.gaps(verdict), 470),
         ranking=_drawn(charts.ranking(verdict), 470),
-        gains=binary and _drawn(decision_charts.gains(chosen, of_negatives=decisions.rarer_is_negative(verdict)), 290),
+        gains=binary and _drawn(decision_charts.gains(chosen, of_negatives=decisions.seeks_negatives(verdict)), 290),
         calibration=binary and _drawn(decision_charts.calibration(chosen), 290),
         metrics=metrics_for(comparison.task),
         standings=STANDINGS,

@@ -69,8 +69,7 @@ def summarise(verdict: Verdict) -> Summary:
         _groups(verdict),
         tuple(_remarks(verdict, found)),
         tuple(_caveats(verdict, found)),
-        f"{counted(len(verdict.places), 'encoder')} compared. {describe_intervals(verdict)} "
-        f"Gaps under {amount(verdict.margin)} count as no difference.",
+        _method(verdict),
     )
 
 
@@ -164,7 +163,7 @@ def _answers(verdict: Verdict, found: Findings) -> dict[str, str]:
     about_mixes = [describe_gain(gain, comparison) for gain in found.mixes]
     about_models = []
     if gain := found.other_model:
-        opening = {"clear": "Yes.", "unproven": "Perhaps."}.get(gain.kind, "Not the one tried.")
+        opening = {"clear": "Yes.", "unproven": "Perhaps."}.get(gain.kind, "No sign of it.")
         about_models.append(f"{opening} {describe_gain(gain, comparison)}")
     for name, sentences in ((BEST_MIX, about_mixes), (NATIVE_BOOSTING, about_models)):
         if name in found.awaited:
@@ -250,13 +249,16 @@ def _remarks(verdict: Verdict, found: Findings) -> list[str]:
 
 
 def describe_intervals(verdict: Verdict) -> str:
-    if len(verdict.places) == 1:
-        return "The intervals are 95% intervals."
     if verdict.evidence.cautious:
         return "With so little signal, chance can set encoders apart, so the intervals are 99% ones for all pairs."
-    return (
-        "Each end of an interval holds with at least 95% confidence, allowing for the leader being picked afterwards."
-    )
+    return "Each end of an interval is a 95% bound that allows for the leader being picked afterwards."
+
+
+def _method(verdict: Verdict) -> str:
+    margin = f"Gaps under {amount(verdict.margin)} count as no difference."
+    if len(verdict.places) == 1:
+        return margin
+    return f"{len(verdict.places)} encoders compared. {describe_intervals(verdict)} {margin}"
 
 
 def _caveats(verdict: Verdict, found: Findings) -> list[str]:

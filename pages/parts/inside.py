@@ -67,7 +67,7 @@ class Looking:
 
 def _gains(looking: Looking) -> None:
     result, output, verdict = looking.choose_result(), looking.choose_output(), looking.verdict
-    classes, of_negatives = verdict.comparison.classes, decisions.rarer_is_negative(verdict)
+    classes, of_negatives = verdict.comparison.classes, decisions.seeks_negatives(verdict)
     predicted = classes[1] if verdict.comparison.task == "binary" else classes[output]
     sought = classes[0] if of_negatives else predicted
     left, right = st.columns(2, gap="large")
