@@ -13,6 +13,7 @@ BENCHMARKS = {
     "scale": ("reading", "features", "growth"),
     "workbooks": ("workbooks",),
     "dashboard": ("first_page", "clicks", "classroom"),
+    "default_run": ("default_run",),
     "sharpness": ("sharpness",),
     "quality": ("on_noise", "best_mix", "published"),
 }

@@ -157,6 +157,8 @@ def growth() -> None:
             file = saved(synthetic(count), folder, "table.csv")
             add(f"{count:,} rows, one-hot", *COMMAND, "compare", file, *once, "--encoders", "one_hot")
         add("1,000,000 rows, one-hot, the peer", sys.executable, "-c", _PEER, file)
+        file = saved(synthetic(300_000, (100, 100, 90), 5), folder, "terms.csv")
+        add("Coefficients, 300,000 rows, 293 terms", *COMMAND, "coefficients", file, "--target", "target", "--json")
         add(
             "500 columns, 20,000 rows, quick set",
             *COMMAND,

@@ -174,3 +174,11 @@ def test_new_rows_for_a_sample_are_not_kept_with_the_shared_results():
     assert "nothing has changed" in " ".join(each.value for each in show("export", visit).markdown)
     assert not any("mine.csv" in repr(key) for key in SHARED.results._jobs)
     assert any(file.name in repr(key) for key in visit.space.own_jobs.results._jobs)
+
+
+def test_preview_opens_on_the_strongest_column_and_survives_a_search_that_finds_nothing():
+    frame = shop().assign(stall=[f"stall {row % 20}" for row in range(600)])
+    space = uploaded(frame.to_csv(index=False).encode())
+    space.update(nominal=["stall"])
+    assert show("preview", space).selectbox("preview_column").value == "city"
+    assert "No level contains" in said(show("preview", space, preview_column="stall", find_stall="zzz"))
