@@ -7,15 +7,15 @@ round, so it needs about ten passes over the rows however the columns are scaled
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, optimize, sparse
+from scipy import optimize
 
-from encoders.arrays import Floats, Ints
+from encoders.arrays import Floats
 from encoders.experiment.design import Design
+from encoders.experiment.whitening import WHITENED_TOGETHER, Whitening
 from encoders.methods.losses import Loss
 
 TOLERANCE = 1e-4  # in whitened coordinates, so roughly in standard errors of the coefficients
 _ROUNDS = (4, 25, 50, 100, 200, 400, 800)  # iterations before the curvature is measured again
-_WHITENED_TOGETHER = 400
 _HEAD_START_ROWS = 20_000
 
 
@@ -43,73 +43,12 @@ def fit_linear(
         fit, rounds = fit_linear(design.take(few), loss.take(few), penalty, tolerance=0.1)[0], _ROUNDS[1:]
     scores, steepest = fit.scores(design), np.inf
     for attempt, iterations in enumerate(rounds):
-        sampled = max(2_000, 10 * min(design.width, _WHITENED_TOGETHER)) * 2**attempt
-        whitening = _Whitening(design, loss.curvature(scores).mean(axis=1), penalty, sampled)
+        sampled = max(2_000, 10 * min(design.width, WHITENED_TOGETHER)) * 2**attempt
+        whitening = Whitening(design, loss.curvature(scores).mean(axis=1), penalty, sampled)
         fit, scores, steepest = _descend(design, loss, penalty, fit, scores, whitening, iterations, tolerance)
         if steepest <= tolerance:
             break
     return LinearFit(fit.coefficients, fit.intercept, steepest <= 100 * tolerance), scores
-
-
-class _Whitening:
-    """A change of coordinates that undoes the loss's curvature, approximately. It affects speed only."""
-
-    def __init__(self, design: Design, weights: Floats, penalty: float, sampled: int) -> None:
-        total = weights.sum()
-        self.intercept_scale = total**-0.5
-        self.means = design.transposed_times(weights[:, None])[:, 0] / total
-        by_level = [sums[:, 0] for sums in design.codebook_sums(weights[:, None])]
-        self.blocks: list[tuple[slice | Ints, Floats]] = []
-        together = design.width <= _WHITENED_TOGETHER
-        diagonal = np.zeros(design.width)
-        for (block, span), level_weights in zip(design.lookups, by_level, strict=True):
-            if together or sparse.issparse(block.values):
-                diagonal[span] = np.maximum(level_weights @ block.values**2 - total * self.means[span] ** 2, 0)
-            else:
-                centred = (block.values - self.means[span]) * np.sqrt(level_weights)[:, None]
-                self.blocks.append((span, _inverse_root(centred.T @ centred, penalty)))
-        self.scales = (diagonal + penalty + 1e-12) ** -0.5
-
-        joined = [*zip(design.blocks, design.spans, strict=True)] if together else design.arrays
-        columns = np.array([index for _, span in joined for index in range(span.start, span.stop)], dtype=int)
-        if len(columns):
-            gram = _sampled_gram(Design([block for block, _ in joined]), weights, self.means[columns], sampled)
-            missed = np.flatnonzero(np.diag(gram) < diagonal[columns] / 3)  # levels too rare for the sample
-            gram[missed, missed] = diagonal[columns][missed]
-            self.blocks.append((columns, _inverse_root(gram, penalty)))
-
-    def step(self, whitened: Floats) -> tuple[Floats, Floats]:
-        change = whitened[1:] * self.scales[:, None]
-        for columns, root in self.blocks:
-            change[columns] = root @ whitened[1:][columns]
-        return change, whitened[0] * self.intercept_scale - self.means @ change
-
-    def gradient(self, at_coefficients: Floats, at_intercept: Floats) -> Floats:
-        centred = at_coefficients - np.outer(self.means, at_intercept)
-        whitened = centred * self.scales[:, None]
-        for columns, root in self.blocks:
-            whitened[columns] = root.T @ centred[columns]
-        return np.vstack([at_intercept * self.intercept_scale, whitened])
-
-
-def _sampled_gram(design: Design, weights: Floats, means: Floats, sampled: int) -> Floats:
-    """The weighted, centred cross-products, from rows drawn in proportion to their weight."""
-    sampled = min(sampled, 20_000_000 // design.width)
-    if design.rows > sampled:
-        reached = np.cumsum(weights)
-        marks = (np.arange(sampled) + np.random.default_rng(0).random(sampled)) * (reached[-1] / sampled)
-        design = design.take(np.searchsorted(reached[:-1], marks))
-        weights = np.full(sampled, reached[-1] / sampled)
-    rows = design.matrix()
-    rows -= means
-    rows *= np.sqrt(weights)[:, None]
-    return rows.T @ rows
-
-
-def _inverse_root(gram: Floats, penalty: float) -> Floats:
-    # The added sliver keeps exactly collinear columns solvable when there is no penalty.
-    gram[np.diag_indices_from(gram)] = np.diag(gram) * (1 + 1e-9) + penalty + 1e-12
-    return linalg.lapack.dtrtri(linalg.cholesky(gram, check_finite=False))[0]
 
 
 def _descend(
@@ -118,7 +57,7 @@ def _descend(
     penalty: float,
     start: LinearFit,
     scores: Floats,
-    whitening: _Whitening,
+    whitening: Whitening,
     iterations: int,
     tolerance: float,
 ) -> tuple[LinearFit, Floats, float]:
