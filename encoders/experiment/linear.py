@@ -11,11 +11,12 @@ from scipy import optimize
 
 from encoders.arrays import Floats
 from encoders.experiment.design import Design
-from encoders.experiment.whitening import WHITENED_TOGETHER, Whitening
+from encoders.experiment.whitening import WHITENED_TOGETHER, JointWhitening, Whitening
 from encoders.methods.losses import Loss
 
 TOLERANCE = 1e-4  # in whitened coordinates, so roughly in standard errors of the coefficients
 _ROUNDS = (4, 25, 50, 100, 200, 400, 800)  # iterations before the curvature is measured again
+_QUICK_ITERATIONS, _EFFORT = 25, 8
 _HEAD_START_ROWS = 20_000
 
 
@@ -42,13 +43,30 @@ def fit_linear(
         few = np.arange(0, design.rows, design.rows // _HEAD_START_ROWS)
         fit, rounds = fit_linear(design.take(few), loss.take(few), penalty, tolerance=0.1)[0], _ROUNDS[1:]
     scores, steepest = fit.scores(design), np.inf
+    spent = 0
     for attempt, iterations in enumerate(rounds):
-        sampled = max(2_000, 10 * min(design.width, WHITENED_TOGETHER)) * 2**attempt
-        whitening = Whitening(design, loss.curvature(scores).mean(axis=1), penalty, sampled)
+        curvature = loss.curvature(scores).mean(axis=1)
+        whitening: Whitening | JointWhitening
+        if spent >= _QUICK_ITERATIONS and design.width > WHITENED_TOGETHER:
+            whitening = JointWhitening(design, curvature, penalty, _worth_whitening(design, scores, iterations))
+        else:
+            sampled = max(2_000, 10 * min(design.width, WHITENED_TOGETHER)) * 2**attempt
+            whitening = Whitening(design, curvature, penalty, sampled)
+        spent += iterations
         fit, scores, steepest = _descend(design, loss, penalty, fit, scores, whitening, iterations, tolerance)
         if steepest <= tolerance:
             break
     return LinearFit(fit.coefficients, fit.intercept, steepest <= 100 * tolerance), scores
+
+
+def _worth_whitening(design: Design, scores: Floats, iterations: int) -> int:
+    """The number of directions whose cross-products take about as long as these iterations."""
+    per_row = sum(block.codes[0].size for block, _ in design.lookups) + sum(
+        array.shape[1] for array, _ in design.arrays
+    )
+    return min(
+        int(np.cbrt(_EFFORT * iterations * scores.shape[1] * (design.rows * per_row + 20 * design.width))), 2_000
+    )
 
 
 def _descend(
@@ -57,7 +75,7 @@ def _descend(
     penalty: float,
     start: LinearFit,
     scores: Floats,
-    whitening: Whitening,
+    whitening: Whitening | JointWhitening,
     iterations: int,
     tolerance: float,
 ) -> tuple[LinearFit, Floats, float]:

@@ -13,7 +13,7 @@ from encoders.methods.axes import Axis, corners, distinct_values, number_labels,
 from encoders.methods.codebook import Codebook
 from encoders.methods.training import Training
 
-CURVE, STEPS, GAPS, GRID = "curve", "steps", "gaps", "grid"
+CURVE, STEPS, GAPS, CAPPED, GRID = "curve", "steps", "gaps", "capped", "grid"
 CURVE_KNOTS, GRID_KNOTS = 12, 10
 GRID_LEVELS = 200  # the most frequent; the rest take no part in a grid
 FEW_LEVELS = 8  # up to here a grid's axis is centred, which makes it dense

@@ -14,7 +14,7 @@ from encoders.insight.ladder import ladder
 from encoders.insight.profiles import information_values
 from encoders.insight.verdict import Verdict
 from encoders.methods.catalogue import CATALOGUE
-from encoders.methods.curves import GAPS, STEPS
+from encoders.methods.curves import CAPPED, GAPS, STEPS
 from encoders.methods.mix import BLOCKS, LEFT_OUT
 from encoders.methods.sums import level_sums
 from encoders.methods.target_scores import weight_of_evidence
@@ -23,7 +23,7 @@ from encoders.present.wording import STANDINGS, rung_title
 from encoders.table.dataset import Dataset, Feature
 
 _CHOICES = {name: entry.title for name, entry in CATALOGUE.items()} | BLOCKS
-_CHOICES |= {STEPS: "Steps", GAPS: "Flag for gaps", LEFT_OUT: "Left out", "kept": "Kept"}
+_CHOICES |= {CAPPED: "Capped line", STEPS: "Steps", GAPS: "Flag for gaps", LEFT_OUT: "Left out", "kept": "Kept"}
 
 
 def choice_title(choice: str) -> str:

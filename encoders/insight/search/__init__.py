@@ -4,12 +4,20 @@ For a linear model that is a penalty per block, curves for numbers, what names s
 Other models find curves and pairs by themselves, and get the best of several encoders (`other_models`).
 """
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from encoders.experiment.settings import Settings
-from encoders.insight.search.additive import Step, additive_steps, plain_step, searched_rows
+from encoders.insight.search.additive import (
+    Step,
+    additive_steps,
+    are_independent,
+    encoding_with,
+    plain_step,
+    searched_rows,
+)
 from encoders.insight.search.held_back import Codebooks, HeldBack
 from encoders.insight.search.many_levels import with_coded_pairs
 from encoders.insight.search.other_models import encoder_steps
@@ -33,7 +41,7 @@ def search(training: Training, settings: Settings) -> list[Step]:
         return steps + encoder_steps(training, settings)
 
     found = additive_steps(training, settings)
-    if found and (training.groups is not None or training.dataset.times is not None):
+    if found and not are_independent(training):
         found = _those_that_hold(found, training, settings)
     steps += found
     coded = with_coded_pairs(training, settings, steps[-1])
@@ -44,7 +52,8 @@ def encoding_of(step: Step, training: Training) -> Encoding:
     encoders: dict[str, list[str]] = {feature.name: [] for feature in training.dataset.features}
     for book in step.codebooks:
         encoders.setdefault(book.name, []).append(book.encoder)
-    return Encoding(step.codebooks, choices={name: "+".join(used) or LEFT_OUT for name, used in encoders.items()})
+    choices = {name: "+".join(used) or LEFT_OUT for name, used in encoders.items()}
+    return replace(encoding_with(step.codebooks), choices=choices)
 
 
 def _those_that_hold(steps: list[Step], training: Training, settings: Settings) -> list[Step]:

@@ -1,5 +1,6 @@
 """The search for a linear model's blocks and their weights, step by step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -8,10 +9,11 @@ import numpy as np
 from encoders.experiment.preparation import NumberPreparation
 from encoders.experiment.settings import Settings
 from encoders.insight.search.evidence import AdditiveModel, Term
-from encoders.insight.search.levels import add_levels, add_names
-from encoders.insight.search.numbers import Number, add_curves
+from encoders.insight.search.levels import FLAGS, add_levels, add_names
+from encoders.insight.search.numbers import Number, add_curves, cap_outliers
 from encoders.insight.search.pairs import add_pairs
-from encoders.methods.codebook import Codebook
+from encoders.methods.codebook import Codebook, Encoding
+from encoders.methods.curves import CAPPED
 from encoders.methods.losses import Loss
 from encoders.methods.mix import Mix
 from encoders.methods.training import Training
@@ -30,20 +32,22 @@ class Step:
     codebooks: tuple[Codebook, ...]
 
 
+def encoding_with(codebooks: Sequence[Codebook]) -> Encoding:
+    """A capped line takes the place of its plain column."""
+    return Encoding(tuple(codebooks), tuple(book.name for book in codebooks if book.encoder == CAPPED))
+
+
 def plain_step(training: Training) -> Step:
     return Step(ONE_HOT, Mix("one_hot")(training).codebooks)
 
 
 def additive_steps(training: Training, settings: Settings) -> list[Step]:
     """The steps that change something. There are none if nothing shows that the target can be predicted."""
-    sample = searched_rows(training)
+    sample = searched_rows(one_row_per_group(training))
     plain = NumberPreparation.fit(sample, "min_max", settings.imputation, only_gaps=True)[1]
     model = AdditiveModel(Loss.of(sample.target), plain)
-    numbers = [
-        Number(sample, name, column)
-        for name, column, values in zip(sample.dataset.number_names, plain.T, sample.dataset.numbers, strict=True)
-        if not np.isnan(values[sample.rows]).all()
-    ]
+    known = [not np.isnan(values[sample.rows]).all() for values in sample.dataset.numbers]
+    numbers = [Number(sample, index) for index in np.flatnonzero(known).tolist()]
     weights: dict[str, dict[Term, float]] = {}
 
     def finish(step: str) -> None:
@@ -52,6 +56,7 @@ def additive_steps(training: Training, settings: Settings) -> list[Step]:
     signal = _fit_numbers(model)
     add_levels(model, training, sample.rows)
     finish(PENALTIES)
+    capped = cap_outliers(model, numbers)
     add_curves(model, numbers)
     model.sweep()
     finish(CURVES)
@@ -66,10 +71,26 @@ def additive_steps(training: Training, settings: Settings) -> list[Step]:
     codebook = cache(lambda term: term.codebook())
     steps, known = [], set[Term]()
     for name, terms in weights.items():
-        if name == PENALTIES or terms.keys() - known:
-            steps.append(Step(name, tuple(replace(codebook(term), weight=terms[term]) for term in terms)))
+        books = [replace(codebook(term), weight=weight) for term, weight in terms.items()]
+        if name == PENALTIES:
+            steps.append(Step(name, tuple(books)))
+        elif terms.keys() - known or (name == CURVES and capped):
+            steps.append(Step(name, (*capped, *books)))
         known |= terms.keys()
     return steps
+
+
+def one_row_per_group(training: Training) -> Training:
+    """Where groups are mostly single rows, as copies are, leaving out the others makes the rows independent."""
+    if training.groups is None:
+        return training
+    first = np.unique(training.groups, return_index=True)[1]
+    return replace(training, rows=training.rows[np.sort(first)]) if len(first) > len(training.rows) / 2 else training
+
+
+def are_independent(training: Training) -> bool:
+    groups = one_row_per_group(training).groups
+    return training.dataset.times is None and (groups is None or len(np.unique(groups)) == len(groups))
 
 
 def searched_rows(training: Training) -> Training:
@@ -91,4 +112,4 @@ def _fit_numbers(model: AdditiveModel) -> float:
 
 
 def _is_worth_keeping(term: Term) -> bool:
-    return term.kind == "one_hot" or term.evidence.max() > 0.25
+    return term.kind in (*FLAGS, "thermometer") or term.evidence.max() > 0.25

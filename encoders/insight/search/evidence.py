@@ -7,18 +7,19 @@ cell of the block and no fit, and it already charges the block for its freedom, 
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from scipy import special
 
-from encoders.arrays import Floats, Ints
+from encoders.arrays import Floats, Ints, Mask
 from encoders.methods.codebook import Codebook
 from encoders.methods.losses import Loss
 
 WEIGHTS = 2.0 ** np.arange(-7, 4.1, 0.5)  # those tried for every block
 _OUTLYING = 3.0  # an amount's error counts for at most this many standard deviations
 _LONGEST_MOVE = 2.5  # in log odds; Newton's step overshoots in a cell of few rows
-_SPREAD_IN_A_KIND = 1.0  # of the log weights of blocks of one kind
+_SPREAD_IN_A_KIND = 0.7  # of the log weights of blocks of one kind
 _UNLIKE_ITS_KIND = 0.1  # the chance that a block's weight has nothing to do with the others'
 _MOST_DIRECTIONS = 200  # beyond this, directions of like curvature are added up
 
@@ -40,6 +41,11 @@ class Term:
     evidence: Floats = field(default_factory=lambda: np.zeros(len(WEIGHTS)))  # log Bayes factors, at `WEIGHTS`
     freedom: float = 0.0  # effective number of coefficients
     effects: Floats | float = 0.0  # a row per output and a column per cell
+
+    @cached_property
+    def has_several_rows(self) -> Mask:
+        """For each copy. A level's only row cannot tell the level's effect from noise, so it is no evidence."""
+        return np.bincount(self.cells, minlength=self.copies * len(self.basis)).reshape(self.copies, -1).sum(axis=1) > 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +87,20 @@ class AdditiveModel:
         self.scores += self.numbers @ change
         self._measure()
 
+    def try_number(self, index: int, values: Floats) -> bool:
+        """Put these values in place of a plain column's if they fit better at its present slope."""
+        scores = self.scores + np.outer(values - self.numbers[:, index], self.slopes_of_numbers[index])
+        if self.loss(scores)[0] >= self.loss(self.scores)[0]:
+            return False
+        self.scores, self.numbers[:, index] = scores, values
+        self._measure()
+        return True
+
+    def stretch_number(self, index: int, factor: float) -> None:
+        """The fit stays as it is, and the penalty on this column weakens."""
+        self.numbers[:, index] *= factor
+        self.slopes_of_numbers[index] /= factor
+
     def sums(self, term: Term) -> tuple[Floats, Floats]:
         """Per output and cell: how hard its rows would pull if the term were absent, and their curvature."""
         slopes, curvatures = self.sums_by_cell(term.cells, term.copies * len(term.basis))
@@ -100,12 +120,15 @@ class AdditiveModel:
         else:
             curvature, directions = np.linalg.eigh(hessians)
         pull = np.einsum("ij,ijk->ik", pulls @ term.basis, directions)
-        return Look(pull, np.maximum(curvature, 0), directions, self.evidence(pull, curvature))
+        telling = curvature * np.tile(term.has_several_rows, len(self.slopes))[:, None]
+        return Look(pull, np.maximum(curvature, 0), directions, self.evidence(pull, telling))
 
     def evidence(self, pull: Floats, curvature: Floats, weights: Floats = WEIGHTS) -> Floats:
         """At each weight, the log of how much likelier the rows are with these directions than without."""
         in_use = curvature > 1e-9
         squares, curvature = pull[in_use] ** 2 / self.noise, curvature[in_use]
+        if self.loss.task == "regression":  # or a level of one or two outliers would decide its block's weight
+            squares = np.minimum(squares, (_OUTLYING * curvature) ** 2 * np.maximum(curvature, 1))
         count: Floats = np.ones(len(curvature))
         if len(curvature) > _MOST_DIRECTIONS:
             alike = (4 * np.log(curvature / curvature.min())).astype(int)
@@ -140,7 +163,7 @@ class AdditiveModel:
     def likely_weight(self, term: Term, look: Look) -> float:
         """The mean weight, given the term's own evidence and that of its kind. Small blocks say little alone."""
         others = np.array([each.evidence for each in self.terms if each.kind == term.kind and each is not term])
-        belief = look.evidence
+        belief = look.evidence - 2 * np.log(np.maximum(WEIGHTS, 1))  # large weights need evidence
         if len(others):
             typical = special.softmax(np.log(special.softmax(others, axis=1) @ _GIVEN_TYPICAL).sum(axis=0))
             belief = belief + np.log(_GIVEN_TYPICAL @ typical)
@@ -156,9 +179,10 @@ class AdditiveModel:
         if self.loss.task == "regression":
             errors, rows = (self.scores - self.loss.truth).T, len(self.scores)
             spent = self.numbers.shape[1] + sum(term.freedom for term in self.terms)
-            self.noise = max(float((errors**2).sum()) / max(rows - spent, rows / 4), 1e-6)
-            limit = _OUTLYING * np.sqrt(self.noise)
+            free_rows = max(rows - spent, rows / 4)
+            limit = _OUTLYING * np.sqrt((errors**2).sum() / free_rows)
             self.slopes, self.curvatures = np.clip(errors, -limit, limit), np.ones_like(errors)
+            self.noise = max(float((self.slopes**2).sum()) / free_rows, 1e-6)
         else:
             chances = np.ascontiguousarray(self.loss.predictions(self.scores).reshape(self.scores.shape).T)
             self.noise, self.slopes, self.curvatures = 1.0, chances - self.loss.truth.T, chances * (1 - chances) + 1e-9

@@ -11,7 +11,8 @@ from encoders.experiment.linear import fit_linear
 from encoders.experiment.models import row_weights, train
 from encoders.experiment.preparation import prepare_training
 from encoders.experiment.settings import Settings
-from encoders.methods.codebook import Codebook, Encoding
+from encoders.insight.search.additive import encoding_with
+from encoders.methods.codebook import Codebook
 from encoders.methods.losses import Loss
 from encoders.methods.partition import deal, periods
 from encoders.methods.training import Training
@@ -56,7 +57,7 @@ class HeldBack:
 
     def _losses(self, learn: Training, check: Ints, codebooks: Codebooks) -> Floats:
         model, truth = self.settings.model, learn.dataset.labelled.take(check)
-        preparation, design = prepare_training(learn, Encoding(tuple(codebooks)), self.settings)
+        preparation, design = prepare_training(learn, encoding_with(codebooks), self.settings)
         held_back = preparation.design(learn.dataset, check)
         if model.entry.linear:
             loss = Loss.of(learn.target, row_weights(model, learn.target))

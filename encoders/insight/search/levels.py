@@ -14,6 +14,8 @@ from encoders.methods.mix import N_GRAMS, Parameters, fit_column
 from encoders.methods.training import Training, TrainingColumn
 
 MANY_LEVELS = 50
+_MANY_FLAGS = "many_flags"
+FLAGS = ("one_hot", _MANY_FLAGS)  # the kinds of term with a flag per level
 _MOST_NAMES = 20_000
 _NAME_COMPONENTS = 64  # enough to judge the names by; the model gets all their columns
 _CLEAR_NAMES = 3.0  # log Bayes factor
@@ -40,7 +42,7 @@ def add_levels(model: AdditiveModel, training: Training, rows: Ints) -> None:
 
 def add_names(model: AdditiveModel, training: Training, rows: Ints, parameters: Parameters) -> None:
     """Names come beside the flags. They are fitted first, so that the flags keep only what is a level's own."""
-    for flags in [term for term in model.terms if term.kind == "one_hot"]:
+    for flags in [term for term in model.terms if term.kind in FLAGS]:
         for encoder in _text_encoders(training.column(*flags.sources), parameters):
             book = fit_column(training, flags.sources, encoder, parameters)
             if book.width < 2:
@@ -72,7 +74,8 @@ def _term(book: Codebook, training: Training, rows: Ints) -> Term:
     feature = training.dataset.feature(*book.sources)
     cells = book.row_of[feature.codes[rows]]
     if book.width > (2 * MANY_LEVELS if feature.ranked else FEW_LEVELS):
-        return Term(book.encoder, book.sources, lambda: book, cells, np.ones((1, 1)), copies=len(book.counts))
+        kind = _MANY_FLAGS if book.width >= MANY_LEVELS else book.encoder
+        return Term(kind, book.sources, lambda: book, cells, np.ones((1, 1)), copies=len(book.counts))
     return Term(book.encoder, book.sources, lambda: book, cells, _centred(dense(book.values), book.counts))
 
 

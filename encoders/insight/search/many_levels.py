@@ -1,7 +1,7 @@
 """Pairs of columns with many levels, coded by the target. Most of their cells have a row or two.
 
-Flags on such columns fit the training rows so closely that no error is left to judge a pair by, so these are judged
-on held-back rows.
+For classes, the evidence is a poor guide in cells so small, so these are judged on held-back rows. For amounts it
+is sound, and `pairs` has dealt with them.
 """
 
 from collections.abc import Sequence
@@ -24,7 +24,10 @@ def with_coded_pairs(training: Training, settings: Settings, last: Step) -> Step
     wide = sorted((column for column in training.columns() if column.k >= MANY_LEVELS), key=lambda column: -column.k)
     chosen = {column.feature.name for column in wide[:_MOST_COLUMNS]}
     pairs = list(combinations([feature.name for feature in training.dataset.features if feature.name in chosen], 2))
-    if not pairs or not (held_back := HeldBack(searched_rows(training), settings)).folds:
+    if not pairs or training.target.task == "regression":
+        return None
+    held_back = HeldBack(searched_rows(training), settings)
+    if not held_back.folds:
         return None
 
     without = held_back.losses(lambda _: last.codebooks)
@@ -35,9 +38,8 @@ def with_coded_pairs(training: Training, settings: Settings, last: Step) -> Step
 
 
 def _coded(training: Training, pairs: Sequence[tuple[str, ...]], settings: Settings) -> list[Codebook]:
-    """Each combination's cross-fitted target statistic, and how common it is."""
-    by_target = "m_estimate" if training.target.task == "regression" else "woe"
+    """Each combination's cross-fitted weight of evidence, and how common it is."""
     books = []
     for pair in pairs:
-        books += [fit_column(training, pair, encoder, settings.parameters) for encoder in (by_target, "count")]
+        books += [fit_column(training, pair, encoder, settings.parameters) for encoder in ("woe", "count")]
     return books

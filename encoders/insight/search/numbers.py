@@ -1,6 +1,7 @@
 """Terms for numeric columns: a smooth curve, a flag for gaps, and steps where the curve is too stiff to follow."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -8,14 +9,26 @@ import numpy as np
 
 from encoders.arrays import Floats
 from encoders.insight.search.evidence import AdditiveModel, Term
-from encoders.methods.axes import Axis, distinct_values, numbers_of, spread_evenly
+from encoders.methods.axes import Axis, distinct_values, spread_evenly
 from encoders.methods.codebook import Codebook
-from encoders.methods.curves import CURVE, GAPS, STEPS, gap_flag, on_axes, point_counts, ramp_codes, ramp_height, ramps
+from encoders.methods.curves import (
+    CAPPED,
+    CURVE,
+    GAPS,
+    STEPS,
+    gap_flag,
+    on_axes,
+    point_counts,
+    ramp_codes,
+    ramp_height,
+    ramps,
+)
 from encoders.methods.training import Training
 
 _BINS, _KNOTS = 255, 24
 _TREND = 2.0  # beside the ramps, a steady rise over the ranks of this height
 _MOST_STEPS, _FEWEST_ROWS = 30, 10  # rows beside a step or in a spike
+_TAIL, _FAR = 0.01, 0.5  # a value is far out if it lies half the range of the other 98% beyond them
 _STEP_HEIGHTS = np.array([0.3, 1.0, 3.0])
 
 Segment = tuple[float, float]
@@ -24,10 +37,9 @@ Segment = tuple[float, float]
 class Number:
     """A numeric column cut into bins so fine that the search can treat each as one value."""
 
-    def __init__(self, training: Training, name: str, plain: Floats) -> None:
-        """`plain` is the column as the model has it already: imputed and scaled."""
-        self.training, self.name = training, name
-        values = numbers_of(training.dataset, name)[training.rows]
+    def __init__(self, training: Training, index: int) -> None:
+        self.training, self.index, self.name = training, index, training.dataset.number_names[index]
+        values = training.dataset.numbers[index, training.rows]
         self.distinct, counts = distinct_values(values)
         self.starts = spread_evenly(counts, _BINS)  # where in `distinct` each bin begins
         self.cells = np.searchsorted(self.distinct[self.starts], values, side="right") - 1
@@ -36,8 +48,26 @@ class Number:
         self.means = np.bincount(self.cells, np.nan_to_num(values), len(self.counts))[:-1] / self.counts[:-1]
         self.knots = self.distinct[self.starts[spread_evenly(self.counts[:-1], _KNOTS)]]
         self.steps: list[Segment] = []  # the clearest first
-        line = np.bincount(self.cells, plain, len(self.counts)) / np.maximum(self.counts, 1)
-        self.line = np.column_stack([np.ones(len(line)), line])
+        self.line = np.ones((len(self.counts), 2))  # per bin: the intercept, and the plain column
+
+    def follow(self, model: AdditiveModel) -> None:
+        """Take the plain column as the model has it: imputed, scaled and perhaps capped."""
+        totals = np.bincount(self.cells, model.numbers[:, self.index], len(self.counts))
+        self.line[:, 1] = totals / np.maximum(self.counts, 1)
+
+    def cap(self, model: AdditiveModel) -> Codebook | None:
+        """If the column has far outliers, and its line fits better by stopping short of them, that shorter line."""
+        values = self.training.dataset.numbers[self.index, self.training.rows]
+        (low, high), lowest, highest = np.nanquantile(values, [_TAIL, 1 - _TAIL]), self.distinct[0], self.distinct[-1]
+        far = (high - low) * _FAR
+        limits = np.array([low if low - lowest > far else lowest, high if highest - high > far else highest])
+        if not far or np.ptp(limits) == highest - lowest:
+            return None
+        capped = np.clip(model.numbers[:, self.index], *(limits - lowest) / (highest - lowest))
+        if not model.try_number(self.index, capped):
+            return None
+        model.stretch_number(self.index, (highest - lowest) / np.ptp(limits))
+        return replace(self._book(CAPPED, [tuple(limits.tolist())]), weight=1.0)
 
     def curve(self) -> Term:
         segments = list(pairwise(self.knots.tolist()))
@@ -80,7 +110,16 @@ def _smooth(values: Floats) -> Floats:
     return np.column_stack([values * ramp_height(values.shape[1]), values.mean(axis=1) * _TREND])
 
 
+def cap_outliers(model: AdditiveModel, numbers: Sequence[Number]) -> list[Codebook]:
+    """Each of these codebooks stands in for its plain column."""
+    capped = [book for number in numbers if (book := number.cap(model))]
+    model.fit_numbers()
+    return capped
+
+
 def add_curves(model: AdditiveModel, numbers: Sequence[Number]) -> None:
+    for number in numbers:
+        number.follow(model)
     curves = {number: number.curve() for number in numbers if len(number.distinct) > 2}
     for term in [*(number.gaps() for number in numbers if number.counts[-1]), *curves.values()]:
         look = model.look(term)

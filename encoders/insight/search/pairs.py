@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import sparse
 
 from encoders.arrays import Floats, Ints
 from encoders.insight.search.evidence import AdditiveModel, Term
@@ -22,7 +22,8 @@ _MOST_PAIRS, _PAIRS_PER_ROUND, _ROUNDS = 40, 20, 3
 _STEPS_IN_A_GRID = 2
 _LARGEST_GRID = 1_500  # cells; two categorical columns with more get a flag per combination that occurs
 _PLAUSIBLE_WEIGHTS = np.array([0.06, 0.125, 0.25, 0.5, 1.0])
-_LEAST_GAIN = 1.0
+_CLEAR_PAIR, _SMALL_TABLE = 2.0, 2_000  # a log Bayes factor, and rows
+_TAIL = 0.01  # the share of rows beyond each outer knot
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,7 @@ class _Pair:
         """The evidence, averaged over plausible weights, if the two columns were independent."""
         if self.joint is not None:
             pull, curvature = model.sums_by_cell(self.joint, 0)
+            curvature *= np.bincount(self.joint) > 1
         else:
             first, second = self.first, self.second
             assert second.basis is not None
@@ -87,18 +89,18 @@ class _Pair:
 def add_pairs(model: AdditiveModel, training: Training, sample: Training, numbers: Sequence[Number]) -> float:
     """Returns the evidence for the pairs that were added, less the price of having looked at all the others."""
     left = [_Pair(*sides) for sides in combinations(_sides(model, sample, numbers), 2)]
+    clear = _CLEAR_PAIR + _SMALL_TABLE / len(sample.rows)  # the fewer the rows, the more a false pair costs
     added, surplus = 0, 0.0
     for _ in range(_ROUNDS):
         if not left or added == _MOST_PAIRS:
             break
         rough = np.array([pair.rough_gain(model) for pair in left])
-        price = _price(rough)
-        promising = [left[index] for index in np.argsort(-rough, kind="stable") if rough[index] > price - 1]
+        promising = [left[index] for index in np.argsort(-rough, kind="stable") if rough[index] > clear - 1.5]
         before = added
         for pair in promising[: min(_PAIRS_PER_ROUND, _MOST_PAIRS - added)]:
             term = pair.term(training, sample)
             look = model.look(term)
-            if look.gain > price:
+            if look.gain > clear:
                 model.fit(term, look, model.likely_weight(term, look))
                 left.remove(pair)
                 added, surplus = added + 1, surplus + max(look.gain - np.log(len(rough)) - 1, 0)
@@ -106,13 +108,6 @@ def add_pairs(model: AdditiveModel, training: Training, sample: Training, number
             break
         model.sweep()
     return surplus
-
-
-def _price(gains: Floats) -> float:
-    """The log odds against any one pair being real. They are long unless many pairs look real."""
-    shares = np.geomspace(0.2 / len(gains), 0.5, 20)[:, None]
-    likelihoods = np.logaddexp(np.log1p(-shares), np.log(shares) + gains).sum(axis=1)
-    return max(-special.logit(special.softmax(likelihoods) @ shares[:, 0]), 0) + _LEAST_GAIN
 
 
 def _sides(model: AdditiveModel, sample: Training, numbers: Sequence[Number]) -> list[_Side]:
@@ -127,7 +122,10 @@ def _sides(model: AdditiveModel, sample: Training, numbers: Sequence[Number]) ->
 
 def _number_axis(number: Number) -> Axis:
     """Knots at quantiles and on both sides of the clearest steps, since a limit may hold for some rows only."""
-    quantiles = number.distinct[number.starts[spread_evenly(number.counts[:-1], GRID_KNOTS)]]
+    counts = number.counts[:-1]
+    from_an_end = np.minimum(np.cumsum(counts), np.cumsum(counts[::-1])[::-1])
+    inner = np.flatnonzero(from_an_end >= _TAIL * counts.sum())  # or the grid would magnify an outlier
+    quantiles = number.distinct[number.starts[inner[spread_evenly(counts[inner], GRID_KNOTS)]]]
     knots = np.union1d(quantiles, np.ravel(number.steps[:_STEPS_IN_A_GRID]))
     return Axis(number.name, knots=tuple(knots.tolist()))
 
