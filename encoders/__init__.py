@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from encoders.api import compare as compare
     from encoders.api import compare_across as compare_across
     from encoders.api import encode as encode
+    from encoders.api import explain as explain
     from encoders.api import fit as fit
     from encoders.api import load as load
     from encoders.estimators import Classifier as Classifier
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 else:
     # The same names, imported on first use, so that the command line and the first page start quickly.
     _HOMES = {
-        "api": ("advise", "coefficients", "compare", "compare_across", "encode", "fit", "load"),
+        "api": ("advise", "coefficients", "compare", "compare_across", "encode", "explain", "fit", "load"),
         "estimators": ("Classifier", "Regressor"),
         "experiment.models": ("Model",),
         "experiment.settings": ("Settings", "Split"),

@@ -17,12 +17,14 @@ from encoders.insight.importance import rank_columns
 from encoders.notes import warn
 from encoders.present import column_tables
 from encoders.present.analysis import Analysis
+from encoders.present.explanation import Explanation
 from encoders.table.new_rows import read_new_rows
 from encoders.table.reading import Data, file_bytes
 from encoders.table.tagging import TaggedTable
 from encoders.work import comparing
 from encoders.work.comparing import Varied, finish_run, plan_run
 from encoders.work.encoded import encode_table, whole_table_training
+from encoders.work.explaining import explain_model
 from encoders.work.fitted import FittedModel, fit_model
 from encoders.work.jobs.run import Run
 from encoders.work.keywords import (
@@ -122,13 +124,16 @@ def compare(
     parameters : dict
         By encoder, such as ``{"base_n": {"base": 4}}``.
     mix, overrules : dict
-        By column: its encoder in "my_mix"; and answers to the questions of "rule_mix".
+        By column: its encoder in "my_mix", such as ``{"city": "woe", "age": "curve", "age*sex": "grid"}``; and
+        answers to the questions of "rule_mix".
     pool_below, fill_missing, cross_fit
         Pool nominal levels with fewer rows; give empty cells the most frequent level; hide each row's own label.
     scaling, imputation
         "as_is", "min_max", "z_score" or "sigmoid"; and "median", "mean" or "most_frequent".
     c, balance_classes
         The inverse of a linear model's penalty, "inf" or "auto"; and whether every class weighs the same.
+    log_target
+        Learn the logarithm of a positive amount. Predictions and errors stay in the target's units.
     hidden_units, learning_rate, momentum, epochs
         Of the neural network.
     trees, leaves, neighbours
@@ -294,6 +299,43 @@ def coefficients(
     return column_tables.coefficients_table(
         wald.coefficients(training, recipe.settings, checked("encoder", encoder, str))
     )
+
+
+@spelled_out
+def explain(
+    data: Data,
+    target: Column | None = None,
+    encoder: str = "best_mix",
+    *,
+    nominal: Columns | None = None,
+    ordinal: Orders | None = None,
+    numeric: Columns | None = None,
+    ignore: Columns | None = None,
+    settings: Settings | str | Path | None = None,
+    **options: Unpack[ComparisonKeywords],
+) -> Explanation:
+    """Train logistic or ridge regression on every row, and return it in parts that a person can read.
+
+    Parameters
+    ----------
+    encoder : str, default="best_mix"
+        An id from the catalogue, or a mix. For the other parameters, see `compare`.
+
+    Returns
+    -------
+    Explanation
+        With `effects`, `scorecard`, `steps`, `charts()` and `row(position)`.
+
+    Examples
+    --------
+    >>> import encoders
+    >>> table = pd.DataFrame({"city": list("AAAABBBB") * 25, "late": [0, 0, 1, 1, 0, 1, 1, 1] * 25})
+    >>> encoders.explain(table, "late", "one_hot", positive=1).scorecard["Points"].round().tolist()
+    [516.0, -15.0, 15.0]
+    """
+    tagged, recipe = _open(locals())
+    model = explain_model(tagged.dataset, recipe.settings, checked("encoder", encoder, str))
+    return Explanation(model, tagged.dataset, recipe)
 
 
 @spelled_out

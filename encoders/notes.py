@@ -85,6 +85,10 @@ class About(Enum):
     RARE_CLASSES = "Too rare to appear in each of five folds: {classes:quoted} in {column:quote}."
     TEXT_AS_NUMBERS = "In {column:quote}, {cells:cell} held no number and became missing."
     FEWER_FOLDS = "Used {used} folds, not {asked}: there are too few rows, groups or cases of a class."
+    LOG_TARGET_HELPS = (
+        "{column:quote} is skewed, and a log target would help. On {folds:fold}, {encoder} then scores {metric} "
+        "{logged} in place of {plain}, still in the target's own units."
+    )
     SHUFFLED_LABELS = "The file is sorted by the target, so labels were numbered in a shuffled order."
     UNTRAINED_ROWS = "{rows:row} that cannot be trained on went through the codebooks as new rows do."
     FROM_FITTING = "{text}"
@@ -142,6 +146,7 @@ _INFORMATION = {
     About.COPIES_GROUPED,
     About.RARE_CLASSES,
     About.FEWER_FOLDS,
+    About.LOG_TARGET_HELPS,
     About.SHUFFLED_LABELS,
     About.UNTRAINED_ROWS,
     About.FROM_FITTING,

@@ -218,6 +218,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         dataset = replace(dataset, target=target).split_by(groups, times)
         read_names(dataset, settings, [name], allow_download=self.allow_download)
         training = replace(whole_table_training(dataset, settings), for_linear_model=self.for_linear_model)
+        training = settings.model.learns_from(training)
         if self.shuffle:
             training = replace(training, in_file_order=False)
         preparation, design = prepare_training(training, chosen.fit(training), settings)

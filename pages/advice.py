@@ -2,15 +2,16 @@
 
 import streamlit as st
 
-from pages.parts import advising, layout, mixing, study_method
+from pages.parts import advising, layout, mixing, readable, study_method
 
 layout.heading("Advice")
 space = layout.need_categories("Here you will see which columns matter, and which encoder suits each.")
 
 views = {
     "What matters": advising.what_matters,
+    "Best mix, to read": readable.show,
+    "Your own mix": mixing.mixes,
     "The study's method": study_method.show,
-    "Best mix and your own": mixing.mixes,
 }
 for tab, view in zip(st.tabs(list(views), key="advice_tab", on_change="rerun"), views.values(), strict=True):
     if tab.open:

@@ -7,7 +7,7 @@ import streamlit as st
 from encoders.insight.default_set import depends_on_table
 from encoders.messages import quote
 from encoders.present import charts
-from pages.parts import coefficients, inside, layout, results, setup, text, waiting, widgets
+from pages.parts import coefficients, inside, layout, log_target, results, setup, text, waiting, widgets
 from pages.parts.runs import PastRun
 
 layout.heading("Compare")
@@ -58,6 +58,7 @@ def show_verdict(past: PastRun) -> None:
     comparison = past.comparison
     verdict = results.verdict_of(space, comparison)
     results.verdict_card(space, verdict)
+    suggestions = st.container()
     views = {
         "Gap to the leader": lambda: results.overview(verdict),
         "Ranking": lambda: results.ranking(verdict),
@@ -81,6 +82,9 @@ def show_verdict(past: PastRun) -> None:
     )
     if depends_on_table(comparison.settings.encoders):
         text.caption(setup.why_these(space.tagged_for(past.recipe).dataset))
+    if past.state == "finished" and space.matches(past):
+        with suggestions:  # filled last, so that the page does not wait for it
+            log_target.suggest(space, verdict)
 
 
 if space.shown is None:

@@ -10,7 +10,7 @@ from encoders.messages import counted, listing, quote
 from encoders.methods.catalogue import CATALOGUE
 from encoders.present import tables
 from encoders.work.encoded import whole_table_training
-from pages.parts import layout, menus, text, widgets
+from pages.parts import curves, layout, menus, text, widgets
 from pages.parts.codebooks import codebook_card, row_texts
 from pages.parts.setup import level_controls
 
@@ -26,7 +26,14 @@ names = [feature.name for feature in dataset.features]
 telling = min(dataset.features, key=lambda feature: (not feature.ranked, abs(len(feature.levels) - 6))).name
 if dataset.target:
     telling = space.compute(strongest_first, dataset)[0]
+names += dataset.number_names
 name = left.selectbox("Column", names, names.index(telling), key="preview_column", persist_state="session")
+if name in dataset.number_names:
+    curves.curve_card(space, training, name)
+    curves.pair_card(space, training, name)
+    layout.next_step("compare", "find out which encoder scores best")
+    st.stop()
+
 chosen = st.session_state.setdefault("preview_encoders", ["one_hot", "ordinal", "binary", "target"])
 with right, st.container(horizontal=True, vertical_alignment="center"):
     with st.popover("Choose encoders", icon=":material/category:"), st.container(width=menus.PANEL_WIDTH):
@@ -93,4 +100,6 @@ if any(book.training is not None for book in books.values()):
         "Under a target encoder these training rows differ from the codebook on purpose: "
         "no row's value uses its own label."
     )
+if len(names) > 1:
+    curves.pair_card(space, training, name)
 layout.next_step("compare", "find out which encoder scores best")

@@ -14,6 +14,7 @@ from encoders.table.tags import Derivation, DerivationKind, Task
 
 # The library's messages name an option, never a flag.
 _FLAGS = {"separator": "--sep", "day_first": "--dates", "accept_changes": "--map, --rename or --accept-changes"}
+_LOG_TARGET_HELP = "learn the logarithm of a positive amount; errors keep its units"
 _DOWNLOAD_HELP = "fetch the language model from Hugging Face if it is needed and absent (23 MB by default)"
 
 
@@ -279,6 +280,7 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
             help=f"for {users} {_default(parameter.name)}",
         )
     add("--balance-classes", action="store_true", help="weigh every class equally")
+    add("--log-target", action="store_true", help=_LOG_TARGET_HELP)
     add("--scaling", choices=list(SCALINGS), help=_default("scaling"))
     _add_imputation(add)
     called_positive = "the chance above which a row is called positive"
@@ -333,7 +335,7 @@ def _add_comparison_options(parser: argparse.ArgumentParser) -> None:
         help="with --json: curves, confusion, unseen shares, effects and choices",
     )
     add("--report", metavar="OUT.html")
-    add("--workbook", metavar="OUT.xlsx", help="the results and the codebooks")
+    add("--workbook", metavar="OUT.xlsx", help="the results, the scorecard and the codebooks")
     add("--script", metavar="OUT.py", help="a script that rebuilds the pipeline")
     add("--encoder", metavar="ID", help="for the workbook and the script (the recommended one)")
     add(
@@ -365,6 +367,11 @@ def _add_command_options(name: str, command: argparse.ArgumentParser) -> None:
         _add_model_options(command)
     if name == "compare":
         _add_comparison_options(command)
+    if name == "explain":
+        command.add_argument("--encoder", metavar="ID", help="an id or a mix (best_mix)")
+        command.add_argument("--row", type=int, metavar="N", help="add up this row's prediction; the first row is 1")
+        command.add_argument("--steps", action="store_true", help="show what each step of the best mix gains")
+        command.add_argument("--log-target", action="store_true", help=_LOG_TARGET_HELP)
     if name == "coefficients":
         command.add_argument("--encoder", metavar="ID", help="(dummy)")
         _add_imputation(command.add_argument)
@@ -403,6 +410,7 @@ def parser() -> argparse.ArgumentParser:
         "advise": "rank the columns, and test which encoder suits each",
         "compare": "train and score encoders on the same splits",
         "fit": "train on every row, and save the model",
+        "explain": "show the best mix's model as a scorecard, or how one row adds up",
         "coefficients": "show unpenalised regression coefficients with intervals",
     }.items():
         command = commands.add_parser(name, help=about, description=about.capitalize() + ".")

@@ -29,12 +29,15 @@ from encoders.insight.importance import rank_columns
 from encoders.messages import InputError, quote, unknown
 from encoders.present import column_tables, downloads, tables
 from encoders.present.analysis import CHART_TITLES, Analysis
+from encoders.present.explanation import Explanation
 from encoders.present.plain_words import describe_importance, describe_rule_gap
+from encoders.present.scorecard import describe_points
 from encoders.present.wording import describe_across, describe_suited
 from encoders.table.new_rows import read_new_rows
 from encoders.table.tagging import TaggedTable
 from encoders.work import comparing
 from encoders.work.encoded import encode_table, whole_table_training
+from encoders.work.explaining import explain_model
 from encoders.work.fitted import fit_model
 from encoders.work.language import read_names
 from encoders.work.model_file import ONLY_LINEAR, model_bytes
@@ -52,6 +55,8 @@ _FLAGS = (
     "apply_to",
     "keep_ignored",
     "across",
+    "row",
+    "steps",
     "jobs",
     "cluster",
     "port",
@@ -148,6 +153,21 @@ def _coefficients(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
     )
 
 
+def _explain(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
+    encoder = flags.get("encoder", "my_mix" if flags["mixed"] else "best_mix")
+    explained = Explanation(explain_model(tagged.dataset, recipe.settings, encoder), tagged.dataset, recipe)
+    shown = {"steps": explained.steps} if "steps" in flags else {}
+    if "row" in flags:
+        shown["row"] = explained.row(flags["row"] - 1)
+    shown = shown or {"effects": explained.effects, "scorecard": explained.scorecard}
+    if "json" in flags:
+        return print_json({name: table.to_dict("records") for name, table in shown.items()})
+    for table in shown.values():
+        print_table(table)
+        print_text("")
+    return print_text(describe_points(explained.model)) if "scorecard" in shown else None
+
+
 def _compare(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
     def compare(settings: Settings) -> Analysis:
         return analyse(
@@ -185,6 +205,7 @@ def _compare(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
         print_table(analysis.table)
         if analysis.suited:
             print_text(f"\n{' '.join(map(describe_suited, analysis.suited))}")
+        tell(with_flag(str(each), "log_target") for each in analysis.suggestions)
 
     contents: dict[str, Callable[[], bytes]] = {
         "report": lambda: analysis.report().encode(),
@@ -205,6 +226,7 @@ _COMMANDS = {
     "advise": _advise,
     "compare": _compare,
     "coefficients": _coefficients,
+    "explain": _explain,
 }
 
 

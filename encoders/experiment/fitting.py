@@ -49,7 +49,7 @@ class Trial:
     def __init__(self, dataset: Dataset, settings: Settings, rows: Ints, test: Ints) -> None:
         self.dataset, self.settings, self.test = dataset, settings, test
         linear = settings.model.entry.linear
-        self.training = Training(dataset, rows, settings.seed, settings.levels, linear)
+        self.training = settings.model.learns_from(Training(dataset, rows, settings.seed, settings.levels, linear))
         self.numbers, self.training_numbers = NumberPreparation.fit(
             self.training, settings.scaling, settings.imputation, only_gaps=True
         )
@@ -83,6 +83,8 @@ class Trial:
             self._judged.append((fingerprint, fit))
 
         network = next((book.details["network"] for book in encoding.codebooks if "network" in book.details), None)
+        if training.target.is_logged:
+            network = None  # it predicts logarithms, so its score could not stand beside the others
         return replace(
             fit,
             seconds=encoding_seconds + fit.seconds,
@@ -120,7 +122,7 @@ class Trial:
 
     def _training_scores(self, trained: Trained, design: Design) -> Scorecard:
         """Where they must be predicted, a sample no smaller than the test is enough to show overfitting."""
-        target = self.training.target
+        target = self.dataset.labelled.take(self.training.rows)
         if trained.on_training is not None:
             return score_predictions(target, trained.on_training)
         rows = np.sort(self.training.shuffle[: max(_TRAINING_ROWS_SCORED, len(self.test))])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from encoders.messages import NotApplicable, quote, require, unknown
+from encoders.messages import InputError, NotApplicable, quote, unknown
 from encoders.methods.catalogue import CATALOGUE, entry
 from encoders.methods.codebook import Codebook, Encoding, complete
 from encoders.methods.curves import CURVE, GRID, curve, grid
@@ -61,18 +61,36 @@ def assignment_of(mix: Mapping[str, str], dataset: Dataset) -> Assignment:
     assignment = {sources_of(key, names): encoder for key, encoder in mix.items()}
     for sources, encoder in assignment.items():
         if sources[0] not in names:
-            raise unknown("column or pair of columns", sources[0], names)
-        name, numbers = quote(" × ".join(sources)), [source in dataset.number_names for source in sources]
-        if len(sources) == 2:
-            require(sources[0] != sources[1], f"{name} pairs a column with itself. Choose two columns.")
-            takes_it = encoder == GRID or (encoder in CATALOGUE and not any(numbers))
-            require(takes_it, f"The pair {name} cannot take {quote(encoder)}. Give it {quote(GRID)}.")
-        elif any(numbers):
-            require(encoder == CURVE, f"{name} is numeric. Give it {quote(CURVE)}, or tag it nominal or ordinal.")
-        else:
-            require(encoder != CURVE, f"{name} is categorical, and a curve needs numbers. Tag it numeric.")
-            require(encoder != GRID, f"A grid needs a pair of columns, such as {quote(f'{sources[0]}*OTHER')}.")
+            raise unknown("column", sources[0], names)
+        if objection := _objection(sources, encoder, dataset.number_names):
+            raise InputError(objection)
     return assignment
+
+
+def mix_that_fits(mix: Mapping[str, str], categorical: Collection[str], numeric: Collection[str]) -> dict[str, str]:
+    """Without the choices that a change of tags has made impossible."""
+    names, kept = [*categorical, *numeric], {}
+    for key, encoder in mix.items():
+        sources = sources_of(key, names)
+        if sources[0] in names and not _objection(sources, encoder, numeric):
+            kept[key] = encoder
+    return kept
+
+
+def _objection(sources: tuple[str, ...], encoder: str, numeric: Collection[str]) -> str | None:
+    name, has_number = quote(" × ".join(sources)), any(source in numeric for source in sources)
+    if len(sources) == 2:
+        if sources[0] == sources[1]:
+            return f"{name} pairs a column with itself. Choose two columns."
+        if encoder != GRID and (has_number or encoder not in CATALOGUE):
+            return f"The pair {name} cannot take {quote(encoder)}. Give it {quote(GRID)}."
+    elif has_number and encoder != CURVE:
+        return f"{name} is numeric. Give it {quote(CURVE)}, or tag it nominal or ordinal."
+    elif encoder == CURVE and not has_number:
+        return f"{name} is categorical, and a curve needs numbers. Tag it numeric."
+    elif encoder == GRID:
+        return f"A grid needs a pair of columns, such as {quote(f'{sources[0]}*OTHER')}."
+    return None
 
 
 def fit_assignment(training: Training, assignment: Assignment, parameters: Parameters) -> Encoding:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metric_named
-from encoders.insight import decisions
+from encoders.insight import decisions, log_target
 from encoders.insight.default_set import Suited, depends_on_table, suited_to
 from encoders.insight.findings import Across, Findings, find, find_across
 from encoders.insight.importance import Importance, rank_columns
@@ -18,6 +18,7 @@ from encoders.messages import InputError
 from encoders.methods.codebook import Encoding
 from encoders.notes import Note
 from encoders.present import downloads, tables
+from encoders.present.explanation import workbook_with_scorecard
 from encoders.present.plain_words import describe_costs, describe_performance
 from encoders.present.script import script
 from encoders.present.wording import Summary, summarise
@@ -111,7 +112,17 @@ class Analysis:
 
     @property
     def notes(self) -> list[Note]:
-        return list(dict.fromkeys([*opening_notes(self.tagged), *self.comparison.notes]))
+        return list(dict.fromkeys([*opening_notes(self.tagged), *self.comparison.notes, *self.suggestions]))
+
+    @cached_property
+    def suggestions(self) -> list[Note]:
+        """A log target, if it was tried and helps."""
+        dataset, settings = self.tagged.dataset, self.recipe.settings
+        if not log_target.is_worth_trying(dataset, settings):
+            return []
+        scores = log_target.logged_scores(dataset, settings, self.recommended, self.verdict.metric.id)
+        helps = log_target.suggestion(self.verdict, scores)
+        return [helps] if helps else []
 
     @spelled_out
     def judged(self, **judging: Unpack[JudgingKeywords]) -> "Analysis":
@@ -149,7 +160,11 @@ class Analysis:
     def workbook(self, encoder: str | None = None) -> bytes:
         encoder = encoder or self.recommended
         has_codebooks = isinstance(self.recipe.settings.own_encoders.get(encoder, encoder), str)
-        return downloads.workbook(self.sheets(), self.encoded(encoder).encoding if has_codebooks else Encoding(()))
+        if not has_codebooks:
+            return downloads.workbook(self.sheets(), Encoding(()))
+        return workbook_with_scorecard(
+            self.tagged.dataset, self.recipe.settings, self.encoded(encoder).encoding, self.sheets()
+        )
 
     def script(self, encoder: str | None = None, file: str | None = None) -> str:
         encoder = encoder or self.recommended

@@ -44,7 +44,7 @@ def codebook_heatmap(book: Codebook, codes: Ints, most_columns: int) -> Chart:
     return heatmap(values, levels, [book.suffixes[index] or "value" for index in columns])
 
 
-def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> Chart:
+def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], label_width: int = 130) -> Chart:
     sizes = np.abs(values.ravel())
     if values.min() >= 0 or values.max() <= 0:  # far from zero, only the differences are worth shading
         sizes = sizes - sizes.min()
@@ -61,7 +61,7 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> Char
     axis = alt.Axis(
         orient="bottom",
         labelAngle=-35 * slanted,
-        labelLimit=110,
+        labelLimit=label_width - 20,
         labelOverlap=False,
         labelFlush=False,
         labelPadding=6,
@@ -70,7 +70,7 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> Char
     )
     base = alt.Chart(data).encode(
         x=alt.X("column:N", scale=in_data_order(data, "column"), title=None, axis=axis),
-        y=rows_axis(data, "level", 130),
+        y=rows_axis(data, "level", label_width),
         tooltip=[
             alt.Tooltip("level:N", title="Level"),
             alt.Tooltip("column:N", title="Column"),

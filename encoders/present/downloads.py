@@ -105,12 +105,13 @@ def workbook(sheets: Mapping[str, pd.DataFrame], encoding: Encoding) -> bytes:
                 book.name,
                 book.encoder,
                 book.width,
+                book.weight,
                 sheet if fits else "Too large for a workbook; use the encoded table",
             )
         )
         if fits:
             books[sheet] = codebook_frame(book)
-    listed = pd.DataFrame(index, columns=["Column", "Encoder", "Width", "Sheet"])
+    listed = pd.DataFrame(index, columns=["Column", "Encoder", "Width", "Weight in the mix", "Sheet"])
     target = io.BytesIO()
     with xlsxwriter.Workbook(target, {"in_memory": True}) as file:
         bold = file.add_format({"bold": True, "bottom": 1})

@@ -45,6 +45,7 @@ def report(tagged: TaggedTable, verdict: Verdict, importance: Importance, suited
         "Model": model.title(comparison.task),
         **{each.title: str(model.parameters()[each.name]) for each in model.entry.parameters},
         "Class weights": model.balance_classes and "Balanced",
+        "Target": model.log_target and "Learned as its logarithm; errors are in its own units",
         "Splits": f"{comparison.split}, seed {settings.seed}",
         "Grouped by": tags.group,
         "Ordered by": tags.time and f"{tags.time}, with a gap of {settings.split.gap:g}",

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from encoders.arrays import Floats, Ints
-from encoders.messages import InputError, quote, unknown
+from encoders.messages import InputError, counted, quote, unknown
 from encoders.notes import About, Note, note
 from encoders.table.column import MISSING, UNSEEN, Column, Table, joint_levels
 from encoders.table.dates import DAY
@@ -45,6 +45,7 @@ class Target:
     task: Task
     values: Floats  # the number, or the index of the class; 1 is the positive class
     classes: tuple[str, ...] = ()
+    is_logged: bool = False  # `values` are the amounts' natural logarithms
 
     @cached_property
     def columns(self) -> Floats:
@@ -59,6 +60,16 @@ class Target:
 
     def take(self, rows: Ints) -> "Target":
         return replace(self, values=self.values[rows])
+
+    def logged(self) -> "Target":
+        if self.is_logged:
+            return self
+        if self.task != "regression":
+            raise InputError(f"A log target needs amounts, and {quote(self.name)} holds classes.", "log_target")
+        if lacking := np.count_nonzero(self.values <= 0):
+            rows = counted(int(lacking), "row")
+            raise InputError(f"{quote(self.name)} is zero or less in {rows}, so it has no logarithm.", "log_target")
+        return replace(self, values=np.log(self.values), is_logged=True)
 
 
 @dataclass(frozen=True, eq=False)

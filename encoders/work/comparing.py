@@ -115,6 +115,8 @@ def what_counts(settings: Settings) -> Settings:
         parameters={name: chosen for name, chosen in changed.items() if chosen},
         mix=settings.mix if "my_mix" in encoders else {},
         overrules={name: each for name, each in settings.overrules.items() if each and "rule_mix" in encoders},
-        model=Model(model.kind, balance_classes=model.balance_classes, **model.parameters()),
+        model=Model(
+            model.kind, balance_classes=model.balance_classes, log_target=model.log_target, **model.parameters()
+        ),
         split=replace(split, folds=Split.folds, repeats=Split.repeats) if split.holdout else split,
     )

@@ -124,7 +124,7 @@ class EncodedTable:
 def encode_table(tagged: TaggedTable, settings: Settings, encoder: str, keep_ignored: bool = False) -> EncodedTable:
     tagged.dataset.require_categories()
     table, tags, training = tagged.table, tagged.tags, whole_table_training(tagged.dataset, settings)
-    encoding = candidate(encoder, settings).fit(training)
+    encoding = candidate(encoder, settings).fit(settings.model.learns_from(training))
     if encoding.transformed:
         raise InputError(f"{quote(encoder)} is your own transformer, and has no codebooks. Call its fit_transform.")
     notes, every_row = fitting_notes(training, encoding), tagged.dataset

@@ -191,6 +191,7 @@ def fit_model(tagged: TaggedTable, recipe: Recipe, encoder: str) -> FittedModel:
     settings.model.require_usable(tagged.dataset)
     chosen = candidate(encoder, settings)
     training = replace(whole_table_training(tagged.dataset, settings), for_linear_model=settings.model.entry.linear)
+    training = settings.model.learns_from(training)
     preparation, design = prepare_training(training, chosen.fit(training), settings)
     trained = train(settings.model, design, training)
     notes = [*training.dataset.notes, *fitting_notes(training, preparation.encoding)]

@@ -76,6 +76,7 @@ class TableKeywords(ReadKeywords, total=False):
 class ModelKeywords(TableKeywords, total=False):
     c: float | Literal["auto", "inf"]
     balance_classes: bool
+    log_target: bool
     hidden_units: int
     learning_rate: float
     momentum: float

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from encoders.arrays import Matrix
 from encoders.experiment.linear import LinearFit
-from encoders.experiment.models import LinearPredictor
+from encoders.experiment.models import AmountPredictor, LinearPredictor, Predictor
 from encoders.experiment.preparation import NumberPreparation, Preparation
 from encoders.experiment.scaling import Scaler
 from encoders.messages import InputError, quote
@@ -35,6 +35,9 @@ Record = dict[str, Any]
 
 def model_bytes(model: FittedModel) -> bytes:
     predictor, preparation = model.predictor, model.preparation
+    amount_factor = None
+    if isinstance(predictor, AmountPredictor):
+        amount_factor, predictor = predictor.factor, predictor.of_logarithm
     if not isinstance(predictor, LinearPredictor):
         raise InputError(ONLY_LINEAR)
     if preparation.encoding.transformed:
@@ -58,6 +61,7 @@ def model_bytes(model: FittedModel) -> bytes:
         "intercept": predictor.fit.intercept.tolist(),
         "target_centre": predictor.loss.centre,
         "target_scale": predictor.loss.scale,
+        "amount_factor": amount_factor,  # under a log target
     }
     return _as_json({"encoder_lab_model": FORMAT, "sha256": _checksum(content), **content}) + b"\n"
 
@@ -104,7 +108,9 @@ def _model(content: Record) -> FittedModel:
     intercept = np.array(content["intercept"], float)
     coefficients = np.array(content["coefficients"], float).reshape(len(preparation.column_names), len(intercept))
     loss = Loss(outcome.task, np.zeros(0), None, float(content["target_centre"]), float(content["target_scale"]))
-    predictor = LinearPredictor(LinearFit(coefficients, intercept), loss)
+    predictor: Predictor = LinearPredictor(LinearFit(coefficients, intercept), loss)
+    if content.get("amount_factor"):
+        predictor = AmountPredictor(predictor, float(content["amount_factor"]))
     model = FittedModel(schema, outcome, str(content["encoder"]), str(content["model"]), preparation, predictor)
     # Parts that do not fit together fail here, rather than on the user's rows.
     model.predictions(read_new_rows(pa.table({column.name: [None] for column in schema.in_file}), schema))

@@ -4,16 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
 
-import pandas as pd
 import streamlit as st
 
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import MIXES, candidate
 from encoders.messages import InputError, counted
 from encoders.methods.catalogue import CATALOGUE
-from encoders.methods.codebook import Encoding
 from encoders.present import downloads
 from encoders.present.analysis import CHART_TITLES, Analysis
+from encoders.present.explanation import workbook_with_scorecard
 from encoders.present.script import script as make_script
 from encoders.table.tagging import TaggedTable
 from encoders.work.encoded import EncodedTable, encode_table
@@ -87,10 +86,6 @@ def _chart_image(analysis: Analysis, name: str, kind: str) -> bytes:
 
 def _encoded_bytes(encoded: EncodedTable, kind: str) -> bytes:
     return downloads.table_bytes(encoded.batches(), kind)
-
-
-def _workbook(encoding: Encoding, sheets: dict[str, pd.DataFrame]) -> bytes:
-    return downloads.workbook(sheets, encoding)
 
 
 def encoder_choice(space: Workspace, analysis: Analysis | None) -> str:
@@ -181,7 +176,8 @@ def table_card(space: Workspace, analysis: Analysis | None, encoder: str, encode
     with st.container(horizontal=True):
         table_downloads(space, encoded, stem)
         label = "Codebooks and results" if analysis else "Codebooks"
-        download(label, waiting.file_maker(space, _workbook, encoded.encoding, sheets), f"{stem}.xlsx")
+        contents = (space.tagged.dataset, space.recipe.settings, encoded.encoding, sheets)
+        download(label, waiting.file_maker(space, workbook_with_scorecard, *contents), f"{stem}.xlsx")
     for note in encoded.notes[:5]:
         text.caption(note)
 

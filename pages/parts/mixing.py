@@ -1,6 +1,7 @@
-"""The best mix, and the user's own, against one-hot."""
+"""The user's own mix, against one-hot and the best mix."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -8,7 +9,8 @@ import streamlit as st
 from encoders.insight.findings import Gain
 from encoders.insight.verdict import Verdict
 from encoders.methods.catalogue import expand
-from encoders.methods.mix import LEFT_OUT
+from encoders.methods.curves import CURVE, GRID
+from encoders.methods.mix import LEFT_OUT, N_GRAMS, sources_of
 from encoders.present import charts
 from encoders.present.tables import choice_title
 from encoders.present.wording import describe_gain
@@ -19,12 +21,14 @@ from pages.parts.workspace import Workspace
 def mixes(space: Workspace) -> None:
     settings = space.recipe.settings
     st.markdown(
-        "The **best mix** searches for each column's encoder, for columns to leave "
-        "out and for pairs to encode jointly. "
-        "It searches again inside every fold, so its score is honest, and keeps one-hot unless a change clearly helps."
+        "Give each column its own encoder, bend numbers into curves and add pairs. That is **My mix**. "
+        "Then score it against one-hot and the **best mix**, which searches for all this again inside every fold."
     )
-    with st.expander("My mix: give each column its own encoder", expanded=bool(settings.mix)):
+    encoders, additions = st.columns(2, gap="large")
+    with encoders:
         _mix_editor(space)
+    with additions:
+        _curves_and_pairs(space)
     mixed = [*(["my_mix"] if settings.mix else []), "best_mix"]
     wanted = replace(settings, encoders=("one_hot", *mixed))
     past = space.latest(wanted)
@@ -62,9 +66,42 @@ def _gain(verdict: Verdict) -> str:
     return describe_gain(Gain(verdict.contrast(one_hot, best)), verdict.comparison, base="one-hot")
 
 
+def _curves_and_pairs(space: Workspace) -> None:
+    mix, dataset = space.recipe.settings.mix, space.tagged.dataset
+    names = [*(feature.name for feature in dataset.features), *dataset.number_names]
+    curves = [key for key, encoder in mix.items() if encoder == CURVE]
+    pairs = [key for key in mix if len(sources_of(key, names)) == 2]
+
+    def choose(among: list[str], encoder: str, chosen: list[str]) -> None:
+        others = {key: each for key, each in mix.items() if key not in among}
+        space.update(mix=others | {key: mix.get(key, encoder) for key in chosen})
+
+    widgets.bound(
+        st.multiselect,
+        "Curves",
+        curves,
+        partial(choose, curves, CURVE),
+        "mix_curves",
+        options=dataset.number_names,
+        placeholder="Choose numeric columns",
+        wrap=True,
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        first = st.selectbox("Pair", names, None, placeholder="One column")
+        second = st.selectbox("with", names, None, placeholder="Another")
+        both = [name for name in names if name in (first, second)]
+        is_new = len(both) == 2 and all(set(sources_of(key, names)) != set(both) for key in pairs)
+        st.button("Add", disabled=not is_new, on_click=choose, args=([], GRID, [" × ".join(both)]))
+    if pairs:
+        widgets.bound(
+            st.multiselect, "Pairs", pairs, partial(choose, pairs, GRID), "mix_pairs", options=pairs, wrap=True
+        )
+    st.caption("Preview shows the codebook of any curve or pair.")
+
+
 def _mix_editor(space: Workspace) -> None:
     mix, key = space.recipe.settings.mix, f"mix_{space.revision}"
-    titles = menus.catalogue_titles() | {LEFT_OUT: choice_title(LEFT_OUT)}
+    titles = menus.catalogue_titles() | {name: choice_title(name) for name in (N_GRAMS, LEFT_OUT)}
     ids = {title: name for name, title in titles.items()}
     names = [feature.name for feature in space.tagged.dataset.features]
 
@@ -81,6 +118,6 @@ def _mix_editor(space: Workspace) -> None:
     st.data_editor(frame, key=key, on_change=apply_edits, disabled=["Column"], hide_index=True, column_config=editable)
     with st.container(horizontal=True):
         if st.button("Start from the advice"):
-            start_from({each.name: each.encoder for each in advising.importance(space).columns if each.encoder})
+            start_from(mix | {each.name: each.encoder for each in advising.importance(space).columns if each.encoder})
             st.rerun()
         st.button("Clear", on_click=start_from, args=({},), disabled=not mix)

@@ -149,6 +149,9 @@ def _model(space: Workspace) -> None:
     )
     if task != "regression":
         option(space, st.toggle, "Weigh every class equally", "balance_classes")
+    if task == "regression" or model.log_target:
+        about = "For skewed positive amounts, such as prices. Predictions and errors stay in the target's units."
+        option(space, st.toggle, "Learn the target's logarithm", "log_target", help=about)
 
 
 def _splits(space: Workspace) -> None:

@@ -10,6 +10,7 @@ from encoders.experiment.metrics import metrics_for
 from encoders.experiment.settings import Judging, Settings
 from encoders.insight.rule import still_overruling
 from encoders.messages import InputError
+from encoders.methods.mix import mix_that_fits
 from encoders.notes import Note
 from encoders.table.column import Table
 from encoders.table.new_rows import Corrections
@@ -259,11 +260,11 @@ def _give_the_same(one: Recipe, other: Recipe) -> bool:
 
 
 def fitting(settings: Settings, tags: Tags) -> Settings:
-    """Without the choices that name columns which are not categorical now."""
+    """Without the choices that name columns whose roles no longer suit them."""
     names = tags.having("nominal", "ordinal")
     return replace(
         settings,
-        mix={name: encoder for name, encoder in settings.mix.items() if name in names},
         overrules=still_overruling(settings.overrules, tags),
+        mix=mix_that_fits(settings.mix, names, tags.having("numeric")),
         split=settings.split if tags.time else replace(settings.split, gap=0.0),
     )

@@ -2,11 +2,12 @@
 
 from encoders.experiment.models.catalogue import BASELINE_MODELS, MODELS, Model, ModelKind, row_weights, train
 from encoders.experiment.models.entry import ModelEntry
-from encoders.experiment.models.trained import LinearPredictor, Predictor, Trained
+from encoders.experiment.models.trained import AmountPredictor, LinearPredictor, Predictor, Trained
 
 __all__ = [
     "BASELINE_MODELS",
     "MODELS",
+    "AmountPredictor",
     "LinearPredictor",
     "Model",
     "ModelEntry",

@@ -1,7 +1,7 @@
 """Every model, the choice of one, and training it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -16,7 +16,7 @@ from encoders.experiment.models.native import NATIVE_BOOSTING_MODEL
 from encoders.experiment.models.neighbours import NEIGHBOURS
 from encoders.experiment.models.network import NETWORK
 from encoders.experiment.models.own import check_estimator, own_entry
-from encoders.experiment.models.trained import Trained
+from encoders.experiment.models.trained import Trained, in_amounts
 from encoders.experiment.models.trees import BOOSTING, FOREST
 from encoders.messages import require, unknown
 from encoders.methods.losses import Loss
@@ -46,6 +46,7 @@ class Model:
     trees: int = 100
     leaves: int = 31
     neighbours: int = 15
+    log_target: bool = False  # learn the logarithm of a positive amount, and predict the amount
     estimator: Any = None  # the caller's own, which takes the place of `kind`
 
     def __post_init__(self) -> None:
@@ -71,6 +72,15 @@ class Model:
     def require_usable(self, dataset: Dataset) -> None:
         """Refuse before any work if this machine or this table rules the model out."""
         self.entry.check(dataset)
+        if self.log_target:
+            dataset.labelled.logged()
+
+    def learns_from(self, training: Training) -> Training:
+        """With the target on the model's scale, which encoders that use the target must share."""
+        dataset = training.dataset
+        if not self.log_target or dataset.target is None or dataset.target.is_logged:
+            return training
+        return replace(training, dataset=replace(dataset, target=dataset.target.logged()))
 
     def parameters(self, entry: ModelEntry | None = None) -> dict[str, Any]:
         return {each.name: vars(self)[each.name] for each in (entry or self.entry).parameters}
@@ -84,6 +94,12 @@ class Model:
 
 def train(model: Model, design: Design, training: Training, entry: ModelEntry | None = None) -> Trained:
     """`entry` is for a candidate that brings its own model."""
+    training = model.learns_from(training)
+    trained = _train(model, design, training, entry)
+    return in_amounts(trained, design, training.target.values) if model.log_target else trained
+
+
+def _train(model: Model, design: Design, training: Training, entry: ModelEntry | None) -> Trained:
     loss = Loss.of(training.target, row_weights(model, training.target))
     if design.width == 0:
         return train_linear(design, training, loss)

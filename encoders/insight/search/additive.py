@@ -46,8 +46,8 @@ def additive_steps(training: Training, settings: Settings) -> list[Step]:
     sample = searched_rows(one_row_per_group(training))
     plain = NumberPreparation.fit(sample, "min_max", settings.imputation, only_gaps=True)[1]
     model = AdditiveModel(Loss.of(sample.target), plain)
-    known = [not np.isnan(values[sample.rows]).all() for values in sample.dataset.numbers]
-    numbers = [Number(sample, index) for index in np.flatnonzero(known).tolist()]
+    has_values = [not np.isnan(values[sample.rows]).all() for values in sample.dataset.numbers]
+    numbers = [Number(sample, index) for index in np.flatnonzero(has_values).tolist()]
     weights: dict[str, dict[Term, float]] = {}
 
     def finish(step: str) -> None:

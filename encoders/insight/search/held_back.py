@@ -56,7 +56,8 @@ class HeldBack:
         return bool(gains.sum() > standard_errors * gains.std() * np.sqrt(len(gains)) + 1e-9)
 
     def _losses(self, learn: Training, check: Ints, codebooks: Codebooks) -> Floats:
-        model, truth = self.settings.model, learn.dataset.labelled.take(check)
+        model = replace(self.settings.model, log_target=False)  # the target is on the model's scale already
+        truth = learn.dataset.labelled.take(check)
         preparation, design = prepare_training(learn, encoding_with(codebooks), self.settings)
         held_back = preparation.design(learn.dataset, check)
         if model.entry.linear:

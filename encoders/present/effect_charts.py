@@ -1,0 +1,194 @@
+"""A readable model in Altair: a curve per number, bars per categorical column, a heat map per pair, and one row."""
+
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from encoders.arrays import Floats
+from encoders.insight.readable import Curve, Effect, Groups, ReadableModel
+from encoders.insight.search.gains import StepScores
+from encoders.present import scorecard
+from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
+from encoders.present.column_charts import short
+from encoders.present.style import ROW_HEIGHT, Chart, rows_axis
+from encoders.table.grid import distinct_names
+
+MOST_BARS = 12
+_CURVE_HEIGHT, _ROWS_HEIGHT = 240, 45
+_FACTORS = [0.0001, 0.001, 0.01, 0.03, 0.1, 0.2, 0.33, 0.5, 0.67, 0.8, 0.9, 0.95, 0.98]
+
+
+def steps(found: StepScores) -> Chart:
+    """Each bar runs from the score before the step to the score after it."""
+    data, metric = scorecard.steps_table(found).set_axis(["step", "score", "gain"], axis=1), found.metric
+    data["before"] = data["score"].shift().fillna(data["score"])
+    data["label"] = [
+        metric.format(score)
+        if pd.isna(gain)
+        else f"{metric.format(score)}  ({_signed(metric.format(abs(gain)), gain)})"
+        for score, gain in zip(data["score"], data["gain"], strict=True)
+    ]
+    low, high = data["score"].min(), data["score"].max()
+    room = max(high - low, 4 * metric.margin_at(high)) / 20
+    scale = alt.Scale(domain=[low - room, max(high, low + 20 * room) + room], nice=False, zero=False)
+    x = alt.X("score:Q", title=f"{metric.title} on held-out rows", scale=scale, axis=alt.Axis(tickCount=4, grid=True))
+    base = alt.Chart(data).encode(y=rows_axis(data, "step"))
+    bars = base.mark_bar(height=alt.RelativeBandSize(0.6), opacity=0.8).encode(
+        x=x, x2="before:Q", color=alt.condition("datum.gain < 0", alt.value(NEGATIVE), alt.value(ACCENT))
+    )
+    ends = base.mark_tick(color=INK, thickness=2).encode(x=x)
+    return alt.layer(bars, ends, _labels_at_right(base)).properties(height=alt.Step(ROW_HEIGHT + 6))
+
+
+def effect(model: ReadableModel, shown: Effect, output: int = 0) -> Chart:
+    if len(shown.sources) == 2:
+        return _heat_map(model, shown, output)
+    if shown.curve and len(shown.curve.values) > 2:
+        return _curve(model, shown.curve, output)
+    return _bars(model, shown.groups, output)
+
+
+def row(model: ReadableModel, table: pd.DataFrame) -> Chart:
+    """`table` is `scorecard.row_table`. Each bar moves the prediction on from the line above."""
+    names = [f"{name}: {value}" if value else name for name, value in zip(table["Column"], table["Value"], strict=True)]
+    data = pd.DataFrame({"name": distinct_names(names), "after": table["Prediction so far"]})
+    data["before"] = data["after"].shift().fillna(data["after"])
+    data["label"] = [
+        f"{moved}  →  {scorecard.prediction_text(model, after)}" if moved else scorecard.prediction_text(model, after)
+        for moved, after in zip(table["Effect"], data["after"], strict=True)
+    ]
+    axis = alt.Axis(tickCount=5, grid=True, format="~%" if model.scale == "log_odds" else ",~r")
+    x = alt.X("after:Q", title="Prediction so far", scale=alt.Scale(zero=False, padding=10), axis=axis)
+    base = alt.Chart(data).encode(y=rows_axis(data, "name", 420))
+    bars = base.mark_bar(height=alt.RelativeBandSize(0.65)).encode(
+        x=x, x2="before:Q", color=_by_sign("datum.after < datum.before")
+    )
+    ends = base.mark_tick(color=INK, thickness=2).encode(x=x)
+    return alt.layer(bars, ends, _labels_at_right(base)).properties(height=alt.Step(ROW_HEIGHT))
+
+
+def _curve(model: ReadableModel, curve: Curve, output: int) -> Chart:
+    """Grey along the foot is where the rows are."""
+    effects = curve.effects[:, output]
+    data = pd.DataFrame({"x": curve.values, "effect": effects, "rows": curve.rows})
+    data["label"] = [scorecard.effect_text(model, each) for each in effects]
+    x = alt.X("x:Q", title=None, scale=alt.Scale(zero=False, nice=False, padding=6), axis=_number_axis(curve.values))
+    y = alt.Y(
+        "effect:Q", title=scorecard.unit(model, output), axis=_effect_axis(model, effects), scale=alt.Scale(padding=12)
+    )
+    tips = [alt.Tooltip("x:Q", title="Value"), alt.Tooltip("label:N", title="Effect")]
+    base = alt.Chart(data).encode(x=x, y=y)
+    line = base.mark_line(color=ACCENT, strokeWidth=2.5)
+    hover = base.mark_circle(size=120, opacity=0).encode(tooltip=tips)
+    level = alt.Chart(pd.DataFrame({"effect": [0.0]})).mark_rule(color=MUTED, strokeDash=[4, 4]).encode(y=y)
+
+    counts, edges = np.histogram(curve.values, 30, weights=curve.rows)
+    tops = _CURVE_HEIGHT - np.ceil(counts / counts.max() * _ROWS_HEIGHT)
+    spread = pd.DataFrame({"x": edges[:-1], "end": edges[1:], "rows": counts, "top": tops})
+    rows = (
+        alt.Chart(spread)
+        .mark_rect(color=MUTED, opacity=0.3)
+        .encode(
+            x=x,
+            x2="end:Q",
+            y=alt.value(alt.ExprRef(f"height - {_CURVE_HEIGHT} + datum.top")),
+            y2=alt.value("height"),
+            tooltip=[alt.Tooltip("rows:Q", title="Rows, about", format=",")],
+        )
+    )
+    return alt.layer(rows, level, line, hover).properties(height=_CURVE_HEIGHT + 40)
+
+
+def _bars(model: ReadableModel, groups: Groups, output: int) -> Chart:
+    """The most frequent levels, in their own order."""
+    shown = np.sort(np.argsort(-groups.rows, kind="stable")[:MOST_BARS])
+    effects = groups.effects[shown, output]
+    data = pd.DataFrame({"level": [groups.labels[0][index] for index in shown], "effect": effects})
+    data["label"] = [
+        f"{scorecard.effect_text(model, each)}  ·  {rows:,} {'row' if rows == 1 else 'rows'}"
+        for each, rows in zip(effects, groups.rows[shown], strict=True)
+    ]
+    base = alt.Chart(data).encode(y=rows_axis(data, "level", 140))
+    bars = base.mark_bar(height=alt.RelativeBandSize(0.7), cornerRadius=2).encode(
+        x=alt.X("effect:Q", title=scorecard.unit(model, output), axis=_effect_axis(model, effects, ticks=3)),
+        color=_by_sign("datum.effect < 0"),
+    )
+    return alt.layer(bars, _labels_at_right(base)).properties(height=alt.Step(ROW_HEIGHT - 4))
+
+
+def _heat_map(model: ReadableModel, pair: Effect, output: int) -> Chart:
+    """Cells without rows stay empty. The column with more groups runs down the side."""
+    groups, effects = pair.groups, pair.groups.effects[:, output]
+    down, across = (0, 1) if len(groups.order[0]) >= len(groups.order[1]) else (1, 0)
+    data = pd.DataFrame({"down": groups.labels[down], "across": groups.labels[across], "effect": effects})
+    data["rows"], data["label"] = groups.rows, [scorecard.effect_text(model, each) for each in effects]
+    data["short"] = [short(each) for each in scorecard.as_shown(model, effects).tolist()]
+    data["count"] = [f"{rows / 1000:.0f}k" if rows >= 10_000 else str(rows) for rows in groups.rows]
+    data["shade"] = np.abs(effects) / (np.abs(effects).max() or 1)
+
+    plain: dict[str, Any] = {
+        "ticks": False,
+        "domain": False,
+        "labelOverlap": False,
+        "labelFlush": False,
+        "titleLimit": 260,
+    }
+    slant = -35 if len(groups.order[across]) * max(map(len, groups.order[across])) > 36 else 0
+    base = alt.Chart(data).encode(
+        x=alt.X(
+            "across:N",
+            title=pair.sources[across],
+            scale=alt.Scale(domain=groups.order[across]),
+            axis=alt.Axis(labelAngle=slant, labelLimit=110, **plain),
+        ),
+        y=alt.Y(
+            "down:N",
+            title=pair.sources[down],
+            scale=alt.Scale(domain=groups.order[down]),
+            axis=alt.Axis(labelLimit=120, minExtent=90, **plain),
+        ),
+        tooltip=[alt.Tooltip("label:N", title="Effect"), alt.Tooltip("rows:Q", title="Rows", format=",")],
+    )
+    cells = base.mark_rect(width=alt.RelativeBandSize(0.96), height=alt.RelativeBandSize(0.94), cornerRadius=2).encode(
+        color=_by_sign("datum.effect < 0"),
+        opacity=alt.Opacity("shade:Q", scale=alt.Scale(domain=(0, 1), range=(0.05, 0.7)), legend=None),
+    )
+    values = base.mark_text(color=INK, dy=-6, fontSize=12).encode(text="short:N")
+    counts = base.mark_text(color=INK, dy=8, fontSize=10, opacity=0.6).encode(text="count:N")
+    return alt.layer(cells, values, counts).properties(height=alt.Step(34))
+
+
+def _effect_axis(model: ReadableModel, effects: Floats, ticks: int = 5) -> alt.Axis:
+    """Factors are drawn by their logarithms, so that halving is as long as doubling."""
+    if model.scale == "amount":
+        return alt.Axis(
+            tickCount=ticks, grid=True, format="~s" if np.abs(effects).max() >= 1_000 else "~r", titleLimit=260
+        )
+    low, high = min(effects.min(), 0), max(effects.max(), 0)
+    factors = np.array(_FACTORS)
+    step = -np.log(factors[np.abs(np.log(-np.log(factors) / max((high - low) / ticks, 1e-9))).argmin()])
+    values = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
+    return alt.Axis(
+        values=values.tolist(),
+        labelExpr="'×' + format(exp(datum.value), '.2~r')" if step > 0.1 else "'×' + format(exp(datum.value), '.2f')",
+        grid=True,
+        titleLimit=260,
+    )
+
+
+def _number_axis(values: Floats) -> alt.Axis:
+    return alt.Axis(tickCount=6, grid=False, format="~s" if np.ptp(values) >= 10_000 else "~f")
+
+
+def _by_sign(is_negative: str) -> Any:
+    return alt.condition(is_negative, alt.value(NEGATIVE), alt.value(POSITIVE))
+
+
+def _labels_at_right(base: alt.Chart) -> alt.Chart:
+    return base.mark_text(align="left", dx=10, color=INK).encode(x=alt.value("width"), text="label:N")
+
+
+def _signed(size: str, value: float) -> str:
+    return f"{'+' if value >= 0 else '−'}{size}"

@@ -1,0 +1,102 @@
+"""A readable model with the table that it came from: what `encoders.explain` returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from encoders.experiment.settings import Settings
+from encoders.insight.readable import ReadableModel, with_linear_model
+from encoders.insight.search.gains import step_scores
+from encoders.messages import require, unknown
+from encoders.methods.codebook import Encoding
+from encoders.present import downloads, scorecard
+from encoders.table.dataset import Dataset
+from encoders.work.explaining import explain_encoding
+from encoders.work.recipe import Recipe
+
+if TYPE_CHECKING:
+    from encoders.present.style import Chart
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation:
+    """A linear model, trained on every row, in parts that add up.
+
+    Attributes
+    ----------
+    effects : DataFrame
+        Each column and pair, how it is encoded and how far it typically moves the prediction; the largest first.
+    scorecard : DataFrame
+        For each level, range and cell of a pair: rows, target rate, weight of evidence and points.
+    steps : DataFrame
+        The held-out score after each step of the best mix. The search is run in every fold when it is first read.
+    """
+
+    model: ReadableModel
+    dataset: Dataset
+    recipe: Recipe
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        return scorecard.effects_table(self.model)
+
+    @property
+    def scorecard(self) -> pd.DataFrame:
+        return scorecard.scorecard(self.model)
+
+    @cached_property
+    def steps(self) -> pd.DataFrame:
+        settings = with_linear_model(self.recipe.settings)
+        return scorecard.steps_table(step_scores(self.dataset, settings, self.recipe.judging.metric))
+
+    def row(self, position: int, of_class: object = None) -> pd.DataFrame:
+        """How the prediction adds up for the table's row at this position, from 0.
+
+        With several classes it is for `of_class`, or else for the likeliest.
+        """
+        row = row_in(self.dataset, position)
+        output = likeliest(self.model, self.dataset, row) if of_class is None else self._output(of_class)
+        return scorecard.row_table(self.model, self.dataset, row, output)
+
+    def charts(self, of_class: object = None) -> dict[str, "Chart"]:
+        """A curve, bars or a heat map by column or pair. With several classes, for `of_class` or else the first."""
+        from encoders.present import effect_charts  # Altair is slow to import
+
+        output = 0 if of_class is None else self._output(of_class)
+        return {each.name: effect_charts.effect(self.model, each, output) for each in self.model.effects}
+
+    def _output(self, name: object) -> int:
+        target = self.model.target
+        require(target.task == "multiclass", "A class can be chosen only where the target has three or more.")
+        if str(name) not in target.classes:
+            raise unknown("class", str(name), target.classes)
+        return target.classes.index(str(name))
+
+    def __repr__(self) -> str:
+        return self.effects.to_string(index=False)
+
+
+def workbook_with_scorecard(
+    dataset: Dataset, settings: Settings, encoding: Encoding, sheets: Mapping[str, pd.DataFrame]
+) -> bytes:
+    """Only a linear model of a target has a scorecard."""
+    if dataset.target is None or not settings.model.entry.linear:
+        return downloads.workbook(sheets, encoding)
+    model = explain_encoding(dataset, settings, encoding)
+    how = pd.DataFrame({"How to read the scorecard": [scorecard.describe_points(model)]})
+    return downloads.workbook({**sheets, "Scorecard": scorecard.scorecard(model), "About points": how}, encoding)
+
+
+def row_in(dataset: Dataset, position: int) -> int:
+    """Where the table's row sits among the rows that have a target."""
+    found = np.flatnonzero(dataset.table_rows == position)
+    require(len(found) == 1, "The table has no such row, or it lacks a target or a time. Choose another row.")
+    return int(found[0])
+
+
+def likeliest(model: ReadableModel, dataset: Dataset, row: int) -> int:
+    return int((model.base + model.for_row(dataset, row).sum(axis=0)).argmax())
