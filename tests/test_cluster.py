@@ -18,7 +18,8 @@ SETTINGS = Settings(("one_hot", "target"), split=Split(3, 1))
 
 
 def local_cluster(workers):
-    return LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+    any_port = {"dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    return LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", **any_port)
 
 
 @pytest.fixture(scope="module")

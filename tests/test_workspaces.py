@@ -11,8 +11,9 @@ import pytest
 from encoders.experiment.settings import Split
 from encoders.work import store as storing
 from encoders.work.comparing import plan_run
+from encoders.work.jobs.worker import WorkerLost
 from encoders.work.store import Shelf
-from pages.parts import records
+from pages.parts import copies, records
 from pages.parts.keeping import keeper
 from pages.parts.results import describe_runs
 from pages.parts.visit import Visit
@@ -212,3 +213,93 @@ def test_runs_that_differ_have_different_labels():
     assert len(set(labels)) == len(changes)
     assert "“city” ignored" in labels[2]
     assert space.tagged_for(space.runs[0].recipe).tags.roles["city"] == "nominal"
+
+
+def test_a_link_to_a_table_that_is_gone_says_so_over_the_table_on_show():
+    visit = uploaded(shop(100), ADA)
+    shown = visit.link()
+    for table in ("0" * 24, "0" * 300):
+        visit.follow_link(table)
+        assert "not here" in visit.take_problem()
+        assert visit.link() == shown
+
+
+def test_a_new_name_for_the_same_file_survives_a_restart():
+    uploaded(shop(100), ADA)
+    visit = uploaded(shop(100), ADA, name="renamed.csv")
+    restart()
+    assert reopened(visit).space.source.name == "renamed.csv"
+
+
+def test_a_worker_that_is_lost_while_a_file_is_opened_again_costs_no_tags(monkeypatch):
+    def lost(*arguments):
+        raise WorkerLost
+
+    uploaded(shop(100), ADA).space.update(ignore=["city"])
+    restart()
+    with monkeypatch.context() as patch:
+        patch.setattr("pages.parts.workspace.read_table", lost)
+        assert "worker process was killed" in uploaded(shop(100), ADA).take_problem()
+    assert uploaded(shop(100), ADA).space.tagged.tags.roles["city"] == "ignore"
+
+
+def test_a_result_that_cannot_be_read_is_computed_again(folder):
+    visit = uploaded(shop(100), ADA)
+    expected = scores_of(finish(visit.space, **QUICKLY).shown.comparison)
+    restart()
+    next(folder.rglob("*.result")).write_bytes(b"")
+    space = reopened(visit).space
+    wait_until(lambda: space.shown.state == "finished")
+    assert scores_of(space.shown.comparison) == expected
+
+
+def test_a_stray_file_in_the_folder_harms_nothing(folder):
+    uploaded(shop(100), ADA)
+    (folder / "workspaces" / ".DS_Store").touch()
+    uploaded(shop(100), BEN)
+    assert files_in(folder).count("upload") == 2
+
+
+def test_a_table_that_made_room_is_written_again_only_when_it_is_used(monkeypatch):
+    monkeypatch.setenv("ENCODER_LAB_KEEP_MB", "0.02")  # one table
+    first, second = (uploaded(shop(seed=seed), ADA) for seed in range(2))
+    with monkeypatch.context() as patch:
+        patch.setattr(records, "save", lambda *arguments: pytest.fail("Nothing has changed."))
+        keeper().sweep(lambda tab: False)
+    first.keep()
+    assert [shelf.path.name for shelf in keeper().store.shelves(second.browser)] == [first.link()]
+
+
+def test_a_table_whose_runs_outgrow_the_store_is_not_said_to_be_saved(monkeypatch):
+    monkeypatch.setenv("ENCODER_LAB_KEEP_MB", "0.016")
+    visit = uploaded(shop(), ADA)
+    assert keeper().why_not_saved(visit.address) is None
+    finish(visit.space, **QUICKLY)
+    visit.keep()
+    assert "larger than the space" in keeper().why_not_saved(visit.address)
+
+
+def test_a_table_that_a_tab_has_left_goes_from_memory_and_takes_none_of_its_downloads(monkeypatch):
+    released, now = [], time.time()
+    monkeypatch.setattr(copies, "release_downloads", released.extend)
+    visit = uploaded(shop(100), ADA)
+    left = visit.space
+    shown = uploaded(shop(100, seed=1), ADA).space  # outside a server, all visits count as one tab
+    monkeypatch.setattr(time, "time", lambda: now + 3600)
+    keeper().sweep(lambda tab: True)
+    assert (left.source.content, shown.tagged.table.rows, released) == (b"", 100, [])
+
+
+def test_a_table_that_is_forgotten_while_it_is_being_opened_stays_forgotten(folder, monkeypatch):
+    visit, restore = uploaded(shop(100), ADA), records.restore
+    restart()
+
+    def forget_meanwhile(*arguments):
+        space = restore(*arguments)
+        keeper().forget(visit.address)
+        return space
+
+    monkeypatch.setattr(records, "restore", forget_meanwhile)
+    tab = reopened(visit)
+    tab.keep()
+    assert (tab.space, files_in(folder)) == (None, [])

@@ -1,6 +1,7 @@
 """Workspaces on disk: a private folder for each browser, and in it a folder for each of its tables."""
 
 import json
+import logging
 import os
 import pickle
 import shutil
@@ -14,6 +15,8 @@ from typing import Any
 
 from encoders.messages import InputError, quote
 from encoders.work.outputs import write_whole
+
+_log = logging.getLogger(__name__)
 
 FORMAT = 1
 _RECORD, _UPLOAD = "workspace.json", "upload"
@@ -76,7 +79,14 @@ class Shelf:
     def result(self, number: int) -> Any:
         """Pickles are safe here: only this user's own server can have written into the folder."""
         path = self._result_path(number)
-        return pickle.loads(path.read_bytes()) if path.exists() else None
+        if not path.exists():
+            return None
+        try:
+            return pickle.loads(path.read_bytes())
+        except Exception as error:  # a power cut, or other versions of the libraries; pickle may raise anything
+            _log.warning("A stored result cannot be read, and is dropped: %r", error)
+            path.unlink(missing_ok=True)
+            return None
 
     def save_results(self, results: dict[int, Any]) -> None:
         """A result never changes, so only new ones are written. All others are deleted."""
@@ -131,7 +141,7 @@ class Store:
                 total -= shelf.size
                 shelf.delete()
         for browser in self._workspaces.glob("*"):
-            if not any(browser.iterdir()):
+            if browser.is_dir() and not any(browser.iterdir()):
                 browser.rmdir()
 
     @property

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _IDLE_SECONDS = 15 * 60  # then a workspace that no tab shows leaves memory
 HOURS_WITHOUT_DISK = 1
+_TOO_LARGE = "It is larger than the space that this server sets aside for all tables."
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,12 @@ class Keeper:
         from pages.parts import records  # the first page needs no pandas
 
         self.store.make_private()
-        return self.add(address, records.restore(shelf, address.browser))
+        space = records.restore(shelf, address.browser)
+        with self._lock:
+            if shelf.exists():
+                return self.add(address, space)
+        space.close()  # it was forgotten while its file was being read
+        return None
 
     def add(self, address: Address, space: "Workspace") -> "Workspace":
         """If another tab opened the same table meanwhile, that workspace stands."""
@@ -83,15 +89,20 @@ class Keeper:
             space.close()
         return kept
 
-    def use(self, address: Address, tab: str) -> None:
-        """Saves what has changed."""
-        if known := self._open.get(address):
-            known.used_at = time.time()
-            known.tabs.add(tab)
-            with self._lock:
+    def use(self, address: Address | None, tab: str) -> None:
+        """The tab shows this table and no other. Saves what has changed."""
+        with self._lock:
+            for each in self._open.values():
+                each.tabs.discard(tab)
+            if address and (known := self._open.get(address)):
+                known.used_at = time.time()
+                known.tabs.add(tab)
+                shelf = self._shelf(address)
+                if not shelf.exists() and not known.not_saved:  # it made room for others, and is now the latest again
+                    known.saved_version = None
                 self._save(address, known)
-                if self.is_stored(address) and self._shelf(address).exists():
-                    self._shelf(address).mark_used(known.used_at)
+                if self.is_stored(address) and shelf.exists():
+                    shelf.mark_used(known.used_at)
 
     def why_not_saved(self, address: Address) -> str | None:
         return known.not_saved if (known := self._open.get(address)) else None
@@ -148,19 +159,22 @@ class Keeper:
         version, shelf = records.version_of(known.space), self._shelf(address)
         if self._closed or self._open.get(address) is not known or not self.is_stored(address):
             return
-        if version == known.saved_version and (known.not_saved or shelf.exists()):
+        if version == known.saved_version:
             return
         known.saved_version, known.not_saved, is_new = version, None, not shelf.exists()
         try:
             if len(known.space.source.content) > self.store.most_bytes:
-                raise InputError("The file is larger than the space that this server sets aside for all tables.")
+                raise InputError(_TOO_LARGE)
             self.store.make_private()
             records.save(known.space, shelf)
         except InputError as error:
             known.not_saved = str(error)
             return
         shelf.mark_used(known.used_at)
-        if is_new:
+        if shelf.size > self.store.most_bytes:  # with its runs
+            known.not_saved = _TOO_LARGE
+            shelf.delete()
+        elif is_new:
             self.store.sweep()
 
     def _release(self, address: Address) -> None:

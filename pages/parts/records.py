@@ -13,7 +13,8 @@ from sample_data import SAMPLES
 
 def version_of(space: Workspace) -> tuple[Any, ...]:
     """It differs whenever there is something new to save, and is quick to compare."""
-    return space.recipe, [(past.number, past.state) for past in space.runs], space.shown, space.exported
+    runs = [(past.number, past.state) for past in space.runs]
+    return space.source.name, space.recipe, runs, space.shown, space.exported
 
 
 def save(space: Workspace, shelf: Shelf) -> None:

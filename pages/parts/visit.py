@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from encoders.messages import InputError, quote
-from encoders.work.jobs.job import Call
+from encoders.work.jobs.job import Call, JobStopped
 from pages.parts import copies, gate
 from pages.parts.keeping import Address, keeper
 from sample_data import Sample
@@ -53,9 +53,12 @@ class Visit:
 
     @property
     def space(self) -> "Workspace | None":
-        space = self._find(self.address) if self.address else None
+        if self.address is None:
+            return None
+        space = self._find(self.address)
         if space is None:
             self.address = None
+            self._give_up_calls()
         return space
 
     def take_problem(self) -> str | None:
@@ -71,6 +74,8 @@ class Visit:
     def open(self, table: str) -> None:
         if self._find(self._address_of(table)):
             self._switch_to(self._address_of(table))
+        elif self.address:  # the table on show stays, and would otherwise pass for the one that was asked for
+            self._problem = self.why_no_table
 
     def load_sample(self, sample: Sample) -> None:
         from pages.parts.workspace import sample_table
@@ -91,8 +96,18 @@ class Visit:
             self._switch_to(None)
 
     def keep(self) -> None:
-        if self.address:
-            keeper().use(self.address, copies.this_tab())
+        keeper().use(self.address, copies.this_tab())
+
+    def wait_for(self, function: Hashable, call: Call) -> None:
+        """It takes the place of this tab's last call of the same function."""
+        call.want(self)
+        earlier, self.awaited[function] = self.awaited.get(function), call
+        if earlier and earlier is not call:
+            earlier.give_up(self)
+
+    def stop_waiting_for(self, function: Hashable, call: Call) -> bool:
+        """Whether the tab was still waiting for it."""
+        return self.awaited.get(function) is call and self.awaited.pop(function, None) is call
 
     def link(self) -> str | None:
         """What the address bar should hold."""
@@ -101,7 +116,7 @@ class Visit:
 
     def _find(self, address: Address) -> "Workspace | None":
         try:
-            space = keeper().find(address) if re.fullmatch("[0-9a-f]+", address.table) else None
+            space = keeper().find(address) if re.fullmatch("[0-9a-f]{24}", address.table) else None
         except InputError as error:
             space, self.why_no_table = None, str(error)
         else:
@@ -114,9 +129,13 @@ class Visit:
         address = self._address_of(table)
         try:
             known = keeper().find(address)
+        except JobStopped:  # the stored work is sound, and another try may open it
+            raise
         except InputError as error:  # the file is at hand, so a stored workspace that cannot be opened is replaced
-            self._problem, known = f"The earlier work on this table could not be restored. {error}", None
+            fresh = Workspace(source, recipe, self.browser)
+            self._problem = f"The earlier work on this table could not be restored. {error}"
             keeper().forget(address)
+            known = keeper().add(address, fresh)
         if known:
             known.source = source  # it may have a new name
         else:
@@ -125,9 +144,13 @@ class Visit:
 
     def _switch_to(self, address: Address | None) -> None:
         self.address, self.unread, self.why_no_table = address, None, None
-        for call in self.awaited.values():
+        self._give_up_calls()
+
+    def _give_up_calls(self) -> None:
+        calls, self.awaited = list(self.awaited.values()), {}
+        self.stopped.clear()
+        for call in calls:
             call.give_up(self)
-        self.awaited.clear()
 
     def _new_recipe(self) -> "Recipe":
         """The model, encoders and splits carry over from the last table."""

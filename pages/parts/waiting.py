@@ -28,12 +28,10 @@ def result(
     """`function(table, *arguments)`, computed once. `slow` work goes to a worker however small the table is."""
     visit, name = current_visit(), hash(key_of((function, table, arguments)))
     if name in visit.stopped:
-        _offer_again(name, doing)
+        _offer_again(name, doing, visit.stopped[name])
     call = jobs.call(function, table, *arguments, slow=slow)
-    call.want(visit)
-    if (earlier := visit.awaited.get(function)) and earlier is not call:
-        earlier.give_up(visit)
-    visit.awaited[function] = call
+    if call.state == "running" or isinstance(call.error, JobStopped):
+        visit.wait_for(function, call)
 
     def cancel() -> None:
         visit.stopped[name] = "It was cancelled."
@@ -49,18 +47,19 @@ def result(
             if call.wait(POLL_SECONDS):
                 break
         place.empty()
-    del visit.awaited[function]
+    # After a click, the page's earlier run may get here too, with a call that the tab no longer wants.
+    was_wanted = visit.stop_waiting_for(function, call)
     if isinstance(call.error, JobStopped):
-        visit.stopped[name] = str(call.error)
-        _offer_again(name, doing)
+        if was_wanted:
+            visit.stopped[name] = str(call.error)
+        _offer_again(name, doing, str(call.error))
     return call.value()
 
 
-def _offer_again(name: int, doing: str) -> NoReturn:
-    stopped = current_visit().stopped
-    text.warning(f"{doing} did not finish. {stopped[name]}")
+def _offer_again(name: int, doing: str, reason: str) -> NoReturn:
+    text.warning(f"{doing} did not finish. {reason}")
     if st.button("Try again", key=f"again_{name}", icon=":material/refresh:"):
-        del stopped[name]
+        current_visit().stopped.pop(name, None)
         st.rerun()
     st.stop()
 

@@ -132,7 +132,8 @@ class Scheduler:
         else:
             entry.job.fail(
                 JobStopped(
-                    f"It needed more than its share of memory ({sizes[largest] // MEGABYTE:,} MB and growing). "
+                    f"It needed more than its share of memory ({sizes[largest] // MEGABYTE:,} MB and growing; "
+                    f"ENCODER_LAB_MEMORY_MB allows {self._memory // MEGABYTE:,} MB for all work). "
                     "Pool rare levels, ignore the columns with most levels, or use fewer rows."
                 )
             )

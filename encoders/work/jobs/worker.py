@@ -75,6 +75,7 @@ class Worker:
                 self._ready = _receive(self._process.stdout)
             self.table, self._cpu_before_task = task.table, self._cpu_seconds()
             _send(self._process.stdin, (table, call))
+            del table  # as large as the table itself, and a fit may take minutes
             reply = _receive(self._process.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError) as error:
             raise WorkerLost from error
@@ -82,7 +83,7 @@ class Worker:
             self.used_at, self._cpu_before_task = time.monotonic(), None
         outcome, failure = pickle.loads(reply)
         if failure:
-            self.table = None  # it may be the table that could not be unpacked
+            self.table = None  # the process has dropped it
             raise failure
         return outcome, len(reply)
 
@@ -163,6 +164,7 @@ def _answer(table: bytes | None, call: bytes | None, held: list[Any], replies: I
         function, arguments = pickle.loads(call)
         reply = cloudpickle.dumps((function(held[0], *arguments), None))
     except Exception as error:
+        held[0] = None  # the server cannot tell whether the table arrived, so both sides go on without it
         if not isinstance(error, InputError):
             error.add_note(f"In the worker:\n{traceback.format_exc()}")
         reply = cloudpickle.dumps((None, error))

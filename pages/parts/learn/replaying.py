@@ -30,13 +30,14 @@ def show(study: Study) -> None:
         visit.study_files[study.id] = File(name, content), Jobs(visit.browser, reading_effort(content)[0])
 
     data: File | Table
+    packed = False
     controls = st.container(horizontal=True, vertical_alignment="center")
     button = controls.container(width="content")
     with controls.popover("Use the real file", icon=":material/upload:"):
         copies.uploader(text.safe(f"Upload {study.real_file}"), use_real_file, f"real_{study.id}", width=420)
     if study.id in visit.study_files:
         data, jobs = visit.study_files[study.id]
-        where = "On your file"
+        where, packed = "On your file", reading_effort(data.content)[1]
         controls.button(text.safe(f"Remove {quote(data.name)}"), on_click=remove_real_file, type="tertiary")
     else:
         data, jobs = sample_table(sample.id)[1], replace(SHARED, visitor=visit.browser)
@@ -47,7 +48,7 @@ def show(study: Study) -> None:
                 "This replay runs on a synthetic stand-in, so it cannot confirm or refute the published claims."
             )
 
-    replay = waiting.result(jobs, prepare_replay, data, study.id, doing="Reading the table")
+    replay = waiting.result(jobs, prepare_replay, data, study.id, doing="Reading the table", slow=packed)
     runs = visit.replays.get(study.id)
     stopped = [past for past in (runs or {}).values() if past.state in ("cancelled", "failed")]
     under_way = runs is not None and not stopped
@@ -56,6 +57,8 @@ def show(study: Study) -> None:
             name: PastRun(number, recipe, jobs.run(tagged.dataset, recipe.settings))
             for number, (name, (tagged, recipe)) in enumerate(replay.presets.items(), 1)
         }
+        for past in (runs or {}).values():  # or they would keep their jobs going after the next Cancel
+            past.cancel()
         st.rerun()
     if stopped:
         failed = stopped[0].state == "failed"
