@@ -178,3 +178,8 @@ def test_a_saved_model_remembers_that_placeholders_are_missing(tmp_path):
 @pytest.mark.parametrize(("name", "kind"), [("day", "date"), ("Datum", "date"), ("cost per day", "number")])
 def test_day_numbers_are_dates_under_a_dates_name(name, kind):
     assert read_text(f"{name},c\n45294,a\n45303,b\n")[name].kind == kind
+
+
+def test_a_minus_after_an_amount_but_not_after_a_grade():
+    table = read_text("amount;grade\n" + "1.200,50-;2-\n3,25;1\n7,00 €-;3+\n" * 4)
+    assert (table["amount"].numbers[:3].tolist(), table["grade"].kind) == ([-1200.5, 3.25, -7], "text")

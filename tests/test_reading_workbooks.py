@@ -268,3 +268,19 @@ def test_repeated_texts_count_against_the_unpacked_limit(monkeypatch):
     for file in files:
         with pytest.raises(InputError, match="unpacks to"):
             read_table(file)
+
+
+@pytest.mark.parametrize("number", [1.125, 1.25])
+def test_true_numbers_among_text_with_decimal_commas(number):
+    cells = ["kg", *[number, "0,5", 2.0, "1.200,75", "3.5"] * 4]
+    table = read_table(workbook(data=lambda sheet, book: sheet.write_column(0, 0, cells)))
+    assert table["kg"].numbers.tolist() == [number, 0.5, 2, 1200.75, 3.5] * 4
+
+
+def test_true_numbers_in_new_rows_after_training_on_decimal_commas():
+    training = File("t.csv", b"site;kg\n" + b"a;1.200,5\nb;2,25\n" * 5)
+    new = workbook(
+        data=lambda sheet, book: (sheet.write_row(0, 0, ["site", "kg"]), sheet.write_row(1, 0, ["a", 1.125]))
+    )
+    assert encoders.encode(training, "count", apply_to=new)["kg"].tolist() == [1.125]
+    assert read_table(new, ReadOptions(decimal=","))["kg"].numbers.tolist() == [1.125]

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from encoders.arrays import Floats, Ints, Texts
-from encoders.table.numbers import LARGEST, matches
+from encoders.table.numbers import LARGEST, Mark, matches
 
 _PADDING = " \t\n\r\x00\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
@@ -38,6 +38,7 @@ class Cells:
     from_pandas: bool = False
     categorical: bool = False  # its type says so
     order: tuple[str, ...] = ()  # its type's order of levels, if it has one
+    decimal: Mark | None = None  # where it is certain, as for a workbook's true numbers
 
     @property
     def holds_numbers(self) -> bool:

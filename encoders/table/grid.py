@@ -30,6 +30,7 @@ class Grid:
     options: ReadOptions
     notes: tuple[Note, ...] = ()
     sheets: tuple[str, ...] = ()
+    with_point: frozenset[int] = frozenset()  # the columns that held true fractions, now written with a point
 
     def row(self, index: int) -> list[str]:
         return [column[index].as_py().strip() for column in self.columns]
@@ -86,7 +87,8 @@ def split_header(grid: Grid, keep_empty_columns: bool = False) -> tuple[list[str
         if renamed and not keep_empty_columns:
             notes.append(note(About.RENAMED_COLUMNS, names=renamed))
     columns = [columns[index] for index in used]
-    return names, replace(grid, columns=columns, lines=grid.lines[keep], notes=tuple(notes))
+    with_point = frozenset(place for place, index in enumerate(used) if index in grid.with_point)
+    return names, replace(grid, columns=columns, lines=grid.lines[keep], notes=tuple(notes), with_point=with_point)
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

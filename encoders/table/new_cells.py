@@ -113,8 +113,8 @@ def read_numbers(cells: Cells, column: ColumnSchema, lines: Ints, reading: ReadO
     notes: list[Note]
     if is_date and reading.day_first is not None:
         values, notes = replace(written, day_first=reading.day_first).values(distinct.texts), []
-    elif not is_date and reading.decimal is not None:
-        values, notes = replace(written, decimal=reading.decimal).values(distinct.texts), []
+    elif not is_date and (decimal := cells.decimal or reading.decimal):
+        values, notes = replace(written, decimal=decimal).values(distinct.texts), []
     else:
         values, notes = _under_either_convention(column.name, distinct, written)
         notes = notes or other_thousands(distinct, values, column)

@@ -47,6 +47,7 @@ def parse_numbers(texts: Texts, decimal: Mark, unit: str = "") -> tuple[Floats, 
         rest = pc.utf8_normalize(texts.filter(dressed), "NFKC")
         undress = [(rf" ?{re.escape(unit)}$", "")] if unit else []
         undress += [(rf" ?({_SIGNS}) ?", ""), ("^[−–]", "-"), (r"^\((.*)\)$", r"-\1")]
+        undress += [(r"^(.*[.,]\d+)-$", r"-\1")]  # as ledgers print it; a bare "2-" is a school grade
         for pattern, replacement in undress:
             rest = pc.replace_substring_regex(rest, pattern, replacement)
         valid = matches(rest, _written(decimal))

@@ -46,7 +46,8 @@ def survey(cells: Cells) -> Survey | None:
     sample = texts.take(np.arange(0, len(texts), max(len(texts) // _SAMPLE, 1)))
     sample = sample.filter(~numbers.is_missing_marker(sample))
     unit, trimmed = numbers.shared_unit(sample.to_pylist()), int(distinct.counts[padded].sum()) if padded.any() else 0
-    return Survey(cells.name, Distinct(codes, texts), sample, unit, numbers.evident_mark(sample, unit), trimmed)
+    mark = cells.decimal or numbers.evident_mark(sample, unit)
+    return Survey(cells.name, Distinct(codes, texts), sample, unit, mark, trimmed)
 
 
 def _too_long_for_floats(array: pa.Array) -> bool:

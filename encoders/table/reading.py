@@ -52,7 +52,7 @@ class RawTable:
         name, column = self.names[index], self.columns[index]
         if isinstance(column, Cells):
             return replace(column, name=name)
-        return frame_cells(name, column) if self.from_frame else Cells(name, column)
+        return frame_cells(name, column)
 
 
 def file_bytes(path: str | Path) -> bytes:
@@ -74,7 +74,11 @@ def read_columns(data: Data, options: ReadOptions = AUTOMATIC, expected: Expecte
     names, grid = split_header(reader(data.content, options, expected), keep_empty_columns=expected is not None)
     if len(grid.lines) == 1 and not (expected or grid.options.header or options.header is False):
         raise InputError(f"The file holds one line, {quote(' '.join(grid.row(0)))}, and no table. Export it again.")
-    return RawTable(data.name, names, grid.columns, grid.lines, grid.options, notes=grid.notes, sheets=grid.sheets)
+    columns = [
+        Cells(name, texts, decimal="." if index in grid.with_point else None)
+        for index, (name, texts) in enumerate(zip(names, grid.columns, strict=True))
+    ]
+    return RawTable(data.name, names, columns, grid.lines, grid.options, notes=grid.notes, sheets=grid.sheets)
 
 
 def _from_frame(names: list[str], columns: Sequence[Any], name: str, options: ReadOptions) -> RawTable:

@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -12,13 +12,15 @@ from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import python_calamine as calamine
 
+from encoders.arrays import Texts
 from encoders.messages import InputError, unknown
 from encoders.notes import About, note
 from encoders.table.grid import Grid, title_note
 from encoders.table.header import HEAD_ROWS, NO_ROWS, Expected, locate
-from encoders.table.numbers import number_name
+from encoders.table.numbers import evident_mark, matches, number_name, parse_numbers
 from encoders.table.options import ReadOptions, check_sheet, check_unpacked, check_width
 from encoders.table.sheet_markup import Markup, Range, check_package, sheet_markup
 
@@ -61,15 +63,20 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Expected | None) 
     # A merged name is written once. Spread over its cells, it would pass for a value that repeats.
     head = [list(map(text_of, row)) for row in rows[: (options.skip_rows or 0) + HEAD_ROWS]]
     _fill_merged(rows, sheet.merges)
-    columns = [pa.array(list(map(text_of, values)), pa.string()) for values in zip(*rows, strict=True)]
     options = locate(head, replace(options, sheet=name, decimal=options.decimal or "."), expected)
     skipped = options.skip_rows or 0
     notes = [note(About.SHEET, sheet=name, sheets=len(sheets))] if len(sheets) > 1 else []
     notes += title_note(head, skipped)
     if unsaved := sheet.markup.unsaved:
         notes.append(note(About.UNSAVED_FORMULAS, count=len(unsaved), cells=unsaved[:3]))
-    lines = np.arange(skipped, len(rows)) + 1
-    return Grid([column[skipped:] for column in columns], lines, options, tuple(notes), sheets)
+    columns, with_point = [], set()
+    for index, values in enumerate(zip(*rows[skipped:], strict=True)):
+        texts = pa.array(list(map(text_of, values)), pa.string())
+        if any(isinstance(value, float) and not value.is_integer() for value in values):
+            texts = _with_decimal_points(values, texts)
+            with_point.add(index)
+        columns.append(texts)
+    return Grid(columns, np.arange(skipped, len(rows)) + 1, options, tuple(notes), sheets, frozenset(with_point))
 
 
 def sheet_names(data: bytes) -> tuple[str, ...]:
@@ -137,6 +144,17 @@ def _fill_merged(rows: list[list[Any]], merges: list[Range]) -> None:
             check_unpacked(size)
             for row in covered:
                 row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
+
+
+def _with_decimal_points(values: Sequence[Any], texts: Texts) -> Texts:
+    """A column has one decimal mark, so "0,5" stored as text takes the point of the true numbers around it."""
+    if not pc.any(pc.match_substring(texts, ",")).as_py():
+        return texts
+    typed_in = pc.if_else([isinstance(value, str) for value in values], pc.utf8_trim_whitespace(texts), "")
+    if evident_mark(typed_in.filter(matches(typed_in, r"\d,\d"))) != ",":
+        return texts
+    with_point = pc.replace_substring(pc.replace_substring(typed_in, ".", ""), ",", ".")
+    return pc.if_else(np.isfinite(parse_numbers(typed_in, ",")[0]), with_point, texts)
 
 
 def _as_text(value: Any) -> str:
