@@ -178,7 +178,9 @@ def test_new_rows_for_a_sample_are_not_kept_with_the_shared_results():
 
 def test_preview_opens_on_the_strongest_column_and_survives_a_search_that_finds_nothing():
     frame = shop().assign(stall=[f"stall {row % 20}" for row in range(600)])
+    frame.loc[frame["plan"] == "team", "y"] = 1
+    frame.loc[frame["plan"] == "basic", "y"] = 0
     space = uploaded(frame.to_csv(index=False).encode())
     space.update(nominal=["stall"])
-    assert show("preview", space).selectbox("preview_column").value == "city"
+    assert show("preview", space).selectbox("preview_column").value == "plan"
     assert "No level contains" in said(show("preview", space, preview_column="stall", find_stall="zzz"))
