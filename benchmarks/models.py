@@ -33,9 +33,9 @@ def _cpu_seconds(work: Callable[[], float]) -> tuple[float, float]:
     return time.process_time() - started, score
 
 
-def _ours(dataset: Dataset, settings: Settings, encoders: tuple[str, ...]) -> float:
+def _ours(dataset: Dataset, settings: Settings, encoders: tuple[str, ...], folds: int) -> float:
     plan = plan_splits(dataset, settings)
-    trials = (Trial(plan.dataset, settings, fold.train, fold.test) for fold in plan.folds)
+    trials = (Trial(plan.dataset, settings, fold.train, fold.test) for fold in plan.folds[:folds])
     fits = [trial.fit(candidate(name, settings)) for trial in trials for name in encoders]
     return float(np.mean([fit.test.score("roc_auc") for fit in fits]))
 
@@ -44,12 +44,14 @@ def _theirs(peer: Peer, encoders: tuple[str, ...]) -> float:
     return float(np.mean([peer.score(CATEGORY_ENCODERS[name], jobs=1) for name in encoders]))
 
 
-def _race(model: str, encoders: tuple[str, ...]) -> dict[str, Any]:
+def _race(model: str, encoders: tuple[str, ...], folds: int = 5) -> dict[str, Any]:
     frame = pd.read_csv("sample_data/adult.csv")
     tagged, recipe = open_table(frame, model=model, repeats=1)
-    _ours(tagged.dataset.sample(300), recipe.settings, encoders)  # imports
-    ours, our_score = _cpu_seconds(partial(_ours, tagged.dataset, recipe.settings, encoders))
-    theirs, their_score = _cpu_seconds(partial(_theirs, Peer(frame, tagged, recipe.settings), encoders))
+    _ours(tagged.dataset.sample(300), recipe.settings, encoders, 1)  # imports
+    peer = Peer(frame, tagged, recipe.settings)
+    peer.folds = peer.folds[:folds]
+    ours, our_score = _cpu_seconds(partial(_ours, tagged.dataset, recipe.settings, encoders, folds))
+    theirs, their_score = _cpu_seconds(partial(_theirs, peer, encoders))
     return {
         "Model": MODELS[model].title,
         "Encoders": len(encoders),
@@ -66,4 +68,4 @@ def boosters() -> None:
 
 
 def other_models() -> None:
-    section("Other models on Adult, 5 folds", [_race(model, TWO) for model in ("mlp", "forest", "knn")])
+    section("Other models on Adult, one fold", [_race(model, TWO, 1) for model in ("mlp", "forest", "knn")])
