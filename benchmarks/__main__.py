@@ -5,7 +5,7 @@ from importlib import import_module
 
 BENCHMARKS = {
     "speed": ("thirty_thousand", "million", "other_tasks", "slow_encoders"),
-    "models": ("boosters", "other_models"),
+    "models": ("boosters", "lean_peer", "other_models"),
     "predicting": ("predicting",),
     "meaning": ("meaning",),
     "roles": ("roles", "giveaways"),

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import cross_val_score
 
 from benchmarks.output import section
 from benchmarks.peers import CATEGORY_ENCODERS, Peer
@@ -23,6 +24,13 @@ from encoders.work.opening import open_table
 
 SEVEN = ("ordinal", "one_hot", "binary", "hashing", "count", "target", "m_estimate")  # the quick set, less label
 TWO = ("one_hot", "target")
+
+
+class LeanPeer(Peer):
+    """It computes one metric on the test rows, while we still compute all of them on both sides."""
+
+    def score_pipeline(self, pipeline: Any, jobs: int) -> float:
+        return cross_val_score(pipeline, self.inputs, self.truth, cv=self.folds, scoring="roc_auc").mean()
 
 
 def _cpu_seconds(work: Callable[[], float]) -> tuple[float, float]:
@@ -44,11 +52,11 @@ def _theirs(peer: Peer, encoders: tuple[str, ...]) -> float:
     return float(np.mean([peer.score(CATEGORY_ENCODERS[name], jobs=1) for name in encoders]))
 
 
-def _race(model: str, encoders: tuple[str, ...], folds: int = 5) -> dict[str, Any]:
+def _race(model: str, encoders: tuple[str, ...], folds: int = 5, rival: type[Peer] = Peer) -> dict[str, Any]:
     frame = pd.read_csv("sample_data/adult.csv")
     tagged, recipe = open_table(frame, model=model, repeats=1)
     _ours(tagged.dataset.sample(300), recipe.settings, encoders, 1)  # imports
-    peer = Peer(frame, tagged, recipe.settings)
+    peer = rival(frame, tagged, recipe.settings)
     peer.folds = peer.folds[:folds]
     ours, our_score = _cpu_seconds(partial(_ours, tagged.dataset, recipe.settings, encoders, folds))
     theirs, their_score = _cpu_seconds(partial(_theirs, peer, encoders))
@@ -65,6 +73,10 @@ def _race(model: str, encoders: tuple[str, ...], folds: int = 5) -> dict[str, An
 
 def boosters() -> None:
     section("Boosting on Adult, 5 folds", [_race("lightgbm", SEVEN), _race("boosting", SEVEN)])
+
+
+def lean_peer() -> None:
+    section("Against a peer that computes only test ROC AUC, 5 folds", [_race("lightgbm", TWO, rival=LeanPeer)])
 
 
 def other_models() -> None:

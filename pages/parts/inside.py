@@ -11,7 +11,8 @@ from encoders.experiment.comparison import Result
 from encoders.insight import decisions
 from encoders.insight.findings import find_across
 from encoders.insight.verdict import Verdict
-from encoders.messages import quote
+from encoders.messages import InputError, quote
+from encoders.notes import Note
 from encoders.present import charts, decision_charts, details, figures, tables
 from encoders.present.plain_words import describe_costs
 from encoders.present.wording import describe_across
@@ -191,9 +192,12 @@ def across_models(space: Workspace, shown: PastRun) -> None:
         for_each = partial(across, shown.recipe.settings, varied, shown.comparison.task)
         found = for_each(partial(space.latest, like=shown))
 
+        def refuse(left_out: list[Note]) -> None:
+            raise InputError(" ".join(map(str, left_out)))
+
         def start() -> None:
             with space.reporting():
-                for_each(partial(space.start, like=shown))
+                for_each(partial(space.start, like=shown), refuse)
 
         if not all(found.values()):
             st.button(f"Compare under all {len(found)} {what}", type="primary", on_click=start)
