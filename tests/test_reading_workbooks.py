@@ -284,3 +284,8 @@ def test_true_numbers_in_new_rows_after_training_on_decimal_commas():
     )
     assert encoders.encode(training, "count", apply_to=new)["kg"].tolist() == [1.125]
     assert read_table(new, ReadOptions(decimal=","))["kg"].numbers.tolist() == [1.125]
+
+
+def test_a_sheet_without_rows_is_named():
+    with pytest.raises(InputError, match=r"sheet “cover” has no data rows.*Choose another sheet"):
+        read_table(workbook(cover=rows_of(0), data=rows_of(9)), ReadOptions(sheet="cover"))

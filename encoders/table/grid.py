@@ -65,7 +65,10 @@ def split_header(grid: Grid, keep_empty_columns: bool = False) -> tuple[list[str
         dropped[About.REPEATED_HEADER] = np.logical_or.reduce([_rows_equal_to(grid, row) for row in header])
     keep = ~np.logical_or.reduce(list(dropped.values()))
     if not keep.any():
-        raise InputError(f"The file has no data rows, only the line {quote(' '.join(written))}. Export it again.")
+        problem = f"has no data rows, only the line {quote(' '.join(written))}"
+        if len(grid.sheets) > 1:
+            raise InputError(f"The sheet {quote(grid.options.sheet)} {problem}. Choose another sheet.", "sheet")
+        raise InputError(f"The file {problem}. Export it again.")
     for kind, rows in dropped.items():
         if rows.any():
             notes.append(note(kind, rows=int(rows.sum()), lines=grid.lines[rows].tolist()))
