@@ -7,7 +7,7 @@ FAMILY_COLOURS = {
     "learned": "#CC79A7",
     "text": "#D55E00",
     "mix": "#8E6BD8",
-    "own": "#A6761D",
+    "own": "#C2255C",
     "baseline": "#8A8F98",
 }
 ACCENT, MUTED = "#5B63E6", "#8A8F98"

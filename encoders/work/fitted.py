@@ -137,7 +137,7 @@ class FittedModel:
         return pa.table(self._columns(rows))
 
     def _read(self, data: Data, mapping: Any, rename: Any, reading: Mapping[str, Any]) -> NewRows:
-        checked("mapping", mapping, dict[str, dict[str, Any]] | None)
+        checked("mapping", mapping, dict[str, Any] | None)
         checked("rename", rename, dict[str, str] | None, as_names=True)
         return read_new_rows(data, self.schema, Corrections(mapping or {}, rename or {}, ReadOptions.of(reading)))
 
