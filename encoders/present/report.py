@@ -15,7 +15,7 @@ from encoders.experiment.settings import IMPUTATIONS, SCALINGS
 from encoders.insight import decisions
 from encoders.insight.default_set import Suited
 from encoders.insight.importance import TRIFLE, Importance
-from encoders.insight.verdict import Verdict
+from encoders.insight.verdict import CONSTANT, Verdict
 from encoders.messages import quoted
 from encoders.methods.catalogue import CATALOGUE
 from encoders.notes import About
@@ -68,7 +68,7 @@ def report(tagged: TaggedTable, verdict: Verdict, importance: Importance, suited
     chosen, costs = verdict.recommended.result, decisions.costs(verdict, verdict.recommended.result)
     columns = column_tables.importance_table(importance).head(_MOST_COLUMNS)
     notes = [each for each in tagged.notes if each not in comparison.notes]
-    binary = comparison.task == "binary"
+    binary, constant = comparison.task == "binary", verdict.place(CONSTANT)
     return template.render(
         file=tagged.table.name,
         suited=list(map(describe_suited, suited)),
@@ -79,6 +79,7 @@ def report(tagged: TaggedTable, verdict: Verdict, importance: Importance, suited
         predicted=plain_words.describe_target(comparison),
         performance=plain_words.describe_performance(decisions.performance(verdict), comparison.target),
         costs=costs and plain_words.describe_costs(costs),
+        finds_something=constant is not None and constant.standing == "behind",
         importance=importance,
         leading=columns[columns["Loss without it"] >= TRIFLE].head(_COLUMNS_UP_FRONT).to_dict("records"),
         columns=columns.to_dict("records"),
