@@ -94,13 +94,21 @@ def print_json(record: dict[str, Any]) -> None:
     print(json.dumps(records.plain(record), indent=2, allow_nan=False))
 
 
+def _cell(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float):
+        return f"{value:z.4f}" if abs(value) < 1e12 else f"{value:.3e}"
+    return str(value)
+
+
 def print_table(frame: pd.DataFrame) -> None:
     """Text to the left and numbers to the right."""
     columns = []
     for name, values in frame.items():
         cells = [
             str(name),
-            *("" if pd.isna(cell) else f"{cell:.4f}" if isinstance(cell, float) else str(cell) for cell in values),
+            *map(_cell, values),
         ]
         align = str.rjust if pd.api.types.is_numeric_dtype(values) else str.ljust
         columns.append([align(cell, max(map(len, cells))) for cell in cells])

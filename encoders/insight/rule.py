@@ -91,6 +91,10 @@ def _has_trend(evidence: Evidence) -> Answer:
     return found, f"the target shows {'a' if found else 'no'} trend along the order ({format_p(p_value)})"
 
 
+def _shuffles(evidence: Evidence) -> int:
+    return _SHUFFLES if len(evidence.counts) <= 2_000 else _SHUFFLES // 5
+
+
 def count_p_value(evidence: Evidence) -> float:
     """Counts are shuffled among levels, not among rows, or any column that matters would pass.
 
@@ -98,10 +102,9 @@ def count_p_value(evidence: Evidence) -> float:
     """
     sizes, means = np.log(evidence.counts), evidence.means - evidence.means.mean(axis=0)
     sizes -= sizes.mean()
-    runs = _SHUFFLES if len(sizes) <= 2_000 else _SHUFFLES // 5
     random = np.random.default_rng([evidence.seed, 6])
     strengths = []
-    for run in range(runs + 1):
+    for run in range(_shuffles(evidence) + 1):
         each = random.permutation(sizes) if run else sizes
         strengths.append(((each @ means) ** 2 / (each**2 @ means**2 + 1e-20)).sum())
     return float(np.mean(np.array(strengths) >= strengths[0] - 1e-9))
@@ -112,10 +115,8 @@ def _count_related(evidence: Evidence) -> Answer:
         return False, f"{len(evidence.counts)} levels are too few to link their counts to the target"
     p_value = count_p_value(evidence)
     found = p_value < _SIGNIFICANT
-    return (
-        found,
-        f"the levels' counts {'relate' if found else 'show no link'} to the target ({format_p(p_value)})",
-    )
+    written = format_p(p_value, at_most=p_value < 1 / _shuffles(evidence))
+    return found, f"the levels' counts {'relate' if found else 'show no link'} to the target ({written})"
 
 
 def _count_carries(evidence: Evidence) -> Answer:

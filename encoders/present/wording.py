@@ -218,7 +218,7 @@ def _groups(verdict: Verdict) -> dict[str, str]:
             return place.result.title
         if place.standing != "unclear":
             return f"{place.result.title} (by {verdict.metric.format(place.gap)})"
-        bounded = np.isfinite(place.high)
+        bounded = place.high < (1 if verdict.metric.higher_is_better else np.inf)
         worst = f"could be up to {verdict.metric.format(place.high)} worse" if bounded else "cannot be bounded"
         return f"{place.result.title} ({worst})"
 
@@ -250,7 +250,7 @@ def _remarks(verdict: Verdict, found: Findings) -> list[str]:
 
 def describe_intervals(verdict: Verdict) -> str:
     if verdict.evidence.cautious:
-        return "With so little signal, chance can set encoders apart, so the intervals are 99% ones for all pairs."
+        return "No encoder is shown to beat a guess, so the intervals are cautious: 99%, for all pairs."
     return "Each end of an interval is a 95% bound that allows for the leader being picked afterwards."
 
 
@@ -293,6 +293,8 @@ def describe_across(found: Across) -> str:
     best, own = f"{contrast.rival.title} with {found.best}", f"{contrast.result.title} with {found.own}"
     if contrast.result is contrast.rival:
         return f"{own} has the best score of all ({contrast.metric.title} {contrast.metric.format(contrast.score)})."
+    if found.gain.kind == "same":
+        return f"Nothing here beats {own} by enough to matter: the best score is {_both_scores(contrast)}."
     return f"{best} has the best score of all. {describe_gain(found.gain, found.comparison, 'it', own)}"
 
 
