@@ -100,13 +100,13 @@ def test_workers_give_the_same_scores():
 
 
 def test_each_provisional_ranking_is_the_run_with_that_many_repeats():
-    dataset, seen = dataset_of(shop(200)), {}
-    settings = Settings(("one_hot", "ordinal", "binary", "count", "target", "woe", "helmert"), split=Split(3, 3))
+    dataset, seen = dataset_of(shop(100)), {}
+    settings = Settings(("one_hot", "ordinal", "binary", "count", "target", "woe", "helmert"), split=Split(2, 3))
     run = plan_run(dataset, settings)
     run.carry_out_here(lambda: seen.setdefault(run.repeats_done, run.comparison))
     assert list(seen) == [0, 1, 2, 3]
     for repeats in (1, 2):
-        alone = plan_run(dataset, replace(settings, split=Split(3, repeats))).finish()
+        alone = plan_run(dataset, replace(settings, split=Split(2, repeats))).finish()
         assert scores_of(seen[repeats]) == scores_of(alone)
         assert (seen[repeats].split, seen[repeats].settings) == (alone.split, alone.settings)
 
@@ -151,6 +151,15 @@ def test_a_task_that_only_looked_quick_leaves_the_quick_lane(scheduler, tmp_path
     assert long.state == "running"
 
 
+def test_a_worker_drops_the_table_of_a_task_that_failed(scheduler, tmp_path):
+    def refuse(table, witness):
+        weakref.finalize(table, witness.touch)
+        raise NotApplicable("Not here.")
+
+    scheduler.submit(Call(refuse, {"a table"}, tmp_path / "dropped", effort=QUICK))
+    wait_until((tmp_path / "dropped").exists)
+
+
 def test_a_killed_worker_fails_its_own_job_only(scheduler):
     doomed, next_in_line = submitted(scheduler, die), submitted(scheduler, pid)
     assert next_in_line.value()
@@ -179,19 +188,38 @@ def test_errors_and_prints_come_back_unharmed(scheduler):
     assert submitted(scheduler, np.sum, np.arange(5)).value() == 10
 
 
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
-def test_the_command_line_leaves_no_worker_and_no_file(stop, tmp_path):
-    shop(20_000).to_csv(tmp_path / "shop.csv", index=False)
-    command = [sys.executable, "-m", "encoders.cli.main", "compare", str(tmp_path / "shop.csv"), "--model", "forest"]
-    process = psutil.Popen(
-        [*command, "--jobs", "2"], env=os.environ | {"TMPDIR": str(tmp_path)}, stderr=subprocess.PIPE
-    )
-    wait_until(lambda: len(process.children()) == 2 and all(each.cpu_times().user > 1 for each in process.children()))
+def ended(workers):
+    return all(not each.is_running() or each.status() == psutil.STATUS_ZOMBIE for each in workers)
+
+
+def test_the_command_line_leaves_no_worker_and_no_file(tmp_path):
+    shop().to_csv(tmp_path / "shop.csv", index=False)
+    command = [sys.executable, "-m", "encoders.cli.main", "compare", str(tmp_path / "shop.csv"), "--jobs", "2"]
+    process = psutil.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}, stderr=subprocess.PIPE)
+    wait_until(lambda: len(process.children()) == 2 and all(each.num_threads() > 1 for each in process.children()))
     workers = process.children()
-    process.send_signal(stop)
+    process.terminate()
     assert process.communicate()[1] == b""  # the workers share this pipe, so it closes when they have ended
-    assert all(not each.is_running() or each.status() == psutil.STATUS_ZOMBIE for each in workers)
+    assert process.returncode == 128 + signal.SIGTERM
+    wait_until(lambda: ended(workers))
     assert [path.name for path in tmp_path.iterdir()] == ["shop.csv"]
+
+
+def test_a_worker_ends_in_the_middle_of_a_task_when_its_parent_is_killed():
+    program = """
+from encoders.work.jobs.job import Call
+from encoders.work.jobs.scheduler import Scheduler
+
+call = Call(exec, "print('at work', flush=True)\\nwhile True: pass", effort=0)
+Scheduler(1).submit(call)
+call.wait()
+"""
+    process = psutil.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE)
+    assert process.stderr.readline() == b"at work\n"
+    (worker,) = process.children()
+    process.kill()
+    process.communicate()
+    wait_until(lambda: ended([worker]))
 
 
 def test_those_who_ask_at_once_share_one_answer():

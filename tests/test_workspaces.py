@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from encoders.experiment.settings import Split
+from encoders.experiment.settings import Settings, Split
 from encoders.work import store as storing
 from encoders.work.comparing import plan_run
 from encoders.work.jobs.worker import WorkerLost
@@ -281,7 +281,7 @@ def test_a_table_whose_runs_outgrow_the_store_is_not_said_to_be_saved(monkeypatc
 
 def test_a_table_that_a_tab_has_left_goes_from_memory_and_takes_none_of_its_downloads(monkeypatch):
     released, now = [], time.time()
-    monkeypatch.setattr(copies, "release_downloads", released.extend)
+    monkeypatch.setattr(copies, "release_page", released.append)
     visit = uploaded(shop(100), ADA)
     left = visit.space
     shown = uploaded(shop(100, seed=1), ADA).space  # outside a server, all visits count as one tab
@@ -303,3 +303,10 @@ def test_a_table_that_is_forgotten_while_it_is_being_opened_stays_forgotten(fold
     tab = reopened(visit)
     tab.keep()
     assert (tab.space, files_in(folder)) == (None, [])
+
+
+def test_the_next_table_inherits_the_settings_that_do_not_depend_on_the_last():
+    visit = uploaded(shop(100, "regression"), ADA)
+    visit.space.update(encoders=["target", "my_mix"], mix={"city": "count"}, log_target=True, folds=3)
+    visit.load_sample(SAMPLES["titanic"])
+    assert visit.space.recipe.settings == Settings(("target",), split=Split(3))

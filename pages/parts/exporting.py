@@ -26,19 +26,12 @@ _MOST_CELLS = 100_000_000
 
 
 def download(label: str, make: Callable[[], bytes | str], name: str, primary: bool = False) -> None:
-    st.download_button(
-        label,
-        make,
-        name,
-        key=f"download_{label}_{name}",
-        icon=":material/download:",
-        on_click="ignore",
-        type="primary" if primary else "secondary",
-    )
+    kind = "primary" if primary else "secondary"
+    copies.download_button(label, make, name, key=f"download_{label}_{name}", type=kind)
 
 
 def _stem(space: Workspace) -> str:
-    return PurePath(space.tagged.table.name).stem
+    return PurePath(space.source.name).stem
 
 
 def current_analysis(space: Workspace) -> Analysis | None:

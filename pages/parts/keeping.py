@@ -44,7 +44,8 @@ class Recent:
 class _Open:
     space: "Workspace"
     used_at: float = field(default_factory=time.time)
-    tabs: set[str] = field(default_factory=set)
+    tabs: set[str] = field(default_factory=set)  # that show it
+    tabs_ever: set[str] = field(default_factory=set)
     saved_version: Any = None
     not_saved: str | None = None  # why
 
@@ -97,6 +98,7 @@ class Keeper:
             if address and (known := self._open.get(address)):
                 known.used_at = time.time()
                 known.tabs.add(tab)
+                known.tabs_ever.add(tab)
                 shelf = self._shelf(address)
                 if not shelf.exists() and not known.not_saved:  # it made room for others, and is now the latest again
                     known.saved_version = None
@@ -182,7 +184,9 @@ class Keeper:
 
         if known := self._open.pop(address, None):
             known.space.close()
-            copies.release_downloads(known.tabs)
+            for tab in known.tabs:
+                copies.release_page(tab)
+            copies.expire_downloads(known.tabs_ever)
             scheduler().drop_tables()
 
     def _has_expired(self, address: Address, known: _Open) -> bool:

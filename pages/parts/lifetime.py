@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager
 
 from streamlit import runtime
@@ -13,6 +14,7 @@ from pages.parts.keeping import keeper
 
 _log = logging.getLogger(__name__)
 _SWEEP_SECONDS = 15
+_MOST_DOWNLOADS = 500  # being made at once
 _RECONNECT_SECONDS = 120  # Streamlit's own patience with a tab that has lost its connection
 
 at_shutdown = ExitStack()
@@ -21,6 +23,8 @@ last_seen: dict[str, float] = {}  # when each tab was last connected
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    # A download waits for its job on one of these threads. Python would allow only four more than there are cores.
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_MOST_DOWNLOADS))
     with at_shutdown:
         kept, sweeping = keeper(), asyncio.create_task(_keep_house())
         try:

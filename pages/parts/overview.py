@@ -31,7 +31,7 @@ def loaded_table(space: Workspace) -> None:
     size = (
         f"{counted(table.rows, 'row')} and {counted(len(table.columns), 'column')}, {categorical} of them categorical"
     )
-    st.header(text.safe(f"{sample.title if sample else quote(table.name)} has {size}."), anchor=False)
+    st.header(text.safe(f"{sample.title if sample else quote(space.source.name)} has {size}."), anchor=False)
     if sample:
         st.caption(f"{sample.shows} The rows are generated, not real." if sample.synthetic else sample.shows)
     with st.container(horizontal=True, vertical_alignment="center"):

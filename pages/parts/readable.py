@@ -13,7 +13,7 @@ from encoders.present.explanation import likeliest, row_in
 from encoders.table.column import MISSING
 from encoders.work.comparing import what_counts
 from encoders.work.explaining import explain_model
-from pages.parts import text, waiting, widgets
+from pages.parts import copies, text, waiting, widgets
 from pages.parts.workspace import Workspace
 
 _CHARTS, _MOVES = 6, 8
@@ -71,13 +71,11 @@ def _effects(model: ReadableModel) -> None:
         page = st.number_input(f"Page of {pages}", 1, pages, width=150) if pages > 1 else 1
         if model.target.task == "multiclass":
             output = model.target.classes.index(st.selectbox("Class", model.target.classes, width=240))
-        st.download_button(
+        copies.download_button(
             "Scorecard",
             lambda: downloads.frame_csv(scorecard.scorecard(model)),
             "scorecard.csv",
             help=text.safe(scorecard.describe_points(model)),
-            icon=":material/download:",
-            on_click="ignore",
         )
     shown = model.effects[(page - 1) * _CHARTS : page * _CHARTS]
     for start in range(0, len(shown), 2):

@@ -13,7 +13,7 @@ from encoders.present import charts, details, downloads, tables
 from encoders.present.colours import POSITIVE
 from encoders.present.run_names import run_names
 from encoders.present.wording import STANDINGS_EXPLAINED, describe_intervals, summarise
-from pages.parts import layout, text, widgets
+from pages.parts import copies, layout, text, widgets
 from pages.parts.runs import PastRun
 from pages.parts.workspace import Workspace
 
@@ -158,11 +158,8 @@ def all_metrics(verdict: Verdict) -> None:
 
 
 def _download(verdict: Verdict) -> None:
-    st.download_button(
+    copies.download_button(
         "Download the results",
         lambda: downloads.frame_csv(tables.results_table(verdict)),
         "results.csv",
-        "text/csv",
-        icon=":material/download:",
-        on_click="ignore",
     )

@@ -88,7 +88,7 @@ def keeping_notice() -> None:
     if reason := keeper().why_not_saved(address):
         notice = f"This work could not be saved, so a restart of the server would lose it. {reason}"
     elif not visit.has_cookie:
-        notice = "This browser refuses cookies, so the table lasts only until you reload or close the page."
+        notice = f"This browser refuses cookies, so the table lasts only until you reload, and at most {span}."
     elif keeper().is_stored(address):
         notice = (
             f"This table and your work on it stay on the server's disk for {span}. Only this browser can open them."

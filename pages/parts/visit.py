@@ -116,7 +116,7 @@ class Visit:
 
     def _find(self, address: Address) -> "Workspace | None":
         try:
-            space = keeper().find(address) if re.fullmatch("[0-9a-f]{24}", address.table) else None
+            space = keeper().find(address) if re.fullmatch("[0-9a-f]{1,24}", address.table) else None
         except InputError as error:
             space, self.why_no_table = None, str(error)
         else:
@@ -153,12 +153,16 @@ class Visit:
             call.give_up(self)
 
     def _new_recipe(self) -> "Recipe":
-        """The model, encoders and splits carry over from the last table."""
+        """The model, encoders and splits carry over from the last table, but nothing that is about its columns."""
         from encoders.table.tags import Tags
         from encoders.work.recipe import Recipe
         from pages.parts.workspace import fitting
 
-        return Recipe(settings=fitting(space.recipe.settings, Tags())) if (space := self.space) else Recipe()
+        if (space := self.space) is None:
+            return Recipe()
+        last = fitting(space.recipe.settings, Tags())
+        encoders = tuple(name for name in last.encoders if name != "my_mix") or Recipe().settings.encoders
+        return Recipe(settings=replace(last, encoders=encoders, model=replace(last.model, log_target=False)))
 
     def _address_of(self, table: str) -> Address:
         return Address(self.browser, table, may_be_stored=self.has_cookie)
