@@ -112,3 +112,11 @@ def test_the_design_is_never_spelled_out():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 * rows * terms / 2
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_term_is_collinear_also_with_two_that_are_nearly_equal(seed):
+    gap = np.random.default_rng(seed).integers(-9, 10, 600)
+    frame = shop()[["price", "y"]].assign(quoted=lambda table: table["price"] + gap / 8192, gap=gap / 8)
+    table = encoders.coefficients(frame, "y", numeric=["price", "quoted", "gap"]).set_index("Term")
+    assert table["Problem"][table["Problem"] != ""].to_dict() == {"gap": COLLINEAR}

@@ -72,10 +72,15 @@ class Terms:
 def independent(products: Floats) -> Mask:
     """From the terms' cross-products: each term that the earlier ones do not already determine."""
     left, kept = products.copy(), np.zeros(len(products), dtype=bool)
+    makeup = np.eye(len(products))  # what is left of each term, as a sum of the terms
     for index in range(len(left)):
-        if left[index, index] > 1e-9:
+        # Nearly equal terms enter that sum with large weights, which magnify rounding.
+        rounding = 1e-12 * makeup[index] ** 2 @ np.diag(products)
+        if left[index, index] > max(1e-9, rounding):
             kept[index] = True
-            left[index:, index:] -= np.outer(left[index, index:], left[index, index:] / left[index, index])
+            shares = left[index, index:] / left[index, index]
+            makeup[index:, : index + 1] -= np.outer(shares, makeup[index, : index + 1])
+            left[index:, index:] -= np.outer(left[index, index:], shares)
     return kept
 
 
