@@ -1,5 +1,6 @@
 """Compare: train every chosen encoder on the same splits, and give the verdict."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -29,10 +30,13 @@ def restore(past: PastRun) -> None:
 def show_run(past: PastRun) -> None:
     if not space.matches(past):
         with st.container(horizontal=True, vertical_alignment="center"):
-            text.warning(
-                "Out of date: the tags or settings have changed since this run, which predicts "
-                f"{quote(past.comparison.target)}. Compare again to bring it up to date."
-            )
+            if space.matches(past, replace(space.recipe.settings, encoders=past.recipe.settings.encoders)):
+                text.info("This run compares other encoders than those chosen above.")
+            else:
+                text.warning(
+                    "Out of date: the tags or settings have changed since this run, which predicts "
+                    f"{quote(past.comparison.target)}. Compare again to bring it up to date."
+                )
             st.button("Restore its settings", on_click=restore, args=(past,))
     has_verdict = past.has_verdict
     if past.state == "running":

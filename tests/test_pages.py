@@ -140,9 +140,11 @@ def test_merged_spellings_can_be_undone():
 
 
 def test_stale_results_are_marked_and_never_exported():
-    space = finish(uploaded(shop().to_csv(index=False).encode()), repeats=1)
+    space = finish(uploaded(shop()), encoders=["one_hot", "target"], repeats=1)
     space.update(metric="f1", threshold=0.3)
     assert "Out of date" not in said(show("compare", space))
+    space.update(encoders=["woe"])
+    assert "other encoders than those chosen" in said(show("compare", space))
     space.update(target="plan")
     app = show("compare", space)
     assert "Out of date" in said(app)
