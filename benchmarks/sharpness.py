@@ -3,6 +3,7 @@
 Training takes about twenty minutes. Name a folder in `FOLD_SCORES` to keep the scores and judge them again at once.
 """
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -38,6 +39,7 @@ _TABLES: dict[str, dict[str, Any]] = {
     "AER/CPSSW8": {"target": "earnings", "nominal": ["education"]},
 }
 _SETTINGS = Settings(ELEVEN)
+_MOST_HELMERT_LEVELS = 1_000  # past this, it alone would take longer than all the rest
 _kept = joblib.Memory(os.environ.get("FOLD_SCORES"), verbose=0).cache
 
 
@@ -48,8 +50,8 @@ def _dataset(name: str) -> Dataset:
     return open_table(data, **_TABLES[name])[0].dataset
 
 
-def _fold_scores(dataset: Dataset) -> pd.DataFrame:
-    comparison = plan_run(dataset, _SETTINGS).finish()
+def _fold_scores(dataset: Dataset, settings: Settings = _SETTINGS) -> pd.DataFrame:
+    comparison = plan_run(dataset, settings).finish()
     metric = metric_named(comparison.task, None).id
     return pd.DataFrame({result.id: result.fold_scores(metric) for result in comparison.scored})
 
@@ -60,12 +62,14 @@ def _samples_of(name: str, rows: int) -> tuple[list[pd.DataFrame], pd.Series]:
     dataset, random = _dataset(name), np.random.default_rng(0)
     unseen, rest = np.split(random.permutation(dataset.rows), [_TRUTH_ROWS])
     metric = metric_named(dataset.labelled.task, None).id
+    too_wide = any(len(np.unique(feature.codes[rest[:rows]])) > _MOST_HELMERT_LEVELS for feature in dataset.features)
+    settings = Settings(tuple(each for each in ELEVEN if not (too_wide and each == "helmert")))
     runs, truths = [], []
     for _ in range(_SAMPLES):
         sample = np.sort(random.choice(rest, rows, replace=False))
-        runs.append(_fold_scores(dataset.take(sample)))
-        trial = Trial(dataset, _SETTINGS, sample, unseen)
-        truths.append({each: trial.fit(candidate(each, _SETTINGS)).test.score(metric) for each in ELEVEN})
+        runs.append(_fold_scores(dataset.take(sample), settings))
+        trial = Trial(dataset, settings, sample, unseen)
+        truths.append({each: trial.fit(candidate(each, settings)).test.score(metric) for each in settings.encoders})
     return runs, pd.DataFrame(truths).mean()
 
 
@@ -85,7 +89,8 @@ Judged = tuple[Verdict, pd.Series]  # and how far each encoder truly is behind t
 
 
 def _judged(runs: Sequence[pd.DataFrame], truth: pd.Series) -> list[Judged]:
-    gaps = truth[list(ELEVEN)].max() - truth[list(ELEVEN)]
+    truth = truth[truth.index.isin(ELEVEN)]
+    gaps = truth.max() - truth
     return [(judge(comparison_of(run.to_dict("list")), Judging()), gaps) for run in runs]
 
 
@@ -96,7 +101,7 @@ def _behind(verdict: Verdict) -> set[str]:
 def _behind_for_all_pairs(verdict: Verdict) -> set[str]:
     """The usual rule, for reference."""
     draws, leading = verdict.evidence.draws, verdict.evidence.draws[verdict.leader.result.id]
-    critical = t_value(len(leading), len(ELEVEN) * (len(ELEVEN) - 1) // 2)
+    critical = t_value(len(leading), math.comb(len(verdict.places), 2))
     return {
         place.result.id
         for place in verdict.places

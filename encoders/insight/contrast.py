@@ -1,5 +1,6 @@
 """One candidate against another on the same folds, with an interval that allows for the other rivals."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -130,6 +131,14 @@ class Evidence:
         always = bool((self.metric.sign * differences > 0).all())
         return Contrast(result, rival, self.metric, self.margin, score, rival_score, gap, low, high, always)
 
+    def leads_beyond_luck(self, leader: Result, guess: Result) -> bool:
+        """Strict, since folds share their rows, and so take the luck of the whole table for a real pattern."""
+        differences = self.metric.sign * (self.draws[leader.id] - self.draws[guess.id])
+        if len(differences) < 2:
+            return False
+        critical = t_value(len(differences), len(self.contenders), _CAUTIOUS_ALPHA)
+        return self.metric.sign * (self.scores[leader.id] - self.scores[guess.id]) > critical * self._error(differences)
+
     def _error(self, differences: Floats) -> float:
         if self.test_to_train is None:
             return float(differences.std(ddof=1))
@@ -140,11 +149,9 @@ class Evidence:
         """For each candidate, the standard errors by which a rival must lead it."""
         rivals = np.array([self.draws[name] for name in self.contenders])
         count, draws = rivals.shape
-        for_all_pairs = t_value(draws, max(count * (count - 1) // 2, 1), _CAUTIOUS_ALPHA)
-        among_contenders = {
-            name: for_all_pairs if self.cautious else luckiest_lead(self.draws[name], rivals)
-            for name in self.contenders
-        }
+        if self.cautious:
+            return dict.fromkeys(self.draws, t_value(draws, max(math.comb(count, 2), count), _CAUTIOUS_ALPHA))
+        among_contenders = {name: luckiest_lead(self.draws[name], rivals) for name in self.contenders}
         return dict.fromkeys(self.draws, t_value(draws, count)) | among_contenders
 
 

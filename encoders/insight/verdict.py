@@ -106,9 +106,8 @@ def judge(comparison: Comparison, judging: Judging) -> Verdict:
         raise InputError(f"{metric.title} is undefined: the test rows have one target value. Test on more rows.")
     ranked = evidence.ranked(comparison.contenders)
     leader, baselines = ranked[0], [result for result in comparison.scored if result.family == "baseline"]
-    # Folds share their rows, so they cannot see a pattern that is the luck of the whole table. Where the encoders
-    # have nothing else to find, that luck is all that sets them apart.
-    if any(evidence.contrast(result, leader).low <= 0 for result in baselines if result.id == CONSTANT):
+    # Where the encoders have nothing real to find, luck is all that sets them apart.
+    if not all(evidence.leads_beyond_luck(leader, result) for result in baselines if result.id == CONSTANT):
         evidence = replace(evidence, cautious=True)
 
     def place(result: Result) -> Place:
