@@ -15,7 +15,8 @@ BENCHMARKS = {
     "dashboard": ("first_page", "clicks", "classroom"),
     "default_run": ("default_run",),
     "sharpness": ("sharpness",),
-    "quality": ("on_noise", "best_mix", "published"),
+    "quality": ("on_noise", "published"),
+    "mix": ("best_mix", "mix_under_trees", "mix_growth"),
 }
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from encoders.experiment.models import AmountPredictor, LinearPredictor, Model, 
 from encoders.experiment.preparation import Preparation, prepare_training
 from encoders.experiment.settings import Settings
 from encoders.insight.ranges import Ranges, ranges_of
-from encoders.methods.axes import distinct_values, numbers_of, spread_evenly
+from encoders.methods.axes import distinct_values, numbers_of, spread_evenly, without_far_outliers
 from encoders.methods.codebook import Encoding
 from encoders.methods.curves import STEPS
 from encoders.methods.training import Training
@@ -43,6 +43,7 @@ class Curve:
     values: Floats
     effects: Floats  # a row per value
     rows: Ints  # from each value up to the next
+    far_out: int  # rows that lie beyond the values, so far that they would squeeze the rest of the curve flat
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,19 +141,29 @@ def _effect(sources: Sources, part: Floats, parts: Parts, dataset: Dataset) -> E
     books = [book for book in parts.preparation.encoding.codebooks if book.sources == sources]
     mean, is_number = part.mean(axis=0), [name in dataset.number_names for name in sources]
     curve = None
+    knots = [knot for book in books for axis in book.axes if axis.size > 2 for knot in axis.knots]
     if len(sources) == 2:
-        sides = zip(sources, is_number, strict=True)
-        ranges = [ranges_of(dataset, name, _PAIR_RANGES if number else _PAIR_LEVELS) for name, number in sides]
+        ranges = [
+            ranges_of(dataset, name, _PAIR_RANGES if number else _PAIR_LEVELS, _steps(name, parts, knots))
+            for name, number in zip(sources, is_number, strict=True)
+        ]
     elif is_number[0]:
-        steps = [book for book in books if book.encoder == STEPS]
-        limits = [book.axes[0].knots[point] for book in steps for point in book.values[:-1].argmax(axis=0)]
-        ranges = [ranges_of(dataset, sources[0], _RANGES, limits)]
-        knots = [knot for book in books if len(book.axes[0].knots) > 1 for knot in book.axes[0].knots]
+        ranges = [ranges_of(dataset, sources[0], _RANGES, _steps(sources[0], parts, knots))]
         curve = _curve(sources[0], knots, parts, dataset, mean)
     else:
         ranges = [ranges_of(dataset, sources[0], _LEVELS)]
     size = float(np.sqrt(part.var(axis=0).mean()))
     return Effect(sources, tuple(book.encoder for book in books), size, _groups(ranges, part - mean, dataset), curve)
+
+
+def _steps(column: str, parts: Parts, knots: list[float]) -> list[float]:
+    """The value just after each of the column's steps that has knots on both sides."""
+    found = []
+    for book in parts.preparation.encoding.codebooks:
+        if book.encoder == STEPS and book.sources == (column,):
+            own = book.axes[0].knots
+            found += [own[top] for top in book.values[:-1].argmax(axis=0) if {own[top - 1], own[top]} <= set(knots)]
+    return found
 
 
 def _groups(ranges: list[Ranges], part: Floats, dataset: Dataset) -> Groups:
@@ -174,8 +185,11 @@ def _curve(column: str, knots: list[float], parts: Parts, dataset: Dataset, mean
     distinct, counts = distinct_values(numbers_of(dataset, column))
     if not len(distinct):
         return None
-    values = np.union1d(distinct[spread_evenly(counts, _CURVE_POINTS)], knots)
+    low, high = without_far_outliers(numbers_of(dataset, column))
+    near = (distinct >= low) & (distinct <= high)
+    distinct, counts, far_out = distinct[near], counts[near], int(counts[~near].sum())
+    values = np.union1d(distinct[spread_evenly(counts, _CURVE_POINTS)], np.clip(knots, distinct[0], distinct[-1]))
     along = dataset.take(np.zeros(len(values), dtype=int))
     numbers_of(along, column)[:] = values
     rows = np.bincount(np.searchsorted(values, distinct, side="right") - 1, counts, len(values)).astype(int)
-    return Curve(values, parts.of((column,), parts.preparation.design(along, slice(None))) - mean, rows)
+    return Curve(values, parts.of((column,), parts.preparation.design(along, slice(None))) - mean, rows, far_out)

@@ -12,6 +12,7 @@ from encoders.table.column import MISSING
 from encoders.table.dataset import Dataset
 
 OTHER = "(other)"
+_TAIL, _FAR = 0.01, 0.5  # a share of the rows; and a share of the range that lies between the two tails
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,13 @@ def _rounded(value: float, digits: int) -> str:
 def distinct_values(values: Floats) -> tuple[Floats, Ints]:
     """In ascending order and without gaps, and how often each occurs."""
     return np.unique(values[pd.notna(values)], return_counts=True)
+
+
+def without_far_outliers(values: Floats) -> tuple[float, float]:
+    """The lowest and highest value. Where one lies far beyond the middle 98% of the rows, their end instead."""
+    lowest, low, high, highest = np.nanquantile(values, [0, _TAIL, 1 - _TAIL, 1], method="nearest").tolist()
+    far = (high - low) * _FAR or np.inf
+    return (low if low - lowest > far else lowest), (high if highest - high > far else highest)
 
 
 def spread_evenly(counts: Ints | Floats, most: int) -> Ints:

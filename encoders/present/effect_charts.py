@@ -17,7 +17,6 @@ from encoders.table.grid import distinct_names
 
 MOST_BARS = 12
 _CURVE_HEIGHT, _ROWS_HEIGHT = 240, 45
-_FACTORS = [0.0001, 0.001, 0.01, 0.03, 0.1, 0.2, 0.33, 0.5, 0.67, 0.8, 0.9, 0.95, 0.98]
 
 
 def steps(found: StepScores) -> Chart:
@@ -51,16 +50,17 @@ def effect(model: ReadableModel, shown: Effect, output: int = 0) -> Chart:
 
 
 def row(model: ReadableModel, table: pd.DataFrame) -> Chart:
-    """`table` is `scorecard.row_table`. Each bar moves the prediction on from the line above."""
+    """`table` is `scorecard.row_table`. Each bar moves the sum of points on from the line above."""
     names = [f"{name}: {value}" if value else name for name, value in zip(table["Column"], table["Value"], strict=True)]
-    data = pd.DataFrame({"name": distinct_names(names), "after": table["Prediction so far"]})
+    data = pd.DataFrame({"name": distinct_names(names), "after": table["Points"].cumsum()})
     data["before"] = data["after"].shift().fillna(data["after"])
+    so_far = [scorecard.prediction_text(model, each) for each in table["Prediction so far"]]
     data["label"] = [
-        f"{moved}  →  {scorecard.prediction_text(model, after)}" if moved else scorecard.prediction_text(model, after)
-        for moved, after in zip(table["Effect"], data["after"], strict=True)
+        f"{moved} → {then}" if moved else then for moved, then in zip(table["Effect"], so_far, strict=True)
     ]
-    axis = alt.Axis(tickCount=5, grid=True, format="~%" if model.scale == "log_odds" else ",~r")
-    x = alt.X("after:Q", title="Prediction so far", scale=alt.Scale(zero=False, padding=10), axis=axis)
+    title = "Prediction so far" if model.scale == "amount" else "Scorecard points so far"
+    axis = alt.Axis(tickCount=5, grid=True, format=",~r")
+    x = alt.X("after:Q", title=title, scale=alt.Scale(zero=False, padding=10), axis=axis)
     base = alt.Chart(data).encode(y=rows_axis(data, "name", 420))
     bars = base.mark_bar(height=alt.RelativeBandSize(0.65)).encode(
         x=x, x2="before:Q", color=_by_sign("datum.after < datum.before")
@@ -167,15 +167,16 @@ def _effect_axis(model: ReadableModel, effects: Floats, ticks: int = 5) -> alt.A
             tickCount=ticks, grid=True, format="~s" if np.abs(effects).max() >= 1_000 else "~r", titleLimit=260
         )
     low, high = min(effects.min(), 0), max(effects.max(), 0)
-    factors = np.array(_FACTORS)
-    step = -np.log(factors[np.abs(np.log(-np.log(factors) / max((high - low) / ticks, 1e-9))).argmin()])
-    values = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
-    return alt.Axis(
-        values=values.tolist(),
-        labelExpr="'×' + format(exp(datum.value), '.2~r')" if step > 0.1 else "'×' + format(exp(datum.value), '.2f')",
-        grid=True,
-        titleLimit=260,
-    )
+    if high - low < np.log(4):
+        factors = np.arange(0.25, 4, 0.01).round(2)
+        stride = next(each for each in (1, 2, 5, 10, 20, 50, 100) if np.exp(high) - np.exp(low) <= each * ticks / 100)
+        factors = factors[np.rint(factors * 100) % stride == 0]
+    elif high - low < ticks * np.log(2.5):
+        factors = np.outer(10.0 ** np.arange(-3, 3), [1, 2, 5]).ravel()
+    else:
+        factors = 10.0 ** (np.arange(-12, 13) * np.ceil((high - low) / np.log(10) / (ticks + 1)))
+    values = [value for value in np.log(factors).tolist() if low <= value <= high]
+    return alt.Axis(values=values, labelExpr="'×' + format(exp(datum.value), ',.3~r')", grid=True, titleLimit=260)
 
 
 def _number_axis(values: Floats) -> alt.Axis:

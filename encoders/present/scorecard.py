@@ -10,7 +10,7 @@ from encoders.insight.readable import Effect, ReadableModel
 from encoders.insight.search.gains import StepScores
 from encoders.messages import counted, quote
 from encoders.methods.axes import number_labels, numbers_of
-from encoders.methods.curves import CAPPED
+from encoders.methods.curves import CAPPED, CURVE
 from encoders.present.tables import choice_title
 from encoders.table.column import MISSING
 from encoders.table.dataset import Dataset
@@ -50,9 +50,8 @@ def describe_steps(steps: StepScores) -> str:
 def encoded_as(effect: Effect) -> str:
     if not effect.encoders:
         return "Straight line"
-    if effect.encoders == (CAPPED,) or effect.curve is None or "curve" not in effect.encoders:
-        return choice_title("+".join(effect.encoders))
-    return choice_title("+".join(each for each in effect.encoders if each != CAPPED))
+    named = [each for each in effect.encoders if each != CAPPED or CURVE not in effect.encoders]
+    return choice_title("+".join(named))
 
 
 def effects_table(model: ReadableModel) -> pd.DataFrame:
@@ -69,8 +68,9 @@ def unit(model: ReadableModel, output: int = 0) -> str:
     """What a chart's axis calls an effect."""
     target = model.target
     if model.scale == "log_odds":
-        return f"Odds of {target.classes[output if target.task == 'multiclass' else -1]}, times"
-    return f"{target.name}, times" if model.scale == "log_amount" else f"Change in {target.name}"
+        named = target.classes[output if target.task == "multiclass" else -1]
+        return f"Odds of {named}" if len(named) > 5 else f"Odds of {target.name} = {named}"
+    return f"Factor on {target.name}" if model.scale == "log_amount" else f"Change in {target.name}"
 
 
 def as_shown(model: ReadableModel, effects: Floats) -> Floats:
@@ -155,7 +155,9 @@ def prediction(model: ReadableModel, scores: Floats, output: int = 0) -> float:
 
 
 def prediction_text(model: ReadableModel, value: float) -> str:
-    return f"{value:.1%}" if model.scale == "log_odds" else amount(value)
+    if model.scale != "log_odds":
+        return amount(value)
+    return "under 0.1%" if value < 0.001 else "over 99.9%" if value > 0.999 else f"{value:.1%}"
 
 
 def row_table(

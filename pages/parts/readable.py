@@ -95,7 +95,8 @@ def _effect_card(model: ReadableModel, effect: Effect, output: int) -> None:
         if groups.labels[0][-1] == MISSING:
             moved = scorecard.effect_text(model, groups.effects[-1, output])
             gaps = f" An empty cell: {moved}, in {counted(int(groups.rows[-1]), 'row')}."
-        st.caption(f"Grey shows where the {effect.curve.rows.sum():,} rows with a value lie.{gaps}")
+        far_out = f" {effect.curve.far_out:,} more lie too far out to draw." if effect.curve.far_out else ""
+        st.caption(f"Grey shows where {effect.curve.rows.sum():,} rows lie.{far_out}{gaps}")
     elif len(groups.rows) > effect_charts.MOST_BARS:
         st.caption(f"The {effect_charts.MOST_BARS} most frequent levels. The scorecard has more.")
 
@@ -114,11 +115,13 @@ def _one_row(space: Workspace, model: ReadableModel) -> None:
         predicted = scorecard.prediction_text(model, table["Prediction so far"].iloc[-1])
         if target.task == "regression":
             said = (
-                f"The model predicts {predicted}. The row has {scorecard.prediction_text(model, target.values[row])}."
+                f"The model predicts {predicted}. In fact it is {scorecard.prediction_text(model, target.values[row])}."
             )
         else:
             named = target.classes[output if target.task == "multiclass" else -1]
             actual = target.classes[int(target.values[row])]
-            said = f"The chance of {quote(named)} is {predicted}. The row has {quote(actual)}."
-        st.markdown(text.safe(f"{said} It is one of the rows that the model was trained on."))
+            said = (
+                f"The chance that {quote(target.name)} is {quote(named)}: {predicted}. In fact it is {quote(actual)}."
+            )
+        st.markdown(text.safe(f"{said} The model was trained on this row too."))
     widgets.chart(effect_charts.row(model, table), "From the average row to this row's prediction")

@@ -9,7 +9,7 @@ import numpy as np
 
 from encoders.arrays import Floats
 from encoders.insight.search.evidence import AdditiveModel, Term
-from encoders.methods.axes import Axis, distinct_values, spread_evenly
+from encoders.methods.axes import Axis, distinct_values, spread_evenly, without_far_outliers
 from encoders.methods.codebook import Codebook
 from encoders.methods.curves import (
     CAPPED,
@@ -28,7 +28,6 @@ from encoders.methods.training import Training
 _BINS, _KNOTS = 255, 24
 _TREND = 2.0  # beside the ramps, a steady rise over the ranks of this height
 _MOST_STEPS, _FEWEST_ROWS = 30, 10  # rows beside a step or in a spike
-_TAIL, _FAR = 0.01, 0.5  # a value is far out if it lies half the range of the other 98% beyond them
 _STEP_HEIGHTS = np.array([0.3, 1.0, 3.0])
 
 Segment = tuple[float, float]
@@ -58,10 +57,8 @@ class Number:
     def cap(self, model: AdditiveModel) -> Codebook | None:
         """If the column has far outliers, and its line fits better by stopping short of them, that shorter line."""
         values = self.training.dataset.numbers[self.index, self.training.rows]
-        (low, high), lowest, highest = np.nanquantile(values, [_TAIL, 1 - _TAIL]), self.distinct[0], self.distinct[-1]
-        far = (high - low) * _FAR
-        limits = np.array([low if low - lowest > far else lowest, high if highest - high > far else highest])
-        if not far or np.ptp(limits) == highest - lowest:
+        limits, lowest, highest = np.array(without_far_outliers(values)), self.distinct[0], self.distinct[-1]
+        if np.ptp(limits) == highest - lowest:
             return None
         capped = np.clip(model.numbers[:, self.index], *(limits - lowest) / (highest - lowest))
         if not model.try_number(self.index, capped):
