@@ -32,7 +32,7 @@ def test_the_encoder_reference_is_current():
     assert (DOCS / "encoders.md").read_text(encoding="utf-8") == reference()
 
 
-@pytest.mark.parametrize("page", ["interfaces.md", "predicting.md"])
+@pytest.mark.parametrize("page", ["interfaces.md", "predicting.md", "best-mix.md"])
 def test_the_commands_run(page):
     for line in examples("sh", DOCS / page)[0].splitlines():
         command, *arguments = shlex.split(line)[1:]
@@ -42,7 +42,7 @@ def test_the_commands_run(page):
 
 @pytest.mark.parametrize(
     "code",
-    examples("python", DOCS / "interfaces.md", DOCS / "predicting.md", ROOT / "README.md"),
+    examples("python", DOCS / "interfaces.md", DOCS / "predicting.md", DOCS / "best-mix.md", ROOT / "README.md"),
     ids=lambda _: "example",
 )
 def test_the_python_examples_run(code, capsys, monkeypatch):

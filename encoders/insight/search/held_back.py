@@ -8,6 +8,7 @@ import pandas as pd
 
 from encoders.arrays import Floats, Ints
 from encoders.experiment.linear import fit_linear
+from encoders.experiment.metrics import metric_named, score_predictions
 from encoders.experiment.models import row_weights, train
 from encoders.experiment.preparation import prepare_training
 from encoders.experiment.settings import Settings
@@ -46,6 +47,16 @@ class HeldBack:
         """Of each held-back row, when the model is trained on the codebooks that `encode` makes for its fold."""
         return np.concatenate([self._losses(learn, check, encode(learn)) for learn, check in self.folds])
 
+    def score(self, encode: Callable[[Training], Codebooks]) -> float:
+        """ROC AUC or R², summed over the folds. An overfitted model's loss would mostly measure its confidence."""
+        target = self.training.dataset.labelled
+        metric = metric_named(target.task, None).id
+        scores = [
+            score_predictions(target.take(check), self._predictions(learn, check, encode(learn))).score(metric)
+            for learn, check in self.folds
+        ]
+        return float(np.nansum(scores))
+
     def is_clearly_lower(self, losses: Floats, than: Floats, standard_errors: float) -> bool:
         """A group's rows err together, so each group counts once."""
         gains, groups = than - losses, self.training.dataset.groups
@@ -55,21 +66,21 @@ class HeldBack:
             ).astype(float)
         return bool(gains.sum() > standard_errors * gains.std() * np.sqrt(len(gains)) + 1e-9)
 
-    def _losses(self, learn: Training, check: Ints, codebooks: Codebooks) -> Floats:
+    def _predictions(self, learn: Training, check: Ints, codebooks: Codebooks) -> Floats:
         model = replace(self.settings.model, log_target=False)  # the target is on the model's scale already
-        truth = learn.dataset.labelled.take(check)
         preparation, design = prepare_training(learn, encoding_with(codebooks), self.settings)
         held_back = preparation.design(learn.dataset, check)
-        if model.entry.linear:
-            loss = Loss.of(learn.target, row_weights(model, learn.target))
-            fit, _ = fit_linear(design, loss, 1 if isinstance(model.c, str) else 1 / model.c, tolerance=0.1)
-            predictions = loss.predictions(fit.scores(held_back))
-        else:
-            predictions = train(model, design, learn).predict(held_back)
+        if not model.entry.linear:
+            return train(model, design, learn).predict(held_back)
+        loss = Loss.of(learn.target, row_weights(model, learn.target))
+        fit, _ = fit_linear(design, loss, 1 if isinstance(model.c, str) else 1 / model.c, tolerance=0.1)
+        return loss.predictions(fit.scores(held_back))
 
+    def _losses(self, learn: Training, check: Ints, codebooks: Codebooks) -> Floats:
+        truth, predictions = learn.dataset.labelled.take(check), self._predictions(learn, check, codebooks)
         if truth.task == "regression":
             return ((predictions - truth.values) / (self.training.target.values.std() or 1)) ** 2
         chances = np.column_stack([1 - predictions, predictions]) if truth.task == "binary" else predictions
         losses = -np.log(np.maximum(chances[np.arange(len(check)), truth.values.astype(int)], 1e-3))
-        weights = row_weights(model, truth)
+        weights = row_weights(self.settings.model, truth)
         return losses if weights is None else losses * weights

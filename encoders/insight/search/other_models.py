@@ -27,8 +27,8 @@ def encoder_steps(training: Training, settings: Settings) -> list[Step]:
         distinct.setdefault(tuple(_encoders(plan, column, settings) for column in training.columns()), plan)
     if len(distinct) == 1:
         return []
-    losses = {plan: held_back.losses(partial(_codebooks, plan, settings)) for plan in distinct.values()}
-    best = min(losses, key=lambda plan: losses[plan].sum())
+    scores = {plan: held_back.score(partial(_codebooks, plan, settings)) for plan in distinct.values()}
+    best = max(scores, key=scores.__getitem__)
     return [] if best == ONE_HOT else [Step(ENCODERS, tuple(_codebooks(best, settings, training)))]
 
 
