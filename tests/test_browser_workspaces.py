@@ -2,10 +2,13 @@
 
 import socket
 import threading
+import time
 import urllib.request
 from contextlib import contextmanager, suppress
 from urllib.error import HTTPError
 
+import numpy as np
+import pandas as pd
 import psutil
 import pytest
 from websockets.exceptions import InvalidStatus
@@ -63,11 +66,20 @@ def cable_to(port):
     cut()
 
 
-def busy_workers(server):
-    """Those of the slow lane, once they are past their imports."""
+def slow_worker(server):
     process = psutil.Process(server.process.pid)
-    slow = [child for child in process.children() if child.nice() > process.nice()]
-    return [child for child in slow if child.cpu_percent(0.2) > 0 and child.cpu_times().user > 3]
+
+    def found():
+        return [child for child in process.children() if child.nice() > process.nice()]
+
+    wait_until(found)
+    return found()[0]
+
+
+def wait_for_the_forest(worker):
+    wait_until(lambda: any("sklearn/ensemble" in each.path for each in worker.memory_maps()) or time.sleep(0.2))
+    imported = worker.cpu_times().user
+    wait_until(lambda: worker.cpu_times().user > imported + 1)
 
 
 def press_compare(visitor):
@@ -75,7 +87,9 @@ def press_compare(visitor):
 
 
 def test_work_outlives_everything_but_forgetting(browser, tmp_path):
-    shop(40_000).to_csv(tmp_path / "shop.csv", index=False)
+    # So wide that a forest goes straight to the slow lane.
+    noise = pd.DataFrame(np.random.default_rng(0).random((3_000, 130)).round(2)).add_prefix("x")
+    noise.join(shop(3_000)).to_csv(tmp_path / "shop.csv", index=False)
     store = tmp_path / "store"
     environment = {"ENCODER_LAB_FOLDER": str(store), "ENCODER_LAB_JOBS": "1"}
     with serving(tmp_path / "log", environment=environment) as server, cable_to(server.port) as (port, cut):
@@ -91,15 +105,14 @@ def test_work_outlives_everything_but_forgetting(browser, tmp_path):
 
         visitor.page.reload()
         expect_text(visitor, "Training")
-        wait_until(lambda: busy_workers(server))
-        (worker,) = busy_workers(server)
+        worker = slow_worker(server)
+        wait_for_the_forest(worker)
         visitor.click("Cancel")
         wait_until(lambda: not worker.is_running())
         expect_text(visitor, "The run was cancelled")
 
         press_compare(visitor)
-        wait_until(lambda: busy_workers(server))
-        busy_workers(server)[0].kill()
+        slow_worker(server).kill()
         expect_text(visitor, "A worker process was killed")
 
         cut()
@@ -115,7 +128,7 @@ def test_work_outlives_everything_but_forgetting(browser, tmp_path):
             connect(f"ws://127.0.0.1:{server.port}/_stcore/stream", origin="http://elsewhere.test", proxy=None)
 
         press_compare(visitor)
-        wait_until(lambda: busy_workers(server))
+        slow_worker(server)
         workers = psutil.Process(server.process.pid).children()
         server.stop()
         assert not any(each.is_running() for each in workers)
