@@ -160,6 +160,22 @@ def test_a_worker_drops_the_table_of_a_task_that_failed(scheduler, tmp_path):
     wait_until((tmp_path / "dropped").exists)
 
 
+def test_an_idle_worker_drops_its_table_while_others_click(scheduler, tmp_path, monkeypatch):
+    def watch(table, witness):
+        weakref.finalize(table, witness.touch)
+
+    def click_and_look():
+        scheduler.warm_up()
+        scheduler.submit(ended_call)  # it wakes the scheduler
+        return (tmp_path / "dropped").exists()
+
+    monkeypatch.setattr(scheduling, "_KEEP_TABLE_SECONDS", 0.5)
+    ended_call = Call(watch, {"a table"}, tmp_path / "dropped", effort=QUICK)
+    scheduler.submit(ended_call)
+    ended_call.value()
+    wait_until(click_and_look)
+
+
 def test_a_killed_worker_fails_its_own_job_only(scheduler):
     doomed, next_in_line = submitted(scheduler, die), submitted(scheduler, pid)
     assert next_in_line.value()

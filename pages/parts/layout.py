@@ -63,7 +63,7 @@ def show_failure(error: Exception) -> bool:
 def _put_in_address_bar(table: str | None) -> None:
     """Through a hidden widget, since only a widget's parameter stays in the address from one page to the next."""
     st.session_state["table"] = table or ""
-    with st.container(key="address_bar"):
+    with st.container(key="address_bar", height=1, border=False):  # out of sight even before the style has loaded
         st.text_input("Table", key="table", bind="query-params")
 
 

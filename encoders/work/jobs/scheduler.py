@@ -63,7 +63,7 @@ class Scheduler:
         with self._changed:
             lane = [worker for worker in [*self._idle, *self._busy] if worker.low_priority == slow_lane]
             for worker in lane[: self.cores]:
-                worker.used_at = time.monotonic()
+                worker.wanted_at = time.monotonic()
             if not self._closed:
                 self._idle += [Worker(self._imports, low_priority=slow_lane) for _ in range(self.cores - len(lane))]
 
@@ -145,11 +145,10 @@ class Scheduler:
 
     def _retire_idle_workers(self) -> None:
         for worker in list(self._idle):
-            idle_seconds = time.monotonic() - worker.used_at
-            if idle_seconds > _KEEP_WORKER_SECONDS or not worker.alive:
+            if time.monotonic() - max(worker.used_at, worker.wanted_at) > _KEEP_WORKER_SECONDS or not worker.alive:
                 self._idle.remove(worker)
                 worker.close()
-            elif idle_seconds > _KEEP_TABLE_SECONDS:
+            elif time.monotonic() - worker.used_at > _KEEP_TABLE_SECONDS:
                 worker.drop_table()
 
     def _in_order(self) -> list[tuple[_InLine, Task]]:

@@ -34,7 +34,8 @@ class Worker:
     """The server's side of one process. One thread calls `carry_out`; another may measure or kill it."""
 
     def __init__(self, imports: Sequence[str] = (), low_priority: bool = False) -> None:
-        self.low_priority, self.used_at = low_priority, time.monotonic()
+        self.low_priority = low_priority
+        self.used_at = self.wanted_at = time.monotonic()  # for a task; by a visitor who may soon have one
         self.table: Any = None  # the one that the process holds
         self._ready = False
         self._cpu_before_task: float | None = None
