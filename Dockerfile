@@ -7,6 +7,13 @@ WORKDIR /app
 COPY requirements.txt .
 RUN pip install --no-cache-dir -r requirements.txt
 
+# Optional extras from pyproject.toml, with commas between them: --build-arg EXTRAS=language
+ARG EXTRAS=""
+COPY pyproject.toml .
+RUN python -c "import sys, tomllib; known = tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']; \
+print(*(each for extra in sys.argv[1].split(',') if extra for each in known[extra]), sep='\\n')" "$EXTRAS" > extras.txt \
+    && pip install --no-cache-dir -r requirements.txt -r extras.txt
+
 COPY app.py .
 COPY .streamlit .streamlit
 COPY encoders encoders
