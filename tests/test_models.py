@@ -87,11 +87,10 @@ def test_lightgbm_gives_what_its_own_estimator_does(task, balanced):
     weighing = "balanced" if balanced and task != "regression" else None
     theirs = kind(n_estimators=10, reg_lambda=1, n_jobs=1, verbosity=-1, class_weight=weighing)
     theirs.fit(design.matrix(), truth)
-    for _ in range(2):  # the second takes its binned numbers from the first
-        ours = train(model, design, trial.training)
-        for found, rows in ((ours.on_training, design), (pickle.loads(pickle.dumps(ours.predict))(test), test)):
-            wanted = theirs.predict(rows.matrix()) if task == "regression" else theirs.predict_proba(rows.matrix())
-            np.testing.assert_allclose(found, wanted[:, 1] if task == "binary" else wanted, rtol=1e-5)
+    ours = train(model, design, trial.training)
+    for found, rows in ((ours.on_training, design), (pickle.loads(pickle.dumps(ours.predict))(test), test)):
+        wanted = theirs.predict(rows.matrix()) if task == "regression" else theirs.predict_proba(rows.matrix())
+        np.testing.assert_allclose(found, wanted[:, 1] if task == "binary" else wanted, rtol=1e-5)
 
 
 def test_lightgbm_brings_its_native_categories_as_a_baseline():
@@ -100,10 +99,17 @@ def test_lightgbm_brings_its_native_categories_as_a_baseline():
     assert comparison["native_lightgbm"].family == "baseline"
     trial = trial_of(frame, model=Model("lightgbm", trees=10))
     typed = frame.drop(columns="y").astype(dict.fromkeys(["size", "city", "plan"], "category"))
-    theirs = lightgbm.LGBMClassifier(n_estimators=10, reg_lambda=1, n_jobs=1, verbosity=-1)
+    theirs = lightgbm.LGBMClassifier(n_estimators=10, reg_lambda=1, n_jobs=1, verbosity=-1, min_data_per_group=20)
     chances = theirs.fit(typed[:400], frame["y"][:400]).predict_proba(typed[400:])[:, 1]
     found = trial.fit(MODELS["lightgbm"].baselines[0]).test.score("roc_auc", 0.5)
     assert found == pytest.approx(roc_auc_score(frame["y"][400:], chances), abs=0.002)
+
+
+def test_native_lightgbm_splits_the_levels_of_a_small_table_and_the_verdict_says_how_it_did():
+    frame = pd.DataFrame({"city": list("ABCDEF") * 40, "y": [0, 1, 1, 0, 1, 0] * 38 + [1, 0, 0, 1, 0, 1] * 2})
+    result = encoders.compare(frame, "y", encoders="one_hot", model="lightgbm", trees=10, holdout=0.3, jobs=1)
+    assert result.comparison["native_lightgbm"].score("roc_auc") > 0.85
+    assert "LightGBM without an encoder" in str(result)
 
 
 @pytest.mark.parametrize("constant", [["price"], ["size", "city", "plan"], ["price", "size", "city", "plan"]])

@@ -11,7 +11,7 @@ from encoders.table.dataset import Dataset, Feature
 
 DEFAULT = "default"  # the encoders that suit the table, then the best mix and the boosting reference
 SUITED = "suited"  # those encoders alone
-BEST_MIX, NATIVE_BOOSTING = "best_mix", "native_boosting"
+BEST_MIX, NATIVE_BOOSTING, NATIVE_LIGHTGBM = "best_mix", "native_boosting", "native_lightgbm"
 
 ALWAYS = ("label", "ordinal", "one_hot", "binary", "count", "target", "m_estimate")
 MANY_LEVELS = 30

@@ -9,7 +9,7 @@ import numpy as np
 from encoders.experiment.comparison import Comparison, Result
 from encoders.experiment.metrics import metrics_for
 from encoders.insight.contrast import Contrast, Evidence
-from encoders.insight.default_set import BEST_MIX, DEFAULT, NATIVE_BOOSTING
+from encoders.insight.default_set import BEST_MIX, DEFAULT, NATIVE_BOOSTING, NATIVE_LIGHTGBM
 from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS, Place, Verdict
 
 _LARGE_SHARE = 0.25  # of the way to a perfect score; chance alone rarely goes that far
@@ -73,6 +73,7 @@ class Findings:
     over_one_hot: Gain | None  # the plain choice, where that is another encoder
     mixes: tuple[Gain, ...]  # each over the plain choice; the best mix first
     other_model: Gain | None  # boosting over the recommendation
+    no_encoder: Gain | None  # LightGBM's own handling of categories, over the recommendation
     awaited: tuple[str, ...]  # the default run's last candidates, while they have no result
     narrower: Result | None  # as good as the recommendation, with far fewer columns
     lopsided: tuple[str, float] | None  # a class that nearly all rows have, and its share
@@ -84,6 +85,7 @@ class Findings:
 def find(verdict: Verdict) -> Findings:
     comparison, plain, chosen = verdict.comparison, verdict.plain_choice, verdict.recommended
     constant, without, one_hot, boosting = map(verdict.place, (CONSTANT, NO_CATEGORICALS, "one_hot", NATIVE_BOOSTING))
+    native = verdict.place(NATIVE_LIGHTGBM)
     mixes = sorted(verdict.mixes, key=lambda place: place.result.id != BEST_MIX)
     shares = comparison.class_shares
     rarest = round(min(shares) * comparison.rows) if shares else None
@@ -95,6 +97,7 @@ def find(verdict: Verdict) -> Findings:
         over_one_hot=Gain(verdict.contrast(one_hot, plain)) if one_hot and plain and plain is not one_hot else None,
         mixes=tuple(Gain(verdict.contrast(plain, mix)) for mix in mixes) if plain else (),
         other_model=Gain(verdict.contrast(chosen, boosting)) if boosting else None,
+        no_encoder=Gain(verdict.contrast(chosen, native)) if native else None,
         awaited=awaited(verdict),
         narrower=_narrower(verdict),
         lopsided=(comparison.classes[int(np.argmax(shares))], max(shares))

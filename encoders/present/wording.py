@@ -8,7 +8,7 @@ import pyarrow as pa
 from encoders.experiment.comparison import Comparison, Result
 from encoders.experiment.metrics import amount
 from encoders.insight.contrast import Contrast
-from encoders.insight.default_set import BEST_MIX, MANY_LEVELS, NATIVE_BOOSTING, Suited
+from encoders.insight.default_set import BEST_MIX, MANY_LEVELS, NATIVE_BOOSTING, NATIVE_LIGHTGBM, Suited
 from encoders.insight.findings import Across, Choice, Findings, Gain, find
 from encoders.insight.ladder import Rung
 from encoders.insight.verdict import Place, Standing, Verdict
@@ -38,6 +38,7 @@ _IN_A_SENTENCE = {
     BEST_MIX: "the best mix",
     "rule_mix": "the rule's mix",
     NATIVE_BOOSTING: "gradient boosting without an encoder",
+    NATIVE_LIGHTGBM: "LightGBM without an encoder",
 }
 _FEW_FOLDS = 5
 
@@ -160,6 +161,8 @@ def _answers(verdict: Verdict, found: Findings) -> dict[str, str]:
     about_encoders = [_describe_choice(verdict, found.choice)] if found.choice else []
     if found.categories:
         about_encoders.append(_describe_categories(found.categories))
+    if found.no_encoder:
+        about_encoders.append(describe_gain(found.no_encoder, comparison))
     about_mixes = [describe_gain(gain, comparison) for gain in found.mixes]
     about_models = []
     if gain := found.other_model:

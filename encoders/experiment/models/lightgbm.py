@@ -1,14 +1,13 @@
 """LightGBM. It needs the system's OpenMP, so it is imported only when it is chosen."""
 
 import sys
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
 from scipy import sparse
 
 from encoders.arrays import Floats, Matrix
-from encoders.experiment.design import Design, Lookup
+from encoders.experiment.design import Design
 from encoders.experiment.models.entry import ModelEntry
 from encoders.experiment.models.learners import labels, weights
 from encoders.experiment.models.native import category_columns, level_numbers
@@ -80,39 +79,26 @@ def _matrix(design: Design) -> Matrix:
     return sparse.csr_matrix(matrix) if sparse.issparse(matrix) else matrix
 
 
-def _binned(design: Design, training: Training, parameters: dict[str, Any], categorical: bool) -> Any:
-    """The design in LightGBM's bins. The candidates of a fold share their numeric columns, so those are binned once."""
-
-    def binned(part: Design, categories: list[int]) -> Any:
-        return _library().Dataset(_matrix(part), params=parameters, categorical_feature=categories).construct()
-
-    numbers, *encoded = design.blocks
-    if (
-        categorical
-        or parameters["enable_bundle"]
-        or isinstance(numbers, Lookup)
-        or numbers.shape[1] in (0, design.width)
-    ):
-        return binned(design, category_columns(design) if categorical else [])
-    if training.memo.get("binned numbers", [None])[0] is not numbers:
-        training.memo["binned numbers"] = numbers, binned(Design([numbers]), [])
-    copy = training.memo["binned numbers"][1].subset(range(design.rows)).construct()
-    with warnings.catch_warnings():
-        # Both are said on every call, of raw data and categories that neither side has.
-        warnings.filterwarnings("ignore", "Cannot add features from NoneType|Resetting categorical features")
-        return copy.add_features_from(binned(Design(encoded), []))
+def _rows_per_group(rows: int) -> int:
+    """The least on each side of a split of levels. With LightGBM's own 100, a small table's levels are never split."""
+    return min(max(rows // 50, BOOSTING_LEAF_ROWS), 100)
 
 
 def _train(
     design: Design, training: Training, loss: Loss, trees: int, leaves: int, categorical: bool = False
 ) -> Trained:
-    # A bundle of flags may overwrite cells, so a design that is bundled must be binned in one piece.
-    parameters = _parameters(training.seed, leaves) | {"enable_bundle": design.width > _WORTH_BUNDLING}
+    parameters = _parameters(training.seed, leaves) | {
+        "enable_bundle": design.width > _WORTH_BUNDLING,
+        "min_data_per_group": _rows_per_group(design.rows),
+    }
     splittable = SplittableColumns.of(design)
-    rows = (
-        _binned(splittable.within(design), training, parameters, categorical)
-        .set_label(labels(loss))
-        .set_weight(weights(loss))
+    within = splittable.within(design)
+    rows = _library().Dataset(
+        _matrix(within),
+        labels(loss),
+        weight=weights(loss),
+        params=parameters,
+        categorical_feature=category_columns(within) if categorical else [],
     )
     objective = {"objective": loss.task, "num_class": loss.truth.shape[1], "metric": "None"}
     booster = _library().Booster(parameters | objective, rows)
