@@ -89,7 +89,7 @@ def test_a_failure_or_a_skip_stops_nothing_else():
     results = Run(dataset_of(shop()), SETTINGS, candidates).finish().results
     assert [(result.status, result.reason) for result in results] == [
         ("failed", "ZeroDivisionError: no such luck"),
-        ("skipped", "It needs a continuous target."),
+        ("skipped", "Quantile needs a continuous target."),
         ("ok", None),
     ]
 

@@ -77,9 +77,10 @@ def compare(frame, **options):
     ).comparison
 
 
-def test_without_the_extra_it_is_skipped_with_the_remedy(monkeypatch):
+@pytest.mark.parametrize("agreed", [False, True])
+def test_without_the_extra_it_is_skipped_with_the_remedy(monkeypatch, agreed):
     monkeypatch.setattr(embedding, "find_spec", lambda name: None)
-    comparison = compare(shop(90))
+    comparison = compare(shop(90), allow_download=agreed)
     assert (comparison["one_hot"].status, comparison["language_model"].status) == ("ok", "skipped")
     assert 'pip install ".[language]"' in comparison["language_model"].reason
 

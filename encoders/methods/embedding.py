@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from encoders.arrays import Floats
+from encoders.checking import checked
 from encoders.messages import InputError, NotApplicable, quote, quoted
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -59,7 +60,9 @@ def _files(model: str) -> tuple[Path, Path]:
     """The weights and the tokenizer, from a folder or from an earlier download."""
     require_offered(model)  # before anything on the disk is looked at
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
-        raise NotApplicable('It needs an optional extra. In a copy of Encoder Lab, run: pip install ".[language]"')
+        raise NotApplicable(
+            'Language models need an optional extra. In a copy of Encoder Lab, run: pip install ".[language]"'
+        )
     folder = Path(os.path.expanduser(model))
     is_folder = os.path.isdir(folder)
     found = {name: folder / name if is_folder else _downloaded(model, name) for name in (*_WEIGHTS, _TOKENIZER)}
@@ -103,6 +106,7 @@ def download_language_model(model: str = DEFAULT_MODEL) -> None:
     model : str, default="Xenova/all-MiniLM-L6-v2"
         A sentence model on the hub that has ONNX weights and a `tokenizer.json`. The default takes 23 MB.
     """
+    model = checked("model", model, str)
     reason = obstacle(model)
     if reason is None:
         return

@@ -130,11 +130,13 @@ def _dense_cells(training: Training, sources: tuple[str, ...], encoder: Encoder,
     """The memory that this codebook will take. Raises before any is taken if the encoder cannot apply."""
     dataset = training.dataset
     if encoder.uses_target and dataset.target is None:
-        raise NotApplicable("It needs a target. Choose the column to predict.", "target")
+        raise NotApplicable(f"{encoder.title} needs a target. Choose the column to predict.", "target")
     if encoder.uses_target and dataset.labelled.task not in encoder.tasks:
-        raise NotApplicable(f"It needs a {'continuous' if 'regression' in encoder.tasks else 'class'} target.")
+        raise NotApplicable(
+            f"{encoder.title} needs a {'continuous' if 'regression' in encoder.tasks else 'class'} target."
+        )
     if encoder.needs_other_columns and len(dataset.features) < 2:
-        raise NotApplicable("It needs at least two categorical columns.")
+        raise NotApplicable(f"{encoder.title} needs at least two categorical columns.")
     if encoder.sparse:
         return 0
     column = training.column(*sources)

@@ -59,9 +59,9 @@ def read_names(
     columns, asked = columns_to_embed(dataset, settings, encoders), is_asked_for(settings, encoders)
     if not columns and not asked:
         return None
-    if allow_download:
-        download_language_model(model)
     try:
+        if allow_download:
+            download_language_model(model)
         embed_columns(columns, model, report)
     except NotApplicable as reason:  # the other encoders go on
         return reason if asked else None
