@@ -1,6 +1,6 @@
 """Any encoder or mix as a scikit-learn transformer. It reads and encodes a table as the functions do."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -47,8 +47,12 @@ from encoders.work.language import read_names
 from encoders.work.recipe import Recipe
 
 Name = str | int
-_ANNOTATIONS: dict[str, Any] = {  # the roles are checked as a recipe's are
+_COLUMNS = str | int | tuple[str | int, ...] | None
+_ANNOTATIONS: dict[str, Any] = {
     "encoder": str | dict[str, str],
+    "parameters": dict[str, dict[str, Any]] | None,
+    **dict.fromkeys(["nominal", "numeric", "ignore"], _COLUMNS),
+    "ordinal": dict[str, Any] | _COLUMNS,  # its levels are checked as a recipe's are
     "unranked": dict[str, tuple[Any, ...]] | None,
     "derived": tuple[Derivation, ...] | None,
     "schema": Schema | None,
@@ -286,6 +290,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     def _name(self, column: Name) -> str:
         if isinstance(column, str):
             return column
+        column = checked("A column that is not named", column, int)
         if not -self.n_features_in_ <= column < self.n_features_in_:
             raise InputError(f"There is no column at position {column}: the table has {self.n_features_in_}.")
         return self._names()[column]
@@ -293,7 +298,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     def _named(self, columns: Sequence[Name] | Name | None) -> list[str]:
         if columns is None:
             return []
-        return [self._name(columns)] if isinstance(columns, str | int) else [self._name(column) for column in columns]
+        return [
+            self._name(column)
+            for column in (columns if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns])
+        ]
 
     def _by_name(self, by_column: Mapping[Name, Any] | None) -> dict[str, Any]:
         if not isinstance(by_column, Mapping):

@@ -171,3 +171,25 @@ def test_an_order_of_single_characters_may_be_one_string():
     assert Recipe().updated(ordinal={"grade": "CBA"}).tags.orders == {"grade": ("C", "B", "A")}
     with pytest.raises(InputError):
         encoders.encode(shop(30), "ordinal", ordinal={"plan": "basic,plus,team"})
+
+
+@pytest.mark.parametrize("wrong", [1.5, True, object(), [None]])
+@pytest.mark.parametrize("name", ["encoder", "parameters", "nominal", "ordinal", "unranked", "numeric", "ignore"])
+def test_the_transformer_refuses_a_value_of_the_wrong_kind(name, wrong):
+    with pytest.raises(encoders.InputError):
+        encoders.TableEncoder(**{name: wrong}).fit(shop(30))
+
+
+def test_whatever_takes_a_name_refuses_a_number(result):
+    for call in (result.fit, result.encoded, result.script, result.workbook, encoders.download_language_model):
+        with pytest.raises(encoders.InputError, match="must be text, not 3"):
+            call(3)
+
+
+def test_hashing_names_the_levels_of_a_small_column_that_share_a_bucket():
+    # The MD5 digests of both words are 5 modulo 8, and differ modulo 256.
+    table = pd.DataFrame({"sex": ["male", "female"] * 20, "y": [0, 1] * 20})
+    said = "In “sex”, “female” and “male” hash to one bucket"
+    options = {"encoders": "hashing", "nominal": "sex", "holdout": 0.3, "jobs": 1}
+    assert said in encoders.compare(table, "y", **options).table["Note"][0]
+    assert not encoders.compare(table, "y", parameters={"hashing": {"buckets": 256}}, **options).table["Note"][0]

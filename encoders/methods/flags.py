@@ -1,11 +1,14 @@
 """Encoders that spell a level's identity in flags or digits."""
 
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 from scipy import sparse
 
-from encoders.methods.codebook import Codes
+from encoders.arrays import Ints
+from encoders.messages import quote, quoted
+from encoders.methods.codebook import Codes, dense
 from encoders.methods.entry import Encoder, Parameter
 from encoders.methods.library import numerals
 from encoders.methods.names import Hashed, HashMethod
@@ -44,7 +47,20 @@ def gray(column: TrainingColumn, training: Training) -> Codes:
 
 def hashing(column: TrainingColumn, training: Training, buckets: int, method: HashMethod) -> Codes:
     # One column at a time: hashed together, (yes, no) would equal (no, yes).
-    return by_name(column, Hashed(buckets, method))
+    codes = by_name(column, Hashed(buckets, method))
+    if column.k > buckets / 2:  # so many levels are expected to collide
+        return codes
+    return replace(codes, note=_collision(column, dense(codes.values).argmax(axis=1)))
+
+
+def _collision(column: TrainingColumn, bucket_of: Ints) -> str | None:
+    """Names the levels of the fullest bucket that several share."""
+    shared = [bucket for bucket, levels in enumerate(np.bincount(bucket_of)) if levels > 1]
+    if not shared:
+        return None
+    fullest = max(shared, key=lambda bucket: column.counts[bucket_of == bucket].sum())
+    names = quoted(column.names[rank] for rank in np.flatnonzero(bucket_of == fullest))
+    return f"In {quote(column.feature.name)}, {names} hash to one bucket, so no model can tell them apart."
 
 
 _FROM_ONE = Parameter("count_from_one", "Count from 1", default=False)

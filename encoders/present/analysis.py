@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 
 import pandas as pd
 
+from encoders.checking import checked
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metric_named
 from encoders.insight import decisions, log_target
@@ -143,11 +144,11 @@ class Analysis:
         return find_across({title: each.verdict for title, each in varied.items()}, own)
 
     def encoded(self, encoder: str | None = None) -> EncodedTable:
-        return encode_table(self.tagged, self.recipe.settings, encoder or self.recommended)
+        return encode_table(self.tagged, self.recipe.settings, self._chosen(encoder))
 
     def fit(self, encoder: str | None = None) -> FittedModel:
         """The recommended encoder, or another, trained on every row."""
-        return fit_model(self.tagged, self.recipe, encoder or self.recommended)
+        return fit_model(self.tagged, self.recipe, self._chosen(encoder))
 
     def report(self) -> str:
         from encoders.present.report import report
@@ -158,7 +159,7 @@ class Analysis:
         return {"Verdict": pd.DataFrame({"Verdict": str(self.summary).splitlines()}), "Results": self.table}
 
     def workbook(self, encoder: str | None = None) -> bytes:
-        encoder = encoder or self.recommended
+        encoder = self._chosen(encoder)
         has_codebooks = isinstance(self.recipe.settings.own_encoders.get(encoder, encoder), str)
         if not has_codebooks:
             return downloads.workbook(self.sheets(), Encoding(()))
@@ -167,7 +168,7 @@ class Analysis:
         )
 
     def script(self, encoder: str | None = None, file: str | None = None) -> str:
-        encoder = encoder or self.recommended
+        encoder = self._chosen(encoder)
         self.require_scored(encoder)
         named = self.recipe.settings.own_encoders.get(encoder, encoder)
         recipe = self.recipe.updated(encoders=[named])
@@ -183,6 +184,9 @@ class Analysis:
             raise InputError(
                 f"{result.title} {'was skipped' if result.status == 'skipped' else 'failed'}. {result.reason}"
             )
+
+    def _chosen(self, encoder: str | None) -> str:
+        return checked("encoder", encoder, str | None) or self.recommended
 
     def __repr__(self) -> str:
         return str(self.summary)
