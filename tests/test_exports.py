@@ -67,6 +67,7 @@ def test_the_transformer_matches_numbers_by_value():
                 "balance_classes": True,
             },
         ),
+        ("regression", {"encoders": "my_mix", "mix": {"price": "curve", "city": "target"}, "log_target": True}),
         ("binary", {"encoders": "best_mix", "scaling": "z_score", "c": 0.3}),
         ("binary", {"encoders": "label", "model": "forest", "holdout": 0.3, "balance_classes": True}),
         ("regression", {"encoders": "one_hot", "model": "lightgbm", "trees": 10, "holdout": 0.3, "nominal": ["shop"]}),

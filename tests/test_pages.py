@@ -2,6 +2,8 @@
 
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -186,3 +188,16 @@ def test_preview_opens_on_the_strongest_column_and_survives_a_search_that_finds_
     space.update(nominal=["stall"])
     assert show("preview", space).selectbox("preview_column").value == "plan"
     assert "No level contains" in said(show("preview", space, preview_column="stall", find_stall="zzz"))
+
+
+def test_a_log_target_is_offered_and_taken():
+    first, second = np.random.default_rng(0).integers(6, size=(2, 600))
+    amounts = np.exp((first + second) / 2 + np.random.default_rng(1).normal(0, 0.1, 600)).round(3)
+    space = uploaded(
+        pd.DataFrame({"a": [f"a{each}" for each in first], "b": [f"b{each}" for each in second], "y": amounts})
+    )
+    finish(space, target="y", encoders=["one_hot"], repeats=1)
+    page = show("compare", space)
+    assert "a log target would help" in said(page)
+    next(button for button in page.button if button.label == "Compare with a log target").click().run()
+    assert space.recipe.settings.model.log_target

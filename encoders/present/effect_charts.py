@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from encoders.arrays import Floats
+from encoders.experiment.metrics import Metric
 from encoders.insight.readable import Curve, Effect, Groups, ReadableModel
 from encoders.insight.search.gains import StepScores
 from encoders.present import scorecard
@@ -24,9 +25,7 @@ def steps(found: StepScores) -> Chart:
     data, metric = scorecard.steps_table(found).set_axis(["step", "score", "gain"], axis=1), found.metric
     data["before"] = data["score"].shift().fillna(data["score"])
     data["label"] = [
-        metric.format(score)
-        if pd.isna(gain)
-        else f"{metric.format(score)}  ({_signed(metric.format(abs(gain)), gain)})"
+        metric.format(score) if pd.isna(gain) else f"{metric.format(score)}  ({_gain(metric, gain, score)})"
         for score, gain in zip(data["score"], data["gain"], strict=True)
     ]
     low, high = data["score"].min(), data["score"].max()
@@ -164,7 +163,7 @@ def _effect_axis(model: ReadableModel, effects: Floats, ticks: int = 5) -> alt.A
     """Factors are drawn by their logarithms, so that halving is as long as doubling."""
     if model.scale == "amount":
         return alt.Axis(
-            tickCount=ticks, grid=True, format="~s" if np.abs(effects).max() >= 1_000 else "~r", titleLimit=260
+            tickCount=ticks, grid=True, format="~s" if np.abs(effects).max() >= 100_000 else ",~r", titleLimit=260
         )
     low, high = min(effects.min(), 0), max(effects.max(), 0)
     if high - low < np.log(4):
@@ -191,5 +190,7 @@ def _labels_at_right(base: alt.Chart) -> alt.Chart:
     return base.mark_text(align="left", dx=10, color=INK).encode(x=alt.value("width"), text="label:N")
 
 
-def _signed(size: str, value: float) -> str:
-    return f"{'+' if value >= 0 else '−'}{size}"
+def _gain(metric: Metric, gain: float, score: float) -> str:
+    if abs(gain) < metric.margin_at(score) / 100:
+        return "no change"
+    return f"{'+' if gain >= 0 else '−'}{metric.format(abs(gain))}"
