@@ -1,7 +1,7 @@
 PYTHON ?= $(if $(filter Windows_NT,$(OS)),py,python3)
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: run test check bench docs model wheel
+.PHONY: run test check bench docs pictures model wheel
 
 run: .venv/installed
 	$(BIN)/encoder-lab $(if $(PORT),--port $(PORT))
@@ -26,6 +26,9 @@ model: .venv/installed-dev
 
 docs: .venv/installed
 	$(BIN)/python -m encoders.present.reference > docs/encoders.md
+
+pictures: .venv/installed-dev
+	$(BIN)/python -m benchmarks.pictures
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -23,6 +23,7 @@ _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { max-width: 82rem; }
 :has(> .st-key-address_bar) { display: none; }
 :has(> .st-key-problem) { position: sticky; top: 4rem; z-index: 100; backdrop-filter: blur(3rem); }
+[class*="st-key-picture_"] img { background: white; border-radius: 0.5rem; padding: 0.3rem; max-height: 14rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.78; }
 [role="tab"][aria-selected="true"], [role="tab"]:hover, [data-testid="stSliderThumbValue"],
 [data-testid="stButtonGroup"] button:is([aria-checked="true"], [aria-pressed="true"]) { color: inherit !important; }
