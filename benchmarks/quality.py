@@ -1,4 +1,4 @@
-"""Is the verdict honest on noise, and do the group encoders reach their published scores?"""
+"""Are the search and the association test honest on noise, and do the group encoders reach their published scores?"""
 
 import joblib
 import numpy as np
@@ -7,26 +7,22 @@ from scipy import stats
 import encoders
 from benchmarks.output import section
 from benchmarks.replays import FILES, replay_figures
-from benchmarks.tables import ELEVEN, REAL, noise
+from benchmarks.tables import REAL, noise
 from encoders.insight.association import associations
 from encoders.table.reading import read_table
 
 _NOISE_TABLES = 200
 
 
-def _on_noise(seed: int) -> tuple[bool, float, list[float]]:
-    analysis = encoders.compare(noise(seed), "y", encoders=ELEVEN, jobs=1)
-    searched = encoders.compare(noise(seed), "y", encoders="best_mix", repeats=1, jobs=1).verdict.leader.score
+def _on_noise(seed: int) -> tuple[float, list[float]]:
+    analysis = encoders.compare(noise(seed), "y", encoders="best_mix", repeats=1, jobs=1)
     p_values = [each.weighted.p_value for each in associations(analysis.tagged.dataset)]
-    return any(place.standing == "behind" for place in analysis.verdict.places), searched, p_values
+    return analysis.verdict.leader.score, p_values
 
 
 def on_noise() -> None:
-    behind, searched, p_values = zip(
-        *joblib.Parallel(-1)(map(joblib.delayed(_on_noise), range(_NOISE_TABLES))), strict=True
-    )
+    searched, p_values = zip(*joblib.Parallel(-1)(map(joblib.delayed(_on_noise), range(_NOISE_TABLES))), strict=True)
     figures = {
-        "Share of tables with any of 11 encoders behind": np.mean(behind),
         "Best mix's mean ROC AUC": np.mean(searched),
         "Share of association p-values under 0.05": np.mean(np.ravel(p_values) < 0.05),
         "Kolmogorov–Smirnov p that they are uniform": stats.kstest(np.ravel(p_values), "uniform").pvalue,

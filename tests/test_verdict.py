@@ -76,7 +76,7 @@ def test_a_hold_outs_bootstrap_matches_the_paired_standard_error():
 
 def test_noise_rarely_puts_an_encoder_behind():
     verdicts = [judge(run(dataset_of(noise(seed, 300)), ELEVEN), Judging()) for seed in range(8)]
-    # At the benchmark's 3%, three or more of 8 would happen less than once in a hundred times.
+    # At the benchmark's 1.5%, three or more of 8 would happen less than once in a hundred times.
     assert sum(any(place.standing == "behind" for place in verdict.places) for verdict in verdicts) <= 2
     assert sum("constant guess" in summarise(verdict).headline for verdict in verdicts) >= 6
 
