@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 import encoders
 from benchmarks.tables import comparison_of
 from encoders.experiment.settings import Judging
-from encoders.insight.findings import find, find_across
+from encoders.insight.findings import find, find_across, on_the_same_folds
 from encoders.insight.ladder import ladder
 from encoders.insight.verdict import judge
+from encoders.messages import InputError
 from encoders.present import charts
 from encoders.present.wording import (
     ENCODER_QUESTION,
@@ -170,3 +171,10 @@ def test_a_gain_that_the_deciding_metric_misses_is_named():
         REAL / "midwest_survey.csv", "Census_Region", numeric=[zip_code], encoders="m_estimate", repeats=1, folds=3
     )
     assert re.search("categorical columns (help|add 0)", str(analysis.summary))
+
+
+def test_runs_with_different_folds_are_not_paired():
+    whole, begun = verdict_of(one_hot=0.7 + WOBBLE / 100), verdict_of(one_hot=0.8 + WOBBLE[:5] / 100)
+    assert on_the_same_folds({"a": whole, "b": whole})
+    with pytest.raises(InputError, match="different folds"):
+        find_across({"a": whole, "b": begun}, "a")

@@ -11,6 +11,7 @@ from encoders.experiment.metrics import metrics_for
 from encoders.insight.contrast import Contrast, Evidence
 from encoders.insight.default_set import BEST_MIX, DEFAULT, NATIVE_BOOSTING, NATIVE_LIGHTGBM
 from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS, Place, Verdict
+from encoders.messages import require
 
 _LARGE_SHARE = 0.25  # of the way to a perfect score; chance alone rarely goes that far
 _SECOND_OPINIONS = ("roc_auc", "roc_auc_ovr", "accuracy", "r2")
@@ -149,8 +150,14 @@ class Across:
     comparison: Comparison  # the user's own
 
 
+def on_the_same_folds(verdicts: Mapping[str, Verdict]) -> bool:
+    """A run that is still going, or was stopped early, has fewer folds than the others."""
+    return len({tuple(verdict.comparison.fold_labels) for verdict in verdicts.values()}) == 1
+
+
 def find_across(verdicts: Mapping[str, Verdict], own: str) -> Across:
-    """`verdicts` are by the model's or scaling's title. All have the same folds, so any two scores can be paired."""
+    """`verdicts` are by the model's or scaling's title."""
+    require(on_the_same_folds(verdicts), "These comparisons have different folds, so their scores cannot be paired.")
     mine = verdicts[own]
     best = max([own, *verdicts], key=lambda title: mine.metric.sign * verdicts[title].leader.score)
     cells = {

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from encoders.experiment.comparison import Result
 from encoders.insight import decisions
-from encoders.insight.findings import find_across
+from encoders.insight.findings import find_across, on_the_same_folds
 from encoders.insight.verdict import Verdict
 from encoders.messages import InputError, quote
 from encoders.notes import Note
@@ -212,7 +212,10 @@ def across_models(space: Workspace, shown: PastRun) -> None:
             if each.comparison.contenders
         }
         if len(verdicts) > 1:
-            if own := next((title for title in verdicts if runs[title] is shown), None):
+            own = next((title for title in verdicts if runs[title] is shown), None)
+            if not on_the_same_folds(verdicts):
+                st.markdown("Some of these runs have fewer folds than others, so no winner is named.")
+            elif own:
                 st.markdown(f"**{text.safe(describe_across(find_across(verdicts, own)))}**")
             widgets.chart(charts.across(verdicts), f"Encoders against {what}")
             st.caption(
