@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.parts import layout, learn
+from pages.parts import layout
 from pages.parts.gate import Gate
 from pages.parts.lifetime import lifespan
 
@@ -22,7 +22,14 @@ def main() -> None:
             st.Page("pages/advice.py", title="Advice"),
             st.Page("pages/export.py", title="Export"),
         ],
-        "Learn": learn.pages(),
+        "Learn": [
+            st.Page("pages/course.py", title="Course", url_path="learn"),
+            st.Page("pages/encoder_lessons.py", title="Encoders", url_path="encoders"),
+            st.Page("pages/experiments.py", title="Experiments"),
+            st.Page("pages/exercises.py", title="Exercises"),
+            st.Page("pages/atlas.py", title="Atlas"),
+            st.Page("pages/studies.py", title="Studies"),
+        ],
     }
     layout.show(st.navigation(sections, position="top"))
 

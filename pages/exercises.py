@@ -7,4 +7,4 @@ from pages.parts.learn.exercising import EXERCISES
 links.heading("Exercises")
 chosen = links.tabs("Exercise", "exercise", {name: each.title for name, each in EXERCISES.items()})
 EXERCISES[chosen].show()
-layout.next_step("studies", "replay the published studies")
+layout.next_step("atlas", "see what wins on real tables")

@@ -208,3 +208,21 @@ def test_markup_stays_text_everywhere(visitor, tmp_path):
     assert [(cell.value, cell.data_type) for cell in sheet["A"][1:4]] == [(level, "s") for level in MARKUP]
     visitor.page.goto(visitor.download("Report", tmp_path).as_uri())
     assert all(name in visitor.page.inner_text("body") for name in ("a.b[0]", "it's: *size*"))
+
+
+def test_a_lesson_keeps_an_added_row_and_the_row_that_is_worked_out(visitor):
+    page = visitor.page
+    page.set_viewport_size({"width": 1280, "height": 1300})
+    page.goto(f"{page.url.split('?')[0]}encoders?encoder=frequency&row=3")
+    expect_text(visitor, "L is in 2 of 8 rows")
+    expect(page.get_by_test_id("stDataFrame").locator("canvas").first).to_be_visible(timeout=60_000)
+    visitor.settle()
+    grid = page.get_by_test_id("stDataFrame").bounding_box()
+    page.mouse.move(grid["x"] + 100, grid["y"] + 35 * 9 + 17, steps=3)  # the blank row at the end
+    page.wait_for_timeout(300)
+    page.mouse.down()
+    page.mouse.up()
+    expect_text(visitor, "L is in 2 of 9 rows")
+    visitor.choose("Encoder", "Text: Multi-hot")
+    visitor.choose("Encoder", "Counts and target: Frequency")
+    expect_text(visitor, "L is in 2 of 9 rows")

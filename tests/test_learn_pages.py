@@ -79,3 +79,9 @@ def test_two_encoders_that_take_different_targets_both_get_one():
 def test_a_study_opens_on_its_recorded_result(study):
     app = show("studies", query={"study": study})
     assert app.header[0].value.startswith("Recorded on the real file: ")
+
+
+def test_the_atlas_opens_on_the_linked_view():
+    app = show("atlas", query={"model": "knn", "band": "many"})
+    assert (charts(app), app.segmented_control("linked_band").value) == (1, "many")
+    assert "tied with the best more often" in app.markdown[0].value

@@ -30,8 +30,8 @@ def atlas_standings(summary: pd.DataFrame) -> Chart:
         {
             "encoder": [CATALOGUE[name].title for name in summary.index],
             "label": [f"{row.tied} of {row.tables}" for row in summary.itertuples()],
-            "worst": [f"{row.worst_loss:.3f}" for row in summary.itertuples()],
-            "tip": [f"{row.worst_loss:.3f}, on {row.worst_table}" for row in summary.itertuples()],
+            "worst": [f"{row.worst_loss:.3f}" if row.worst_loss <= 1 else "over 1" for row in summary.itertuples()],
+            "tip": [f"{row.worst_loss:.3g}, on {row.worst_table}" for row in summary.itertuples()],
         }
     )
     counts = (summary["tied"], summary["tables"] - summary["tied"] - summary["behind"], summary["behind"])

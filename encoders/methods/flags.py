@@ -124,7 +124,7 @@ ENTRIES = (
             "A thousand levels fit in ten columns, but unrelated levels share bits."
         ),
         formula=r"r = \sum_j x_j\,2^{\,w-j}, \quad x_j \in \{0, 1\}",
-        use="Many levels and tight memory, with a model that can combine columns.",
+        use="Tight memory, with a model that can combine columns.",
         avoid="Linear models, which cannot give each level its own effect.",
         width_text="⌈log₂ k⌉",
         width=digits_needed,

@@ -59,7 +59,7 @@ ENTRIES = (
         idea="Each level gets a whole number, in the order in which the levels first appear. "
         "The numbers ignore any real order, yet a linear model takes them as amounts.",
         formula=r"x = \#\{\text{levels met earlier}\}",
-        use="Two levels, or tree models, which can cut the numbers apart again.",
+        use="Columns with two levels, where the order cannot matter.",
         avoid="Linear models with three or more levels: the score then depends on an accidental order.",
     ),
     Encoder(
@@ -71,7 +71,7 @@ ENTRIES = (
             "Each level gets its rank in the order, from 0 up. A linear model then treats every step as equally large."
         ),
         formula=r"x = r, \quad r = 0, \dots, k-1",
-        use="A firm order with roughly even steps, especially with many levels.",
+        use="A firm order with roughly even steps.",
         avoid="Nominal columns, where it invents an order, and effects that rise and then fall.",
     ),
     Encoder(

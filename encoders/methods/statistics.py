@@ -129,10 +129,10 @@ ENTRIES = (
         leave_one_out,
         idea="A training row gets the mean target of the other rows of its level. New rows get the level's plain mean.",
         formula=r"x_i = (s_\ell - y_i) / (n_\ell - 1)",
-        use="Linear models on independent rows.",
+        use="Seeing how a row's own target is kept out of its code. In practice the M-estimate is safer.",
         avoid=(
-            "Trees: within a level the value reveals the row's label. "
-            "There, and in downloads, it is cross-fitted instead."
+            "Columns where one level has nearly all rows: the value then mirrors the row's own target. "
+            "Models that are not linear, and downloads, get it cross-fitted."
         ),
         uses_target=True,
     ),
@@ -144,7 +144,7 @@ ENTRIES = (
         idea="A training row gets the running mean target of the earlier rows of its level. "
         "Rows arrive shuffled, or in time order, and the overall mean is the starting point.",
         formula=r"x_i = \frac{s_\ell^{<i} + a\,\bar y}{n_\ell^{<i} + a}",
-        use="Many levels, boosted trees, and data that arrives over time.",
+        use="Many levels, and data that arrives over time.",
         avoid="Small tables, where the early rows' values are noisy.",
         uses_target=True,
         parameters=(Parameter("prior_weight", "Prior weight", 1.0, (0.1, 100)),),

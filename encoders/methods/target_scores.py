@@ -126,8 +126,8 @@ ENTRIES = (
             "This keeps the order of the means and drops their distances."
         ),
         formula=r"x = \text{rank of } \bar y_\ell \text{ among the levels}",
-        use="Giving a nominal column a useful order, above all for trees.",
-        avoid="Rare levels, and linear models when the means are unevenly spaced.",
+        use="Giving a nominal column a useful order.",
+        avoid="Rare levels, and means that are unevenly spaced.",
         uses_target=True,
     ),
     Encoder(

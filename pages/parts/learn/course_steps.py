@@ -57,6 +57,7 @@ def your_own_table() -> None:
         st.page_link("pages/data.py", label="1\\. Upload a table, or take a sample", icon=":material/upload:")
         st.page_link("pages/columns.py", label="2\\. Say which columns have an order", icon=":material/sell:")
         st.page_link("pages/compare.py", label="3\\. Guess the winner, then compare", icon=":material/leaderboard:")
+        st.page_link("pages/atlas.py", label="4\\. See what wins on other tables", icon=":material/map:")
     with reminders:
         st.subheader("Take with you", anchor=False)
         text.bullets(

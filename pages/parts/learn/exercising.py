@@ -17,9 +17,8 @@ _CODEBOOK_TABLES = 5
 
 def numbered_rows(table: pd.DataFrame) -> None:
     """For the built-in tables only: this element renders Markdown."""
-    st.table(
-        table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row")).astype(str), border="horizontal", hide_index=False
-    )
+    numbered = table.assign(row=range(1, len(table) + 1))[["row", *table.columns]]
+    st.table(numbered.astype(str), border="horizontal", hide_index=True)
 
 
 def _numbered(label: str, name: str, count: int) -> int:

@@ -41,7 +41,7 @@ def editable(entries: list[Encoder]) -> pd.DataFrame:
     edited = st.data_editor(
         opened[key], column_config=columns | hidden, num_rows="dynamic", hide_index=True, height="content", key=key
     )
-    latest[key] = edited.reset_index(drop=True)
+    latest[key] = edited.reset_index(drop=True).fillna({"shop": first["shop"]})  # new rows lack it while it is hidden
 
     def start_again() -> None:
         del latest[key], st.session_state[key]

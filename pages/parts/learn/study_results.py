@@ -11,6 +11,8 @@ from encoders.present import charts
 from encoders.present.column_charts import histogram
 from pages.parts import text, widgets
 
+_MOST_COLUMNS = 4  # of figures in one table, so that all are in view on a projector
+
 
 def checked_claims(study: Study, figures: Figures, where: str) -> None:
     checked = claims(study.id, figures)
@@ -23,8 +25,10 @@ def checked_claims(study: Study, figures: Figures, where: str) -> None:
 def figure_tables(study: Study, figures: Figures) -> None:
     for title, table in figures.items():
         st.subheader(title, anchor=False)
-        # Its headings wrap, so every column stays in view on a projector.
-        st.table(table.map(_cell), border="horizontal", hide_index=True)
+        label, *values = table.columns
+        for start in range(0, len(values), _MOST_COLUMNS):
+            part = table[[label, *values[start : start + _MOST_COLUMNS]]]
+            st.table(part.map(_cell), border="horizontal", hide_index=True)
     if study.network:
         sides = figures["Accuracies"].drop(columns="Published accuracy")
         sides.columns = ["row", "Training rows", "Held-out rows"]
