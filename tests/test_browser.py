@@ -204,7 +204,8 @@ def test_markup_stays_text_everywhere(visitor, tmp_path):
     expect_text(visitor, "pipeline for Thermometer")
     for read, name in ((pd.read_csv, "CSV"), (pd.read_parquet, "Parquet")):
         assert {f"a.b[0]_{level}" for level in MARKUP} <= set(read(visitor.download(name, tmp_path)))
-    sheet = openpyxl.load_workbook(visitor.download("Codebooks", tmp_path)).worksheets[3]
+    book = openpyxl.load_workbook(visitor.download("Codebooks", tmp_path))
+    sheet = next(each for each in book if each.title.startswith("1 "))
     assert [(cell.value, cell.data_type) for cell in sheet["A"][1:4]] == [(level, "s") for level in MARKUP]
     visitor.page.goto(visitor.download("Report", tmp_path).as_uri())
     assert all(name in visitor.page.inner_text("body") for name in ("a.b[0]", "it's: *size*"))
