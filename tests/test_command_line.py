@@ -134,7 +134,7 @@ def test_advise_and_coefficients(command, table):
         (["compare", CLEAN, "--folds", "many"], "--folds"),
         (["compare", CLEAN, "--c", "nan"], "C must be"),
         (["compare", CLEAN, "--metric", "r2"], "no metric"),
-        (["compare", CLEAN, "--task", "regression"], "holds no numbers"),
+        (["compare", CLEAN, "--task", "regression"], "not numbers"),
         (["compare", CLEAN, "--ignore", "region,size"], "No column is categorical"),
         (["compare", CLEAN, "--report", CLEAN], "overwrite the input"),
         (["encode", CLEAN, "--encoder", "target"], "--target"),

@@ -148,6 +148,13 @@ def test_weight_of_evidence():
     rare = pd.DataFrame({"c": ["common"] * 998 + ["rare"] * 2, "y": [1, 1] + [0] * 998})
     assert book_of(rare, "c", "woe").table()[1, 0] < 0  # two negatives are no evidence of risk
 
+
+def test_weight_of_evidence_smooths_a_level_of_one_row_where_category_encoders_zeroes_it():
+    frame = pd.DataFrame({"c": ["a"] * 9 + ["b"], "y": [0] * 5 + [1] * 5})
+    assert ce.WOEEncoder().fit(frame[["c"]], frame["y"]).transform(frame[["c"]])["c"].iloc[-1] == 0
+    # One row of each class is added to the level's single positive one.
+    assert book_of(frame, "c", "woe").table()[1, 0] == pytest.approx(np.log(2 / 1))
+
     frame = pd.DataFrame({"c": ["a"] * 40 + ["b"] * 60, "y": [1] * 30 + [0] * 10 + [1] * 10 + [0] * 50})
     table = evidence_table(training_of(dataset_of(frame)), "c", 1e-9)
     value = (30 / 40 - 10 / 60) * np.log((30 / 40) / (10 / 60)) + (10 / 40 - 50 / 60) * np.log((10 / 40) / (50 / 60))

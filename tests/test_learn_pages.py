@@ -3,6 +3,7 @@
 import pytest
 
 from encoders.lessons.course import STEPS
+from tests import helpers
 from tests.test_lesson_arithmetic import ENCODERS
 from tests.test_pages import outside_the_router, said, show  # noqa: F401  (a fixture)
 
@@ -22,12 +23,13 @@ def link(app):
 
 
 def test_next_and_back_walk_the_course_and_keep_the_workspace_out_of_the_link():
-    app = show("course", query={"table": "mine"})
+    visit = helpers.uploaded(helpers.shop(50))
+    app = show("course", visit)
     titles = [app.title[0].value] + [press(app, "Next").title[0].value for _ in range(len(STEPS) - 1)]
     assert titles == [step.title for step in STEPS.values()]
     before_last = list(STEPS)[-2]
     assert link(press(app, "Back")).endswith(f"?step={before_last}")
-    assert "mine" in app.query_params["table"]
+    assert visit.link() in app.query_params["table"]
 
 
 def test_a_link_opens_the_step_with_its_settings_and_asks_for_a_guess():
@@ -57,7 +59,8 @@ def test_an_experiment_can_be_shown_without_a_guess(experiment):
 
 def test_a_codebook_is_marked():
     app = show("exercises")
-    for field, answer in zip(app.text_input, ["0", "1/2", "0,5", ""], strict=True):
+    fields = [field for field in app.text_input if field.key != "table"]
+    for field, answer in zip(fields, ["0", "1/2", "0,5", ""], strict=True):
         field.set_value(answer)
     assert "2 of 4 right, 1 still blank" in said(press(app, "Check"))
     assert app.code[-1].value.endswith("x = 0.667")
