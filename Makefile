@@ -16,7 +16,7 @@ check: .venv/installed-dev
 	$(BIN)/lint-imports
 
 bench: .venv/installed-dev
-	@$(BIN)/python -m benchmarks $(ONLY)
+	@$(BIN)/python -m benchmarks --record $(ONLY)
 
 wheel: .venv/installed-dev
 	$(BIN)/python -m tests.installed_wheel
