@@ -5,14 +5,14 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.parts import layout
-from pages.parts.gate import Gate
-from pages.parts.lifetime import lifespan
+from pages.parts.server.gate import Gate
+from pages.parts.server.lifetime import lifespan
+from pages.parts.shared import layout
 
 
 def main() -> None:
     st.set_page_config(layout="wide")
-    st.logo(Path(__file__).parent / "pages" / "parts" / "logo.svg")
+    st.logo(Path(__file__).parent / "pages" / "parts" / "shared" / "logo.svg")
     sections = {
         "": [
             st.Page("pages/data.py", title="Data", default=True),

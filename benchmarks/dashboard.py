@@ -18,8 +18,8 @@ from benchmarks.pupil import Pupil
 from benchmarks.scale import memory_of, saved
 from benchmarks.tables import synthetic
 from encoders.work.recipe import Recipe
-from pages.parts.jobs import scheduler
-from pages.parts.workspace import Source, Workspace
+from pages.parts.server.jobs import scheduler
+from pages.parts.server.workspace import Source, Workspace
 
 _CLASS = 40
 

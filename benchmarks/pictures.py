@@ -45,4 +45,6 @@ if __name__ == "__main__":
     compared = encoders.compare(FILE, repeats=1, **SAMPLES["adult"].tags)
     pictures = {"rows": (_rows(), 330), "codes": (_codes(compared), 240), "ladder": (compared.charts["ladder"], 130)}
     for name, (chart, width) in pictures.items():
-        (ROOT / "pages" / "parts" / "pictures" / f"{name}.svg").write_bytes(downloads.image(chart, "svg", width))
+        (ROOT / "pages" / "parts" / "data" / "pictures" / f"{name}.svg").write_bytes(
+            downloads.image(chart, "svg", width)
+        )

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from pages.parts import advising, layout, mixing, readable, study_method
+from pages.parts.advice import advising, mixing, readable, study_method
+from pages.parts.shared import layout
 
 layout.heading("Advice")
 space = layout.need_categories("Here you will see which columns matter, and which encoder suits each.")

@@ -4,8 +4,8 @@ import streamlit as st
 
 from encoders.lessons.atlas import results, words
 from encoders.lessons.charts import atlas_standings
-from pages.parts import layout, text, widgets
 from pages.parts.learn import links
+from pages.parts.shared import layout, text, widgets
 
 links.heading("Atlas: what wins on real tables")
 text.bullets(words.conclusions())

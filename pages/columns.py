@@ -4,9 +4,10 @@ import streamlit as st
 
 from encoders.messages import listing, quote
 from encoders.table.editing import in_review_order
-from pages.parts import deriving, layout, tagging, text
-from pages.parts.column_list import column_list
-from pages.parts.levels import column_detail
+from pages.parts.columns import deriving, tagging
+from pages.parts.columns.column_list import column_list
+from pages.parts.columns.levels import column_detail
+from pages.parts.shared import layout, text
 
 # What Streamlit has no setting for: a slim bottom bar, and grids without the toolbar that would cover buttons.
 _STYLE = """<style>

@@ -8,8 +8,9 @@ import streamlit as st
 from encoders.insight.default_set import depends_on_table
 from encoders.messages import quote
 from encoders.present import charts
-from pages.parts import coefficients, inside, layout, log_target, results, setup, text, waiting, widgets
-from pages.parts.runs import PastRun
+from pages.parts.compare import coefficients, inside, log_target, results, setup
+from pages.parts.server.runs import PastRun
+from pages.parts.shared import layout, text, waiting, widgets
 
 layout.heading("Compare")
 space = layout.need_categories("Here you will train a model under each encoder and get a verdict.")

@@ -4,9 +4,9 @@ import streamlit as st
 
 from encoders.lessons.course import STEPS
 from encoders.lessons.questions import EXPERIMENTS
-from pages.parts import text
 from pages.parts.learn import course_steps, experimenting, links
 from pages.parts.learn.exercising import EXERCISES
+from pages.parts.shared import text
 
 step = STEPS[links.chosen("step", STEPS, "numbers")]
 links.heading(step.title)

@@ -1,11 +1,12 @@
 """Data: choose a table, and see how it was read."""
 
-from pages.parts import layout, text, welcome
-from pages.parts.sources import choose_source
-from pages.parts.visit import current_visit
+from pages.parts.data import welcome
+from pages.parts.server.visit import current_visit
+from pages.parts.shared import layout, text
+from pages.parts.shared.sources import choose_source
 
 if space := layout.workspace():
-    from pages.parts import overview
+    from pages.parts.data import overview
 
     overview.loaded_table(space)
 else:
@@ -14,7 +15,7 @@ else:
     if reason := current_visit().why_no_table:
         text.info(reason)
     if current_visit().unread:
-        from pages.parts import overview
+        from pages.parts.data import overview
 
         overview.unread_table()
     choose_source()

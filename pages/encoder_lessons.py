@@ -6,8 +6,8 @@ from encoders.lessons.atlas import words
 from encoders.lessons.toy import encode_toy
 from encoders.messages import InputError, quote
 from encoders.methods.catalogue import CATALOGUE
-from pages.parts import layout, menus, text
 from pages.parts.learn import lesson, links
+from pages.parts.shared import layout, menus, text
 
 links.heading("How each encoder works")
 titles = menus.catalogue_titles()

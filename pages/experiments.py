@@ -1,8 +1,8 @@
 """Learn: short experiments, each with a guess, one control, one chart and one sentence to take away."""
 
 from encoders.lessons.questions import EXPERIMENTS
-from pages.parts import layout
 from pages.parts.learn import experimenting, links
+from pages.parts.shared import layout
 
 links.heading("Experiments")
 chosen = links.tabs("Experiment", "experiment", {name: each.title for name, each in EXPERIMENTS.items()})

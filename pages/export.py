@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from pages.parts import exporting, layout, predicting
+from pages.parts.export import exporting, predicting
+from pages.parts.shared import layout
 
 layout.heading("Export")
 space = layout.need_table("Here you will download a report, predictions, the encoded table and your settings.")

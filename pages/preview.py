@@ -10,9 +10,10 @@ from encoders.messages import counted, listing, quote
 from encoders.methods.catalogue import CATALOGUE
 from encoders.present import tables
 from encoders.work.encoded import whole_table_training
-from pages.parts import curves, layout, menus, text, widgets
-from pages.parts.codebooks import codebook_card, row_texts
-from pages.parts.setup import level_controls
+from pages.parts.compare.setup import level_controls
+from pages.parts.preview import curves
+from pages.parts.preview.codebooks import codebook_card, row_texts
+from pages.parts.shared import layout, menus, text, widgets
 
 WINDOW, EXAMPLE_ROWS = 10, 6
 

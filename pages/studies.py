@@ -4,8 +4,8 @@ import streamlit as st
 
 from encoders.lessons.recorded import Recorded
 from encoders.lessons.studies import STUDIES
-from pages.parts import layout, text
 from pages.parts.learn import links, replaying, study_results
+from pages.parts.shared import layout, text
 
 links.heading("Published studies, replayed")
 titles = {name: each.title for name, each in STUDIES.items()}

@@ -101,8 +101,8 @@ def wait_until(condition):
 
 def uploaded(table, cookie=None, name="table.csv"):
     """A tab that has uploaded a frame, or a file's bytes."""
-    from pages.parts.visit import Visit
-    from pages.parts.workspace import Source
+    from pages.parts.server.visit import Visit
+    from pages.parts.server.workspace import Source
 
     visit = Visit(cookie)
     content = table if isinstance(table, bytes) else table.to_csv(index=False).encode()

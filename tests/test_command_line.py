@@ -150,7 +150,7 @@ def test_bad_input_is_one_line_and_status_2(arguments, said, capfd):
 
 def test_the_first_page_imports_nothing_heavy():
     code = (
-        "import sys, app, pages.parts.sources; "
+        "import sys, app, pages.parts.shared.sources; "
         "print(sorted({'pandas', 'scipy', 'sklearn', 'altair', 'category_encoders'} & set(sys.modules)))"
     )
     assert (

@@ -7,7 +7,7 @@ import pytest
 from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 
-from pages.parts import copies
+from pages.parts.server import copies
 
 
 @pytest.fixture

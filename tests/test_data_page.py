@@ -1,7 +1,7 @@
 """The Data page: each thing that a file leaves open can be settled there."""
 
 from encoders.table.options import ReadOptions
-from pages.parts.workspace import Source
+from pages.parts.server.workspace import Source
 from tests.helpers import FILES, uploaded
 from tests.test_pages import outside_the_router, said, show  # noqa: F401  (a fixture)
 from tests.test_reading_values import WITH_PLACEHOLDERS

@@ -10,11 +10,11 @@ from streamlit.testing.v1 import AppTest
 from encoders.methods.catalogue import CATALOGUE
 from encoders.table.options import ReadOptions
 from encoders.table.reading import File
-from pages.parts import text
-from pages.parts.jobs import SHARED
-from pages.parts.keeping import Address, keeper
-from pages.parts.visit import Visit
-from pages.parts.workspace import Source
+from pages.parts.server.jobs import SHARED
+from pages.parts.server.keeping import Address, keeper
+from pages.parts.server.visit import Visit
+from pages.parts.server.workspace import Source
+from pages.parts.shared import text
 from sample_data import SAMPLES
 from tests import helpers
 from tests.helpers import FILES, ROOT, finish, shop
@@ -27,14 +27,14 @@ def one_page(path):
     import runpy
     from types import SimpleNamespace
 
-    from pages.parts import layout
+    from pages.parts.shared import layout
 
     layout.show(SimpleNamespace(title="Page", run=lambda: runpy.run_path(path)))
 
 
 @pytest.fixture(autouse=True)
 def outside_the_router(monkeypatch):
-    from pages.parts import widgets
+    from pages.parts.shared import widgets
 
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # Streamlit replaces it for good
     monkeypatch.setattr("streamlit.page_link", lambda *arguments, **options: None)

@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from pages.parts import jobs as serving
-from pages.parts import waiting
-from pages.parts.jobs import Jobs
-from pages.parts.visit import Visit
+from pages.parts.server import jobs as serving
+from pages.parts.server.jobs import Jobs
+from pages.parts.server.visit import Visit
+from pages.parts.shared import waiting
 from tests.helpers import wait_until
 
 

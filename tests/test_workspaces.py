@@ -13,10 +13,10 @@ from encoders.work import store as storing
 from encoders.work.comparing import plan_run
 from encoders.work.jobs.worker import WorkerLost
 from encoders.work.store import Shelf
-from pages.parts import copies, records
-from pages.parts.keeping import keeper
-from pages.parts.results import describe_runs
-from pages.parts.visit import Visit
+from pages.parts.compare.results import describe_runs
+from pages.parts.server import copies, records
+from pages.parts.server.keeping import keeper
+from pages.parts.server.visit import Visit
 from sample_data import SAMPLES
 from tests.helpers import FILES, finish, scores_of, shop, uploaded, wait_until
 
@@ -238,7 +238,7 @@ def test_a_worker_that_is_lost_while_a_file_is_opened_again_costs_no_tags(monkey
     uploaded(shop(100), ADA).space.update(ignore=["city"])
     restart()
     with monkeypatch.context() as patch:
-        patch.setattr("pages.parts.workspace.read_table", lost)
+        patch.setattr("pages.parts.server.workspace.read_table", lost)
         assert "worker process was killed" in uploaded(shop(100), ADA).take_problem()
     assert uploaded(shop(100), ADA).space.tagged.tags.roles["city"] == "ignore"
 

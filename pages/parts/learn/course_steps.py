@@ -6,9 +6,9 @@ from encoders.lessons.course import STEPS, Step
 from encoders.lessons.toy import encode_toy, toy_table
 from encoders.methods.catalogue import CATALOGUE
 from encoders.present.column_charts import heatmap
-from pages.parts import layout, text, widgets
-from pages.parts.codebooks import card_title
 from pages.parts.learn import links
+from pages.parts.preview.codebooks import card_title
+from pages.parts.shared import layout, text, widgets
 
 
 def navigation(step: Step) -> None:

@@ -9,8 +9,8 @@ import streamlit as st
 from encoders.lessons.codebook_exercise import RULES, Mark, codebook_example, exercise_table, mark
 from encoders.lessons.puzzles import CHOICE_PUZZLES, LEAK_PUZZLES, ChoicePuzzle, LeakPuzzle
 from encoders.methods.catalogue import CATALOGUE
-from pages.parts import text
 from pages.parts.learn import links
+from pages.parts.shared import text
 
 _CODEBOOK_TABLES = 5
 

@@ -15,10 +15,10 @@ from encoders.present import charts
 from encoders.present.column_charts import lines
 from encoders.table.dataset import Dataset
 from encoders.work.opening import open_table
-from pages.parts import layout, text, waiting, widgets
-from pages.parts.jobs import SHARED
 from pages.parts.learn import links
-from pages.parts.workspace import sample_table
+from pages.parts.server.jobs import SHARED
+from pages.parts.server.workspace import sample_table
+from pages.parts.shared import layout, text, waiting, widgets
 from sample_data import SAMPLES
 
 _CHART_HEIGHT = 300

@@ -8,8 +8,8 @@ from encoders.lessons.equivalents import EQUIVALENTS
 from encoders.lessons.toy import Example, toy_table
 from encoders.methods.entry import Encoder
 from encoders.present.column_charts import heatmap, short
-from pages.parts import layout, text, widgets
-from pages.parts.codebooks import card_title
+from pages.parts.preview.codebooks import card_title
+from pages.parts.shared import layout, text, widgets
 
 _MOST_COLUMNS = 9
 _CHARACTERS_ACROSS, _WHEN_PRESENTING = 60, 36  # what the heatmaps' cells can hold on a screen of 1024 px

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from pages.parts import layout, widgets
+from pages.parts.shared import layout, widgets
 
 Option = TypeVar("Option", bound=int | str)
 _WORKSPACE = "table"  # this parameter names the visitor's own workspace, so it never enters a link

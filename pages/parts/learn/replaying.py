@@ -8,12 +8,13 @@ from encoders.lessons.studies import Replay, Study, prepare_replay
 from encoders.messages import quote
 from encoders.table.column import Table
 from encoders.table.reading import File
-from pages.parts import copies, text, waiting
-from pages.parts.jobs import SHARED, Jobs
 from pages.parts.learn import study_results
-from pages.parts.runs import PastRun
-from pages.parts.visit import current_visit
-from pages.parts.workspace import reading_effort, sample_table
+from pages.parts.server import copies
+from pages.parts.server.jobs import SHARED, Jobs
+from pages.parts.server.runs import PastRun
+from pages.parts.server.visit import current_visit
+from pages.parts.server.workspace import reading_effort, sample_table
+from pages.parts.shared import text, waiting
 from sample_data import SAMPLES
 
 

@@ -9,7 +9,7 @@ from encoders.lessons.recorded import Recorded
 from encoders.lessons.studies import Study
 from encoders.present import charts
 from encoders.present.column_charts import histogram
-from pages.parts import text, widgets
+from pages.parts.shared import text, widgets
 
 _MOST_COLUMNS = 4  # of figures in one table, so that all are in view on a projector
 

@@ -1,0 +1,1 @@
+"""The Advice page's parts."""

@@ -1,0 +1,128 @@
+"""The best mix and its model, to read: what each step gained, each column's effect, and one row's sum."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from encoders.experiment.settings import Settings
+from encoders.insight.readable import Effect, ReadableModel, with_linear_model
+from encoders.insight.search.gains import step_scores
+from encoders.messages import InputError, counted, quote
+from encoders.present import downloads, effect_charts, scorecard
+from encoders.present.explanation import likeliest, row_in
+from encoders.table.column import MISSING
+from encoders.work.comparing import what_counts
+from encoders.work.explaining import explain_model
+from pages.parts.server import copies
+from pages.parts.server.workspace import Workspace
+from pages.parts.shared import text, waiting, widgets
+
+_CHARTS, _MOVES = 6, 8
+
+
+def show(space: Workspace) -> None:
+    dataset, chosen = space.tagged.dataset, "best_mix"
+    if space.recipe.settings.mix:
+        mixes = widgets.titled({"best_mix": "Best mix", "my_mix": "My mix"})
+        chosen = st.segmented_control("The model of", default=chosen, required=True, key="read_mix", **mixes)
+    settings = with_linear_model(what_counts(replace(space.recipe.settings, encoders=(chosen,))))
+    try:
+        model = waiting.result(space.jobs, explain_model, dataset, settings, chosen, doing="Fitting the mix", slow=True)
+    except InputError as reason:
+        text.info(str(reason))
+        return
+
+    headline = st.container()
+    gains, choices = st.columns(2, gap="large")
+    with choices:
+        st.markdown("**What it holds**, fitted on every row")
+        widgets.table(scorecard.effects_table(model), most_rows=6)
+    _effects(model)
+    _one_row(space, model)
+    # Last, since it takes a search in every fold and the rest of the page need not wait.
+    with gains:
+        if chosen == "best_mix":
+            headline.header(text.safe(_steps(space, settings)), anchor=False)
+        else:
+            st.markdown("Score **My mix** against one-hot and the best mix under *Your own mix*.")
+
+
+def _steps(space: Workspace, settings: Settings) -> str:
+    st.markdown("**What each step gained**")
+    asked = (settings, space.recipe.judging.metric)
+    steps = waiting.result(space.jobs, step_scores, space.tagged.dataset, *asked, doing="Scoring each step", slow=True)
+    widgets.chart(effect_charts.steps(steps), "The score after each step")
+    st.caption(
+        f"{settings.model.title(space.tagged.dataset.labelled.task)} on {steps.rows:,} rows. The search ran afresh in "
+        f"each of {counted(steps.folds, 'fold')}, and never saw the rows that scored it."
+    )
+    return scorecard.describe_steps(steps)
+
+
+def _effects(model: ReadableModel) -> None:
+    st.header("The model, largest effect first", anchor=False)
+    if model.scale == "amount":
+        how = f"Effects add to the average row's {quote(model.target.name)}"
+    else:
+        how = f"Effects multiply the average row's {'odds' if model.scale == 'log_odds' else quote(model.target.name)}"
+    text.caption(f"{how}, with the other columns held still. They describe the model, and are no proof of a cause.")
+
+    pages, output = max(-(-len(model.effects) // _CHARTS), 1), 0
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        page = st.number_input(f"Page of {pages}", 1, pages, width=150) if pages > 1 else 1
+        if model.target.task == "multiclass":
+            output = model.target.classes.index(st.selectbox("Class", model.target.classes, width=240))
+        copies.download_button(
+            "Scorecard",
+            lambda: downloads.frame_csv(scorecard.scorecard(model)),
+            "scorecard.csv",
+            help=text.safe(scorecard.describe_points(model)),
+        )
+    shown = model.effects[(page - 1) * _CHARTS : page * _CHARTS]
+    for start in range(0, len(shown), 2):
+        for place, effect in zip(st.columns(2), shown[start : start + 2], strict=False):
+            with place, st.container(border=True, height="stretch", gap="xsmall"):
+                _effect_card(model, effect, output)
+
+
+def _effect_card(model: ReadableModel, effect: Effect, output: int) -> None:
+    st.markdown(f"**{text.safe(effect.name)}** &nbsp; {text.safe(scorecard.encoded_as(effect))}")
+    widgets.chart(effect_charts.effect(model, effect, output), "The effect of a column or pair")
+    groups = effect.groups
+    if len(effect.sources) == 2:
+        st.caption("On top of the two columns' own effects. The small numbers count rows.")
+    elif effect.curve and len(effect.curve.values) > 2:
+        gaps = ""
+        if groups.labels[0][-1] == MISSING:
+            moved = scorecard.effect_text(model, groups.effects[-1, output])
+            gaps = f" An empty cell: {moved}, in {counted(int(groups.rows[-1]), 'row')}."
+        far_out = f" {effect.curve.far_out:,} more lie too far out to draw." if effect.curve.far_out else ""
+        st.caption(f"Grey shows where {effect.curve.rows.sum():,} rows lie.{far_out}{gaps}")
+    elif len(groups.rows) > effect_charts.MOST_BARS:
+        st.caption(f"The {effect_charts.MOST_BARS} most frequent levels. The scorecard has more.")
+
+
+def _one_row(space: Workspace, model: ReadableModel) -> None:
+    st.header("How one row's prediction adds up", anchor=False)
+    dataset, target = space.tagged.dataset, space.tagged.dataset.labelled
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        number = st.number_input("Row", 1, space.tagged.table.rows, int(dataset.table_rows[0]) + 1, width=150)
+        if number - 1 not in dataset.table_rows:
+            st.markdown("This row lacks a target or a time, so the model has no part in it. Choose another.")
+            return
+        row = row_in(dataset, number - 1)
+        output = likeliest(model, dataset, row)
+        table = scorecard.row_table(model, dataset, row, output, _MOVES)
+        predicted = scorecard.prediction_text(model, table["Prediction so far"].iloc[-1])
+        if target.task == "regression":
+            said = (
+                f"The model predicts {predicted}. In fact it is {scorecard.prediction_text(model, target.values[row])}."
+            )
+        else:
+            named = target.classes[output if target.task == "multiclass" else -1]
+            actual = target.classes[int(target.values[row])]
+            said = (
+                f"The chance that {quote(target.name)} is {quote(named)}: {predicted}. In fact it is {quote(actual)}."
+            )
+        st.markdown(text.safe(f"{said} The model was trained on this row too."))
+    widgets.chart(effect_charts.row(model, table), "From the average row to this row's prediction")

@@ -1,0 +1,1 @@
+"""The Columns page's parts."""

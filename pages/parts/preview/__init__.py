@@ -1,0 +1,1 @@
+"""The Preview page's parts."""

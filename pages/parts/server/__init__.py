@@ -1,0 +1,1 @@
+"""What outlives a click: each tab's visit, each table's workspace, and their way to the workers and the disk."""

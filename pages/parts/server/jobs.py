@@ -1,0 +1,79 @@
+"""The server's workers, and one table's way to them."""
+
+import os
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from encoders.work.jobs.cluster import start_on_cluster
+from encoders.work.jobs.job import SLOW_FACTOR, Call
+from encoders.work.jobs.machine import cores, number_from_environment
+from encoders.work.jobs.results import Results
+from encoders.work.jobs.scheduler import Scheduler
+from pages.parts.server.lifetime import at_shutdown
+
+if TYPE_CHECKING:
+    from encoders.experiment.settings import Settings
+    from encoders.table.dataset import Dataset
+    from encoders.work.jobs.run import Run
+
+_INSTANT_CELLS = 700_000  # plain work on a table of this size is over before a worker could be told of it
+_MOST_PRIVATE_RESULTS, _MOST_SHARED_RESULTS = 100, 1_000
+
+
+@st.cache_resource(show_spinner=False)
+def scheduler() -> Scheduler:
+    workers = max(int(number_from_environment("ENCODER_LAB_JOBS", cores())), 1)
+    started = Scheduler(workers, shared=True, imports=["encoders.work.comparing", "category_encoders"])
+    at_shutdown.callback(started.close)
+    return started
+
+
+@dataclass(frozen=True)
+class Jobs:
+    """Asking again for the same result costs nothing."""
+
+    visitor: Hashable  # whose turn the work counts against
+    cells: int  # the table's size
+    results: Results = field(default_factory=lambda: Results(_MOST_PRIVATE_RESULTS))
+
+    def call(self, function: Callable[..., Any], table: Any, *arguments: Any, slow: bool = False) -> Call:
+        """`function(table, *arguments)`, at once if it is small and in a worker otherwise."""
+        make = partial(self._new_call, function, table, arguments, slow)
+        return self.results.job((function, table, arguments), make, partial(self._start_call, slow=slow))
+
+    def once(self, function: Callable[..., Any], table: Any, *arguments: Any, slow: bool = False) -> Any:
+        """Waits for a result that is not worth keeping, such as a file."""
+        call = self._new_call(function, table, arguments, slow)
+        with self.results.watching(call):
+            self._start_call(call, slow)
+            return call.value()
+
+    def run(self, dataset: "Dataset", settings: "Settings") -> "Run":
+        from encoders.work.comparing import plan_run, what_counts  # the first page needs no pandas
+        from encoders.work.language import lacks_model
+
+        about = (plan_run, dataset, what_counts(settings), lacks_model(settings))
+        return self.results.job(about, partial(plan_run, dataset, settings), self._start_run)
+
+    def _new_call(self, function: Callable[..., Any], table: Any, arguments: tuple[Any, ...], slow: bool) -> Call:
+        return Call(function, table, *arguments, effort=self.cells * (SLOW_FACTOR if slow else 1))
+
+    def _start_call(self, call: Call, slow: bool) -> None:
+        if slow or self.cells > _INSTANT_CELLS:
+            scheduler().submit(call, self.visitor)
+        else:
+            call.carry_out_here()
+
+    def _start_run(self, run: "Run") -> None:
+        if cluster := os.environ.get("ENCODER_LAB_CLUSTER"):
+            start_on_cluster(run, cluster)
+        else:
+            scheduler().submit(run, self.visitor)
+
+
+# Results on the built-in samples and lessons are the same for everyone, so a class of forty computes them once.
+SHARED = Jobs("everyone", 0, Results(_MOST_SHARED_RESULTS))

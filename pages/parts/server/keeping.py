@@ -1,0 +1,203 @@
+"""Every browser's workspaces: in memory while they are in use, and on disk until they expire."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import platformdirs
+import streamlit as st
+
+from encoders.messages import InputError
+from encoders.work.jobs.machine import MEGABYTE, number_from_environment
+from encoders.work.store import Shelf, Store
+from pages.parts.server import copies
+
+if TYPE_CHECKING:
+    from pages.parts.server.workspace import Workspace
+
+_IDLE_SECONDS = 15 * 60  # then a workspace that no tab shows leaves memory
+HOURS_WITHOUT_DISK = 1
+_TOO_LARGE = "It is larger than the space that this server sets aside for all tables."
+
+
+@dataclass(frozen=True)
+class Address:
+    browser: str  # a digest of its cookie
+    table: str  # a digest of the file, which differs from browser to browser
+    may_be_stored: bool = field(default=True, compare=False)  # without a cookie, nobody could ever open it again
+
+
+@dataclass(frozen=True)
+class Recent:
+    table: str
+    name: str
+    rows: int
+    target: str | None
+    used_at: float
+
+
+@dataclass(eq=False)
+class _Open:
+    space: "Workspace"
+    used_at: float = field(default_factory=time.time)
+    tabs: set[str] = field(default_factory=set)  # that show it
+    tabs_ever: set[str] = field(default_factory=set)
+    saved_version: Any = None
+    not_saved: str | None = None  # why
+
+
+class Keeper:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._open: dict[Address, _Open] = {}
+        self._lock = threading.RLock()
+        self._closed = False
+
+    def hours_for(self, address: Address) -> float:
+        return self.store.hours if self.is_stored(address) else HOURS_WITHOUT_DISK
+
+    def is_stored(self, address: Address) -> bool:
+        return bool(self.store.hours) and address.may_be_stored
+
+    def find(self, address: Address) -> "Workspace | None":
+        """From memory, or else from the disk."""
+        if known := self._open.get(address):
+            if not self._has_expired(address, known):
+                return known.space
+            self.forget(address)
+        shelf = self._shelf(address)
+        if not self.is_stored(address) or not shelf.exists() or self.store.has_expired(shelf):
+            return None
+        from pages.parts import records  # the first page needs no pandas
+
+        self.store.make_private()
+        space = records.restore(shelf, address.browser)
+        with self._lock:
+            if shelf.exists():
+                return self.add(address, space)
+        space.close()  # it was forgotten while its file was being read
+        return None
+
+    def add(self, address: Address, space: "Workspace") -> "Workspace":
+        """If another tab opened the same table meanwhile, that workspace stands."""
+        with self._lock:
+            kept = self._open.setdefault(address, _Open(space)).space
+        if kept is not space:
+            space.close()
+        return kept
+
+    def use(self, address: Address | None, tab: str) -> None:
+        """The tab shows this table and no other. Saves what has changed."""
+        with self._lock:
+            for each in self._open.values():
+                each.tabs.discard(tab)
+            if address and (known := self._open.get(address)):
+                known.used_at = time.time()
+                known.tabs.add(tab)
+                known.tabs_ever.add(tab)
+                shelf = self._shelf(address)
+                if not shelf.exists() and not known.not_saved:  # it made room for others, and is now the latest again
+                    known.saved_version = None
+                self._save(address, known)
+                if self.is_stored(address) and shelf.exists():
+                    shelf.mark_used(known.used_at)
+
+    def why_not_saved(self, address: Address) -> str | None:
+        return known.not_saved if (known := self._open.get(address)) else None
+
+    def recent(self, browser: str) -> list[Recent]:
+        with self._lock:
+            found = {each.table: each for each in self._recent_on_disk(browser)}
+            for address, known in self._open.items():
+                if address.browser == browser and not self._has_expired(address, known):
+                    source, tagged = known.space.source, known.space.tagged
+                    name = source.sample.title if source.sample else source.name
+                    found[address.table] = Recent(
+                        address.table, name, tagged.table.rows, tagged.tags.target, known.used_at
+                    )
+        return sorted(found.values(), key=lambda each: -each.used_at)
+
+    def forget(self, address: Address) -> None:
+        with self._lock:
+            self._release(address)
+            self._shelf(address).delete()
+
+    def sweep(self, is_connected: Callable[[str], bool]) -> None:
+        with self._lock:
+            for address, known in list(self._open.items()):
+                self._save(address, known)  # a run may have finished with nobody watching
+                in_use = any(map(is_connected, known.tabs)) or any(past.job for past in known.space.runs)
+                can_reopen = self.is_stored(address) and not known.not_saved
+                if self._has_expired(address, known):
+                    self.forget(address)
+                elif can_reopen and not in_use and time.time() - known.used_at > _IDLE_SECONDS:
+                    self._release(address)
+            self.store.sweep()
+
+    def close(self) -> None:
+        """Before the workers stop, so that runs are stored as running and begin again after a restart."""
+        with self._lock:
+            for address, known in self._open.items():
+                self._save(address, known)
+            self._closed = True
+
+    def _recent_on_disk(self, browser: str) -> list[Recent]:
+        found = []
+        for shelf in self.store.shelves(browser):
+            try:
+                record = shelf.record()
+            except InputError:  # it is listed all the same, and opening it says what is wrong
+                record = {"name": "A table that cannot be opened", "rows": 0, "target": None}
+            found.append(Recent(shelf.path.name, record["name"], record["rows"], record["target"], shelf.used_at))
+        return found
+
+    def _save(self, address: Address, known: _Open) -> None:
+        from pages.parts.server import records
+
+        version, shelf = records.version_of(known.space), self._shelf(address)
+        if self._closed or self._open.get(address) is not known or not self.is_stored(address):
+            return
+        if version == known.saved_version:
+            return
+        known.saved_version, known.not_saved, is_new = version, None, not shelf.exists()
+        try:
+            if len(known.space.source.content) > self.store.most_bytes:
+                raise InputError(_TOO_LARGE)
+            self.store.make_private()
+            records.save(known.space, shelf)
+        except InputError as error:
+            known.not_saved = str(error)
+            return
+        shelf.mark_used(known.used_at)
+        if shelf.size > self.store.most_bytes:  # with its runs
+            known.not_saved = _TOO_LARGE
+            shelf.delete()
+        elif is_new:
+            self.store.sweep()
+
+    def _release(self, address: Address) -> None:
+        from pages.parts.server.jobs import scheduler
+
+        if known := self._open.pop(address, None):
+            known.space.close()
+            for tab in known.tabs:
+                copies.release_page(tab)
+            copies.expire_downloads(known.tabs_ever)
+            scheduler().drop_tables()
+
+    def _has_expired(self, address: Address, known: _Open) -> bool:
+        return time.time() - known.used_at > self.hours_for(address) * 3600
+
+    def _shelf(self, address: Address) -> Shelf:
+        return self.store.shelf(address.browser, address.table)
+
+
+@st.cache_resource(show_spinner=False)
+def keeper() -> Keeper:
+    folder = os.environ.get("ENCODER_LAB_FOLDER") or platformdirs.user_state_dir("encoder-lab", appauthor=False)
+    hours = number_from_environment("ENCODER_LAB_KEEP_HOURS", 24)
+    return Keeper(Store(Path(folder), hours, int(MEGABYTE * number_from_environment("ENCODER_LAB_KEEP_MB", 5_000))))

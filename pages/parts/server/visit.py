@@ -1,0 +1,181 @@
+"""One tab: whose browser it is, and which of that browser's tables it shows."""
+
+import re
+import secrets
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from hashlib import sha256
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from encoders.messages import InputError, quote
+from encoders.work.jobs.job import Call, JobStopped
+from pages.parts.server import copies, gate
+from pages.parts.server.keeping import Address, keeper
+from sample_data import Sample
+
+if TYPE_CHECKING:
+    from encoders.table.options import ReadOptions
+    from encoders.table.reading import File
+    from encoders.work.recipe import Recipe
+    from pages.parts.server.jobs import Jobs
+    from pages.parts.server.runs import PastRun
+    from pages.parts.server.workspace import Source, Workspace
+
+_NOT_HERE = (
+    "That table is not here. It was forgotten or has expired, or it was opened in another browser, "
+    "and only that browser can see it."
+)
+
+
+def current_visit() -> "Visit":
+    if "visit" not in st.session_state:
+        st.session_state.visit = Visit(gate.secret_in(st.context.cookies.get(gate.COOKIE)))
+    return st.session_state.visit
+
+
+class Visit:
+    def __init__(self, cookie: str | None = None) -> None:
+        self._secret, self.has_cookie = cookie or secrets.token_hex(32), cookie is not None
+        self.browser = self._digest(b"browser")
+        self.address: Address | None = None
+        self.unread: Source | None = None  # an upload that failed, kept so that its options can be corrected
+        self.unread_options: ReadOptions | None = None
+        self.study_files: dict[str, tuple[File, Jobs]] = {}
+        self.replays: dict[Hashable, dict[str, PastRun]] = {}
+        self.awaited: dict[Hashable, Call] = {}  # the last call of each function that this tab waited for
+        self.stopped: dict[int, str] = {}  # calls that must not start again by themselves, and why
+        self.why_no_table: str | None = None
+        self._problem: str | None = None
+        self._in_address_bar: str | None = None
+
+    @property
+    def space(self) -> "Workspace | None":
+        if self.address is None:
+            return None
+        space = self._find(self.address)
+        if space is None:
+            self.address = None
+            self._give_up_calls()
+        return space
+
+    def take_problem(self) -> str | None:
+        space = self.space
+        problem, self._problem = self._problem, None
+        return problem or (space.take_problem() if space else None)
+
+    def follow_link(self, table: str | None) -> None:
+        """After a reload or Back, the page's address says which table to show."""
+        if table and table != self._in_address_bar:  # just after an upload, it still names the table before
+            self.open(table)
+
+    def open(self, table: str) -> None:
+        if self._find(self._address_of(table)):
+            self._switch_to(self._address_of(table))
+        elif self.address:  # the table on show stays, and would otherwise pass for the one that was asked for
+            self._problem = self.why_no_table
+
+    def load_sample(self, sample: Sample) -> None:
+        from pages.parts.server.workspace import sample_table
+
+        with self._reporting():
+            source = sample_table(sample.id)[0]
+            self._load(source, self._digest(f"sample {sample.id}".encode()), self._new_recipe().updated(**sample.tags))
+
+    def load_upload(self, source: "Source", reading: "ReadOptions") -> None:
+        """A file that this browser has worked on before comes back with its tags and runs."""
+        self.unread, self.unread_options = source, reading
+        with self._reporting(f"{quote(source.name)} was not loaded. "):
+            self._load(source, self._digest(source.content), replace(self._new_recipe(), reading=reading))
+
+    def forget(self, table: str) -> None:
+        keeper().forget(self._address_of(table))
+        if self.address and self.address.table == table:
+            self._switch_to(None)
+
+    def keep(self) -> None:
+        keeper().use(self.address, copies.this_tab())
+
+    def wait_for(self, function: Hashable, call: Call) -> None:
+        """It takes the place of this tab's last call of the same function."""
+        call.want(self)
+        earlier, self.awaited[function] = self.awaited.get(function), call
+        if earlier and earlier is not call:
+            earlier.give_up(self)
+
+    def stop_waiting_for(self, function: Hashable, call: Call) -> bool:
+        """Whether the tab was still waiting for it."""
+        return self.awaited.get(function) is call and self.awaited.pop(function, None) is call
+
+    def link(self) -> str | None:
+        """What the address bar should hold."""
+        self._in_address_bar = self.address.table if self.address else None
+        return self._in_address_bar
+
+    def _find(self, address: Address) -> "Workspace | None":
+        try:
+            space = keeper().find(address) if re.fullmatch("[0-9a-f]{1,24}", address.table) else None
+        except InputError as error:
+            space, self.why_no_table = None, str(error)
+        else:
+            self.why_no_table = None if space else _NOT_HERE
+        return space
+
+    def _load(self, source: "Source", table: str, recipe: "Recipe") -> None:
+        from pages.parts.server.workspace import Workspace
+
+        address = self._address_of(table)
+        try:
+            known = keeper().find(address)
+        except JobStopped:  # the stored work is sound, and another try may open it
+            raise
+        except InputError as error:  # the file is at hand, so a stored workspace that cannot be opened is replaced
+            fresh = Workspace(source, recipe, self.browser)
+            self._problem = f"The earlier work on this table could not be restored. {error}"
+            keeper().forget(address)
+            known = keeper().add(address, fresh)
+        if known:
+            known.source = source  # it may have a new name
+        else:
+            keeper().add(address, Workspace(source, recipe, self.browser))
+        self._switch_to(address)
+
+    def _switch_to(self, address: Address | None) -> None:
+        self.address, self.unread, self.why_no_table = address, None, None
+        self._give_up_calls()
+
+    def _give_up_calls(self) -> None:
+        calls, self.awaited = list(self.awaited.values()), {}
+        self.stopped.clear()
+        for call in calls:
+            call.give_up(self)
+
+    def _new_recipe(self) -> "Recipe":
+        """The model, encoders and splits carry over from the last table, but nothing that is about its columns."""
+        from encoders.table.tags import Tags
+        from encoders.work.recipe import Recipe
+        from pages.parts.server.workspace import fitting
+
+        if (space := self.space) is None:
+            return Recipe()
+        last = fitting(space.recipe.settings, Tags())
+        encoders = tuple(name for name in last.encoders if name != "my_mix") or Recipe().settings.encoders
+        return Recipe(settings=replace(last, encoders=encoders, model=replace(last.model, log_target=False)))
+
+    def _address_of(self, table: str) -> Address:
+        return Address(self.browser, table, may_be_stored=self.has_cookie)
+
+    def _digest(self, content: bytes) -> str:
+        """It tells nothing of the content, nor of the secret."""
+        digest = sha256(self._secret.encode())
+        digest.update(content)
+        return digest.hexdigest()[:24]
+
+    @contextmanager
+    def _reporting(self, prefix: str = "") -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self._problem = f"{prefix}{error}"

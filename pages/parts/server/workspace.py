@@ -1,0 +1,270 @@
+"""All the work on one table: its file, its recipe and its runs. Widgets only show it and change it."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from encoders.experiment.metrics import metrics_for
+from encoders.experiment.settings import Judging, Settings
+from encoders.insight.rule import still_overruling
+from encoders.messages import InputError
+from encoders.methods.mix import mix_that_fits
+from encoders.notes import Note
+from encoders.table.column import Table
+from encoders.table.new_rows import Corrections
+from encoders.table.options import ReadOptions
+from encoders.table.reading import File, read_table
+from encoders.table.retagging import choices_behind, keep_what_fits
+from encoders.table.tagging import TaggedTable, tag_table
+from encoders.table.tags import Tags, Task
+from encoders.work.comparing import what_counts
+from encoders.work.language import lacks_model
+from encoders.work.recipe import Recipe
+from pages.parts.server.jobs import SHARED, Jobs
+from pages.parts.server.runs import PastRun
+from sample_data import SAMPLES, Sample
+
+Value = TypeVar("Value")
+_MOST_RUNS, _MOST_UNDONE = 30, 100
+_BYTES_PER_CELL = 4
+_PACKED = (b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0")  # their size says little about the work of reading them
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    name: str
+    content: bytes
+    sample: Sample | None = None
+
+
+def sample_table(name: str) -> tuple[Source, Table]:
+    return SHARED.results.compute(_read_sample, name)
+
+
+def _read_sample(name: str) -> tuple[Source, Table]:
+    sample = SAMPLES[name]
+    source = Source(sample.file_name, sample.content(), sample)
+    return source, read_table(File(source.name, source.content))
+
+
+def reading_effort(content: bytes) -> tuple[int, bool]:
+    """About how many cells a file has, and whether it may be far more."""
+    return len(content) // _BYTES_PER_CELL, content.startswith(_PACKED)
+
+
+class Workspace:
+    def __init__(self, source: Source, recipe: Recipe, visitor: str = "") -> None:
+        self.source, self.visitor = source, visitor
+        self.recipe = recipe
+        self.earlier_tags: deque[Tags] = deque(maxlen=_MOST_UNDONE)
+        self.runs: list[PastRun] = []
+        self.shown: PastRun | None = None
+        self.exported: str | None = None  # the encoder chosen on Export
+        self.new_file: File | None = None  # rows to predict
+        self.corrections = Corrections()
+        self.accepted: tuple[str, ...] = ()
+        self.revision = 0  # part of the keys of widgets that must start afresh when the tags are replaced
+        self.own_jobs = Jobs(visitor, 0)  # for all that holds this visitor's data
+        self.jobs = self.own_jobs  # for work on the table; a sample's is shared with everyone
+        self._opened: tuple[Table, TaggedTable] | None = None
+        self._problem: str | None = None
+        table = self._read(recipe.reading)
+        try:
+            self._open(table, recipe)
+        except InputError:  # a release that reads the file otherwise; notes name the stored tags that no longer fit
+            self._open_with_what_fits(table, recipe)
+
+    @property
+    def tagged(self) -> TaggedTable:
+        return self._table_and_tagged[1]
+
+    @property
+    def _table_and_tagged(self) -> tuple[Table, TaggedTable]:
+        if self._opened is None:
+            raise InputError("This table has been forgotten. Upload it again on the Data page.")
+        return self._opened
+
+    @property
+    def complete_recipe(self) -> Recipe:
+        tags = self.tagged.tags
+        return replace(self.recipe, tags=tags, judging=self.judging_for(tags.task or "binary"))
+
+    def judging_for(self, task: Task) -> Judging:
+        """An earlier run may be of another task, to which the chosen metric does not apply."""
+        judging = self.recipe.judging
+        applies = judging.metric in (None, *(metric.id for metric in metrics_for(task)))
+        return judging if applies else Judging(threshold=judging.threshold)
+
+    def compute(self, function: Callable[..., Value], *arguments: Any) -> Value:
+        """For instant work that is still not worth repeating on every click. Slow work goes through `waiting`."""
+        return self.jobs.results.compute(function, *arguments)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """For callbacks: a refused change leaves everything as it was, and the page says why."""
+        try:
+            yield
+        except InputError as error:
+            self.report(error)
+
+    def report(self, error: InputError) -> None:
+        self._problem = str(error)
+
+    def take_problem(self) -> str | None:
+        problem, self._problem = self._problem, None
+        return problem
+
+    def reread(self, reading: ReadOptions) -> None:
+        """The chosen tags are kept as far as they fit, and a note names each that does not."""
+        with self.reporting():
+            self._open_with_what_fits(self._read(reading), replace(self.recipe, reading=reading))
+
+    def load_settings(self, recipe: Recipe) -> None:
+        table = self._table_read_with(recipe.reading)
+        recipe.check_fits(table)
+        self._open(table, replace(recipe, tags=choices_behind(table, recipe.tags)))
+
+    def update(self, **options: Any) -> None:
+        with self.reporting():
+            self._apply(self.recipe.updated(**options))
+
+    def retag(self, tags: Tags) -> None:
+        with self.reporting():
+            self._apply(replace(self.recipe, tags=tags))
+
+    def undo(self) -> None:
+        """Back to the tags before the last change."""
+        if self.earlier_tags:
+            self._use(replace(self.recipe, tags=self.earlier_tags.pop()))
+            self.revision += 1
+
+    def close(self) -> None:
+        """Stop all work and let go of the data, even if a tab still refers to this workspace."""
+        for past in self.runs:
+            past.cancel()
+        self._start_afresh(0)
+        self.source, self.recipe = Source("", b""), Recipe()
+        self.runs, self.corrections = [], Corrections()
+        self.shown = self.new_file = self._opened = None
+        self.earlier_tags.clear()
+
+    def start(self, settings: Settings, like: PastRun | None = None) -> PastRun:
+        """The running or finished run of these settings, or else a new one. It has the present tags, or `like`'s."""
+        known = self.latest(settings, like)
+        if known and not known.was_cut_short and known.lacked_model == lacks_model(settings):
+            return known
+        return self.add_run(
+            self.runs[-1].number + 1 if self.runs else 1,
+            replace(like.recipe if like else self.complete_recipe, settings=settings),
+        )
+
+    def add_run(self, number: int, recipe: Recipe) -> PastRun:
+        past = PastRun(number, recipe, self.jobs.run(self.tagged_for(recipe).dataset, recipe.settings))
+        for dropped in self.runs[: 1 - _MOST_RUNS]:
+            dropped.cancel()
+        self.runs = [*self.runs[1 - _MOST_RUNS :], past]
+        return past
+
+    def compare(self, **options: Any) -> None:
+        with self.reporting():
+            self._apply(self.recipe.updated(**options))
+            self.show(self.start(self.recipe.settings))
+
+    def show(self, past: PastRun) -> None:
+        """A run that is replaced on the page stops. What it has finished stays."""
+        if (before := self.shown) and before is not past:
+            before.stop_and_keep() if before.has_verdict else before.cancel()
+        self.shown = past
+
+    def stop_and_keep(self, past: PastRun) -> None:
+        """The settings follow the shortened run, so that it stays up to date and can be exported."""
+        was_current = self.matches(past)
+        past.stop_and_keep()
+        if was_current:
+            self.update(repeats=past.recipe.settings.split.repeats)
+
+    def latest(self, settings: Settings, like: PastRun | None = None) -> PastRun | None:
+        wanted = replace(like.recipe if like else self.complete_recipe, settings=settings)
+        usable = (past for past in reversed(self.runs) if past.state in ("running", "finished"))
+        return next((past for past in usable if _give_the_same(past.recipe, wanted)), None)
+
+    def matches(self, past: PastRun, settings: Settings | None = None) -> bool:
+        return _give_the_same(past.recipe, replace(self.complete_recipe, settings=settings or self.recipe.settings))
+
+    def tagged_for(self, recipe: Recipe) -> TaggedTable:
+        """The table as an earlier run had it."""
+        if (recipe.reading, recipe.tags) == (self.recipe.reading, self.tagged.tags):
+            return self.tagged
+        return self.compute(tag_table, self._table_read_with(recipe.reading), recipe.tags)
+
+    def _table_read_with(self, reading: ReadOptions) -> Table:
+        if reading == self.recipe.reading:
+            return self._table_and_tagged[0]
+        return self.own_jobs.results.compute(self._read, reading)
+
+    def _read(self, reading: ReadOptions) -> Table:
+        if self.source.sample and reading == ReadOptions():
+            return sample_table(self.source.sample.id)[1]
+        cells, packed = reading_effort(self.source.content)
+        reader = replace(self.own_jobs, cells=cells)
+        return reader.once(read_table, File(self.source.name, self.source.content), reading, slow=packed)
+
+    def _apply(self, recipe: Recipe) -> None:
+        if recipe.tags == self.recipe.tags:
+            self.recipe = recipe
+            return
+        # A suggested target is pinned, or retagging it would make another column the target unnoticed.
+        tags = replace(recipe.tags, target=recipe.tags.target or self.tagged.tags.target)
+        before = self.recipe.tags
+        self._use(replace(recipe, tags=tags))
+        self.earlier_tags.append(before)
+
+    def _use(self, recipe: Recipe) -> None:
+        table, before = self._table_and_tagged
+        self._tag(table, recipe)
+        if (before.tags.task, before.tags.target) != (self.tagged.tags.task, self.tagged.tags.target):
+            self.recipe = replace(self.recipe, judging=Judging())
+
+    def _open_with_what_fits(self, table: Table, recipe: Recipe) -> None:
+        tags, notes = keep_what_fits(table, recipe.tags)
+        self._open(table, replace(recipe, tags=tags), notes)
+
+    def _open(self, table: Table, recipe: Recipe, notes: Sequence[Note] = ()) -> None:
+        self._tag(table, recipe, notes)
+        self.earlier_tags.clear()
+        self.revision += 1
+
+    def _tag(self, table: Table, recipe: Recipe, notes: Sequence[Note] = ()) -> None:
+        if self.source.sample:  # the same object for everyone, so that all that follows from it is shared too
+            tagged = SHARED.results.compute(tag_table, table, recipe.tags)
+        else:
+            tagged = tag_table(table, recipe.tags)
+        if notes:
+            tagged = replace(tagged, notes=(*notes, *tagged.notes))
+        self.recipe = replace(recipe, settings=fitting(recipe.settings, tagged.tags))
+        self._opened = (table, tagged)
+        self._start_afresh(table.rows * len(table.columns))
+
+    def _start_afresh(self, cells: int) -> None:
+        """Results on an upload hold on to its table as it was tagged, so they go when the tags change."""
+        self.own_jobs.results.cancel_calls()
+        self.own_jobs = Jobs(self.visitor, cells)
+        self.jobs = replace(self.own_jobs, results=SHARED.results) if self.source.sample else self.own_jobs
+
+
+def _give_the_same(one: Recipe, other: Recipe) -> bool:
+    same_table = (one.reading, one.tags) == (other.reading, other.tags)
+    return same_table and what_counts(one.settings) == what_counts(other.settings)
+
+
+def fitting(settings: Settings, tags: Tags) -> Settings:
+    """Without the choices that name columns whose roles no longer suit them."""
+    names = tags.having("nominal", "ordinal")
+    return replace(
+        settings,
+        overrules=still_overruling(settings.overrules, tags),
+        mix=mix_that_fits(settings.mix, names, tags.having("numeric")),
+        split=settings.split if tags.time else replace(settings.split, gap=0.0),
+    )

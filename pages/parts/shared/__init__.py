@@ -1,0 +1,1 @@
+"""What many pages use: the frame, widgets, menus, safe text and waiting."""

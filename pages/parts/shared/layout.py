@@ -1,0 +1,141 @@
+"""The frame around every page. It imports nothing heavy, so that the first page appears at once."""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from encoders.messages import InputError
+from pages.parts.server import copies
+from pages.parts.server.lifetime import last_seen
+from pages.parts.server.visit import current_visit
+from pages.parts.shared import text
+from pages.parts.shared.sources import recent_tables
+from sample_data import SAMPLES
+
+if TYPE_CHECKING:
+    from pages.parts.server.workspace import Workspace
+
+_LARGE_CELLS = 2_000_000
+
+# What the theme has no setting for: a widest line, a refusal that stays in view, enough contrast, and zoom.
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] { max-width: 82rem; }
+:has(> .st-key-address_bar) { display: none; }
+:has(> .st-key-problem) { position: sticky; top: 4rem; z-index: 100; backdrop-filter: blur(3rem); }
+[class*="st-key-picture_"] img { background: white; border-radius: 0.5rem; padding: 0.3rem; max-height: 14rem; }
+[data-testid="stCaptionContainer"] { opacity: 0.78; }
+[role="tab"][aria-selected="true"], [role="tab"]:hover, [data-testid="stSliderThumbValue"],
+[data-testid="stButtonGroup"] button:is([aria-checked="true"], [aria-pressed="true"]) { color: inherit !important; }
+%s</style>"""
+
+
+def show(page: Any) -> None:
+    st.set_page_config(page_title=f"{page.title} · Encoder Lab", page_icon=str(Path(__file__).with_name("logo.svg")))
+    _link_presentation()
+    st.html(_STYLE % ("html { font-size: 20px !important; }" if presenting() else ""))
+    visit = current_visit()
+    last_seen[copies.this_tab()] = time.monotonic()
+    visit.follow_link(st.query_params.get("table"))
+    visit.keep()  # callbacks have made their changes by now
+    _put_in_address_bar(visit.link())
+    problem = st.container(key="problem")
+    if message := visit.take_problem():
+        with problem:
+            text.error(message)
+    try:
+        page.run()
+    except InputError as error:
+        text.error(error)
+    finally:
+        visit.keep()
+    _warm_up_workers(visit.space)
+
+
+def show_failure(error: Exception) -> bool:
+    """In place of Streamlit's crash box. Streamlit has already logged the error."""
+    if isinstance(error, InputError):
+        text.error(error)
+    else:
+        text.error("Something went wrong here, and the server's log says what. Your table and your runs are safe.")
+    return True
+
+
+def _put_in_address_bar(table: str | None) -> None:
+    """Through a hidden widget, since only a widget's parameter stays in the address from one page to the next."""
+    st.session_state["table"] = table or ""
+    with st.container(key="address_bar", height=1, border=False):  # out of sight even before the style has loaded
+        st.text_input("Table", key="table", bind="query-params")
+
+
+def _warm_up_workers(space: "Workspace | None") -> None:
+    """After the page is drawn, while the visitor reads it."""
+    from pages.parts.server.jobs import scheduler
+
+    scheduler().warm_up()
+    if space and space.jobs.cells > _LARGE_CELLS:
+        scheduler().warm_up(slow_lane=True)
+
+
+def workspace() -> "Workspace | None":
+    return current_visit().space
+
+
+def presenting() -> bool:
+    return bool(st.session_state.get("presenting"))
+
+
+def _link_presentation() -> None:
+    """The address carries presentation mode, so that a link opens the screen as the teacher sees it."""
+    linked = st.query_params.get("presenting") == "on"
+    st.session_state.setdefault("presenting", linked)
+    if presenting() and not linked:
+        st.query_params["presenting"] = "on"
+    elif linked and not presenting():
+        del st.query_params["presenting"]
+
+
+def heading(title: str, with_switch: bool = False) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(title, anchor=False)
+        if with_switch or presenting():
+            st.toggle(
+                "Presentation",
+                key="presenting",
+                persist_state="session",
+                help="Larger type and charts, fewer controls.",
+            )
+
+
+def need_table(purpose: str) -> "Workspace":
+    """A page opened too early says what is missing and offers a sample."""
+    space = workspace()
+    if space is None:
+        text.info(current_visit().why_no_table or f"There is no table yet. {purpose}")
+        sample, load = next(iter(SAMPLES.values())), current_visit().load_sample
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(f"Try a sample: {sample.title}", type="primary", on_click=load, args=(sample,))
+            st.page_link("pages/data.py", label="Or upload your own file", icon=":material/upload:")
+        recent_tables()
+        st.stop()
+    return space
+
+
+def need_categories(purpose: str, with_target: bool = True) -> "Workspace":
+    space = need_table(purpose)
+    try:
+        if not space.tagged.dataset.features:
+            raise InputError("No column is tagged nominal or ordinal, so there is nothing to encode.")
+        if with_target and not space.tagged.tags.target:
+            raise InputError("No target is chosen, so there is nothing to predict.")
+    except InputError as error:
+        text.info(str(error))
+        st.page_link("pages/columns.py", label="Change that on the Columns page", icon=":material/sell:")
+        st.stop()
+    return space
+
+
+def next_step(page: str, label: str) -> None:
+    st.space("small")
+    st.page_link(f"pages/{page}.py", label=f"**Next:** {label}", icon=":material/arrow_forward:", icon_position="right")

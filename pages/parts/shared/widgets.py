@@ -1,0 +1,105 @@
+"""Widgets that show the workspace's state and write changes back, and charts in the page's style."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import streamlit as st
+
+from encoders.methods.embedding import offered_models
+from encoders.methods.entry import Encoder, Value
+from encoders.present.colours import FAMILY_COLOURS, INK
+from pages.parts.server.workspace import Workspace
+from pages.parts.shared import layout
+
+if TYPE_CHECKING:
+    from encoders.present.style import Chart
+
+
+def bound(
+    widget: Callable[..., Any], label: str, value: Any, change: Callable[[Any], None], key: str, **more: Any
+) -> None:
+    """The value always comes from the workspace, so it survives page switches and refused changes."""
+    st.session_state[key] = value
+    widget(label, key=key, on_change=lambda: change(st.session_state[key]), **more)
+
+
+def option(space: Workspace, widget: Callable[..., Any], label: str, name: str, **more: Any) -> None:
+    bound(
+        widget,
+        label,
+        space.recipe.option(name),
+        lambda value: space.update(**{name: value}),
+        f"option_{name}",
+        **more,
+    )
+
+
+def titled(titles: Mapping[Any, str]) -> dict[str, Any]:
+    return {"options": list(titles), "format_func": titles.__getitem__}
+
+
+def family_dot(family: str) -> str:
+    return f':color[●]{{foreground="{FAMILY_COLOURS[family]}"}}'
+
+
+def parameter_controls(space: Workspace, entry: Encoder, prefixed: bool = False) -> None:
+    for parameter in entry.parameters:
+        settled = entry.settled(space.recipe.settings.parameters.get(entry.id, {}))
+
+        def change(value: Value, name: str = parameter.name) -> None:
+            chosen = space.recipe.settings.parameters
+            space.update(parameters=chosen | {entry.id: chosen.get(entry.id, {}) | {name: value}})
+
+        label = f"{entry.title}: {parameter.title.lower()}" if prefixed else parameter.title
+        shown = (label, settled[parameter.name], change, f"parameter_{entry.id}_{parameter.name}")
+        if parameter.bounds:
+            low, high = map(type(parameter.default), parameter.bounds)
+            step = 1 if isinstance(parameter.default, int) else 0.05 if parameter.bounds[1] <= 1 else 0.1
+            bound(st.slider, *shown, min_value=low, max_value=high, step=step, format="%g")
+        elif parameter.check_text:
+            more = "Whoever starts the server can offer others, or a folder: `encoder-lab --language-model NAME`."
+            bound(st.selectbox, *shown, options=offered_models() or [settled[parameter.name]], help=more, width=240)
+        elif parameter.choices:
+            bound(
+                st.selectbox,
+                *shown,
+                options=parameter.choices,
+                format_func=lambda choice: choice.strip() or "space",
+            )
+        else:
+            bound(st.toggle, *shown)
+
+
+def _specification(drawing: "Chart") -> dict[str, Any]:
+    size = 17 if layout.presenting() else 13
+    ink = {"labelFontSize": size, "titleFontSize": size, "labelColor": INK, "titleColor": INK}
+    # Altair's own check of the whole chart is left to the tests: it takes longer than the rest of a page.
+    return drawing.to_dict(validate=False) | {"config": {"axis": ink, "legend": ink, "text": {"fontSize": size}}}
+
+
+def chart(drawing: "Chart", description: str) -> None:
+    st.vega_lite_chart(spec=_specification(drawing), width="stretch", alt=description)
+
+
+def figure(drawing: Any, description: str) -> None:
+    if layout.presenting():
+        drawing.update_layout(font_size=17, legend_font_size=17).update_xaxes(tickfont_size=16).update_yaxes(
+            tickfont_size=16
+        )
+    st.plotly_chart(drawing, config={"displaylogo": False, "showSendToCloud": False}, alt=description)
+
+
+def table(
+    frame: pd.DataFrame,
+    formats: Mapping[str, Any] | None = None,
+    most_rows: int = 14,
+) -> None:
+    """Decimals get three places unless `formats` has a format or a column configuration for them."""
+    decimals = {name: "%.3f" for name, kind in frame.dtypes.items() if pd.api.types.is_float_dtype(kind)}
+    columns = {
+        name: st.column_config.NumberColumn(format=shown) if isinstance(shown, str) else shown
+        for name, shown in (decimals | dict(formats or {})).items()
+    }
+    height: Any = "content" if len(frame) <= most_rows else 35 * most_rows + 20
+    st.dataframe(frame, column_config=columns, hide_index=True, height=height, placeholder="")
