@@ -18,7 +18,7 @@ from encoders.notes import warn
 from encoders.present import column_tables
 from encoders.present.analysis import Analysis
 from encoders.present.explanation import Explanation
-from encoders.table.new_rows import read_new_rows
+from encoders.table.new_file.new_rows import read_new_rows
 from encoders.table.reading import Data, file_bytes
 from encoders.table.tagging import TaggedTable
 from encoders.work import comparing

@@ -33,13 +33,13 @@ from encoders.methods.curves import CURVE
 from encoders.methods.mix import Parameters, sources_of
 from encoders.notes import About, Note, note, warn
 from encoders.table.dataset import Target, build_dataset
-from encoders.table.frames import frame_columns
-from encoders.table.grid import distinct_names
-from encoders.table.new_rows import read_new_rows
+from encoders.table.files.frames import frame_columns
+from encoders.table.files.grid import distinct_names
+from encoders.table.new_file.new_rows import read_new_rows
 from encoders.table.numbers import number_name
 from encoders.table.reading import read_table
-from encoders.table.roles import MOST_CLASSES
 from encoders.table.schema import Schema
+from encoders.table.suggesting.roles import MOST_CLASSES
 from encoders.table.tagging import TaggedTable, tag_table
 from encoders.table.tags import Derivation, Task
 from encoders.work.encoded import schema_for, whole_table_training

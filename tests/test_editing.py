@@ -13,10 +13,10 @@ from encoders.messages import InputError
 from encoders.table import editing
 from encoders.table.column import MISSING
 from encoders.table.dataset import possible_tasks
-from encoders.table.near_spellings import near_spellings
-from encoders.table.new_rows import read_new_rows
+from encoders.table.new_file.new_rows import read_new_rows
 from encoders.table.reading import File, read_table
 from encoders.table.schema import schema_of
+from encoders.table.suggesting.near_spellings import near_spellings
 from encoders.table.tagging import tag_table
 from encoders.table.tags import Derivation, Tags
 from tests.helpers import read_text

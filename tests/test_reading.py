@@ -8,7 +8,7 @@ import pytest
 
 import encoders
 from encoders.messages import InputError
-from encoders.table.glimpse import accented_words
+from encoders.table.files.glimpse import accented_words
 from encoders.table.options import ReadOptions
 from encoders.table.reading import File, read_bytes, read_table
 from sample_data import SAMPLES

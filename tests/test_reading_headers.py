@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import encoders
-from encoders.table.glimpse import glimpse
+from encoders.table.files.glimpse import glimpse
 from encoders.table.options import ReadOptions
 from encoders.table.reading import File, read_table
 from tests.helpers import FILES, read_text, said, shop

@@ -15,7 +15,7 @@ import xlsxwriter
 import encoders
 from encoders.messages import InputError
 from encoders.table import options
-from encoders.table.glimpse import glimpse
+from encoders.table.files.glimpse import glimpse
 from encoders.table.options import ReadOptions
 from encoders.table.reading import File, read_bytes, read_columns, read_table
 from encoders.work.recipe import Recipe

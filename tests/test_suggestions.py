@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.datasets import load_iris
 
-from encoders.table.giveaway import find_giveaways, find_near_giveaways
 from encoders.table.reading import read_table
-from encoders.table.roles import suggest_target, suggested_role
-from encoders.table.scales import has_no_rank, recognise, resembles_a_scale
+from encoders.table.suggesting.giveaway import find_giveaways, find_near_giveaways
+from encoders.table.suggesting.roles import suggest_target, suggested_role
+from encoders.table.suggesting.scales import has_no_rank, recognise, resembles_a_scale
 from tests.helpers import REAL, needs_real_tables, shop
 
 ROWS = 3_000

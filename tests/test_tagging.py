@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from encoders.messages import InputError
 from encoders.notes import About
 from encoders.table.copies import find_copies
-from encoders.table.scales import recognise
+from encoders.table.suggesting.scales import recognise
 from encoders.table.tags import Derivation
 from encoders.work.opening import open_table
 from sample_data import SAMPLES

@@ -33,7 +33,7 @@ from encoders.present.explanation import Explanation
 from encoders.present.plain_words import describe_importance, describe_rule_gap
 from encoders.present.scorecard import describe_points
 from encoders.present.wording import describe_across, describe_suited
-from encoders.table.new_rows import read_new_rows
+from encoders.table.new_file.new_rows import read_new_rows
 from encoders.table.tagging import TaggedTable
 from encoders.work import comparing
 from encoders.work.encoded import encode_table, whole_table_training

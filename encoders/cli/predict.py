@@ -6,7 +6,7 @@ from typing import Any
 from encoders.cli.output import check_outputs, tell, write_table
 from encoders.messages import InputError, quote, unknown
 from encoders.table.column import MISSING
-from encoders.table.new_rows import Corrections, read_new_rows
+from encoders.table.new_file.new_rows import Corrections, read_new_rows
 from encoders.table.options import ReadOptions
 from encoders.table.reading import file_bytes
 from encoders.table.schema import Schema

@@ -10,7 +10,7 @@ from encoders.arrays import Ints
 from encoders.methods.axes import distinct_values, number_labels, numbers_of, spread_evenly
 from encoders.table.column import MISSING
 from encoders.table.dataset import Dataset
-from encoders.table.grid import distinct_names
+from encoders.table.files.grid import distinct_names
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,8 +15,8 @@ from encoders.methods.entry import Encoder, Value
 from encoders.methods.mix import fit_column
 from encoders.methods.training import LevelOptions, Training
 from encoders.table.dataset import Dataset, Feature, Target
-from encoders.table.scales import recognise
 from encoders.table.spelling import natural_key
+from encoders.table.suggesting.scales import recognise
 from encoders.table.tags import Task
 
 MOST_ROWS = 30

@@ -12,7 +12,7 @@ from encoders.methods.codebook import Codebook
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
 from encoders.present.style import ROW_HEIGHT, Chart, in_data_order, rows_axis
 from encoders.table.column import MISSING, UNSEEN
-from encoders.table.grid import distinct_names
+from encoders.table.files.grid import distinct_names
 
 
 def short(value: float) -> str:

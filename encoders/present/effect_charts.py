@@ -14,7 +14,7 @@ from encoders.present import scorecard
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
 from encoders.present.column_charts import short
 from encoders.present.style import ROW_HEIGHT, Chart, rows_axis
-from encoders.table.grid import distinct_names
+from encoders.table.files.grid import distinct_names
 
 MOST_BARS = 12
 _CURVE_HEIGHT, _ROWS_HEIGHT = 240, 45

@@ -9,7 +9,7 @@ from encoders.messages import InputError, quote
 from encoders.table.column import Column, Table
 from encoders.table.derive import derived_column
 from encoders.table.ordering import merged, ordered_levels, twins_of
-from encoders.table.roles import suggestion_for
+from encoders.table.suggesting.roles import suggestion_for
 from encoders.table.tags import Choice, Tags
 
 

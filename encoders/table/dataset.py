@@ -12,7 +12,7 @@ from encoders.messages import InputError, counted, quote, unknown
 from encoders.notes import About, Note, note
 from encoders.table.column import MISSING, UNSEEN, Column, Table, joint_levels
 from encoders.table.dates import DAY
-from encoders.table.roles import MOST_CLASSES
+from encoders.table.suggesting.roles import MOST_CLASSES
 from encoders.table.tags import Tags, Task
 
 

@@ -12,7 +12,7 @@ from encoders.messages import InputError, quote
 from encoders.table.column import MISSING, Column, Table, joint_levels, text_column
 from encoders.table.dates import DAY
 from encoders.table.numbers import number_name
-from encoders.table.scales import MONTHS, WEEKDAYS
+from encoders.table.suggesting.scales import MONTHS, WEEKDAYS
 from encoders.table.tags import Derivation, FittedDerivation
 
 _CALENDAR = {"weekday": WEEKDAYS, "month": MONTHS, "hour": tuple(f"{hour:02}:00" for hour in range(24))}

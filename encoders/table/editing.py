@@ -10,8 +10,8 @@ from encoders.table.arranging import arranged
 from encoders.table.column import MISSING, Column
 from encoders.table.dataset import Dataset, build_dataset, holds_numbers
 from encoders.table.ordering import ordered_levels
-from encoders.table.roles import suggestion_for
-from encoders.table.scales import has_no_rank
+from encoders.table.suggesting.roles import suggestion_for
+from encoders.table.suggesting.scales import has_no_rank
 from encoders.table.tagging import TaggedTable
 from encoders.table.tags import Role, Tags
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 from encoders.messages import InputError, quote, quoted, unknown
 from encoders.table.column import MISSING, Column, text_column
 from encoders.table.matching import spelled_as
-from encoders.table.scales import has_no_rank, recognise
+from encoders.table.suggesting.scales import has_no_rank, recognise
 
 
 def ordered_levels(

@@ -14,15 +14,15 @@ from encoders.messages import InputError, quote
 from encoders.notes import About, Note, note
 from encoders.table.cells import Cells
 from encoders.table.column import Table
-from encoders.table.delimited import read_delimited
-from encoders.table.frames import frame_cells, frame_columns
-from encoders.table.glimpse import accented_words
-from encoders.table.grid import distinct_names, split_header
-from encoders.table.header import NO_ROWS, Expected
+from encoders.table.files.delimited import read_delimited
+from encoders.table.files.frames import frame_cells, frame_columns
+from encoders.table.files.glimpse import accented_words
+from encoders.table.files.grid import distinct_names, split_header
+from encoders.table.files.header import NO_ROWS, Expected
+from encoders.table.files.parquet import is_parquet, read_parquet
+from encoders.table.files.workbook import is_workbook, read_workbook
 from encoders.table.options import ReadOptions, check_width
-from encoders.table.parquet import is_parquet, read_parquet
 from encoders.table.profile import profile, survey
-from encoders.table.workbook import is_workbook, read_workbook
 
 AUTOMATIC = ReadOptions()
 

@@ -11,11 +11,11 @@ from encoders.table.arranging import arranged
 from encoders.table.column import Column, Table
 from encoders.table.copies import duplicate_note
 from encoders.table.dataset import Dataset, build_dataset, holds_numbers
-from encoders.table.giveaway import find_giveaways, find_near_giveaways
 from encoders.table.matching import spelled_as
 from encoders.table.ordering import ordered_levels
 from encoders.table.placeholders import as_missing, emptied_note, empties_in_target, kept_note
-from encoders.table.roles import (
+from encoders.table.suggesting.giveaway import find_giveaways, find_near_giveaways
+from encoders.table.suggesting.roles import (
     MOST_CLASSES,
     Suggestion,
     suggest_positive,

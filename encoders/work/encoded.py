@@ -17,8 +17,8 @@ from encoders.methods.training import Training
 from encoders.notes import About, Note, note
 from encoders.table.copies import keep_copies_together
 from encoders.table.dataset import Dataset, build_dataset
-from encoders.table.grid import distinct_names
-from encoders.table.new_rows import NewRows
+from encoders.table.files.grid import distinct_names
+from encoders.table.new_file.new_rows import NewRows
 from encoders.table.schema import Schema, schema_of
 from encoders.table.tagging import CHOSEN, TaggedTable
 

@@ -17,8 +17,8 @@ from encoders.insight.candidates import candidate
 from encoders.messages import InputError, quote
 from encoders.notes import About, Note, note, warn
 from encoders.table.column import Column
-from encoders.table.grid import distinct_names
-from encoders.table.new_rows import Corrections, NewRows, read_new_rows
+from encoders.table.files.grid import distinct_names
+from encoders.table.new_file.new_rows import Corrections, NewRows, read_new_rows
 from encoders.table.options import ReadOptions
 from encoders.table.reading import Data
 from encoders.table.schema import Schema

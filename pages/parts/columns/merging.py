@@ -8,7 +8,7 @@ import streamlit as st
 from encoders.messages import counted, quote, quoted
 from encoders.table import editing
 from encoders.table.column import MISSING
-from encoders.table.near_spellings import commonest_levels, near_spellings
+from encoders.table.suggesting.near_spellings import commonest_levels, near_spellings
 from pages.parts.columns.tagging import edit
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import text

@@ -10,7 +10,7 @@ from encoders.notes import About
 from encoders.table import editing
 from encoders.table.dataset import possible_tasks
 from encoders.table.retagging import keep_what_fits
-from encoders.table.roles import MOST_CLASSES
+from encoders.table.suggesting.roles import MOST_CLASSES
 from encoders.table.tags import Role, Tags
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import text

@@ -10,7 +10,7 @@ import streamlit as st
 from encoders.messages import counted, quote
 from encoders.notes import About
 from encoders.table.column import Table
-from encoders.table.glimpse import Glimpse, accented_words, glimpse
+from encoders.table.files.glimpse import Glimpse, accented_words, glimpse
 from encoders.table.options import ReadOptions
 from pages.parts.server.jobs import Jobs
 from pages.parts.server.visit import current_visit

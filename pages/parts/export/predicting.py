@@ -11,9 +11,9 @@ from encoders.messages import InputError, counted, listing, quote
 from encoders.notes import About, Note
 from encoders.present import downloads
 from encoders.present.wording import describe_predictions
-from encoders.table.changes import nearest_level
 from encoders.table.column import MISSING
-from encoders.table.new_rows import Corrections, NewRows, read_new_rows
+from encoders.table.new_file.changes import nearest_level
+from encoders.table.new_file.new_rows import Corrections, NewRows, read_new_rows
 from encoders.table.reading import File
 from encoders.work.encoded import EncodedTable
 from encoders.work.fitted import FittedModel

@@ -9,7 +9,7 @@ from encoders.methods.curves import CURVE, GRID
 from encoders.methods.mix import fit_column, sources_of
 from encoders.methods.training import Training
 from encoders.present import column_charts
-from encoders.table.grid import distinct_names
+from encoders.table.files.grid import distinct_names
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import text, waiting, widgets
 

@@ -13,7 +13,7 @@ from encoders.messages import InputError
 from encoders.methods.mix import mix_that_fits
 from encoders.notes import Note
 from encoders.table.column import Table
-from encoders.table.new_rows import Corrections
+from encoders.table.new_file.new_rows import Corrections
 from encoders.table.options import ReadOptions
 from encoders.table.reading import File, read_table
 from encoders.table.retagging import choices_behind, keep_what_fits

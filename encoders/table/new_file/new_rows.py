@@ -11,13 +11,13 @@ import pyarrow as pa
 from encoders.arrays import Floats, Ints
 from encoders.messages import InputError, quote, quoted, unknown
 from encoders.notes import About, Note, note
-from encoders.table import changes
-from encoders.table.alignment import Aligned, align
 from encoders.table.cells import Cells
 from encoders.table.column import MISSING, Column, Levels
 from encoders.table.dataset import Dataset, Feature
 from encoders.table.derive import derive, reads_levels
-from encoders.table.new_cells import read_levels, read_numbers
+from encoders.table.new_file import changes
+from encoders.table.new_file.alignment import Aligned, align
+from encoders.table.new_file.new_cells import read_levels, read_numbers
 from encoders.table.numbers import has_code_digits, number_name
 from encoders.table.options import ReadOptions
 from encoders.table.profile import find_strays

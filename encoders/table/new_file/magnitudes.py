@@ -8,7 +8,7 @@ import numpy as np
 from encoders.arrays import Floats, Mask
 from encoders.notes import About, Note, Severity, note
 from encoders.table.cells import Distinct
-from encoders.table.changes import LARGE_SHARE
+from encoders.table.new_file.changes import LARGE_SHARE
 from encoders.table.numbers import matches, number_name
 from encoders.table.schema import ColumnSchema, signs_in
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from encoders.messages import InputError
 from encoders.table.column import Column
-from encoders.table.delimited import first_lines
+from encoders.table.files.delimited import first_lines
+from encoders.table.files.parquet import is_parquet
+from encoders.table.files.workbook import first_rows, is_workbook, sheet_names
 from encoders.table.numbers import matches
 from encoders.table.options import ReadOptions
-from encoders.table.parquet import is_parquet
-from encoders.table.workbook import first_rows, is_workbook, sheet_names
 
 _LINES_SHOWN, _WORDS_SHOWN, _TEXTS_SEARCHED = 20, 5, 200
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from encoders.arrays import Floats, Ints, Mask, Texts
 from encoders.messages import InputError, quote
 from encoders.notes import About, Note, note
-from encoders.table.header import FIGURE, HEAD_ROWS, Row, filled, header_names, name_weights
+from encoders.table.files.header import FIGURE, HEAD_ROWS, Row, filled, header_names, name_weights
 from encoders.table.numbers import MISSING_MARKERS, Mark, parse_numbers
 from encoders.table.options import ReadOptions
 

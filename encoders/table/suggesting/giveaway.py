@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from encoders.arrays import Floats, Ints
 from encoders.table.column import Column, Table
-from encoders.table.name_clues import name_clue
+from encoders.table.suggesting.name_clues import name_clue
 
 _ROWS = 4_000
 _FEWEST_PAIRS = 30

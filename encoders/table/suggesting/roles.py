@@ -6,9 +6,9 @@ import numpy as np
 
 from encoders.memo import remembered
 from encoders.table.column import Column, Table
-from encoders.table.histogram import Histogram
-from encoders.table.name_clues import ID_WORDS, hints_at_order, is_plural, is_postal, name_clue, words_in
-from encoders.table.scales import MOST_LEVELS, has_no_rank, recognise, resembles_a_scale
+from encoders.table.suggesting.histogram import Histogram
+from encoders.table.suggesting.name_clues import ID_WORDS, hints_at_order, is_plural, is_postal, name_clue, words_in
+from encoders.table.suggesting.scales import MOST_LEVELS, has_no_rank, recognise, resembles_a_scale
 from encoders.table.tags import Role, Task
 
 MOST_CLASSES = 50

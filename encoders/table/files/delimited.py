@@ -17,8 +17,8 @@ import pyarrow.compute as pc
 from encoders.arrays import Texts
 from encoders.messages import InputError, quote
 from encoders.notes import About, Note, note
-from encoders.table.grid import Grid, title_note
-from encoders.table.header import HEAD_ROWS, NO_ROWS, Expected, filled, locate
+from encoders.table.files.grid import Grid, title_note
+from encoders.table.files.header import HEAD_ROWS, NO_ROWS, Expected, filled, locate
 from encoders.table.options import SEPARATORS, ReadOptions, check_width
 
 _SNIFFED_CHARACTERS = 30_000

@@ -12,8 +12,8 @@ from encoders.table.cells import Cells, Distinct, as_floats
 from encoders.table.column import MISSING, Levels
 from encoders.table.dates import from_serial_days
 from encoders.table.formats import Format
-from encoders.table.magnitudes import lost_percent, lost_thousands, other_thousands, severity_of, with_signs
 from encoders.table.matching import LONG_INTEGER, READ_AS_NAN, Readings, spelled_as
+from encoders.table.new_file.magnitudes import lost_percent, lost_thousands, other_thousands, severity_of, with_signs
 from encoders.table.options import ReadOptions
 from encoders.table.profile import lost_notes
 from encoders.table.schema import ColumnSchema

@@ -7,8 +7,8 @@ from functools import partial
 from string import ascii_uppercase
 from typing import Any
 
-from encoders.table import scale_words
-from encoders.table.scale_numbers import are_ranges, in_digits, length_in_days, range_position, times_per_day
+from encoders.table.suggesting import scale_words
+from encoders.table.suggesting.scale_numbers import are_ranges, in_digits, length_in_days, range_position, times_per_day
 
 MOST_LEVELS = 60
 MONTHS = (

@@ -11,7 +11,7 @@ import pyarrow as pa
 from encoders.messages import InputError, quote, quoted, unknown
 from encoders.notes import About, Note, note
 from encoders.table.cells import Cells
-from encoders.table.header import Row
+from encoders.table.files.header import Row
 from encoders.table.options import ReadOptions
 from encoders.table.reading import Data, RawTable, read_columns
 from encoders.table.schema import ColumnSchema, Schema

@@ -18,11 +18,11 @@ import python_calamine as calamine
 from encoders.arrays import Texts
 from encoders.messages import InputError, unknown
 from encoders.notes import About, note
-from encoders.table.grid import Grid, title_note
-from encoders.table.header import HEAD_ROWS, NO_ROWS, Expected, locate
+from encoders.table.files.grid import Grid, title_note
+from encoders.table.files.header import HEAD_ROWS, NO_ROWS, Expected, locate
+from encoders.table.files.sheet_markup import Markup, Range, check_package, sheet_markup
 from encoders.table.numbers import evident_mark, matches, number_name, parse_numbers
 from encoders.table.options import ReadOptions, check_sheet, check_unpacked, check_width
-from encoders.table.sheet_markup import Markup, Range, check_package, sheet_markup
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # What zipfile and ElementTree raise, depending on which bytes are damaged.

@@ -1,0 +1,1 @@
+"""New rows, read through the training table's schema and checked against it."""
