@@ -48,7 +48,7 @@ def describe(table: RealTable, dataset: Dataset) -> Record:
     return {
         "table": table.name,
         "credit": table.credit,
-        "task": dataset.labelled.task,
+        "task": dataset.required_target.task,
         "rows": dataset.rows,
         "columns": len(dataset.features),
         "ordinal_columns": sum(feature.ranked > 0 for feature in dataset.features),
@@ -77,7 +77,7 @@ def measure(dataset: Dataset, encoders: Sequence[str]) -> Iterator[list[Record]]
 def _scores(encoder: str, trials: Sequence[Trial]) -> list[float]:
     """One fold, under each model."""
     entry, training = CATALOGUE[encoder], trials[0].training
-    parameters = entry.settled(SETTINGS.parameters.get(encoder, {}))
+    parameters = entry.parameter_values(SETTINGS.parameters.get(encoder, {}))
     width = sum(entry.width(column.k, **parameters) for column in training.columns())
     if width > MOST_DENSE_COLUMNS and not entry.sparse:
         raise NotApplicable(f"It would make {width:,} dense columns, and the atlas stops at {MOST_DENSE_COLUMNS:,}.")

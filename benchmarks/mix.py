@@ -83,7 +83,7 @@ def catboost_score(plan: Plan) -> float:
     """300 trees on its own handling of categories, and otherwise its defaults."""
     from catboost import CatBoostClassifier, CatBoostRegressor
 
-    dataset, target = plan.dataset, plan.dataset.labelled
+    dataset, target = plan.dataset, plan.dataset.required_target
     categories = {feature.name: feature.codes for feature in dataset.features}
     inputs = pd.DataFrame(dict(zip(dataset.number_names, dataset.numbers, strict=True)) | categories)
     options = {"iterations": 300, "thread_count": 1, "random_seed": 0, "verbose": 0, "allow_writing_files": False}
@@ -106,7 +106,7 @@ def _against_catboost(table: RealTable) -> dict[str, Any]:
     their_seconds, theirs = _cpu_seconds(partial(catboost_score, plan))
     return {
         "Table": table.name,
-        "Metric": metric_named(plan.dataset.labelled.task, None).title,
+        "Metric": metric_named(plan.dataset.required_target.task, None).title,
         "One-hot": _score(plan, recipe.settings, "one_hot"),
         "Best mix": ours,
         "CatBoost": theirs,
@@ -116,7 +116,7 @@ def _against_catboost(table: RealTable) -> dict[str, Any]:
 
 
 def _score(plan: Plan, settings: Settings, encoder: str) -> float:
-    metric, chosen = metric_named(plan.dataset.labelled.task, None), candidate(encoder, settings)
+    metric, chosen = metric_named(plan.dataset.required_target.task, None), candidate(encoder, settings)
     fits = [Trial(plan.dataset, settings, fold.train, fold.test).fit(chosen) for fold in plan.folds]
     return float(np.mean([fit.test.score(metric.id) for fit in fits]))
 

@@ -55,7 +55,7 @@ class Peer:
             list(dataset.number_names),
         )
         self.inputs = frame[self.numeric].join(frame[self.categorical].astype(str))
-        self.task, self.truth, self.settings = dataset.labelled.task, dataset.labelled.values, settings
+        self.task, self.truth, self.settings = dataset.required_target.task, dataset.required_target.values, settings
         self.folds = [(fold.train, fold.test) for fold in plan_splits(dataset, settings).folds]
 
     def score(self, encoder: Any, jobs: int) -> float:

@@ -61,7 +61,7 @@ def _samples_of(name: str, rows: int) -> tuple[list[pd.DataFrame], pd.Series]:
     """Each sample's fold scores, and the truth: each encoder's mean score on rows that no sample saw."""
     dataset, random = _dataset(name), np.random.default_rng(0)
     unseen, rest = np.split(random.permutation(dataset.rows), [_TRUTH_ROWS])
-    metric = metric_named(dataset.labelled.task, None).id
+    metric = metric_named(dataset.required_target.task, None).id
     too_wide = any(len(np.unique(feature.codes[rest[:rows]])) > _MOST_HELMERT_LEVELS for feature in dataset.features)
     settings = Settings(tuple(each for each in ELEVEN if not (too_wide and each == "helmert")))
     runs, truths = [], []

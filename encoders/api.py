@@ -54,7 +54,7 @@ def analyse(
     cluster: str | None = None,
     report: Callable[[Run], None] = lambda _: None,
 ) -> Analysis:
-    metric_named(tagged.dataset.labelled.task, recipe.judging.metric)  # refuse a wrong name before the work
+    metric_named(tagged.dataset.required_target.task, recipe.judging.metric)  # refuse a wrong name before the work
     return Analysis(tagged, recipe, finish_run(plan_run(tagged.dataset, recipe.settings), jobs, cluster, report))
 
 
@@ -220,7 +220,7 @@ def compare_across(
     return comparing.across(
         recipe.settings,
         across,
-        tagged.dataset.labelled.task,
+        tagged.dataset.required_target.task,
         lambda settings: analyse(tagged, replace(recipe, settings=settings), jobs),
     )
 

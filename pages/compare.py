@@ -93,7 +93,7 @@ def show_verdict(past: PastRun) -> None:
 
 
 if space.shown is None:
-    model = space.recipe.settings.model.in_a_sentence(space.tagged.dataset.labelled.task)
+    model = space.recipe.settings.model.in_a_sentence(space.tagged.dataset.required_target.task)
     text.info(
         f"Ready to predict {quote(space.tagged.tags.target)} with {model}. "
         "Every encoder gets the same splits, and learns from training rows only."

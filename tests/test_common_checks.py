@@ -91,7 +91,7 @@ def test_finite_with_one_width_on_any_column(encoder, cells, ordinal, pool_below
 def test_the_stated_width(encoder):
     entry = CATALOGUE[encoder]
     others = 2 if entry.needs_other_columns and not entry.uses_target else 1
-    assert book_of(table_for(encoder), "city", encoder).width == entry.width(7, **entry.settled({})) * others
+    assert book_of(table_for(encoder), "city", encoder).width == entry.width(7, **entry.parameter_values({})) * others
 
 
 @every_encoder

@@ -69,12 +69,12 @@ def test_no_column_is_needed_for_noise():
 def test_a_profile_and_its_information_value():
     frame = shop(6_000)
     dataset = dataset_of(frame.assign(id=np.arange(6_000) % 1_500), nominal=["id"])
-    found = profile(dataset.feature("city"), dataset.labelled)
+    found = profile(dataset.feature("city"), dataset.required_target)
     shares, rates = pd.crosstab(frame["city"], frame["y"], normalize="columns"), frame.groupby("city")["y"].mean()
     expected = ((shares[1] - shares[0]) * np.log(shares[1] / shares[0])).sum()
     assert found.information_value == pytest.approx(expected, rel=0.01)
     assert (found.highest.name, found.lowest.mean) == (rates.idxmax(), pytest.approx(rates.min()))
-    assert profile(dataset.feature("id"), dataset.labelled).highest is None  # four rows a level
+    assert profile(dataset.feature("id"), dataset.required_target).highest is None  # four rows a level
     assert strongest_first(dataset)[0] == "city"
 
 

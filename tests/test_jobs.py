@@ -263,7 +263,7 @@ def test_those_who_ask_at_once_share_one_answer():
 @pytest.mark.parametrize(
     ("change", "counts"),
     [
-        ({"parameters": {"m_estimate": {"m": CATALOGUE["m_estimate"].settled({})["m"]}}}, False),
+        ({"parameters": {"m_estimate": {"m": CATALOGUE["m_estimate"].parameter_values({})["m"]}}}, False),
         ({"parameters": {"hashing": {"buckets": 4}}}, False),
         ({"overrules": {"city": {"ordinal": True}}}, False),
         ({"mix": {"city": "woe"}}, False),

@@ -11,7 +11,7 @@ from encoders.methods.catalogue import CATALOGUE
 from encoders.table.options import ReadOptions
 from encoders.table.reading import File
 from pages.parts.server.jobs import SHARED
-from pages.parts.server.keeping import Address, keeper
+from pages.parts.server.keeping import Address, workspaces
 from pages.parts.server.visit import Visit
 from pages.parts.server.workspace import Source
 from pages.parts.shared import text
@@ -49,7 +49,7 @@ def tab_showing(space):
         return space
     visit = Visit()
     visit.address = Address(visit.browser, "0", may_be_stored=False)
-    keeper().add(visit.address, space)
+    workspaces().add(visit.address, space)
     return visit
 
 

@@ -160,7 +160,7 @@ def test_copies_are_told_from_coincidence():
 def test_samples_arrive_tagged(name):
     tagged, _ = open_table(sample_table(name), **SAMPLES[name].tags)
     assert tagged.dataset.features
-    assert tagged.dataset.labelled.name == SAMPLES[name].tags["target"]
+    assert tagged.dataset.required_target.name == SAMPLES[name].tags["target"]
     assert ("synthetic" in SAMPLES[name].title) == SAMPLES[name].synthetic
 
 

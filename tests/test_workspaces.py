@@ -12,10 +12,10 @@ from encoders.experiment.settings import Settings, Split
 from encoders.work import store as storing
 from encoders.work.comparing import plan_run
 from encoders.work.jobs.worker import WorkerLost
-from encoders.work.store import Shelf
+from encoders.work.store import StoredTable
 from pages.parts.compare.results import describe_runs
 from pages.parts.server import copies, records
-from pages.parts.server.keeping import keeper
+from pages.parts.server.keeping import workspaces
 from pages.parts.server.visit import Visit
 from sample_data import SAMPLES
 from tests.helpers import FILES, finish, scores_of, shop, uploaded, wait_until
@@ -27,14 +27,14 @@ QUICKLY = {"encoders": ["one_hot"], "folds": 2, "repeats": 1}
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("ENCODER_LAB_FOLDER", str(tmp_path))
-    keeper.clear()
+    workspaces.clear()
     yield tmp_path
-    keeper.clear()
+    workspaces.clear()
 
 
 def restart():
-    keeper().close()
-    keeper.clear()
+    workspaces().close()
+    workspaces.clear()
 
 
 def reopened(visit, cookie=ADA):
@@ -74,7 +74,7 @@ def test_a_run_that_was_interrupted_or_made_by_other_code_runs_again(monkeypatch
 
 
 def test_a_workspace_of_format_1_opens_whole():
-    space = records.restore(Shelf(FILES / "workspace_format_1"), "")
+    space = records.restore(StoredTable(FILES / "workspace_format_1"), "")
     tags = space.tagged.tags
     assert (space.source.name, space.tagged.table.rows, space.exported) == ("shop.csv", 40, "woe")
     assert (tags.target, tags.orders["plan"], tags.roles["price"]) == ("y", ("team", "plus", "basic"), "ignore")
@@ -86,7 +86,7 @@ def test_only_its_own_browser_can_open_a_workspace(folder):
     visit = uploaded(shop(), ADA)
     for cookie in (BEN, None):
         stranger = reopened(visit, cookie)
-        assert (stranger.space, keeper().recent(stranger.browser)) == (None, [])
+        assert (stranger.space, workspaces().recent(stranger.browser)) == (None, [])
         assert "not here" in stranger.why_no_table
     stranger.follow_link(f"../{visit.browser}/{visit.link()}")
     assert stranger.space is None
@@ -100,7 +100,7 @@ def test_two_tabs_hold_two_tables_and_a_file_gets_its_tags_back():
     first.space.update(ignore=["city"])
     assert second.space.tagged.tags.roles["city"] == "nominal"
     restart()
-    assert [each.name for each in keeper().recent(first.browser)] == ["other.csv", "table.csv"]
+    assert [each.name for each in workspaces().recent(first.browser)] == ["other.csv", "table.csv"]
     again = uploaded(shop(), ADA, name="renamed.csv").space
     assert again.tagged.tags.roles["city"] == "ignore"
 
@@ -134,7 +134,7 @@ def test_a_workspace_expires_a_day_after_its_last_use(folder, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: now + 20 * 3600)
     fresh.keep()
     monkeypatch.setattr(time, "time", lambda: now + 25 * 3600)
-    keeper().sweep(lambda tab: False)
+    workspaces().sweep(lambda tab: False)
     assert files_in(folder).count("upload") == 1
     assert (old.space, fresh.space.tagged.table.rows) == (None, 600)
 
@@ -142,7 +142,7 @@ def test_a_workspace_expires_a_day_after_its_last_use(folder, monkeypatch):
 def test_the_least_recently_used_makes_room(monkeypatch):
     monkeypatch.setenv("ENCODER_LAB_KEEP_MB", "0.035")  # two tables
     visits = [uploaded(shop(seed=seed), ADA) for seed in range(3)]
-    assert [shelf.path.name for shelf in keeper().store.shelves(visits[0].browser)] == [
+    assert [stored.path.name for stored in workspaces().store.stored_tables(visits[0].browser)] == [
         visits[2].link(),
         visits[1].link(),
     ]
@@ -162,7 +162,7 @@ def test_a_full_disk_is_said_and_loses_nothing(monkeypatch):
 
     monkeypatch.setattr(os, "replace", full)
     visit = uploaded(shop(), ADA)
-    assert "No space left on device" in keeper().why_not_saved(visit.address)
+    assert "No space left on device" in workspaces().why_not_saved(visit.address)
     assert visit.space.tagged.table.rows == 600
 
 
@@ -265,18 +265,18 @@ def test_a_table_that_made_room_is_written_again_only_when_it_is_used(monkeypatc
     first, second = (uploaded(shop(seed=seed), ADA) for seed in range(2))
     with monkeypatch.context() as patch:
         patch.setattr(records, "save", lambda *arguments: pytest.fail("Nothing has changed."))
-        keeper().sweep(lambda tab: False)
+        workspaces().sweep(lambda tab: False)
     first.keep()
-    assert [shelf.path.name for shelf in keeper().store.shelves(second.browser)] == [first.link()]
+    assert [stored.path.name for stored in workspaces().store.stored_tables(second.browser)] == [first.link()]
 
 
 def test_a_table_whose_runs_outgrow_the_store_is_not_said_to_be_saved(monkeypatch):
     monkeypatch.setenv("ENCODER_LAB_KEEP_MB", "0.016")
     visit = uploaded(shop(), ADA)
-    assert keeper().why_not_saved(visit.address) is None
+    assert workspaces().why_not_saved(visit.address) is None
     finish(visit.space, **QUICKLY)
     visit.keep()
-    assert "larger than the space" in keeper().why_not_saved(visit.address)
+    assert "larger than the space" in workspaces().why_not_saved(visit.address)
 
 
 def test_a_table_that_a_tab_has_left_goes_from_memory_and_takes_none_of_its_downloads(monkeypatch):
@@ -286,7 +286,7 @@ def test_a_table_that_a_tab_has_left_goes_from_memory_and_takes_none_of_its_down
     left = visit.space
     shown = uploaded(shop(100, seed=1), ADA).space  # outside a server, all visits count as one tab
     monkeypatch.setattr(time, "time", lambda: now + 3600)
-    keeper().sweep(lambda tab: True)
+    workspaces().sweep(lambda tab: True)
     assert (left.source.content, shown.tagged.table.rows, released) == (b"", 100, [])
 
 
@@ -296,7 +296,7 @@ def test_a_table_that_is_forgotten_while_it_is_being_opened_stays_forgotten(fold
 
     def forget_meanwhile(*arguments):
         space = restore(*arguments)
-        keeper().forget(visit.address)
+        workspaces().forget(visit.address)
         return space
 
     monkeypatch.setattr(records, "restore", forget_meanwhile)

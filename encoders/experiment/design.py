@@ -91,7 +91,7 @@ class Design:
         indicator = sparse.csr_array((shares.ravel(), flags.ravel(), row_starts), (self.rows, starts[-1]))
         return indicator, indicator.T, starts
 
-    def times(self, coefficients: Floats) -> Floats:
+    def dot(self, coefficients: Floats) -> Floats:
         if self.lookups:
             effects = [(block.values @ coefficients[span])[block.row_of] for block, span in self.lookups]
             scores = self._indicator[0] @ np.concatenate(effects)
@@ -112,7 +112,7 @@ class Design:
             for (block, _), start, end in zip(self.lookups, starts, starts[1:], strict=False)
         ]
 
-    def transposed_times(self, values: Floats) -> Floats:
+    def transposed_dot(self, values: Floats) -> Floats:
         product = np.empty((self.width, values.shape[1]))
         for array, span in self.arrays:
             product[span] = array.T @ values

@@ -30,7 +30,7 @@ def level_effects(
     for feature, codes, end in zip(altered.features, shown, ends, strict=False):
         feature.codes.reshape(ends[-1], -1)[end - len(codes) : end] = codes[:, None]
     design = preparation.design(altered, np.arange(len(rows)))
-    in_log_odds = trained.linear is not None and dataset.labelled.task != "regression"
+    in_log_odds = trained.linear is not None and dataset.required_target.task != "regression"
     outputs = trained.linear.scores(design) if trained.linear and in_log_odds else trained.predict(design)
     by_level = outputs.reshape(ends[-1], len(background), -1).mean(axis=1)
 

@@ -22,7 +22,7 @@ class Fingerprint:
         vector = np.random.default_rng(0).normal(size=(first.width, 1))
         vector[first.spans[0]] = 0
         widths = [span.stop - span.start for span in first.spans]
-        return cls(widths, np.concatenate([design.times(vector) for design in designs]))
+        return cls(widths, np.concatenate([design.dot(vector) for design in designs]))
 
     def matches(self, other: "Fingerprint") -> bool:
         """Up to rounding: scaled counts and scaled frequencies differ in their last digit."""

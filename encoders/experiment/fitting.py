@@ -55,7 +55,7 @@ class Trial:
         )
         self.test_numbers, self.test_target = (
             self.numbers(dataset, self.test),
-            dataset.labelled.take(self.test),
+            dataset.required_target.take(self.test),
         )
         self._judged: list[tuple[Fingerprint, Fit]] = []
         self.unseen = {
@@ -122,7 +122,7 @@ class Trial:
 
     def _training_scores(self, trained: Trained, design: Design) -> Scorecard:
         """Where they must be predicted, a sample no smaller than the test is enough to show overfitting."""
-        target = self.dataset.labelled.take(self.training.rows)
+        target = self.dataset.required_target.take(self.training.rows)
         if trained.on_training is not None:
             return score_predictions(target, trained.on_training)
         rows = np.sort(self.training.shuffle[: max(_TRAINING_ROWS_SCORED, len(self.test))])

@@ -27,7 +27,7 @@ class LinearFit:
     converged: bool = True
 
     def scores(self, design: Design) -> Floats:
-        scores = design.times(self.coefficients)
+        scores = design.dot(self.coefficients)
         scores += self.intercept
         return scores
 
@@ -82,7 +82,7 @@ def _descend(
     def measure(fit: LinearFit, scores: Floats) -> tuple[float, Floats]:
         value, slopes = loss(scores)
         gradient = whitening.gradient(
-            design.transposed_times(slopes) + penalty * fit.coefficients, np.einsum("ij->j", slopes)
+            design.transposed_dot(slopes) + penalty * fit.coefficients, np.einsum("ij->j", slopes)
         )
         return value + penalty / 2 * float((fit.coefficients**2).sum()), gradient
 

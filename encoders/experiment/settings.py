@@ -62,7 +62,7 @@ class Settings:
         check_fields(self)
         require(0 <= self.seed < 2**32, "The seed must be a whole number from 0 to 4,294,967,295.")
         for encoder, chosen in self.parameters.items():
-            entry(encoder).settled(chosen)
+            entry(encoder).parameter_values(chosen)
         catalogue_entries(self.mix)
         for name, own in self.own_encoders.items():
             if not isinstance(own, str):

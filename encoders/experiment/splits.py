@@ -9,7 +9,7 @@ import pandas as pd
 from encoders.arrays import Floats, Ints
 from encoders.experiment.settings import Settings, Split
 from encoders.messages import InputError, counted, quote
-from encoders.methods.partition import deal, periods, units
+from encoders.methods.partition import assign_folds, periods, units
 from encoders.notes import About, Note, note
 from encoders.table.copies import keep_copies_together
 from encoders.table.dataset import Dataset
@@ -44,7 +44,7 @@ class Plan:
 
 
 def plan_splits(dataset: Dataset, settings: Settings) -> Plan:
-    split, target = settings.split, dataset.labelled
+    split, target = settings.split, dataset.required_target
     if dataset.rows < _FEWEST_ROWS:
         raise InputError(f"A comparison needs at least {_FEWEST_ROWS} rows with a target; there are {dataset.rows}.")
     if split.gap and dataset.times is None:
@@ -65,10 +65,10 @@ def plan_splits(dataset: Dataset, settings: Settings) -> Plan:
             if count < split.folds:
                 notes = (note(About.FEWER_FOLDS, used=count, asked=split.folds),)
             count = min(count, split.folds)
-            dealt = [deal(target, dataset.groups, count, random) for _ in range(split.repeats)]
+            assigned = [assign_folds(target, dataset.groups, count, random) for _ in range(split.repeats)]
             folds = tuple(
                 Fold(f"Repeat {repeat + 1}, fold {part + 1}", part_of, part)
-                for repeat, part_of in enumerate(dealt)
+                for repeat, part_of in enumerate(assigned)
                 for part in range(count)
             )
             descriptions = [f"{count} folds{by_group}"]
@@ -84,7 +84,7 @@ def plan_splits(dataset: Dataset, settings: Settings) -> Plan:
 
 
 def _most_folds(dataset: Dataset) -> int:
-    target = dataset.labelled
+    target = dataset.required_target
     unit_of, sizes, _ = units(target, dataset.groups)
     most = min(len(sizes), dataset.rows // 2)
     if most < 2:
@@ -101,7 +101,7 @@ def _most_folds(dataset: Dataset) -> int:
 
 
 def _hold_out(dataset: Dataset, share: float, random: np.random.Generator) -> Fold:
-    unit_of, sizes, strata = units(dataset.labelled, dataset.groups)
+    unit_of, sizes, strata = units(dataset.required_target, dataset.groups)
     tested = np.zeros(len(sizes), dtype=np.int8)
     for stratum in np.unique(strata):
         members = random.permutation(np.flatnonzero(strata == stratum))

@@ -18,7 +18,7 @@ class Whitening:
     def __init__(self, design: Design, weights: Floats, penalty: float, sampled: int) -> None:
         total = weights.sum()
         self.intercept_scale = total**-0.5
-        self.means = design.transposed_times(weights[:, None])[:, 0] / total
+        self.means = design.transposed_dot(weights[:, None])[:, 0] / total
         by_level = [sums[:, 0] for sums in design.codebook_sums(weights[:, None])]
         self.blocks: list[tuple[slice | Ints, Floats]] = []
         together = design.width <= WHITENED_TOGETHER
@@ -63,7 +63,7 @@ class JointWhitening:
     def __init__(self, design: Design, weights: Floats, penalty: float, together: int) -> None:
         total = weights.sum()
         self.intercept_scale = total**-0.5
-        self.means = design.transposed_times(weights[:, None])[:, 0] / total
+        self.means = design.transposed_dot(weights[:, None])[:, 0] / total
         self.turns: dict[int, tuple[slice, Floats]] = {}  # by the block's first column
         curvature, turned_means = np.zeros(design.width), self.means.copy()
         for array, span in design.arrays:

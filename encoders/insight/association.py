@@ -76,7 +76,7 @@ def associations(dataset: Dataset, seed: int = 0) -> list[Association]:
         return []
     random = np.random.default_rng([seed, 5])
     dataset = dataset.sample(MOST_ROWS, seed)
-    rows, ranks = dataset.rows, percentile_ranks(dataset.labelled.columns) - 50
+    rows, ranks = dataset.rows, percentile_ranks(dataset.required_target.columns) - 50
     present, averaging, shares = [], [], []
     for feature in dataset.features:
         codes, position, counts = np.unique(feature.codes, return_inverse=True, return_counts=True)

@@ -10,7 +10,7 @@ from encoders.experiment.comparison import Comparison, Result
 from encoders.experiment.metrics import metrics_for
 from encoders.insight.contrast import Contrast, Evidence
 from encoders.insight.default_set import BEST_MIX, DEFAULT, NATIVE_BOOSTING, NATIVE_LIGHTGBM
-from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS, Place, Verdict
+from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS, RankedResult, Verdict
 from encoders.messages import require
 
 _LARGE_SHARE = 0.25  # of the way to a perfect score; chance alone rarely goes that far
@@ -120,7 +120,7 @@ def _is_large(contrast: Contrast) -> bool:
     return contrast.gap > _LARGE_SHARE * abs(contrast.metric.perfect - contrast.score)
 
 
-def _by_any_metric(verdict: Verdict, baseline: Place, place: Place) -> tuple[Contrast, Contrast | None]:
+def _by_any_metric(verdict: Verdict, baseline: RankedResult, place: RankedResult) -> tuple[Contrast, Contrast | None]:
     """One metric can miss a gain: a model may rank the rows well and still call them all the commonest class."""
     deciding = verdict.contrast(baseline, place)
     if deciding.outcome != "behind":

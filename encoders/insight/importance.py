@@ -63,7 +63,7 @@ class Importance:
 
 
 def rank_columns(dataset: Dataset, settings: Settings, try_encoders: bool = True) -> Importance:
-    target, features = dataset.labelled, {feature.name: feature for feature in dataset.features}
+    target, features = dataset.required_target, {feature.name: feature for feature in dataset.features}
     ranges = {name: in_ranges(name, values) for name, values in zip(dataset.number_names, dataset.numbers, strict=True)}
     with one_thread():
         refits = Refits(dataset, settings)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from encoders.insight.default_set import BEST_MIX, NATIVE_BOOSTING
 from encoders.insight.findings import awaited
-from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS, Place, Verdict
+from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS, RankedResult, Verdict
 
 Step = Literal["guess", "numbers", "one_hot", "best_plain", "recommended", "best_mix", "boosting"]
 
@@ -13,7 +13,7 @@ Step = Literal["guess", "numbers", "one_hot", "best_plain", "recommended", "best
 @dataclass(frozen=True, eq=False)
 class Rung:
     step: Step
-    place: Place | None  # None while it has no result
+    place: RankedResult | None  # None while it has no result
     gain: float | None  # over the rung before; positive is better
     recommended: bool
     stands_out: bool  # it gains more than the margin
@@ -24,7 +24,7 @@ def ladder(verdict: Verdict) -> list[Rung]:
     numbers, chosen = verdict.place(NO_CATEGORICALS), verdict.recommended
     best_plain, best_mix = next(iter(verdict.plain), None), verdict.place(BEST_MIX)
     one_hot = verdict.place("one_hot")
-    steps: dict[Step, Place | None] = {
+    steps: dict[Step, RankedResult | None] = {
         "guess": verdict.place(CONSTANT),
         "numbers": numbers if numbers and numbers.result.width else None,
         "one_hot": one_hot,
@@ -35,7 +35,7 @@ def ladder(verdict: Verdict) -> list[Rung]:
     }
     to_come = [{BEST_MIX: "best_mix", NATIVE_BOOSTING: "boosting"}[name] for name in awaited(verdict)]
     rungs: list[Rung] = []
-    below: Place | None = None
+    below: RankedResult | None = None
     for step, place in steps.items():
         if place or step in to_come:
             gain = verdict.contrast(below, place).gap if below and place else None

@@ -38,7 +38,7 @@ class Terms:
 
     def __init__(self, design: Design) -> None:
         self.design, self.count = design, design.width + 1
-        self.means = design.transposed_times(np.ones((design.rows, 1)))[:, 0] / design.rows
+        self.means = design.transposed_dot(np.ones((design.rows, 1)))[:, 0] / design.rows
         self.spreads = np.ones(design.width)
         products = sum((chunk.T @ chunk for _, chunk in self.chunks()), np.zeros((self.count,) * 2)) / design.rows
         spreads = np.sqrt(np.diag(products)[1:])
@@ -57,16 +57,16 @@ class Terms:
             raw /= self.spreads
             yield rows, np.column_stack([np.ones(len(raw)), raw])
 
-    def times(self, coefficients: Floats) -> Floats:
+    def dot(self, coefficients: Floats) -> Floats:
         raw = self.to_raw @ coefficients
-        return self.design.times(raw[1:]) + raw[0]
+        return self.design.dot(raw[1:]) + raw[0]
 
-    def transposed_times(self, values: Floats) -> Floats:
-        return self.to_raw.T @ np.vstack([values.sum(axis=0), self.design.transposed_times(values)])
+    def transposed_dot(self, values: Floats) -> Floats:
+        return self.to_raw.T @ np.vstack([values.sum(axis=0), self.design.transposed_dot(values)])
 
     def correlations(self, outcome: Floats) -> Floats:
         standardised = (outcome - outcome.mean()) / (outcome.std() or 1)
-        return np.append(np.nan, self.transposed_times(standardised[:, None])[1:, 0] / len(outcome))
+        return np.append(np.nan, self.transposed_dot(standardised[:, None])[1:, 0] / len(outcome))
 
 
 def independent(products: Floats) -> Mask:
@@ -98,8 +98,8 @@ def fit_amounts(terms: Terms, target: Target) -> Estimate:
         raise NotApplicable("The model has as many terms as the table has rows. Ignore the columns with many levels.")
     inverse, estimates = _inverse(terms.products * rows, terms.independent), np.zeros((terms.count, 1))
     for _ in range(2):  # the second pass takes out the first one's rounding
-        estimates += inverse @ terms.transposed_times(truth - terms.times(estimates))
-    variance = ((truth - terms.times(estimates)) ** 2).sum() / freedom
+        estimates += inverse @ terms.transposed_dot(truth - terms.dot(estimates))
+    variance = ((truth - terms.dot(estimates)) ** 2).sum() / freedom
     return Estimate(estimates[:, 0], variance * inverse, freedom, np.zeros((terms.count, 0)))
 
 
@@ -109,7 +109,7 @@ def fit_classes(terms: Terms, target: Target) -> Estimate:
     usable = np.tile(terms.independent, actual.shape[1] - 1)
 
     def scores_at(coefficients: Floats) -> Floats:
-        return np.pad(terms.times(coefficients.reshape(-1, terms.count).T), [(0, 0), (1, 0)])
+        return np.pad(terms.dot(coefficients.reshape(-1, terms.count).T), [(0, 0), (1, 0)])
 
     def behind_actual(scores: Floats) -> Floats:
         return scores[actual][:, None] - scores
@@ -135,7 +135,7 @@ def fit_classes(terms: Terms, target: Target) -> Estimate:
     for _ in range(_MOST_STEPS):
         chances = special.softmax(np.where(possible, scores_at(estimates), -np.inf), axis=1)
         covariance = _inverse(_information(terms, chances), estimable)
-        gradient = terms.transposed_times((actual - chances)[:, 1:]).T.ravel()
+        gradient = terms.transposed_dot((actual - chances)[:, 1:]).T.ravel()
         estimates += covariance @ gradient
         if gradient @ covariance @ gradient < 1e-12:
             return Estimate(estimates, covariance, np.inf, free, int((~possible).any(axis=1).sum()))

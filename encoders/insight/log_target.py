@@ -19,7 +19,7 @@ _FOLDS, _WINS = 5, 0.8
 
 
 def is_worth_trying(dataset: Dataset, settings: Settings) -> bool:
-    target = dataset.labelled
+    target = dataset.required_target
     if settings.model.log_target or target.task != "regression" or target.values.min() <= 0:
         return False
     return bool(stats.skew(target.values) > _SKEWED)

@@ -71,7 +71,7 @@ def profile(feature: Feature, target: Target) -> Profile:
     means = sums.mean()
     groups = {code: Group(labels[code], int(counts[code]), float(means[code])) for code in large}
     by_mean = sorted(groups.values(), key=lambda group: group.mean) if len(groups) > 1 else []
-    smoothing = entry("woe").settled({})["smoothing"]
+    smoothing = entry("woe").parameter_values({})["smoothing"]
     return Profile(
         about={"binary": target.classes[1:], "multiclass": target.classes, "regression": (None,)}[target.task][shown],
         overall=sums.prior,
@@ -93,4 +93,4 @@ def strength(feature: Feature, target: Target) -> float:
 def strongest_first(dataset: Dataset) -> list[str]:
     """The categorical columns, by a measure that is quick enough to choose what a page opens on."""
     sample = dataset.sample(50_000)
-    return [each.name for each in sorted(sample.features, key=lambda each: -strength(each, sample.labelled))]
+    return [each.name for each in sorted(sample.features, key=lambda each: -strength(each, sample.required_target))]

@@ -81,7 +81,7 @@ class Parts:
             self.preparation.encoding.codebooks, design.blocks[1:], design.spans[1:], strict=True
         ):
             if book.sources == sources:
-                part += Design([block]).times(self.coefficients[span])
+                part += Design([block]).dot(self.coefficients[span])
         return part
 
 
@@ -119,7 +119,7 @@ def read_model(training: Training, encoding: Encoding, settings: Settings) -> Re
         means[sources] = part.mean(axis=0)
         effects.append(_effect(sources, part, parts, dataset))
 
-    target = dataset.labelled
+    target = dataset.required_target
     return ReadableModel(
         target=target.take(np.arange(0)),
         scale="log_odds" if target.task != "regression" else "log_amount" if factor else "amount",
@@ -169,7 +169,7 @@ def _steps(column: str, parts: Parts, knots: list[float]) -> list[float]:
 def _groups(ranges: list[Ranges], part: Floats, dataset: Dataset) -> Groups:
     shape = [len(each.labels) for each in ranges]
     used, cells = np.unique(np.ravel_multi_index([each.codes for each in ranges], shape), return_inverse=True)
-    codes, rows, target = np.unravel_index(used, shape), np.bincount(cells), dataset.labelled
+    codes, rows, target = np.unravel_index(used, shape), np.bincount(cells), dataset.required_target
     outcomes = np.exp(target.columns) if target.is_logged else target.columns
     return Groups(
         labels=tuple([each.labels[code] for code in its] for each, its in zip(ranges, codes, strict=True)),

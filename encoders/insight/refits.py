@@ -60,7 +60,7 @@ class RefitFold:
         """The variance of the column's part in the model's output; it needs no refit."""
         span = self._spans[column]
         block = self._one_hot[column][0] if column in self._one_hot else self._learn_numbers[:, span]
-        return float(Design([block]).times(self._fit.coefficients[span]).var(axis=0).sum())
+        return float(Design([block]).dot(self._fit.coefficients[span]).var(axis=0).sum())
 
     def gain(self, changes: Changes) -> float:
         kept = [index for index, name in enumerate(self._numbers.names) if name not in changes]
@@ -74,7 +74,7 @@ class RefitFold:
                 pairs.append(self._blocks(name, changes[name]))
                 starts.append(np.zeros((pairs[-1][0].shape[1], len(self._mean_score))))
         design, start = Design([learn for learn, _ in pairs]), np.vstack(starts)
-        fit, _ = self._solve(design, LinearFit(start, self._mean_score - design.times(start).mean(axis=0)))
+        fit, _ = self._solve(design, LinearFit(start, self._mean_score - design.dot(start).mean(axis=0)))
         return self._held_out(fit, [test for _, test in pairs]) - self.score
 
     def _blocks(self, column: str, encoder: str) -> tuple[Block, Block]:
@@ -91,7 +91,9 @@ class RefitFold:
 
     def _held_out(self, fit: LinearFit, blocks: list[Block]) -> float:
         predictions = self._loss.predictions(fit.scores(Design(blocks)))
-        return score_predictions(self.training.dataset.labelled.take(self._test), predictions).score(self._metric.id)
+        return score_predictions(self.training.dataset.required_target.take(self._test), predictions).score(
+            self._metric.id
+        )
 
 
 class Refits:
@@ -99,7 +101,7 @@ class Refits:
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         plan = _one_round(_sample(dataset, settings.seed), settings)
-        self.metric = metric_named(dataset.labelled.task, None)
+        self.metric = metric_named(dataset.required_target.task, None)
         self.rows, self.split = plan.dataset.rows, plan.descriptions[0]
         self.folds = [RefitFold(plan.dataset, settings, fold, self.metric) for fold in plan.folds]
         self.folds = [fold for fold in self.folds if not np.isnan(fold.score)]
@@ -132,7 +134,7 @@ def _one_round(dataset: Dataset, settings: Settings) -> Plan:
 
 def _sample(dataset: Dataset, seed: int) -> Dataset:
     """A rare class keeps more than its share of rows, or its scores would be mostly noise."""
-    columns, target = len(dataset.features) + len(dataset.number_names), dataset.labelled
+    columns, target = len(dataset.features) + len(dataset.number_names), dataset.required_target
     most = int(np.clip(_MOST_CELLS // max(columns, 1), _FEWEST_ROWS, _MOST_ROWS))
     if dataset.rows <= most or not target.classes:
         return dataset.sample(most, seed)

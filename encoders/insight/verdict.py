@@ -20,7 +20,7 @@ _FAMILIAR = {"one_hot", "dummy", "ordinal", "label", "binary", "count", "frequen
 
 
 @dataclass(frozen=True, eq=False)
-class Place:
+class RankedResult:
     """A result against the leader. A positive gap is worse, whichever way the metric runs."""
 
     result: Result
@@ -37,8 +37,8 @@ class Verdict:
     comparison: Comparison
     judging: Judging
     evidence: Evidence
-    places: tuple[Place, ...]  # best first
-    baselines: tuple[Place, ...]
+    places: tuple[RankedResult, ...]  # best first
+    baselines: tuple[RankedResult, ...]
 
     @property
     def metric(self) -> Metric:
@@ -53,20 +53,20 @@ class Verdict:
         return self.judging.threshold
 
     @property
-    def leader(self) -> Place:
+    def leader(self) -> RankedResult:
         return self.places[0]
 
     @property
-    def plain(self) -> list[Place]:
+    def plain(self) -> list[RankedResult]:
         """The encoders that treat every column alike, best first."""
         return [place for place in self.places if place.result.family != "mix"]
 
     @property
-    def mixes(self) -> list[Place]:
+    def mixes(self) -> list[RankedResult]:
         return [place for place in self.places if place.result.family == "mix"]
 
     @cached_property
-    def plain_choice(self) -> Place | None:
+    def plain_choice(self) -> RankedResult | None:
         """Never a lucky leader: one-hot unless it is behind the best plain encoder, else the simplest near that."""
         one_hot = self.place("one_hot")
         if one_hot and self.contrast(one_hot, self.plain[0]).outcome != "behind":
@@ -74,7 +74,7 @@ class Verdict:
         return _simplest(self._near(self.plain[0], self.plain)) if self.plain else None
 
     @cached_property
-    def recommended(self) -> Place:
+    def recommended(self) -> RankedResult:
         """The plain choice, unless a mix within the margin of the leader is clearly ahead of it."""
         plain, mixes = self.plain_choice, self._near(self.leader, self.mixes)
         if plain is None:
@@ -82,17 +82,17 @@ class Verdict:
         ahead = [mix for mix in mixes if self.contrast(plain, mix).outcome == "behind"]
         return _simplest(ahead) if ahead else plain
 
-    def place(self, candidate: str) -> Place | None:
+    def place(self, candidate: str) -> RankedResult | None:
         return next((place for place in self.places + self.baselines if place.result.id == candidate), None)
 
-    def contrast(self, place: Place, rival: Place) -> Contrast:
+    def contrast(self, place: RankedResult, rival: RankedResult) -> Contrast:
         return self.evidence.contrast(place.result, rival.result)
 
-    def _near(self, best: Place, places: Sequence[Place]) -> list[Place]:
+    def _near(self, best: RankedResult, places: Sequence[RankedResult]) -> list[RankedResult]:
         return [place for place in places if self.contrast(place, best).gap <= self.margin]
 
 
-def _simplest(places: Sequence[Place]) -> Place:
+def _simplest(places: Sequence[RankedResult]) -> RankedResult:
     return min(places, key=lambda each: (each.result.uses_target, each.result.id not in _FAMILIAR, each.result.width))
 
 
@@ -110,11 +110,11 @@ def judge(comparison: Comparison, judging: Judging) -> Verdict:
     if not all(evidence.leads_beyond_luck(leader, result) for result in baselines if result.id == CONSTANT):
         evidence = replace(evidence, cautious=True)
 
-    def place(result: Result) -> Place:
+    def place(result: Result) -> RankedResult:
         against = evidence.contrast(result, leader)
         ends = (0.025, 0.975) if evidence.test_to_train is None else (0, 1)
         lowest, highest = np.quantile(evidence.draws[result.id], ends)
         standing: Standing = "leader" if result is leader else against.outcome
-        return Place(result, against.score, (lowest, highest), against.gap, against.low, against.high, standing)
+        return RankedResult(result, against.score, (lowest, highest), against.gap, against.low, against.high, standing)
 
     return Verdict(comparison, judging, evidence, tuple(map(place, ranked)), tuple(map(place, baselines)))

@@ -72,7 +72,7 @@ def false_order(dataset: Dataset, shuffles: int) -> pd.DataFrame:
     dataset, random, settings = dataset.sample(_ORDER_ROWS), np.random.default_rng(0), Settings()
     (fold,) = plan_splits(dataset, replace(settings, split=Split(holdout=0.3))).folds
     names = {"ordinal": "label", "binary": "binary", "gray": "gray", "one_hot": "one_hot"}
-    metric, rows = metric_named(dataset.labelled.task, None), []
+    metric, rows = metric_named(dataset.required_target.task, None), []
     for _ in range(shuffles):
         features = []
         for feature in dataset.features:

@@ -18,7 +18,7 @@ from encoders.table.dataset import Dataset, Feature
 
 
 @dataclass(frozen=True, eq=False)
-class Codes:
+class LevelValues:
     """What an encoder returns for the k ranked levels of a column."""
 
     values: Matrix  # k rows
@@ -129,7 +129,7 @@ def dense(matrix: Matrix) -> Floats:
     return matrix.toarray() if sparse.issparse(matrix) else matrix
 
 
-def complete(codes: Codes, column: TrainingColumn, sources: tuple[str, ...], encoder: str) -> Codebook:
+def complete(codes: LevelValues, column: TrainingColumn, sources: tuple[str, ...], encoder: str) -> Codebook:
     """Add what every encoder shares. The rows come in this order: ranked levels, unseen, unranked, named."""
     feature, width = column.feature, codes.values.shape[1]
     average = (column.counts @ codes.values / max(column.counts.sum(), 1))[None, :]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from encoders.messages import InputError, listing, unknown
-from encoders.methods.codebook import Codes
+from encoders.methods.codebook import LevelValues
 from encoders.table.tags import Task
 
 Family = Literal["order", "flags", "statistics", "learned", "text"]
@@ -55,7 +55,7 @@ class Encoder:
     id: str
     title: str
     family: Family
-    function: Callable[..., Codes]  # (column, training, **parameters)
+    function: Callable[..., LevelValues]  # (column, training, **parameters)
     idea: str
     formula: str  # LaTeX
     use: str
@@ -74,7 +74,7 @@ class Encoder:
     def summary(self) -> str:
         return self.idea.split(". ")[0].rstrip(".") + "."
 
-    def settled(self, chosen: Mapping[str, Value]) -> dict[str, Any]:
+    def parameter_values(self, chosen: Mapping[str, Value]) -> dict[str, Any]:
         """The defaults, overridden by the checked choices."""
         known = {parameter.name: parameter for parameter in self.parameters}
         for name in chosen.keys() - known.keys():

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from encoders.arrays import Ints
 from encoders.messages import quote, quoted
-from encoders.methods.codebook import Codes, dense
+from encoders.methods.codebook import LevelValues, dense
 from encoders.methods.entry import Encoder, Parameter
 from encoders.methods.library import numerals
 from encoders.methods.names import Hashed, HashMethod
@@ -16,17 +16,17 @@ from encoders.methods.text import by_name
 from encoders.methods.training import Training, TrainingColumn
 
 
-def one_hot(column: TrainingColumn, training: Training) -> Codes:
-    return Codes(sparse.eye_array(column.k, format="csr"), column.names, unseen=0)
+def one_hot(column: TrainingColumn, training: Training) -> LevelValues:
+    return LevelValues(sparse.eye_array(column.k, format="csr"), column.names, unseen=0)
 
 
-def dummy(column: TrainingColumn, training: Training) -> Codes:
-    return Codes(sparse.eye_array(column.k, format="csr")[:, 1:], column.names[1:])
+def dummy(column: TrainingColumn, training: Training) -> LevelValues:
+    return LevelValues(sparse.eye_array(column.k, format="csr")[:, 1:], column.names[1:])
 
 
-def effect(column: TrainingColumn, training: Training) -> Codes:
+def effect(column: TrainingColumn, training: Training) -> LevelValues:
     rows = [sparse.csr_array(-np.ones((1, column.k - 1))), sparse.eye_array(column.k - 1, format="csr")]
-    return Codes(sparse.vstack(rows, format="csr"), column.names[1:], unseen=0)
+    return LevelValues(sparse.vstack(rows, format="csr"), column.names[1:], unseen=0)
 
 
 def digits_needed(k: int, base: int = 2, count_from_one: bool = False) -> int:
@@ -36,16 +36,16 @@ def digits_needed(k: int, base: int = 2, count_from_one: bool = False) -> int:
     return digits
 
 
-def base_n(column: TrainingColumn, training: Training, base: int = 2, count_from_one: bool = False) -> Codes:
+def base_n(column: TrainingColumn, training: Training, base: int = 2, count_from_one: bool = False) -> LevelValues:
     table = numerals("BaseNEncoder", digits_needed(column.k, base, count_from_one), base)
-    return Codes(table[count_from_one : column.k + count_from_one])
+    return LevelValues(table[count_from_one : column.k + count_from_one])
 
 
-def gray(column: TrainingColumn, training: Training) -> Codes:
-    return Codes(numerals("GrayEncoder", digits_needed(column.k), 2)[: column.k])
+def gray(column: TrainingColumn, training: Training) -> LevelValues:
+    return LevelValues(numerals("GrayEncoder", digits_needed(column.k), 2)[: column.k])
 
 
-def hashing(column: TrainingColumn, training: Training, buckets: int, method: HashMethod) -> Codes:
+def hashing(column: TrainingColumn, training: Training, buckets: int, method: HashMethod) -> LevelValues:
     # One column at a time: hashed together, (yes, no) would equal (no, yes).
     codes = by_name(column, Hashed(buckets, method))
     if column.k > buckets / 2:  # so many levels are expected to collide

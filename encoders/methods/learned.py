@@ -9,7 +9,7 @@ from scipy.sparse.linalg import svds
 
 from encoders.arrays import Floats, Ints, Matrix
 from encoders.messages import NotApplicable
-from encoders.methods.codebook import Codes
+from encoders.methods.codebook import LevelValues
 from encoders.methods.entry import Encoder, Parameter
 from encoders.methods.losses import Loss
 from encoders.methods.network import Network
@@ -30,10 +30,10 @@ def _companions(column: TrainingColumn, training: Training) -> dict[str, Matrix]
     }
 
 
-def group_svd(column: TrainingColumn, training: Training, components: int) -> Codes:
+def group_svd(column: TrainingColumn, training: Training, components: int) -> LevelValues:
     tables = _companions(column, training)
     names = [f"{name}_{index + 1}" for name in tables for index in range(components)]
-    return Codes(np.hstack([_leading(table, components) for table in tables.values()]), names, unseen=0)
+    return LevelValues(np.hstack([_leading(table, components) for table in tables.values()]), names, unseen=0)
 
 
 def _leading(table: Matrix, components: int) -> Floats:
@@ -52,12 +52,12 @@ def _leading(table: Matrix, components: int) -> Floats:
     return np.pad(coordinates, [(0, 0), (0, components - coordinates.shape[1])])
 
 
-def group_entropy(column: TrainingColumn, training: Training) -> Codes:
+def group_entropy(column: TrainingColumn, training: Training) -> LevelValues:
     tables, entropies = _companions(column, training), []
     for table in tables.values():
         owner = np.repeat(np.arange(column.k), np.diff(table.indptr))
         entropies.append(np.bincount(owner, special.entr(table.data / column.counts[owner]), column.k))
-    return Codes(np.array(entropies).T, list(tables), unseen=0)
+    return LevelValues(np.array(entropies).T, list(tables), unseen=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,13 +71,13 @@ class TrainedNetwork:
         return self.loss.predictions(self.network.predict(np.column_stack(indices)))
 
 
-def group2vec(column: TrainingColumn, training: Training, size: int, epochs: int) -> Codes:
+def group2vec(column: TrainingColumn, training: Training, size: int, epochs: int) -> LevelValues:
     key = ("group2vec", size, epochs)
     if key not in training.memo:
         training.memo[key] = _train(training, size, epochs)
     trained = training.memo[key]
     rows = trained.index_of[column.feature.name][column.members]
-    return Codes(trained.network.weights["embeddings"][rows], details={"network": trained})
+    return LevelValues(trained.network.weights["embeddings"][rows], details={"network": trained})
 
 
 def _train(training: Training, size: int, epochs: int) -> TrainedNetwork:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from encoders.methods.codebook import Codes
+from encoders.methods.codebook import LevelValues
 from encoders.methods.entry import Encoder, Parameter
 from encoders.methods.foreign import plain_output
 from encoders.methods.names import Similarities, Topics, short_run_counter
@@ -19,23 +19,25 @@ def most_frequent(column: TrainingColumn, most: int) -> list[str]:
     return [column.names[rank] for rank in np.sort(np.argsort(-column.counts, kind="stable")[:most])]
 
 
-def similarity(column: TrainingColumn, training: Training, prototypes: int) -> Codes:
+def similarity(column: TrainingColumn, training: Training, prototypes: int) -> LevelValues:
     reader = Similarities(tuple(most_frequent(column, prototypes)))
     note = f"Names are compared with the {prototypes:,} most frequent levels." if column.k > prototypes else None
-    return Codes(reader(column.names), reader.prototypes, from_names=reader, note=note)
+    return LevelValues(reader(column.names), reader.prototypes, from_names=reader, note=note)
 
 
-def gap(column: TrainingColumn, training: Training, topics: int) -> Codes:
+def gap(column: TrainingColumn, training: Training, topics: int) -> LevelValues:
     from skrub import GapEncoder
 
     names = most_frequent(column, _MOST_TOPIC_NAMES)
     if not any(map(short_run_counter().build_analyzer(), names)):
-        return Codes(np.zeros((column.k, 0)), note="Names of one character hold no topics, so the column is left out.")
+        return LevelValues(
+            np.zeros((column.k, 0)), note="Names of one character hold no topics, so the column is left out."
+        )
     with plain_output():
         fitted = GapEncoder(min(topics, len(names)), random_state=training.seed).fit(pd.Series(names, name="level"))
     reader = Topics(tuple(fitted.vocabulary), fitted.W_.tolist(), float(fitted.scaling_factor_))
     note = f"Topics are learned from the {len(names):,} most frequent levels." if column.k > len(names) else None
-    return Codes(reader(column.names), _topic_titles(reader, names), from_names=reader, note=note)
+    return LevelValues(reader(column.names), _topic_titles(reader, names), from_names=reader, note=note)
 
 
 def _topic_titles(reader: Topics, names: list[str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from encoders.methods.codebook import Codes
+from encoders.methods.codebook import LevelValues
 from encoders.methods.embedding import DEFAULT_MODEL, obstacle, require_offered
 from encoders.methods.entry import Encoder, Parameter, Value
 from encoders.methods.likeness import most_frequent
@@ -19,7 +19,9 @@ _MOST_FLAGS = 1_000
 _SEARCHED_LEVELS = range(15, 5_001)  # with fewer, each level has rows enough; more would take minutes
 
 
-def language_model(column: TrainingColumn, training: Training, model: str, components: int, one_hot: bool) -> Codes:
+def language_model(
+    column: TrainingColumn, training: Training, model: str, components: int, one_hot: bool
+) -> LevelValues:
     known = name_vectors(column.feature, model)
     vectors, directions = known.of(column.names), None
     if components:
@@ -32,7 +34,7 @@ def language_model(column: TrainingColumn, training: Training, model: str, compo
     values = reader.from_vectors(column.names, vectors)
     suffixes = [*(str(index + 1) for index in range(values.shape[1] - len(flagged))), *(f"={name}" for name in flagged)]
     note = f"The {_MOST_FLAGS:,} most frequent levels have flags." if one_hot and column.k > _MOST_FLAGS else None
-    return Codes(values, suffixes, from_names=reader, note=note)
+    return LevelValues(values, suffixes, from_names=reader, note=note)
 
 
 def _width(k: int, model: str, components: int, one_hot: bool) -> int:
@@ -63,7 +65,7 @@ ENTRIES = (LANGUAGE_MODEL,)
 
 
 def chosen_model(parameters: Mapping[str, Mapping[str, Value]]) -> str:
-    return LANGUAGE_MODEL.settled(parameters.get(LANGUAGE_MODEL.id, {}))["model"]
+    return LANGUAGE_MODEL.parameter_values(parameters.get(LANGUAGE_MODEL.id, {}))["model"]
 
 
 def holds_words(feature: Feature) -> bool:

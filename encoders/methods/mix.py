@@ -122,7 +122,7 @@ def _fit(training: Training, sources: tuple[str, ...], encoder: str, parameters:
     column = training.column(*sources)
     if encoder == N_GRAMS:
         return complete(n_grams(column, training), column, sources, encoder)
-    codes = entry(encoder).function(column, training, **entry(encoder).settled(parameters.get(encoder, {})))
+    codes = entry(encoder).function(column, training, **entry(encoder).parameter_values(parameters.get(encoder, {})))
     return complete(codes, column, sources, encoder)
 
 
@@ -131,7 +131,7 @@ def _dense_cells(training: Training, sources: tuple[str, ...], encoder: Encoder,
     dataset = training.dataset
     if encoder.uses_target and dataset.target is None:
         raise NotApplicable(f"{encoder.title} needs a target. Choose the column to predict.", "target")
-    if encoder.uses_target and dataset.labelled.task not in encoder.tasks:
+    if encoder.uses_target and dataset.required_target.task not in encoder.tasks:
         raise NotApplicable(
             f"{encoder.title} needs a {'continuous' if 'regression' in encoder.tasks else 'class'} target."
         )
@@ -140,7 +140,7 @@ def _dense_cells(training: Training, sources: tuple[str, ...], encoder: Encoder,
     if encoder.sparse:
         return 0
     column = training.column(*sources)
-    width = encoder.width(column.k, **encoder.settled(parameters.get(encoder.id, {})))
+    width = encoder.width(column.k, **encoder.parameter_values(parameters.get(encoder.id, {})))
     if encoder.needs_other_columns and not encoder.uses_target:
         width *= len(dataset.features) - 1
         if width * len(dataset.features) > MOST_DENSE_COLUMNS:

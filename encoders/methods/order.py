@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from encoders.messages import quote
-from encoders.methods.codebook import Codes
+from encoders.methods.codebook import LevelValues
 from encoders.methods.entry import Encoder
 from encoders.methods.library import contrasts
 from encoders.methods.training import Training, TrainingColumn
@@ -13,41 +13,41 @@ _EXACT_POLYNOMIAL_LEVELS = 20  # beyond this the library's high degrees lose all
 _LOW_DEGREES = 10
 
 
-def label(column: TrainingColumn, training: Training) -> Codes:
+def label(column: TrainingColumn, training: Training) -> LevelValues:
     # In file order, a table sorted by the target would turn this into a target encoder.
     codes = column.codes if training.in_file_order else column.codes[training.shuffle]
     by_appearance = pd.unique(np.append(column.rank_of[pd.unique(codes)], np.arange(column.k)))
-    return Codes(np.argsort(by_appearance[by_appearance < column.k])[:, None])
+    return LevelValues(np.argsort(by_appearance[by_appearance < column.k])[:, None])
 
 
-def ordinal(column: TrainingColumn, training: Training) -> Codes:
-    return Codes(np.arange(column.k)[:, None])
+def ordinal(column: TrainingColumn, training: Training) -> LevelValues:
+    return LevelValues(np.arange(column.k)[:, None])
 
 
-def backward_difference(column: TrainingColumn, training: Training) -> Codes:
-    return Codes(contrasts("BackwardDifferenceEncoder", column.k), column.names[1:], unseen=0)
+def backward_difference(column: TrainingColumn, training: Training) -> LevelValues:
+    return LevelValues(contrasts("BackwardDifferenceEncoder", column.k), column.names[1:], unseen=0)
 
 
-def helmert(column: TrainingColumn, training: Training) -> Codes:
-    return Codes(contrasts("HelmertEncoder", column.k), column.names[1:], unseen=0)
+def helmert(column: TrainingColumn, training: Training) -> LevelValues:
+    return LevelValues(contrasts("HelmertEncoder", column.k), column.names[1:], unseen=0)
 
 
-def polynomial(column: TrainingColumn, training: Training) -> Codes:
+def polynomial(column: TrainingColumn, training: Training) -> LevelValues:
     degrees = _polynomial_width(column.k)
     names = ["linear", "quadratic", "cubic", *(f"degree_{degree}" for degree in range(4, degrees + 1))][:degrees]
     if column.k <= _EXACT_POLYNOMIAL_LEVELS:
-        return Codes(contrasts("PolynomialEncoder", column.k), names, unseen=0)
+        return LevelValues(contrasts("PolynomialEncoder", column.k), names, unseen=0)
     basis, scale = np.linalg.qr(np.polynomial.legendre.legvander(np.linspace(-1, 1, column.k), degrees))
     note = f"{quote(column.feature.name)} has over 20 levels, so only degrees 1 to {degrees} are kept."
-    return Codes((basis * np.sign(np.diag(scale)))[:, 1:], names, unseen=0, note=note)
+    return LevelValues((basis * np.sign(np.diag(scale)))[:, 1:], names, unseen=0, note=note)
 
 
 def _polynomial_width(k: int) -> int:
     return k - 1 if k <= _EXACT_POLYNOMIAL_LEVELS else _LOW_DEGREES
 
 
-def thermometer(column: TrainingColumn, training: Training) -> Codes:
-    return Codes(np.tri(column.k), column.names)
+def thermometer(column: TrainingColumn, training: Training) -> LevelValues:
+    return LevelValues(np.tri(column.k), column.names)
 
 
 ENTRIES = (

@@ -21,11 +21,11 @@ def units(target: Target, groups: Ints | None) -> tuple[Ints, Ints, Ints]:
     return unit_of, sizes, unit_strata
 
 
-def deal(target: Target, groups: Ints | None, parts: int, random: np.random.Generator) -> Ints:
+def assign_folds(target: Target, groups: Ints | None, parts: int, random: np.random.Generator) -> Ints:
     """Each row's part. Classes spread evenly and groups stay whole."""
     unit_of, sizes, strata = units(target, groups)
     part_of = np.empty(len(sizes), dtype=np.int8)
-    dealt = np.zeros(parts)
+    assigned = np.zeros(parts)
     for stratum in range(strata.max() + 1):
         members = random.permutation(np.flatnonzero(strata == stratum))
         rounds, left = divmod(len(members), parts)
@@ -33,9 +33,9 @@ def deal(target: Target, groups: Ints | None, parts: int, random: np.random.Gene
         if groups is not None:  # each round hands out groups of like size
             members = members[np.argsort(-sizes[members].astype(int), kind="stable")]
             hands = random.permuted(hands, axis=1)
-        emptiest = np.argsort(dealt, kind="stable")[:left]
+        emptiest = np.argsort(assigned, kind="stable")[:left]
         part_of[members] = np.concatenate([hands.ravel(), emptiest])
-        dealt[emptiest] += 1
+        assigned[emptiest] += 1
     return part_of if groups is None else part_of[unit_of]
 
 

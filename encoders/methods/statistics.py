@@ -6,30 +6,30 @@ from dataclasses import replace
 import numpy as np
 
 from encoders.arrays import Floats
-from encoders.methods.codebook import Codes
+from encoders.methods.codebook import LevelValues
 from encoders.methods.entry import Encoder, Parameter
 from encoders.methods.sums import Sums, cross_fitted, level_sums
 from encoders.methods.training import Training, TrainingColumn
 
 
-def count(column: TrainingColumn, training: Training) -> Codes:
-    return Codes(column.counts[:, None], unseen=0)
+def count(column: TrainingColumn, training: Training) -> LevelValues:
+    return LevelValues(column.counts[:, None], unseen=0)
 
 
-def frequency(column: TrainingColumn, training: Training) -> Codes:
-    return Codes(column.counts[:, None] / len(training.rows), unseen=0)
+def frequency(column: TrainingColumn, training: Training) -> LevelValues:
+    return LevelValues(column.counts[:, None] / len(training.rows), unseen=0)
 
 
-def target(column: TrainingColumn, training: Training) -> Codes:
+def target(column: TrainingColumn, training: Training) -> LevelValues:
     return cross_fitted(column, training, Sums.mean)
 
 
-def _with_own_values(training: Training, sums: list[Sums], smoothing: float, own: Sequence[Floats]) -> Codes:
+def _with_own_values(training: Training, sums: list[Sums], smoothing: float, own: Sequence[Floats]) -> LevelValues:
     books = np.array([each.mean(smoothing) for each in sums])
-    return Codes(books.T[:-1], training.target.column_names, unseen=books[:, -1], training=np.array(own).T)
+    return LevelValues(books.T[:-1], training.target.column_names, unseen=books[:, -1], training=np.array(own).T)
 
 
-def leave_one_out(column: TrainingColumn, training: Training) -> Codes:
+def leave_one_out(column: TrainingColumn, training: Training) -> LevelValues:
     if not training.for_linear_model:
         note = "Cross-fitted here: raw leave-one-out values reveal each row's label to a non-linear model."
         return replace(_cross_fitted_mean(column, training), note=note)
@@ -43,14 +43,14 @@ def leave_one_out(column: TrainingColumn, training: Training) -> Codes:
     return _with_own_values(training, sums, 0, own)
 
 
-def _cross_fitted_mean(column: TrainingColumn, training: Training) -> Codes:
+def _cross_fitted_mean(column: TrainingColumn, training: Training) -> LevelValues:
     """Cross-fitted whatever the options say: leaving the own row out is this encoder's definition."""
     if not training.options.cross_fit:
         training = replace(training, options=replace(training.options, cross_fit=True))
     return target(column, training)
 
 
-def catboost(column: TrainingColumn, training: Training, prior_weight: float) -> Codes:
+def catboost(column: TrainingColumn, training: Training, prior_weight: float) -> LevelValues:
     arrival, ticks = training.arrival
     ranks = column.ranks.astype(np.min_scalar_type(column.k))[arrival]  # narrow integers sort by radix
     by_level = np.argsort(ranks, kind="stable")
@@ -80,7 +80,7 @@ def estimated_smoothing(sums: Sums) -> float:
     return rows if between * rows <= within else within / between
 
 
-def m_estimate(column: TrainingColumn, training: Training, m: float) -> Codes:
+def m_estimate(column: TrainingColumn, training: Training, m: float) -> LevelValues:
     return cross_fitted(column, training, Sums.mean, tune=lambda sums: m or estimated_smoothing(sums))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from encoders.arrays import Floats, Ints
-from encoders.methods.codebook import Codes
+from encoders.methods.codebook import LevelValues
 from encoders.methods.training import Training, TrainingColumn
 
 
@@ -72,7 +72,7 @@ def cross_fitted(
     statistic: Callable[..., Floats],
     outcomes: Floats | None = None,
     tune: Callable[[Sums], float] | None = None,
-) -> Codes:
+) -> LevelValues:
     """The codebook uses all training rows; each training row's own value uses only other inner parts.
 
     `tune` picks the statistic's second argument once, from all training rows. Picked per part,
@@ -104,7 +104,7 @@ def cross_fitted(
     return as_codes(training, np.array(books), np.array(by_part), cells)
 
 
-def as_codes(training: Training, books: Floats, by_part: Floats, cells: Ints) -> Codes:
+def as_codes(training: Training, books: Floats, by_part: Floats, cells: Ints) -> LevelValues:
     """`books` has a row per target column, and `by_part` the same for each inner part, if cross-fitted."""
     own = by_part.reshape(len(books), -1).take(cells, axis=1).T if by_part.size else None
-    return Codes(books.T[:-1], training.target.column_names, unseen=books[:, -1], training=own)
+    return LevelValues(books.T[:-1], training.target.column_names, unseen=books[:, -1], training=own)

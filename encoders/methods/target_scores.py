@@ -6,13 +6,13 @@ from scipy import special
 
 from encoders.arrays import Floats, Ints
 from encoders.methods import mixed_model
-from encoders.methods.codebook import Codes
+from encoders.methods.codebook import LevelValues
 from encoders.methods.entry import Encoder, Parameter
 from encoders.methods.sums import Sums, as_codes, cross_fitted
 from encoders.methods.training import Training, TrainingColumn
 
 
-def ordered_target(column: TrainingColumn, training: Training) -> Codes:
+def ordered_target(column: TrainingColumn, training: Training) -> LevelValues:
     highest = np.count_nonzero(column.counts) - 1
 
     def ranks(sums: Sums) -> Floats:
@@ -33,11 +33,11 @@ def weight_of_evidence(sums: Sums, smoothing: float) -> Floats:
     return special.logit(sums.mean(smoothing)) - special.logit(sums.prior)
 
 
-def woe(column: TrainingColumn, training: Training, smoothing: float) -> Codes:
+def woe(column: TrainingColumn, training: Training, smoothing: float) -> LevelValues:
     return cross_fitted(column, training, lambda sums: weight_of_evidence(sums, smoothing))
 
 
-def count_target(column: TrainingColumn, training: Training, midpoint: int, smoothing: float) -> Codes:
+def count_target(column: TrainingColumn, training: Training, midpoint: int, smoothing: float) -> LevelValues:
     def evidence(sums: Sums) -> Floats:
         if not 0 < sums.prior < 1:
             return np.zeros(len(sums.count))
@@ -63,7 +63,7 @@ def james_stein_shrinkage(sums: Sums) -> Floats:
     return within / (sums.variance + within + 1e-300) * max(levels - 3, 0) / max(levels - 1, 1)
 
 
-def james_stein(column: TrainingColumn, training: Training) -> Codes:
+def james_stein(column: TrainingColumn, training: Training) -> LevelValues:
     def shrunk(sums: Sums) -> Floats:
         return sums.mean() - james_stein_shrinkage(sums) * (sums.mean() - sums.prior)
 
@@ -75,13 +75,13 @@ def percentile_ranks(outcomes: Floats) -> Floats:
     return (pd.DataFrame(outcomes.T).rank().to_numpy().T - 1) * 100 / max(outcomes.shape[1] - 1, 1)
 
 
-def percentile_rank(column: TrainingColumn, training: Training) -> Codes:
+def percentile_rank(column: TrainingColumn, training: Training) -> LevelValues:
     if "percentiles" not in training.memo:
         training.memo["percentiles"] = percentile_ranks(training.target.columns)
     return cross_fitted(column, training, Sums.mean, training.memo["percentiles"])
 
 
-def quantile(column: TrainingColumn, training: Training, quantile: float, m: float) -> Codes:
+def quantile(column: TrainingColumn, training: Training, quantile: float, m: float) -> LevelValues:
     part_of, sources = training.inner
     outcome, ranks = training.target.values, column.ranks
     order = np.lexsort((outcome, ranks))
@@ -99,9 +99,9 @@ def quantile(column: TrainingColumn, training: Training, quantile: float, m: flo
     return as_codes(training, book[None, :], np.array([by_part]), part_of * len(book) + ranks)
 
 
-def summary(column: TrainingColumn, training: Training, lower: float, upper: float, m: float) -> Codes:
+def summary(column: TrainingColumn, training: Training, lower: float, upper: float, m: float) -> LevelValues:
     low, high = quantile(column, training, lower, m), quantile(column, training, upper, m)
-    return Codes(
+    return LevelValues(
         np.hstack([low.values, high.values]),
         [f"{100 * lower:g}", f"{100 * upper:g}"],
         unseen=np.hstack([np.asarray(low.unseen), np.asarray(high.unseen)]),
@@ -109,7 +109,7 @@ def summary(column: TrainingColumn, training: Training, lower: float, upper: flo
     )
 
 
-def glmm(column: TrainingColumn, training: Training) -> Codes:
+def glmm(column: TrainingColumn, training: Training) -> LevelValues:
     if training.target.task == "regression":
         return cross_fitted(column, training, mixed_model.linear_effects, tune=mixed_model.variance_ratio)
     return cross_fitted(column, training, mixed_model.logistic_effects, tune=mixed_model.level_precision)

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from encoders.methods.codebook import Codes, encode_names
+from encoders.methods.codebook import LevelValues, encode_names
 from encoders.methods.entry import Encoder, Parameter
 from encoders.methods.foreign import plain_output
 from encoders.methods.names import ItemFlags, MinHashed, NameReader, NGramVectors, NGramWeights, items_in, ngram_counter
@@ -13,11 +13,11 @@ from encoders.methods.training import Training, TrainingColumn
 from encoders.table.spelling import natural_key
 
 
-def by_name(column: TrainingColumn, reader: NameReader) -> Codes:
-    return Codes(encode_names(column.feature, reader, column.names), from_names=reader)
+def by_name(column: TrainingColumn, reader: NameReader) -> LevelValues:
+    return LevelValues(encode_names(column.feature, reader, column.names), from_names=reader)
 
 
-def string(column: TrainingColumn, training: Training, components: int) -> Codes:
+def string(column: TrainingColumn, training: Training, components: int) -> LevelValues:
     from skrub import StringEncoder
 
     # With too few levels or n-grams, skrub would keep arbitrary n-grams in place of the decomposition.
@@ -25,7 +25,7 @@ def string(column: TrainingColumn, training: Training, components: int) -> Codes
     vocabulary = {gram for name in column.names[:500] for gram in ngrams(name)}
     width = min(components, column.k - 1, len(vocabulary) - 1)
     if width < 1:
-        return Codes(np.zeros((column.k, 0)))
+        return LevelValues(np.zeros((column.k, 0)))
     encoder = StringEncoder(n_components=width, random_state=training.seed)
     with plain_output():
         values = encoder.fit_transform(pd.Series(column.names, name="level")).to_numpy(float)
@@ -34,31 +34,31 @@ def string(column: TrainingColumn, training: Training, components: int) -> Codes
         weights=encoder.vectorizer_.idf_.tolist(),
         projection=(encoder.tsvd_.components_ / encoder.scaling_factor_).tolist(),
     )
-    return Codes(values, from_names=reader)
+    return LevelValues(values, from_names=reader)
 
 
-def n_grams(column: TrainingColumn, training: Training) -> Codes:
+def n_grams(column: TrainingColumn, training: Training) -> LevelValues:
     """All runs of characters that two names share. A linear model loses most of their signal to any compression."""
     runs = ngram_counter().build_analyzer()
     names_with = Counter(gram for name in column.names for gram in set(runs(name)))
     shared = sorted(gram for gram, names in names_with.items() if names > 1)
     rarity = [float(np.log((1 + column.k) / (1 + names_with[gram])) + 1) for gram in shared]
     reader = NGramWeights(tuple(shared), rarity)
-    return Codes(reader(column.names), [gram.replace(" ", "·") for gram in shared], from_names=reader)
+    return LevelValues(reader(column.names), [gram.replace(" ", "·") for gram in shared], from_names=reader)
 
 
-def min_hash(column: TrainingColumn, training: Training, components: int) -> Codes:
+def min_hash(column: TrainingColumn, training: Training, components: int) -> LevelValues:
     return by_name(column, MinHashed(components))
 
 
-def multi_hot(column: TrainingColumn, training: Training, separator: str) -> Codes:
+def multi_hot(column: TrainingColumn, training: Training, separator: str) -> LevelValues:
     if separator == "automatic":
         # Items often hold commas themselves, and seldom the other two.
         weights = {";": 5, "|": 5, ",": 1}
         separator = max(weights, key=lambda mark: weights[mark] * sum(mark in name for name in column.names))
     items = sorted({item for name in column.names for item in items_in(name, separator)}, key=natural_key)
     reader = ItemFlags(tuple(items), separator)
-    return Codes(reader(column.names), items, from_names=reader, details={"separator": separator})
+    return LevelValues(reader(column.names), items, from_names=reader, details={"separator": separator})
 
 
 _COMPONENTS = Parameter("components", "Components", 30, (2, 100))

@@ -10,7 +10,7 @@ import pandas as pd
 from encoders.arrays import Ints, Mask
 from encoders.checking import check_fields
 from encoders.messages import require
-from encoders.methods.partition import deal, periods
+from encoders.methods.partition import assign_folds, periods
 from encoders.table.dataset import Dataset, Feature, Target
 
 INNER_FOLDS, INNER_PERIODS = 5, 10
@@ -40,7 +40,7 @@ class Training:
 
     @cached_property
     def target(self) -> Target:
-        return self.dataset.labelled.take(self.rows)
+        return self.dataset.required_target.take(self.rows)
 
     @cached_property
     def groups(self) -> Ints | None:
@@ -69,7 +69,7 @@ class Training:
         if self.dataset.times is not None:
             part_of = periods(self.dataset.times[self.rows], INNER_PERIODS)
             return part_of, np.tri(part_of.max() + 1, k=-1, dtype=bool)
-        part_of = deal(self.target, self.groups, INNER_FOLDS, np.random.default_rng([self.seed, 2]))
+        part_of = assign_folds(self.target, self.groups, INNER_FOLDS, np.random.default_rng([self.seed, 2]))
         return part_of.astype(np.intp), ~np.eye(INNER_FOLDS, dtype=bool)
 
     def column(self, *names: str) -> "TrainingColumn":

@@ -3,7 +3,7 @@
 import numpy as np
 
 from encoders.arrays import Floats, Ints
-from encoders.methods.codebook import Codes
+from encoders.methods.codebook import LevelValues
 from encoders.methods.entry import Encoder, Parameter
 from encoders.methods.sums import Sums, cross_fitted, sums_of
 from encoders.methods.training import Training, TrainingColumn
@@ -57,7 +57,7 @@ def best_depth(column: TrainingColumn, training: Training) -> int:
     return int(np.argmax(errors <= errors.min() * (1 + 1e-9))) + 1
 
 
-def tree(column: TrainingColumn, training: Training, depth: int) -> Codes:
+def tree(column: TrainingColumn, training: Training, depth: int) -> LevelValues:
     depth = depth or best_depth(column, training)
 
     def predictions(sums: Sums) -> Floats:

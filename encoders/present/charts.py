@@ -11,7 +11,7 @@ import pandas as pd
 
 from encoders.experiment.comparison import LevelEffects
 from encoders.insight.ladder import ladder as rungs_of
-from encoders.insight.verdict import CONSTANT, Place, Verdict
+from encoders.insight.verdict import CONSTANT, RankedResult, Verdict
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.entry import FAMILIES
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
@@ -20,7 +20,7 @@ from encoders.present.style import ROW_HEIGHT, Chart, family_colour, in_data_ord
 from encoders.present.wording import STANDINGS, rung_title
 
 
-def _rows(places: Sequence[Place]) -> pd.DataFrame:
+def _rows(places: Sequence[RankedResult]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "encoder": [place.result.title for place in places],

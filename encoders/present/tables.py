@@ -106,7 +106,7 @@ def level_table(dataset: Dataset, feature: Feature) -> pd.DataFrame:
 
 
 def target_label(dataset: Dataset) -> str:
-    target = dataset.labelled
+    target = dataset.required_target
     return f"Mean {target.name}" if target.task == "regression" else f"Share with {target.name} = {target.classes[-1]}"
 
 

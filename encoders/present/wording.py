@@ -11,7 +11,7 @@ from encoders.insight.contrast import Contrast
 from encoders.insight.default_set import BEST_MIX, MANY_LEVELS, NATIVE_BOOSTING, NATIVE_LIGHTGBM, Suited
 from encoders.insight.findings import Across, Choice, Findings, Gain, find
 from encoders.insight.ladder import Rung
-from encoders.insight.verdict import Place, Standing, Verdict
+from encoders.insight.verdict import RankedResult, Standing, Verdict
 from encoders.messages import counted, listing, quote, quoted
 from encoders.work.fitted import Outcome
 
@@ -216,7 +216,7 @@ def _describe_categories(gain: Gain) -> str:
 
 
 def _groups(verdict: Verdict) -> dict[str, str]:
-    def describe(place: Place) -> str:
+    def describe(place: RankedResult) -> str:
         if place.standing == "tied":
             return place.result.title
         if place.standing != "unclear":

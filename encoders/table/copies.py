@@ -47,7 +47,7 @@ def find_copies(dataset: Dataset) -> Ints | None:
     keeps most of the coincidences that come from the other columns moving together.
     """
     columns: list[Ints | Floats] = [feature.codes for feature in dataset.features]
-    columns += [*dataset.numbers, dataset.labelled.values]
+    columns += [*dataset.numbers, dataset.required_target.values]
     keys = _row_keys(columns)
     observed, rows = _twins(keys), dataset.rows
     if observed < max(0.01 * rows, 10):

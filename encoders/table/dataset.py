@@ -89,7 +89,7 @@ class Dataset:
         return len(self.table_rows)
 
     @property
-    def labelled(self) -> Target:
+    def required_target(self) -> Target:
         if self.target is None:
             raise InputError("No target is chosen. Choose the column to predict.", "target")
         return self.target

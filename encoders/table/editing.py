@@ -83,7 +83,7 @@ def order_by_target(tagged: TaggedTable, name: str) -> Tags:
     dataset = column_dataset(tagged, name)
     feature = dataset.feature(name)
     rows = np.bincount(feature.codes, minlength=feature.size)
-    totals = np.bincount(feature.codes, dataset.labelled.columns[-1], feature.size)
+    totals = np.bincount(feature.codes, dataset.required_target.columns[-1], feature.size)
     ranked = feature.ranked or len(feature.levels)
     means = {feature.levels[code]: totals[code] / rows[code] for code in range(ranked) if rows[code]}
     return set_order(tagged, name, sorted(means, key=means.__getitem__))

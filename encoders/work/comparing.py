@@ -104,7 +104,9 @@ def what_counts(settings: Settings) -> Settings:
     used = {encoder for name in encoders for encoder in encoders_within(name, settings)}
     may_use_any = bool({BEST_MIX, DEFAULT, SUITED} & set(encoders))
     changed = {
-        name: {key: value for key, value in sorted(chosen.items()) if value != CATALOGUE[name].settled({})[key]}
+        name: {
+            key: value for key, value in sorted(chosen.items()) if value != CATALOGUE[name].parameter_values({})[key]
+        }
         for name, chosen in sorted(settings.parameters.items())
         if name in used or may_use_any
     }

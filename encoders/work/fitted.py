@@ -186,7 +186,7 @@ def _typed_classes(classes: tuple[str, ...], class_type: ClassType) -> Any:
 
 def fit_model(tagged: TaggedTable, recipe: Recipe, encoder: str) -> FittedModel:
     """With the codebooks that Preview shows and the downloads apply."""
-    settings, target = recipe.settings, tagged.dataset.labelled
+    settings, target = recipe.settings, tagged.dataset.required_target
     tagged.dataset.require_categories()
     settings.model.require_usable(tagged.dataset)
     chosen = candidate(encoder, settings)

@@ -57,7 +57,7 @@ class Prepared:
 def prepare(data: Data, reading: ReadOptions, tags: Tags, settings: Settings) -> Prepared:
     tagged = tag_table(read_table(data, reading), tags)
     plan = plan_splits(tagged.dataset, settings)
-    dataset, target = plan.dataset, plan.dataset.labelled
+    dataset, target = plan.dataset, plan.dataset.required_target
     columns: dict[str, Ints | Floats | None] = {"groups": dataset.groups, "times": dataset.times}
     return Prepared(
         X=dataset.frame(),

@@ -30,7 +30,7 @@ def _code_version() -> str:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class StoredTable:
     """One table's folder."""
 
     path: Path
@@ -121,25 +121,25 @@ class Store:
         except OSError as error:
             raise InputError(f"Cannot write {quote(self._workspaces, 200)}: {error.strerror}.") from error
 
-    def shelf(self, browser: str, table: str) -> Shelf:
-        return Shelf(self._workspaces / browser / table)
+    def stored_table(self, browser: str, table: str) -> StoredTable:
+        return StoredTable(self._workspaces / browser / table)
 
-    def shelves(self, browser: str) -> list[Shelf]:
+    def stored_tables(self, browser: str) -> list[StoredTable]:
         """The most recently used first."""
-        kept = [shelf for shelf in self._found(f"{browser}/*") if shelf.exists() and not self.has_expired(shelf)]
-        return sorted(kept, key=lambda shelf: -shelf.used_at)
+        kept = [stored for stored in self._found(f"{browser}/*") if stored.exists() and not self.has_expired(stored)]
+        return sorted(kept, key=lambda stored: -stored.used_at)
 
-    def has_expired(self, shelf: Shelf) -> bool:
-        return time.time() - shelf.used_at > self.hours * 3600
+    def has_expired(self, stored: StoredTable) -> bool:
+        return time.time() - stored.used_at > self.hours * 3600
 
     def sweep(self) -> None:
         """Delete what has expired, and then the least recently used until the rest fits."""
         total = 0
-        for shelf in sorted(self._found("*/*"), key=lambda shelf: -shelf.used_at):
-            total += shelf.size
-            if self.has_expired(shelf) or total > self.most_bytes:
-                total -= shelf.size
-                shelf.delete()
+        for stored in sorted(self._found("*/*"), key=lambda stored: -stored.used_at):
+            total += stored.size
+            if self.has_expired(stored) or total > self.most_bytes:
+                total -= stored.size
+                stored.delete()
         for browser in self._workspaces.glob("*"):
             if browser.is_dir() and not any(browser.iterdir()):
                 browser.rmdir()
@@ -148,5 +148,5 @@ class Store:
     def _workspaces(self) -> Path:
         return self.folder / "workspaces"
 
-    def _found(self, pattern: str) -> Iterator[Shelf]:
-        return (Shelf(path) for path in self._workspaces.glob(pattern) if path.is_dir())
+    def _found(self, pattern: str) -> Iterator[StoredTable]:
+        return (StoredTable(path) for path in self._workspaces.glob(pattern) if path.is_dir())

@@ -73,7 +73,7 @@ class Model:
         """Refuse before any work if this machine or this table rules the model out."""
         self.entry.check(dataset)
         if self.log_target:
-            dataset.labelled.logged()
+            dataset.required_target.logged()
 
     def learns_from(self, training: Training) -> Training:
         """With the target on the model's scale, which encoders that use the target must share."""

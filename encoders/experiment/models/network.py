@@ -44,7 +44,7 @@ class NetworkPredictor:
     loss: Loss  # without rows
 
     def __call__(self, design: Design) -> Floats:
-        hidden = np.tanh(design.times(self.layers.first) + self.layers.first_bias)
+        hidden = np.tanh(design.dot(self.layers.first) + self.layers.first_bias)
         return self.loss.predictions(hidden @ self.layers.second + self.layers.second_bias)
 
 

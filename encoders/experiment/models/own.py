@@ -42,7 +42,7 @@ def own_entry(estimator: Any, balance_classes: bool) -> ModelEntry:
 def _check(estimator: Any, balance_classes: bool, dataset: Dataset) -> None:
     from sklearn.utils.validation import has_fit_parameter
 
-    name, is_amount = type(estimator).__name__, dataset.labelled.task == "regression"
+    name, is_amount = type(estimator).__name__, dataset.required_target.task == "regression"
     says_what_it_is = hasattr(estimator, "get_params") and hasattr(estimator, "__sklearn_tags__")
     kind = estimator.__sklearn_tags__().estimator_type if says_what_it_is else None
     if kind not in (None, wanted := "regressor" if is_amount else "classifier"):

@@ -30,7 +30,7 @@ class StepScores:
 
 def step_scores(dataset: Dataset, settings: Settings, metric: str | None = None) -> StepScores:
     """For a linear model. A fold that does not take a step keeps the score that it had."""
-    deciding = metric_named(dataset.labelled.task, metric)
+    deciding = metric_named(dataset.required_target.task, metric)
     settings = replace(settings, split=replace(settings.split, repeats=1))
     plan = plan_splits(dataset.sample(_MOST_ROWS, settings.seed), settings)
     by_fold, taken = [], set[str]()

@@ -15,7 +15,7 @@ from encoders.experiment.settings import Settings
 from encoders.insight.search.additive import encoding_with
 from encoders.methods.codebook import Codebook
 from encoders.methods.losses import Loss
-from encoders.methods.partition import deal, periods
+from encoders.methods.partition import assign_folds, periods
 from encoders.methods.training import Training
 
 _PARTS = 4
@@ -31,7 +31,7 @@ class HeldBack:
         self.training, self.settings = training, settings
         times = training.dataset.times
         if times is None:
-            part_of = deal(training.target, training.groups, _PARTS, np.random.default_rng([training.seed, 7]))
+            part_of = assign_folds(training.target, training.groups, _PARTS, np.random.default_rng([training.seed, 7]))
             masks = [(part_of != part, part_of == part) for part in range(_PARTS)]
         else:
             part_of = periods(times[training.rows], _PARTS + 1)
@@ -49,7 +49,7 @@ class HeldBack:
 
     def score(self, encode: Callable[[Training], Codebooks]) -> float:
         """ROC AUC or R², summed over the folds. An overfitted model's loss would mostly measure its confidence."""
-        target = self.training.dataset.labelled
+        target = self.training.dataset.required_target
         metric = metric_named(target.task, None).id
         scores = [
             score_predictions(target.take(check), self._predictions(learn, check, encode(learn))).score(metric)
@@ -77,7 +77,7 @@ class HeldBack:
         return loss.predictions(fit.scores(held_back))
 
     def _losses(self, learn: Training, check: Ints, codebooks: Codebooks) -> Floats:
-        truth, predictions = learn.dataset.labelled.take(check), self._predictions(learn, check, codebooks)
+        truth, predictions = learn.dataset.required_target.take(check), self._predictions(learn, check, codebooks)
         if truth.task == "regression":
             return ((predictions - truth.values) / (self.training.target.values.std() or 1)) ** 2
         chances = np.column_stack([1 - predictions, predictions]) if truth.task == "binary" else predictions

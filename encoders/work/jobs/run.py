@@ -168,7 +168,7 @@ def _without(name: str, tasks: Sequence[Task]) -> Iterator[Task]:
 
 def _outlines(plan: Plan, settings: Settings) -> Iterator[Comparison]:
     """The comparison without its results, as it stands after each repeat."""
-    dataset, target = plan.dataset, plan.dataset.labelled
+    dataset, target = plan.dataset, plan.dataset.required_target
     counts = np.bincount(target.values.astype(int), minlength=len(target.classes)) if target.classes else np.zeros(0)
     test_to_train = []
     for fold in plan.folds:

@@ -53,7 +53,7 @@ def _steps(space: Workspace, settings: Settings) -> str:
     steps = waiting.result(space.jobs, step_scores, space.tagged.dataset, *asked, doing="Scoring each step", slow=True)
     widgets.chart(effect_charts.steps(steps), "The score after each step")
     st.caption(
-        f"{settings.model.title(space.tagged.dataset.labelled.task)} on {steps.rows:,} rows. The search ran afresh in "
+        f"{settings.model.title(space.tagged.tags.task)} on {steps.rows:,} rows. The search ran afresh in "
         f"each of {counted(steps.folds, 'fold')}, and never saw the rows that scored it."
     )
     return scorecard.describe_steps(steps)
@@ -104,7 +104,7 @@ def _effect_card(model: ReadableModel, effect: Effect, output: int) -> None:
 
 def _one_row(space: Workspace, model: ReadableModel) -> None:
     st.header("How one row's prediction adds up", anchor=False)
-    dataset, target = space.tagged.dataset, space.tagged.dataset.labelled
+    dataset, target = space.tagged.dataset, space.tagged.dataset.required_target
     with st.container(horizontal=True, vertical_alignment="bottom"):
         number = st.number_input("Row", 1, space.tagged.table.rows, int(dataset.table_rows[0]) + 1, width=150)
         if number - 1 not in dataset.table_rows:

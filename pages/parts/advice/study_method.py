@@ -40,7 +40,7 @@ def show(space: Workspace) -> None:
     with answer:
         scored = what_counts(replace(settings, encoders=("rule_mix",)))
         gap = waiting.result(space.jobs, rule_gap, dataset, scored, doing="Scoring the rule's encoders", slow=True)
-        st.header(text.safe(describe_rule_gap(gap, dataset.labelled.task)), anchor=False)
+        st.header(text.safe(describe_rule_gap(gap, dataset.required_target.task)), anchor=False)
 
 
 def _shuffles(tested: Association, rows: int) -> None:

@@ -105,7 +105,7 @@ def leakage_on_own_table() -> None:
         dataset = space.tagged.dataset
         scores = waiting.result(space.jobs, experiments.leakage, dataset, doing="Encoding both ways", slow=True)
         leaky, honest = scores["score"]
-        metric = metric_named(dataset.labelled.task, None).title
+        metric = metric_named(dataset.required_target.task, None).title
         st.header(
             f"Encoded before splitting, it scores {leaky:.3f} {metric}. The honest score is {honest:.3f}.", anchor=False
         )

@@ -59,7 +59,7 @@ def codebook_card(
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
             widgets.parameter_controls(space, entry)
     if entry.id == "woe":
-        _evidence(training, name, entry.settled(settings.parameters.get("woe", {}))["smoothing"])
+        _evidence(training, name, entry.parameter_values(settings.parameters.get("woe", {}))["smoothing"])
     if "network" in book.details:
         _training_curve(book)
     if entry.family in ("learned", "text") and book.width > 1 and not map_comes_first:
@@ -83,7 +83,7 @@ def _fitted(space: Workspace, training: Training, name: str, entry: Encoder) -> 
 
 def _cells(training: Training, name: str, entry: Encoder) -> int:
     levels = len(training.dataset.feature(name).levels)
-    return len(training.rows) // 2 + levels * (1 if entry.sparse else entry.width(levels, **entry.settled({})))
+    return len(training.rows) // 2 + levels * (1 if entry.sparse else entry.width(levels, **entry.parameter_values({})))
 
 
 def _evidence(training: Training, name: str, smoothing: float) -> None:

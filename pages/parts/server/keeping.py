@@ -13,7 +13,7 @@ import streamlit as st
 
 from encoders.messages import InputError
 from encoders.work.jobs.machine import MEGABYTE, number_from_environment
-from encoders.work.store import Shelf, Store
+from encoders.work.store import Store, StoredTable
 from pages.parts.server import copies
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class _Open:
     not_saved: str | None = None  # why
 
 
-class Keeper:
+class Workspaces:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._open: dict[Address, _Open] = {}
@@ -69,15 +69,15 @@ class Keeper:
             if not self._has_expired(address, known):
                 return known.space
             self.forget(address)
-        shelf = self._shelf(address)
-        if not self.is_stored(address) or not shelf.exists() or self.store.has_expired(shelf):
+        stored = self._stored(address)
+        if not self.is_stored(address) or not stored.exists() or self.store.has_expired(stored):
             return None
-        from pages.parts import records  # the first page needs no pandas
+        from pages.parts.server import records  # the first page needs no pandas
 
         self.store.make_private()
-        space = records.restore(shelf, address.browser)
+        space = records.restore(stored, address.browser)
         with self._lock:
-            if shelf.exists():
+            if stored.exists():
                 return self.add(address, space)
         space.close()  # it was forgotten while its file was being read
         return None
@@ -99,12 +99,12 @@ class Keeper:
                 known.used_at = time.time()
                 known.tabs.add(tab)
                 known.tabs_ever.add(tab)
-                shelf = self._shelf(address)
-                if not shelf.exists() and not known.not_saved:  # it made room for others, and is now the latest again
+                stored = self._stored(address)
+                if not stored.exists() and not known.not_saved:  # it made room for others, and is now the latest again
                     known.saved_version = None
                 self._save(address, known)
-                if self.is_stored(address) and shelf.exists():
-                    shelf.mark_used(known.used_at)
+                if self.is_stored(address) and stored.exists():
+                    stored.mark_used(known.used_at)
 
     def why_not_saved(self, address: Address) -> str | None:
         return known.not_saved if (known := self._open.get(address)) else None
@@ -124,7 +124,7 @@ class Keeper:
     def forget(self, address: Address) -> None:
         with self._lock:
             self._release(address)
-            self._shelf(address).delete()
+            self._stored(address).delete()
 
     def sweep(self, is_connected: Callable[[str], bool]) -> None:
         with self._lock:
@@ -147,35 +147,35 @@ class Keeper:
 
     def _recent_on_disk(self, browser: str) -> list[Recent]:
         found = []
-        for shelf in self.store.shelves(browser):
+        for stored in self.store.stored_tables(browser):
             try:
-                record = shelf.record()
+                record = stored.record()
             except InputError:  # it is listed all the same, and opening it says what is wrong
                 record = {"name": "A table that cannot be opened", "rows": 0, "target": None}
-            found.append(Recent(shelf.path.name, record["name"], record["rows"], record["target"], shelf.used_at))
+            found.append(Recent(stored.path.name, record["name"], record["rows"], record["target"], stored.used_at))
         return found
 
     def _save(self, address: Address, known: _Open) -> None:
         from pages.parts.server import records
 
-        version, shelf = records.version_of(known.space), self._shelf(address)
+        version, stored = records.version_of(known.space), self._stored(address)
         if self._closed or self._open.get(address) is not known or not self.is_stored(address):
             return
         if version == known.saved_version:
             return
-        known.saved_version, known.not_saved, is_new = version, None, not shelf.exists()
+        known.saved_version, known.not_saved, is_new = version, None, not stored.exists()
         try:
             if len(known.space.source.content) > self.store.most_bytes:
                 raise InputError(_TOO_LARGE)
             self.store.make_private()
-            records.save(known.space, shelf)
+            records.save(known.space, stored)
         except InputError as error:
             known.not_saved = str(error)
             return
-        shelf.mark_used(known.used_at)
-        if shelf.size > self.store.most_bytes:  # with its runs
+        stored.mark_used(known.used_at)
+        if stored.size > self.store.most_bytes:  # with its runs
             known.not_saved = _TOO_LARGE
-            shelf.delete()
+            stored.delete()
         elif is_new:
             self.store.sweep()
 
@@ -192,12 +192,12 @@ class Keeper:
     def _has_expired(self, address: Address, known: _Open) -> bool:
         return time.time() - known.used_at > self.hours_for(address) * 3600
 
-    def _shelf(self, address: Address) -> Shelf:
-        return self.store.shelf(address.browser, address.table)
+    def _stored(self, address: Address) -> StoredTable:
+        return self.store.stored_table(address.browser, address.table)
 
 
 @st.cache_resource(show_spinner=False)
-def keeper() -> Keeper:
+def workspaces() -> Workspaces:
     folder = os.environ.get("ENCODER_LAB_FOLDER") or platformdirs.user_state_dir("encoder-lab", appauthor=False)
     hours = number_from_environment("ENCODER_LAB_KEEP_HOURS", 24)
-    return Keeper(Store(Path(folder), hours, int(MEGABYTE * number_from_environment("ENCODER_LAB_KEEP_MB", 5_000))))
+    return Workspaces(Store(Path(folder), hours, int(MEGABYTE * number_from_environment("ENCODER_LAB_KEEP_MB", 5_000))))

@@ -10,7 +10,7 @@ from contextlib import ExitStack, asynccontextmanager
 from streamlit import runtime
 
 from pages.parts.server import copies
-from pages.parts.server.keeping import keeper
+from pages.parts.server.keeping import workspaces
 
 _log = logging.getLogger(__name__)
 _SWEEP_SECONDS = 15
@@ -26,7 +26,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     # A download waits for its job on one of these threads. Python would allow only four more than there are cores.
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_MOST_DOWNLOADS))
     with at_shutdown:
-        kept, sweeping = keeper(), asyncio.create_task(_keep_house())
+        kept, sweeping = workspaces(), asyncio.create_task(_keep_house())
         try:
             yield
         finally:
@@ -39,7 +39,7 @@ async def _keep_house() -> None:
         try:
             _close_departed_tabs()
             copies.expire_downloads()
-            await asyncio.to_thread(keeper().sweep, runtime.get_instance().is_active_session)
+            await asyncio.to_thread(workspaces().sweep, runtime.get_instance().is_active_session)
         except Exception:  # the next sweep must still happen
             _log.exception("Expired tables could not be cleared away")
         await asyncio.sleep(_SWEEP_SECONDS)

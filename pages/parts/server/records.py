@@ -5,7 +5,7 @@ from typing import Any
 
 from encoders.messages import InputError
 from encoders.work.recipe import Recipe
-from encoders.work.store import Shelf
+from encoders.work.store import StoredTable
 from pages.parts.server.runs import PastRun
 from pages.parts.server.workspace import Source, Workspace, sample_table
 from sample_data import SAMPLES
@@ -17,7 +17,7 @@ def version_of(space: Workspace) -> tuple[Any, ...]:
     return space.source.name, space.recipe, runs, space.shown, space.exported
 
 
-def save(space: Workspace, shelf: Shelf) -> None:
+def save(space: Workspace, stored: StoredTable) -> None:
     source, table = space.source, space.tagged.table
     endings = {past.number: past.ending for past in space.runs}
     record = {
@@ -33,20 +33,20 @@ def save(space: Workspace, shelf: Shelf) -> None:
         "shown": space.shown and space.shown.number,
         "exported": space.exported,
     }
-    shelf.save(record, None if source.sample else source.content)
-    shelf.save_results({number: ending for number, ending in endings.items() if ending})
+    stored.save(record, None if source.sample else source.content)
+    stored.save_results({number: ending for number, ending in endings.items() if ending})
 
 
-def restore(shelf: Shelf, visitor: str) -> Workspace:
+def restore(stored: StoredTable, visitor: str) -> Workspace:
     """Runs that a restart interrupted begin again. So does the one on show, if another version made its result."""
-    record = shelf.record()
+    record = stored.record()
     if record["sample"] and record["sample"] not in SAMPLES:
         raise InputError("This release no longer has that sample. Choose another table.")
-    source = sample_table(record["sample"])[0] if record["sample"] else Source(record["name"], shelf.upload())
+    source = sample_table(record["sample"])[0] if record["sample"] else Source(record["name"], stored.upload())
     space = Workspace(source, _recipe(record["settings"]), visitor)
     for run in record["runs"]:
         number, recipe = run["number"], _recipe(run["settings"])
-        if ending := shelf.result(number):
+        if ending := stored.result(number):
             space.runs.append(PastRun(number, recipe, ending))
         elif run["running"] or number == record["shown"]:
             with space.reporting():

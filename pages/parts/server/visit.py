@@ -13,7 +13,7 @@ import streamlit as st
 from encoders.messages import InputError, quote
 from encoders.work.jobs.job import Call, JobStopped
 from pages.parts.server import copies, gate
-from pages.parts.server.keeping import Address, keeper
+from pages.parts.server.keeping import Address, workspaces
 from sample_data import Sample
 
 if TYPE_CHECKING:
@@ -91,12 +91,12 @@ class Visit:
             self._load(source, self._digest(source.content), replace(self._new_recipe(), reading=reading))
 
     def forget(self, table: str) -> None:
-        keeper().forget(self._address_of(table))
+        workspaces().forget(self._address_of(table))
         if self.address and self.address.table == table:
             self._switch_to(None)
 
     def keep(self) -> None:
-        keeper().use(self.address, copies.this_tab())
+        workspaces().use(self.address, copies.this_tab())
 
     def wait_for(self, function: Hashable, call: Call) -> None:
         """It takes the place of this tab's last call of the same function."""
@@ -116,7 +116,7 @@ class Visit:
 
     def _find(self, address: Address) -> "Workspace | None":
         try:
-            space = keeper().find(address) if re.fullmatch("[0-9a-f]{1,24}", address.table) else None
+            space = workspaces().find(address) if re.fullmatch("[0-9a-f]{1,24}", address.table) else None
         except InputError as error:
             space, self.why_no_table = None, str(error)
         else:
@@ -128,18 +128,18 @@ class Visit:
 
         address = self._address_of(table)
         try:
-            known = keeper().find(address)
+            known = workspaces().find(address)
         except JobStopped:  # the stored work is sound, and another try may open it
             raise
         except InputError as error:  # the file is at hand, so a stored workspace that cannot be opened is replaced
             fresh = Workspace(source, recipe, self.browser)
             self._problem = f"The earlier work on this table could not be restored. {error}"
-            keeper().forget(address)
-            known = keeper().add(address, fresh)
+            workspaces().forget(address)
+            known = workspaces().add(address, fresh)
         if known:
             known.source = source  # it may have a new name
         else:
-            keeper().add(address, Workspace(source, recipe, self.browser))
+            workspaces().add(address, Workspace(source, recipe, self.browser))
         self._switch_to(address)
 
     def _switch_to(self, address: Address | None) -> None:

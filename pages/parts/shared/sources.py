@@ -7,7 +7,7 @@ import streamlit as st
 
 from encoders.messages import counted, quote
 from pages.parts.server import copies
-from pages.parts.server.keeping import keeper
+from pages.parts.server.keeping import workspaces
 from pages.parts.server.visit import current_visit
 from pages.parts.shared import text
 from sample_data import SAMPLES
@@ -52,7 +52,7 @@ def choose_source() -> None:
 def recent_tables() -> None:
     visit = current_visit()
     shown = visit.address and visit.address.table
-    recent = [each for each in keeper().recent(visit.browser) if each.table != shown]
+    recent = [each for each in workspaces().recent(visit.browser) if each.table != shown]
     if not recent:
         return
     st.markdown("**Or go on with a recent table.** Only this browser can open these.")
@@ -84,13 +84,13 @@ def keeping_notice() -> None:
     visit = current_visit()
     if (address := visit.address) is None:
         return
-    hours = keeper().hours_for(address)
+    hours = workspaces().hours_for(address)
     span = f"{hours:g} {'hour' if hours == 1 else 'hours'} after you last use it"
-    if reason := keeper().why_not_saved(address):
+    if reason := workspaces().why_not_saved(address):
         notice = f"This work could not be saved, so a restart of the server would lose it. {reason}"
     elif not visit.has_cookie:
         notice = f"This browser refuses cookies, so the table lasts only until you reload, and at most {span}."
-    elif keeper().is_stored(address):
+    elif workspaces().is_stored(address):
         notice = (
             f"This table and your work on it stay on the server's disk for {span}. Only this browser can open them."
         )

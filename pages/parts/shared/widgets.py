@@ -45,21 +45,27 @@ def family_dot(family: str) -> str:
 
 def parameter_controls(space: Workspace, entry: Encoder, prefixed: bool = False) -> None:
     for parameter in entry.parameters:
-        settled = entry.settled(space.recipe.settings.parameters.get(entry.id, {}))
+        parameter_values = entry.parameter_values(space.recipe.settings.parameters.get(entry.id, {}))
 
         def change(value: Value, name: str = parameter.name) -> None:
             chosen = space.recipe.settings.parameters
             space.update(parameters=chosen | {entry.id: chosen.get(entry.id, {}) | {name: value}})
 
         label = f"{entry.title}: {parameter.title.lower()}" if prefixed else parameter.title
-        shown = (label, settled[parameter.name], change, f"parameter_{entry.id}_{parameter.name}")
+        shown = (label, parameter_values[parameter.name], change, f"parameter_{entry.id}_{parameter.name}")
         if parameter.bounds:
             low, high = map(type(parameter.default), parameter.bounds)
             step = 1 if isinstance(parameter.default, int) else 0.05 if parameter.bounds[1] <= 1 else 0.1
             bound(st.slider, *shown, min_value=low, max_value=high, step=step, format="%g")
         elif parameter.check_text:
             more = "Whoever starts the server can offer others, or a folder: `encoder-lab --language-model NAME`."
-            bound(st.selectbox, *shown, options=offered_models() or [settled[parameter.name]], help=more, width=240)
+            bound(
+                st.selectbox,
+                *shown,
+                options=offered_models() or [parameter_values[parameter.name]],
+                help=more,
+                width=240,
+            )
         elif parameter.choices:
             bound(
                 st.selectbox,
