@@ -22,6 +22,7 @@ STEP_TITLES = {
     "penalties": "A penalty per column",
     "curves": "Curves for numbers",
     "names": "What names share",
+    "counts": "Counts of levels",
     "pairs": "Pairs of columns",
     "coded_pairs": "Target-coded pairs",
 }

@@ -9,7 +9,7 @@ import numpy as np
 from encoders.experiment.preparation import NumberPreparation
 from encoders.experiment.settings import Settings
 from encoders.insight.search.evidence import AdditiveModel, Term
-from encoders.insight.search.levels import FLAGS, add_levels, add_names
+from encoders.insight.search.levels import FLAGS, add_counts, add_levels, add_names
 from encoders.insight.search.numbers import Number, add_curves, cap_outliers
 from encoders.insight.search.pairs import add_pairs
 from encoders.methods.codebook import Codebook, Encoding
@@ -18,7 +18,7 @@ from encoders.methods.losses import Loss
 from encoders.methods.mix import Mix
 from encoders.methods.training import Training
 
-ONE_HOT, PENALTIES, CURVES, NAMES, PAIRS = "one_hot", "penalties", "curves", "names", "pairs"
+ONE_HOT, PENALTIES, CURVES, NAMES, COUNTS, PAIRS = "one_hot", "penalties", "curves", "names", "counts", "pairs"
 _MOST_ROWS, _MOST_CELLS, _ROWS_AT_LEAST = 60_000, 3_000_000, 5_000
 _CLEAR = 4.0  # log Bayes factor for the target depending on anything at all
 _LUCK = 0.5  # more than a term gains, on average, by choosing its weight on noise
@@ -62,6 +62,8 @@ def additive_steps(training: Training, settings: Settings) -> list[Step]:
     finish(CURVES)
     add_names(model, training, sample.rows, settings.parameters)
     finish(NAMES)
+    add_counts(model, training)
+    finish(COUNTS)
     signal += sum(term.evidence.max() - _LUCK for term in model.terms if term.evidence.max() > _LUCK / 2)
     signal += add_pairs(model, training, sample, numbers)
     finish(PAIRS)

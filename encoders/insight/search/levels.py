@@ -1,6 +1,7 @@
-"""Terms for categorical columns: one-hot or thermometer, and then what their levels' names share."""
+"""Terms for categorical columns: one-hot or thermometer, then what their levels' names share, and their counts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -18,7 +19,7 @@ _MANY_FLAGS = "many_flags"
 FLAGS = ("one_hot", _MANY_FLAGS)  # the kinds of term with a flag per level
 _MOST_NAMES = 20_000
 _NAME_COMPONENTS = 64  # enough to judge the names by; the model gets all their columns
-_CLEAR_NAMES = 3.0  # log Bayes factor
+_CLEAR_NAMES = _CLEAR_COUNTS = 3.0  # log Bayes factors
 _FIRST_WEIGHT = 0.3  # at most, so that the first columns do not take what belongs to later ones
 
 
@@ -55,6 +56,20 @@ def add_names(model: AdditiveModel, training: Training, rows: Ints, parameters: 
                 model.fit(term, look, model.likely_weight(term, look))
 
 
+def add_counts(model: AdditiveModel, training: Training) -> None:
+    """Rare levels may be alike, as small shops are. Flags cannot learn that, since each has so few rows."""
+    for flags in [term for term in model.terms if term.kind == _MANY_FLAGS]:
+        book = fit_column(training, flags.sources, "count", {})
+        spread = dense(book.values)[flags.cells].std()
+        if not spread:
+            continue
+        counts = _count_term(replace(book, values=book.values / spread), flags.cells)
+        if model.look(counts).gain > _CLEAR_COUNTS:
+            for term in [counts, flags] * 2:
+                look = model.look(term)
+                model.fit(term, look, model.likely_weight(term, look))
+
+
 def has_telling_names(column: TrainingColumn) -> bool:
     """Many levels, and not just numbers for names."""
     is_many = MANY_LEVELS <= column.k <= _MOST_NAMES and not column.feature.ranked
@@ -76,6 +91,10 @@ def _term(book: Codebook, training: Training, rows: Ints) -> Term:
     if book.width > (2 * MANY_LEVELS if feature.ranked else FEW_LEVELS):
         kind = _MANY_FLAGS if book.width >= MANY_LEVELS else book.encoder
         return Term(kind, book.sources, lambda: book, cells, np.ones((1, 1)), copies=len(book.counts))
+    return Term(book.encoder, book.sources, lambda: book, cells, _centred(dense(book.values), book.counts))
+
+
+def _count_term(book: Codebook, cells: Ints) -> Term:
     return Term(book.encoder, book.sources, lambda: book, cells, _centred(dense(book.values), book.counts))
 
 
