@@ -253,3 +253,32 @@ def test_the_steps_run_from_one_hot_to_the_best_mix():
         [compared[name].score("roc_auc") for name in ("one_hot", "best_mix")]
     )
     assert steps.set_index("Step")["Gain"]["Curves for numbers"] > 0.02
+
+
+def test_of_several_classes_a_factor_is_on_the_odds_against_all_the_others():
+    frame = loans(900, task="multiclass")
+    explained = encoders.explain(frame, "y", "one_hot")
+    for name in ("low", "mid", "top"):
+        table = explained.row(3, name)
+        factors = np.exp(np.diff(special.logit(table["Prediction so far"])))
+        assert [float(each[1:]) for each in table["Effect"][1:]] == pytest.approx(factors, rel=0.06)
+
+    card = explained.scorecard
+    scores = card[card["Column"] == "(the average row)"]["Points"].to_numpy() * np.log(2) / 20
+    rent = card[card["Level or range"] == "rent"]
+    chances = special.softmax([scores, scores + rent["Points"].to_numpy() * np.log(2) / 20], axis=1)
+    expected = np.exp(np.diff(special.logit(chances), axis=0))[0]
+    np.testing.assert_allclose(rent["Odds factor"], expected)
+    bars = explained.charts("mid")["home"].data.set_index("level")
+    assert np.exp(bars["effect"]["rent"]) == pytest.approx(expected[1])
+
+
+@pytest.mark.parametrize("small_shops_differ", [True, False])
+def test_the_mix_takes_counts_only_where_rare_levels_are_alike(small_shops_differ):
+    random = np.random.default_rng(0)
+    sizes = random.integers(1, 12, 300)
+    shops = np.repeat(np.arange(300), sizes)
+    effects = random.normal(0, 0.3, 300) + (sizes / 4 if small_shops_differ else 0)
+    frame = pd.DataFrame({"shop": shops, "y": effects[shops] + random.normal(size=len(shops))})
+    choice = best_mix(training_of(dataset_of(frame, nominal="shop")), Settings()).choices["shop"]
+    assert choice == ("one_hot+count" if small_shops_differ else "one_hot")

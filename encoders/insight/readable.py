@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from scipy import special
 
 from encoders.arrays import Floats, Ints
 from encoders.experiment.design import Design
@@ -24,6 +25,7 @@ Scale = Literal["log_odds", "amount", "log_amount"]
 _RANGES, _LEVELS = 10, 500
 _PAIR_RANGES, _PAIR_LEVELS = 6, 9
 _CURVE_POINTS = 60
+_LEAST_CHANCE = 1e-12
 _MOST_ROWS = 200_000  # that effects and counts are taken from
 
 
@@ -100,6 +102,23 @@ class ReadableModel:
         design = self.parts.preparation.design(dataset.take(np.array([row])), slice(None))
         return np.array([self.parts.of(each.sources, design)[0] - self.means[each.sources] for each in self.effects])
 
+    def at_the_average_row(self, effects: Floats) -> Floats:
+        """What each row of `effects` does to the average row's amount, or to each class's log odds."""
+        return moved_by(self.base, effects)
+
+
+def moved_by(scores: Floats, effects: Floats) -> Floats:
+    """Of several classes, one gains only as far as its score rises more than the others' do."""
+    if scores.shape[-1] == 1:
+        return effects
+    return _log_odds(scores + effects) - _log_odds(scores)
+
+
+def _log_odds(scores: Floats) -> Floats:
+    """Of each class against all the others."""
+    chances = np.clip(special.softmax(scores, axis=-1), _LEAST_CHANCE, 1 - _LEAST_CHANCE)
+    return special.logit(chances)
+
 
 def read_model(training: Training, encoding: Encoding, settings: Settings) -> ReadableModel:
     """Trains the linear model on these rows and codebooks."""
@@ -113,18 +132,21 @@ def read_model(training: Training, encoding: Encoding, settings: Settings) -> Re
 
     dataset = training.dataset.take(training.rows).sample(_MOST_ROWS, training.seed)
     design = parts.preparation.design(dataset, slice(None))
+    base = (
+        design.times(parts.coefficients).mean(axis=0) + fit.intercept * loss.scale + loss.centre + np.log(factor or 1)
+    )
     means, effects = {}, []
     for sources in parts.sources:
         part = parts.of(sources, design)
         means[sources] = part.mean(axis=0)
-        effects.append(_effect(sources, part, parts, dataset))
+        effects.append(_effect(sources, part, base, parts, dataset))
 
     target = dataset.required_target
     return ReadableModel(
         target=target.take(np.arange(0)),
         scale="log_odds" if target.task != "regression" else "log_amount" if factor else "amount",
         rows=dataset.rows,
-        base=fit.intercept * loss.scale + loss.centre + np.log(factor or 1) + sum(means.values()),
+        base=base,
         effects=tuple(sorted(effects, key=lambda effect: -effect.size)),
         parts=parts,
         means=means,
@@ -137,7 +159,7 @@ def with_linear_model(settings: Settings) -> Settings:
     return replace(settings, model=Model(c=model.c, balance_classes=model.balance_classes, log_target=model.log_target))
 
 
-def _effect(sources: Sources, part: Floats, parts: Parts, dataset: Dataset) -> Effect:
+def _effect(sources: Sources, part: Floats, base: Floats, parts: Parts, dataset: Dataset) -> Effect:
     books = [book for book in parts.preparation.encoding.codebooks if book.sources == sources]
     mean, is_number = part.mean(axis=0), [name in dataset.number_names for name in sources]
     curve = None
@@ -152,7 +174,7 @@ def _effect(sources: Sources, part: Floats, parts: Parts, dataset: Dataset) -> E
         curve = _curve(sources[0], knots, parts, dataset, mean)
     else:
         ranges = [ranges_of(dataset, sources[0], _LEVELS)]
-    size = float(np.sqrt(part.var(axis=0).mean()))
+    size = float(np.sqrt(moved_by(base, part - mean).var(axis=0).mean()))
     return Effect(sources, tuple(book.encoder for book in books), size, _groups(ranges, part - mean, dataset), curve)
 
 

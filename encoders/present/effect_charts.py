@@ -49,16 +49,21 @@ def effect(model: ReadableModel, shown: Effect, output: int = 0) -> Chart:
 
 
 def row(model: ReadableModel, table: pd.DataFrame) -> Chart:
-    """`table` is `scorecard.row_table`. Each bar moves the sum of points on from the line above."""
+    """`table` is `scorecard.row_table`. Each bar moves on from the line above."""
+    if model.scale == "amount":
+        title, number_format, after = "Prediction so far", ",~r", table["Prediction so far"]
+    elif model.target.task == "multiclass":  # a class's points may rise while its chance falls
+        title, number_format, after = "Chance so far", "~%", table["Prediction so far"]
+    else:
+        title, number_format, after = "Scorecard points so far", ",~r", table["Points"].cumsum()
     names = [f"{name}: {value}" if value else name for name, value in zip(table["Column"], table["Value"], strict=True)]
-    data = pd.DataFrame({"name": distinct_names(names), "after": table["Points"].cumsum()})
+    data = pd.DataFrame({"name": distinct_names(names), "after": after})
     data["before"] = data["after"].shift().fillna(data["after"])
     so_far = [scorecard.prediction_text(model, each) for each in table["Prediction so far"]]
     data["label"] = [
         f"{moved} → {then}" if moved else then for moved, then in zip(table["Effect"], so_far, strict=True)
     ]
-    title = "Prediction so far" if model.scale == "amount" else "Scorecard points so far"
-    axis = alt.Axis(tickCount=5, grid=True, format=",~r")
+    axis = alt.Axis(tickCount=5, grid=True, format=number_format)
     x = alt.X("after:Q", title=title, scale=alt.Scale(zero=False, padding=10), axis=axis)
     base = alt.Chart(data).encode(y=rows_axis(data, "name", 420))
     bars = base.mark_bar(height=alt.RelativeBandSize(0.65)).encode(
@@ -70,7 +75,7 @@ def row(model: ReadableModel, table: pd.DataFrame) -> Chart:
 
 def _curve(model: ReadableModel, curve: Curve, output: int) -> Chart:
     """Grey along the foot is where the rows are."""
-    effects = curve.effects[:, output]
+    effects = model.at_the_average_row(curve.effects)[:, output]
     data = pd.DataFrame({"x": curve.values, "effect": effects, "rows": curve.rows})
     data["label"] = [scorecard.effect_text(model, each) for each in effects]
     x = alt.X("x:Q", title=None, scale=alt.Scale(zero=False, nice=False, padding=6), axis=_number_axis(curve.values))
@@ -103,7 +108,7 @@ def _curve(model: ReadableModel, curve: Curve, output: int) -> Chart:
 def _bars(model: ReadableModel, groups: Groups, output: int) -> Chart:
     """The most frequent levels, in their own order."""
     shown = np.sort(np.argsort(-groups.rows, kind="stable")[:MOST_BARS])
-    effects = groups.effects[shown, output]
+    effects = model.at_the_average_row(groups.effects)[shown, output]
     data = pd.DataFrame({"level": [groups.labels[0][index] for index in shown], "effect": effects})
     data["label"] = [
         f"{scorecard.effect_text(model, each)}  ·  {rows:,} {'row' if rows == 1 else 'rows'}"
@@ -119,7 +124,7 @@ def _bars(model: ReadableModel, groups: Groups, output: int) -> Chart:
 
 def _heat_map(model: ReadableModel, pair: Effect, output: int) -> Chart:
     """Cells without rows stay empty. The column with more groups runs down the side."""
-    groups, effects = pair.groups, pair.groups.effects[:, output]
+    groups, effects = pair.groups, model.at_the_average_row(pair.groups.effects)[:, output]
     down, across = (0, 1) if len(groups.order[0]) >= len(groups.order[1]) else (1, 0)
     data = pd.DataFrame({"down": groups.labels[down], "across": groups.labels[across], "effect": effects})
     data["rows"], data["label"] = groups.rows, [scorecard.effect_text(model, each) for each in effects]

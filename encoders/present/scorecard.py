@@ -6,7 +6,7 @@ from scipy import special
 
 from encoders.arrays import Floats
 from encoders.experiment.metrics import amount
-from encoders.insight.readable import Effect, ReadableModel
+from encoders.insight.readable import Effect, ReadableModel, moved_by
 from encoders.insight.search.gains import StepScores
 from encoders.messages import counted, quote
 from encoders.methods.axes import number_labels, numbers_of
@@ -120,7 +120,8 @@ def _card(model: ReadableModel, output: int) -> pd.DataFrame:
         if not is_amount:
             piece["Weight of evidence"] = _log_shares(totals) - _log_shares(groups.rows - totals)
         if model.scale != "amount":
-            piece["Factor" if is_amount else "Odds factor"] = as_shown(model, effects)
+            moved = model.at_the_average_row(groups.effects)[:, output]
+            piece["Factor" if is_amount else "Odds factor"] = as_shown(model, moved)
         pieces.append(pd.DataFrame(piece | {"Points": points(model, effects)}))
     average = {"Column": [AVERAGE_ROW], "Level or range": "", "Rows": model.rows, "Points": base_points(model)[output]}
     card = pd.concat([pd.DataFrame(average), *pieces], ignore_index=True)
@@ -166,7 +167,7 @@ def row_table(
 ) -> pd.DataFrame:
     """From the average row to this row's prediction, largest move first. Moves past `most` share one line."""
     moves = model.for_row(dataset, row).reshape(len(model.effects), len(model.base))
-    order = np.argsort(-np.abs(moves[:, output]), kind="stable")
+    order = np.argsort(-np.abs(model.at_the_average_row(moves)[:, output]), kind="stable")
     listed, rest = (order, order[:0]) if most is None or len(order) <= most + 1 else (order[:most], order[most:])
     lines = [(AVERAGE_ROW, "", model.base)]
     for index in listed:
@@ -176,14 +177,14 @@ def row_table(
         lines.append((f"({counted(len(rest), 'other')})", "", moves[rest].sum(axis=0)))
 
     names, values, added = zip(*lines, strict=True)
-    own = np.array(added)[1:, output]
+    steps, so_far = np.array(added)[1:], np.cumsum(added, axis=0)
     return pd.DataFrame(
         {
             "Column": names,
             "Value": values,
-            "Effect": ["", *(effect_text(model, each) for each in own)],
-            "Points": [base_points(model)[output], *points(model, own)],
-            "Prediction so far": [prediction(model, scores, output) for scores in np.cumsum(added, axis=0)],
+            "Effect": ["", *(effect_text(model, each) for each in moved_by(so_far[:-1], steps)[:, output])],
+            "Points": [base_points(model)[output], *points(model, steps[:, output])],
+            "Prediction so far": [prediction(model, scores, output) for scores in so_far],
         }
     )
 

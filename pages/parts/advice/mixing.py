@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from encoders.insight.candidates import MIXES
 from encoders.insight.findings import Gain
 from encoders.insight.verdict import Verdict
 from encoders.methods.catalogue import expand
@@ -50,7 +51,10 @@ def mixes(space: Workspace) -> None:
         waiting.progress([past], key="mixes")
     else:
         verdict = results.verdict_of(space, past.comparison)
-        st.header(_gain(verdict), anchor=False)
+        headline, *others = (_gain(verdict, mix) for mix in mixed)
+        st.header(headline, anchor=False)
+        for sentence in others:
+            st.markdown(sentence)
         widgets.chart(charts.gaps(verdict), "The mixes against one-hot")
         results.problems(verdict.comparison)
         if best := verdict.place("best_mix"):
@@ -61,11 +65,11 @@ def mixes(space: Workspace) -> None:
             st.switch_page("pages/compare.py")
 
 
-def _gain(verdict: Verdict) -> str:
-    best, one_hot = verdict.place("best_mix"), verdict.place("one_hot")
-    if not best or not one_hot:
-        return "The best mix could not be set against one-hot."
-    return describe_gain(Gain(verdict.contrast(one_hot, best)), verdict.comparison, base="one-hot")
+def _gain(verdict: Verdict, mix: str) -> str:
+    mixed, one_hot = verdict.place(mix), verdict.place("one_hot")
+    if not mixed or not one_hot:
+        return f"{MIXES[mix]} could not be set against one-hot."
+    return describe_gain(Gain(verdict.contrast(one_hot, mixed)), verdict.comparison, base="one-hot")
 
 
 def _curves_and_pairs(space: Workspace) -> None:

@@ -65,6 +65,8 @@ def _effects(model: ReadableModel) -> None:
         how = f"Effects add to the average row's {quote(model.target.name)}"
     else:
         how = f"Effects multiply the average row's {'odds' if model.scale == 'log_odds' else quote(model.target.name)}"
+    if model.target.task == "multiclass":
+        how += " of one class against all the others"
     text.caption(f"{how}, with the other columns held still. They describe the model, and are no proof of a cause.")
 
     pages, output = max(-(-len(model.effects) // _CHARTS), 1), 0
@@ -94,7 +96,7 @@ def _effect_card(model: ReadableModel, effect: Effect, output: int) -> None:
     elif effect.curve and len(effect.curve.values) > 2:
         gaps = ""
         if groups.labels[0][-1] == MISSING:
-            moved = scorecard.effect_text(model, groups.effects[-1, output])
+            moved = scorecard.effect_text(model, model.at_the_average_row(groups.effects)[-1, output])
             gaps = f" An empty cell: {moved}, in {counted(int(groups.rows[-1]), 'row')}."
         far_out = f" {effect.curve.far_out:,} more lie too far out to draw." if effect.curve.far_out else ""
         st.caption(f"Grey shows where {effect.curve.rows.sum():,} rows lie.{far_out}{gaps}")

@@ -36,7 +36,7 @@ def pair_card(space: Workspace, training: Training, name: str) -> None:
     other = st.selectbox("Second column", others, None, placeholder="Choose a column", width=320)
     if other is not None and (book := _fitted(space, training, tuple(sorted((name, other), key=names.index)), GRID)):
         with st.container(border=True, gap="xsmall"):
-            _title(space, book, "Grid")
+            _title(space, book, text.safe(f"Grid of {book.name}"))
             st.caption(
                 "Each column is the product of one code from each side: ramps for a number or an order, flags for "
                 "other levels. Short codes are centred, so the grid holds only what the pair adds to its two columns."
