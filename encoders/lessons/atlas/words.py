@@ -40,7 +40,7 @@ def _what_levels_change() -> str:
         f"{LEVEL_BANDS['few'].lower()}, and {many['one_hot']:.3f} with {LEVEL_BANDS['many'].lower()}"
     )
     if many["one_hot"] == many.min():
-        return f"{start}, where no encoder loses less."
+        return f"{start}, where none that ran on all those tables loses less."
     return f"{start}, where {CATALOGUE[many.idxmin()].title} loses least, {many.min():.3f}."
 
 
