@@ -132,9 +132,7 @@ def read_model(training: Training, encoding: Encoding, settings: Settings) -> Re
 
     dataset = training.dataset.take(training.rows).sample(_MOST_ROWS, training.seed)
     design = parts.preparation.design(dataset, slice(None))
-    base = (
-        design.times(parts.coefficients).mean(axis=0) + fit.intercept * loss.scale + loss.centre + np.log(factor or 1)
-    )
+    base = design.dot(parts.coefficients).mean(axis=0) + fit.intercept * loss.scale + loss.centre + np.log(factor or 1)
     means, effects = {}, []
     for sources in parts.sources:
         part = parts.of(sources, design)
