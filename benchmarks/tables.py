@@ -78,6 +78,7 @@ def comparison_of(fold_scores: Mapping[str, Any], metric: str = "r2", **settings
         classes=(),
         class_shares=(),
         rows=1_000,
+        columns=10,
         split="5 folds",
         fold_labels=tuple(f"Fold {index + 1}" for index in range(len(results[0].fits))),
         test_to_train=1 / 4,

@@ -7,6 +7,7 @@ import pytest
 import encoders
 from encoders.cli import records
 from encoders.experiment.settings import Settings
+from encoders.insight import default_set
 from encoders.insight.candidates import candidates_for
 from encoders.insight.default_set import names_for
 from encoders.work.comparing import across
@@ -42,6 +43,26 @@ def test_only_the_default_run_has_late_candidates():
     assert late(Settings(("one_hot", "best_mix"))) == []
     under_scalings = across(Settings(), "scalings", "binary", late)
     assert [title for title, found in under_scalings.items() if found] == ["Min-max"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "classes", "large"),
+    [(100_000, 10, "ab", False), (100_001, 1, "", True), (10_000, 101, "", True), (10_000, 40, "abc", True)],
+)
+def test_a_table_is_large_by_its_rows_or_its_cells(rows, columns, classes, large):
+    assert default_set.is_large(rows, columns, classes) == large
+
+
+def test_a_large_table_gets_the_last_rungs_only_when_asked_in_the_way_that_it_says(monkeypatch):
+    monkeypatch.setattr(default_set, "MOST_ROWS", 100)
+    frame = shop(120)
+    analysis = encoders.compare(frame, "y", folds=2, repeats=1, jobs=1)
+    assert not {"best_mix", "native_boosting"} & {result.id for result in analysis.comparison.results}
+    assert analysis.findings.absent == {"best_mix": "too_large", "native_boosting": "too_large"}
+    assert analysis.ladder["ROC AUC"].notna().all()
+    assert "--encoders default,best_mix" in str(analysis)
+    asked = candidates_for(dataset_of(frame), Settings(("default", "best_mix")))
+    assert [each.id for each in asked if each.late] == ["best_mix", "native_boosting"]
 
 
 def test_a_gain_that_no_plain_encoder_reaches_is_found_and_recommended():

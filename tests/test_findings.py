@@ -1,6 +1,7 @@
 """Over made-up scores of every shape, no sentence may contradict the chart beside it."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,12 +11,13 @@ from hypothesis import strategies as st
 
 import encoders
 from benchmarks.tables import comparison_of
+from encoders.experiment.comparison import STOPPED, Result
 from encoders.experiment.settings import Judging
 from encoders.insight.findings import find, find_across, on_the_same_folds
 from encoders.insight.ladder import ladder
 from encoders.insight.verdict import judge
 from encoders.messages import InputError
-from encoders.present import charts
+from encoders.present import charts, tables
 from encoders.present.wording import (
     ENCODER_QUESTION,
     GAIN_QUESTION,
@@ -83,7 +85,9 @@ def test_no_sentence_contradicts_the_numbers(verdict):
     stated = r"(beats|leads|trails|add|cost) [^().]*?(\d[\d.]*) \(\D+ (-?[\d.]+) against (-?[\d.]+)"
     for verb, by, first, second in re.findall(stated, words):
         direction = -1 if verb in ("trails", "cost") else 1
-        assert direction * sign * (float(first) - float(second)) == pytest.approx(float(by), abs=0.011)
+        assert direction * sign * (float(first) - float(second)) == pytest.approx(
+            float(by), abs=1e-9 if first != second else 0.011
+        )
 
 
 @given(verdicts())
@@ -105,6 +109,39 @@ def test_the_ladders_gains_add_up_and_one_rung_is_recommended(verdict):
     assert [rung.place for rung in rungs if rung.recommended] == [verdict.recommended]
     climbed = verdict.metric.sign * (rungs[-1].place.score - rungs[0].place.score)
     assert sum(rung.gain for rung in rungs[1:]) == pytest.approx(climbed)
+
+
+@given(verdicts())
+def test_the_written_ladder_has_one_number_of_decimals_and_its_changes_add_up(verdict):
+    rungs = tables.ladder_to_read(verdict)
+    numbers = [each for each in [*rungs["score"], *rungs["change"]] if each not in ("", "same")]
+    assert len({len(each.partition(".")[2]) for each in numbers}) == 1
+    changes = [0 if each == "same" else float(each) for each in rungs["change"][1:]]
+    assert changes == pytest.approx(np.diff(rungs["score"].astype(float)))
+    assert all(float(each) != 0 for each in rungs["change"][1:] if each != "same")
+
+
+@pytest.mark.parametrize(("lead", "steps"), [(1e-5, []), (0.004, []), (0.006, ["best_plain"])])
+def test_the_best_plain_encoder_has_a_rung_only_for_a_lead_that_matters(lead, steps):
+    verdict = verdict_of(one_hot=np.full(15, 0.9), count=0.9 + lead + WOBBLE / 50, constant=0 * WOBBLE)
+    assert [rung.step for rung in ladder(verdict)] == ["guess", "one_hot", *steps]
+
+
+@pytest.mark.parametrize(
+    ("reason", "words"), [(STOPPED, "had not finished when the run was stopped"), ("Too wide.", "could not be scored")]
+)
+def test_a_stopped_candidate_is_not_said_to_have_failed(reason, words):
+    comparison = comparison_of({"one_hot": np.full(15, 0.7), "constant": 0 * WOBBLE}, encoders=("default",))
+    late = [Result(name, name, "mix", True, "skipped", reason) for name in ("best_mix", "native_boosting")]
+    summary = summarise(judge(replace(comparison, results=(*comparison.results, *late)), Judging()))
+    assert summary.answers[GAIN_QUESTION] == f"The best mix {words}."
+    assert words in summary.answers[MODEL_QUESTION]
+    assert ("Skipped" in str(summary)) == (reason != STOPPED)
+
+
+def test_the_standings_name_the_leader_that_they_are_measured_from():
+    verdict = verdict_of(one_hot=0.7 + WOBBLE / 10, best_mix=np.full(15, 0.72), constant=0 * WOBBLE)
+    assert next(iter(summarise(verdict).groups.items())) == ("The leader", "Best mix, at 0.720.")
 
 
 def test_a_tie_crowns_nobody():

@@ -306,7 +306,8 @@ def _add_comparison_options(parser: argparse.ArgumentParser) -> None:
         action="extend",
         metavar="A,B",
         help=f"ids, a set (suited, {', '.join(SETS)}), {', '.join(MIXES)} or significant:ID "
-        "(default: those suited to the table, then best_mix, and boosting for reference)",
+        "(default: those suited to the table, then best_mix and boosting; on a large table, "
+        "these two need --encoders default,best_mix)",
     )
     add("--folds", type=int, metavar="N", help=_default("folds"))
     add("--repeats", type=int, metavar="N", help=_default("repeats"))

@@ -14,6 +14,7 @@ from encoders.cli.output import (
     Progress,
     check_outputs,
     print_json,
+    print_ladder,
     print_table,
     print_text,
     save,
@@ -200,7 +201,7 @@ def _compare(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
             print_table(tables.across_table({title: each.verdict for title, each in across.items()}))
             print_text("")
         print_text(f"{analysis.summary}\n{analysis.in_plain_words}\n")
-        print_table(analysis.ladder)
+        print_ladder(analysis.verdict)
         print_text("")
         print_table(analysis.table)
         if analysis.suited:

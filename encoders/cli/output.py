@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,10 +15,11 @@ from encoders.cli import records
 from encoders.cli.arguments import with_flag
 from encoders.experiment.settings import Judging
 from encoders.insight.default_set import DEFAULT
-from encoders.insight.verdict import judge
+from encoders.insight.verdict import Verdict, judge
 from encoders.messages import InputError, quote
 from encoders.notes import Note
 from encoders.present import downloads
+from encoders.present.tables import ladder_to_read
 from encoders.present.wording import summarise
 from encoders.work.jobs.run import Run
 from encoders.work.outputs import write_whole
@@ -102,14 +103,21 @@ def _cell(value: Any) -> str:
     return str(value)
 
 
-def print_table(frame: pd.DataFrame) -> None:
-    """Text to the left and numbers to the right."""
+def print_table(frame: pd.DataFrame, numbers: Collection[str] = ()) -> None:
+    """Text to the left and numbers to the right. `numbers` names the columns of numbers that are written out."""
     columns = []
     for name, values in frame.items():
         cells = [
             str(name),
             *map(_cell, values),
         ]
-        align = str.rjust if pd.api.types.is_numeric_dtype(values) else str.ljust
+        align = str.rjust if name in numbers or pd.api.types.is_numeric_dtype(values) else str.ljust
         columns.append([align(cell, max(map(len, cells))) for cell in cells])
     print_text("\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True)))
+
+
+def print_ladder(verdict: Verdict) -> None:
+    rungs, metric = ladder_to_read(verdict), verdict.metric.title
+    columns = {"Rung": rungs["rung"], metric: rungs["score"], "Change": rungs["change"]}
+    marks = rungs["recommended"].map({True: "Yes", False: ""})
+    print_table(pd.DataFrame(columns).assign(Recommended=marks), numbers=[metric, "Change"])

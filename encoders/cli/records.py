@@ -172,6 +172,7 @@ def _findings(found: Findings) -> Record:
         "categories": found.categories and gain(found.categories),
         "mixes": [gain(each) for each in found.mixes],
         "other_model": found.other_model and gain(found.other_model),
+        "absent": found.absent,
     }
 
 

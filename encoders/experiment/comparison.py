@@ -12,6 +12,7 @@ from encoders.notes import Note
 from encoders.table.tags import Task
 
 Status = Literal["ok", "skipped", "failed"]
+STOPPED = "The run was stopped before it had finished."  # the reason of a result that the user did not wait for
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +89,7 @@ class Comparison:
     classes: tuple[str, ...]
     class_shares: tuple[float, ...]
     rows: int
+    columns: int  # that the models learn from
     split: str
     fold_labels: tuple[str, ...]
     test_to_train: float

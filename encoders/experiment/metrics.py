@@ -48,9 +48,6 @@ class Metric:
             return amount(value)
         return f"{value:.4f}" if 0 < abs(value) < 0.0095 else f"{value:.3f}"
 
-    def format_change(self, change: float) -> str:
-        return f"{'−' if change < 0 else '+'}{self.format(abs(change))}"
-
 
 _LOG_LOSS = Metric("log_loss", "Log loss", "Punishes confident mistakes; lower is better.", higher_is_better=False)
 _BRIER = Metric(

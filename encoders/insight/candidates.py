@@ -94,8 +94,9 @@ def encoders_within(name: str, settings: Settings) -> set[str]:
 def candidates_for(dataset: Dataset, settings: Settings) -> list[Candidate]:
     """The settings' encoders, beside the baselines."""
     require(bool(settings.encoders), "No encoder is chosen. Choose at least one.")
-    chosen = [candidate(name, settings) for name in names_for(dataset, settings.encoders)]
-    if DEFAULT in settings.encoders:
+    names = names_for(dataset, settings.encoders)
+    chosen = [candidate(name, settings) for name in names]
+    if DEFAULT in settings.encoders and BEST_MIX in names:
         chosen = [replace(each, late=each.id == BEST_MIX) for each in chosen] + [replace(NATIVE_BOOSTING, late=True)]
     if "my_mix" in settings.encoders:
         assignment_of(settings.mix, dataset)  # refuses a wrong name before the work

@@ -6,12 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from encoders.experiment.comparison import Comparison, Result
+from encoders.experiment.comparison import STOPPED, Comparison, Result
 from encoders.experiment.metrics import metrics_for
 from encoders.insight.contrast import Contrast, Evidence
-from encoders.insight.default_set import BEST_MIX, DEFAULT, NATIVE_BOOSTING, NATIVE_LIGHTGBM
+from encoders.insight.default_set import BEST_MIX, DEFAULT, NATIVE_BOOSTING, NATIVE_LIGHTGBM, is_large
 from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS, RankedResult, Verdict
 from encoders.messages import require
+
+Absence = Literal["awaited", "stopped", "too_large", "failed"]
 
 _LARGE_SHARE = 0.25  # of the way to a perfect score; chance alone rarely goes that far
 _SECOND_OPINIONS = ("roc_auc", "roc_auc_ovr", "accuracy", "r2")
@@ -75,7 +77,7 @@ class Findings:
     mixes: tuple[Gain, ...]  # each over the plain choice; the best mix first
     other_model: Gain | None  # boosting over the recommendation
     no_encoder: Gain | None  # LightGBM's own handling of categories, over the recommendation
-    awaited: tuple[str, ...]  # the default run's last candidates, while they have no result
+    absent: dict[str, Absence]  # why the best mix or boosting has no score
     narrower: Result | None  # as good as the recommendation, with far fewer columns
     lopsided: tuple[str, float] | None  # a class that nearly all rows have, and its share
     undefined_folds: int
@@ -99,7 +101,7 @@ def find(verdict: Verdict) -> Findings:
         mixes=tuple(Gain(verdict.contrast(plain, mix)) for mix in mixes) if plain else (),
         other_model=Gain(verdict.contrast(chosen, boosting)) if boosting else None,
         no_encoder=Gain(verdict.contrast(chosen, native)) if native else None,
-        awaited=awaited(verdict),
+        absent=absent(comparison),
         narrower=_narrower(verdict),
         lopsided=(comparison.classes[int(np.argmax(shares))], max(shares))
         if max(shares, default=0) >= _LOPSIDED_SHARE
@@ -110,10 +112,18 @@ def find(verdict: Verdict) -> Findings:
     )
 
 
-def awaited(verdict: Verdict) -> tuple[str, ...]:
-    comparison = verdict.comparison
-    expected = (BEST_MIX, NATIVE_BOOSTING) if DEFAULT in comparison.settings.encoders else ()
-    return tuple(name for name in expected if all(result.id != name for result in comparison.results))
+def absent(comparison: Comparison) -> dict[str, Absence]:
+    """Which of the best mix and boosting have no score, though the run would normally give them one, and why."""
+    named, results = comparison.settings.encoders, {result.id: result for result in comparison.results}
+    too_large = BEST_MIX not in named and is_large(comparison.rows, comparison.columns, comparison.classes)
+    reasons: dict[str, Absence] = {}
+    for name in (BEST_MIX, NATIVE_BOOSTING):
+        result = results.get(name)
+        if result is None and DEFAULT in named:
+            reasons[name] = "too_large" if too_large else "awaited"
+        elif result and result.status != "ok":
+            reasons[name] = "stopped" if result.reason == STOPPED else "failed"
+    return reasons
 
 
 def _is_large(contrast: Contrast) -> bool:

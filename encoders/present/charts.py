@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from encoders.experiment.comparison import LevelEffects
-from encoders.insight.ladder import ladder as rungs_of
 from encoders.insight.verdict import CONSTANT, RankedResult, Verdict
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.entry import FAMILIES
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
 from encoders.present.details import metric_grid, shades
 from encoders.present.style import ROW_HEIGHT, Chart, family_colour, in_data_order, rows_axis
-from encoders.present.wording import STANDINGS, rung_title
+from encoders.present.tables import ladder_to_read
+from encoders.present.wording import STANDINGS
 
 
 def _rows(places: Sequence[RankedResult]) -> pd.DataFrame:
@@ -46,14 +46,10 @@ def _intervals(data: pd.DataFrame, domain: tuple[float, float], title: str, unde
 
 def ladder(verdict: Verdict) -> Chart:
     """A bar per rung, growing from the lowest. Longer is better, whichever way the metric runs."""
-    metric, rows = verdict.metric, []
-    for rung in rungs_of(verdict):
-        label = metric.format(rung.place.score) if rung.place else "no result yet"
-        if rung.gain is not None:
-            label += f"  ({metric.format_change(metric.sign * rung.gain)})"
-        title = f"★ {rung_title(rung)}" if rung.recommended else rung_title(rung)
-        rows.append((title, rung.place.score if rung.place else np.nan, label, rung.recommended))
-    data = pd.DataFrame(rows, columns=["rung", "value", "label", "recommended"])
+    metric, data = verdict.metric, ladder_to_read(verdict)
+    data["rung"] = data["rung"].mask(data["recommended"], "★ " + data["rung"])
+    scores, changes = data.pop("score"), data.pop("change")
+    data["label"] = scores.mask(changes != "", scores + "  (" + changes + ")").str.replace("-", "−")
     worst, best = sorted((data["value"].min(), data["value"].max()), reverse=not metric.higher_is_better)
     # Scores within a few margins of each other make short bars, so that noise does not look like a climb.
     span = metric.sign * (max(abs(best - worst), 20 * verdict.margin) or 1)

@@ -19,6 +19,7 @@ from encoders.methods.mix import BLOCKS, LEFT_OUT
 from encoders.methods.sums import level_sums
 from encoders.methods.target_scores import weight_of_evidence
 from encoders.methods.training import Training
+from encoders.present.rounding import change, decimals_for, written
 from encoders.present.wording import STANDINGS, rung_title
 from encoders.table.dataset import Dataset, Feature
 
@@ -69,6 +70,24 @@ def ladder_table(verdict: Verdict) -> pd.DataFrame:
         for rung in ladder(verdict)
     ]
     return pd.DataFrame(rows, columns=["Rung", verdict.metric.title, "Gain", "Recommended"])
+
+
+def ladder_to_read(verdict: Verdict) -> pd.DataFrame:
+    """`score` and `change` are text with one number of decimals. A change is from the rung before."""
+    rungs = ladder(verdict)
+    decimals = decimals_for(verdict.metric, [rung.place.score for rung in rungs if rung.place])
+    rows, before = [], None
+    for rung in rungs:
+        if rung.place is None:
+            rows.append((rung_title(rung), np.nan, "no result yet", "", False))
+            continue
+        score, step = rung.place.score, ""
+        if before is not None:
+            moved = change(before, score, decimals)
+            step = f"{moved:+,.{decimals}f}" if moved else "same"
+        rows.append((rung_title(rung), score, written(score, decimals), step, rung.recommended))
+        before = score
+    return pd.DataFrame(rows, columns=["rung", "value", "score", "change", "recommended"])
 
 
 def across_table(verdicts: Mapping[str, Verdict]) -> pd.DataFrame:

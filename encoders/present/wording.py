@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from encoders.experiment.comparison import Comparison, Result
+from encoders.experiment.comparison import STOPPED, Comparison, Result
 from encoders.experiment.metrics import amount
 from encoders.insight.contrast import Contrast
-from encoders.insight.default_set import BEST_MIX, MANY_LEVELS, NATIVE_BOOSTING, NATIVE_LIGHTGBM, Suited
-from encoders.insight.findings import Across, Choice, Findings, Gain, find
+from encoders.insight.default_set import BEST_MIX, DEFAULT, MANY_LEVELS, NATIVE_BOOSTING, NATIVE_LIGHTGBM, Suited
+from encoders.insight.findings import Absence, Across, Choice, Findings, Gain, find
 from encoders.insight.ladder import Rung
-from encoders.insight.verdict import RankedResult, Standing, Verdict
+from encoders.insight.verdict import CONSTANT, RankedResult, Standing, Verdict
 from encoders.messages import counted, listing, quote, quoted
+from encoders.present.rounding import gap_text
 from encoders.work.fitted import Outcome
 
 STANDINGS: dict[Standing, str] = {
@@ -40,7 +41,17 @@ _IN_A_SENTENCE = {
     NATIVE_BOOSTING: "gradient boosting without an encoder",
     NATIVE_LIGHTGBM: "LightGBM without an encoder",
 }
+_ABSENCES: dict[Absence, str] = {
+    "awaited": "has no result yet",
+    "stopped": "had not finished when the run was stopped",
+    "too_large": "was not tried, since it is slow on a table this large",
+    "failed": "could not be scored",
+}
 _FEW_FOLDS = 5
+HOW_TO_ADD_LAST_RUNGS = (
+    f"To add the best mix and boosting, which may take minutes, name both “{DEFAULT}” and “{BEST_MIX}” as encoders: "
+    f"--encoders {DEFAULT},{BEST_MIX} on the command line."
+)
 
 
 @dataclass(frozen=True)
@@ -103,7 +114,7 @@ def _doubt(comparison: Comparison) -> str:
 def describe_gain(gain: Gain, comparison: Comparison, subject: str | None = None, base: str | None = None) -> str:
     contrast = gain.contrast
     subject, base = capitalised(subject or name_of(contrast.rival)), base or name_of(contrast.result)
-    by, scores = contrast.metric.format(abs(contrast.gap)), _both_scores(contrast)
+    by, scores = gap_text(contrast), _both_scores(contrast)
     return {
         "clear": f"{subject} beats {base} by {by} ({scores}).",
         "unproven": f"{subject} leads {base} by {by} ({scores}), but {_doubt(comparison)}.",
@@ -132,11 +143,19 @@ def _reason(verdict: Verdict, found: Findings) -> str:
         _why(verdict, found),
     ]
     if found.signal and found.signal.strength == "unproven":
-        leader = "it" if chosen is verdict.leader else None
-        sentences.append(describe_gain(found.signal, verdict.comparison, leader, "guessing"))
+        sentences.append(_over_a_guess(verdict, found.signal))
     if found.signal and (second := found.signal.by_other_metric):
         sentences.append(f"By another metric, {name_of(second.rival)} does beat a guess: {_both_scores(second)}.")
     return " ".join(sentences)
+
+
+def _over_a_guess(verdict: Verdict, signal: Gain) -> str:
+    """Of the recommendation, unless only the leader has such a lead."""
+    constant = verdict.place(CONSTANT)
+    own = Gain(verdict.contrast(constant, verdict.recommended)) if constant else None
+    if own and own.kind == "unproven":
+        return describe_gain(own, verdict.comparison, "it", "guessing")
+    return describe_gain(signal, verdict.comparison, base="guessing")
 
 
 def _why(verdict: Verdict, found: Findings) -> str:
@@ -169,10 +188,8 @@ def _answers(verdict: Verdict, found: Findings) -> dict[str, str]:
         opening = {"clear": "Yes.", "unproven": "Perhaps."}.get(gain.kind, "No sign of it.")
         about_models.append(f"{opening} {describe_gain(gain, comparison)}")
     for name, sentences in ((BEST_MIX, about_mixes), (NATIVE_BOOSTING, about_models)):
-        if name in found.awaited:
-            sentences.append(f"{capitalised(_IN_A_SENTENCE[name])} has no result yet.")
-        elif any(result.id == name and result.status != "ok" for result in comparison.results):
-            sentences.append(f"{capitalised(_IN_A_SENTENCE[name])} could not be scored.")
+        if why := found.absent.get(name):
+            sentences.append(f"{capitalised(_IN_A_SENTENCE[name])} {_ABSENCES[why]}.")
     answers = {
         ENCODER_QUESTION if found.choice else "Do the categorical columns matter?": about_encoders,
         GAIN_QUESTION: about_mixes,
@@ -189,7 +206,7 @@ def _describe_choice(verdict: Verdict, choice: Choice) -> str:
         falls = "falls behind the best plain encoder by"
         if len(choice.behind) > 1:
             falls = "fall behind the best plain encoder by up to"
-        return f"Yes. {names} {falls} {metric.format(worst.gap)}."
+        return f"Yes. {names} {falls} {gap_text(worst)}."
     if choice.kind == "all_tied":
         return f"No. {everyone} are tied."
     if choice.kind == "all_near":
@@ -202,7 +219,7 @@ def _describe_choice(verdict: Verdict, choice: Choice) -> str:
 
 def _describe_categories(gain: Gain) -> str:
     contrast, second = gain.contrast, gain.by_other_metric
-    by = contrast.metric.format(abs(contrast.gap))
+    by = gap_text(contrast)
     scores = f"{_both_scores(contrast)} without them"
     if second:
         helps = f"The categorical columns help ({_both_scores(second)} without them)"
@@ -220,7 +237,7 @@ def _groups(verdict: Verdict) -> dict[str, str]:
         if place.standing == "tied":
             return place.result.title
         if place.standing != "unclear":
-            return f"{place.result.title} (by {verdict.metric.format(place.gap)})"
+            return f"{place.result.title} (by {gap_text(verdict.contrast(place, verdict.leader))})"
         bounded = place.high < (1 if verdict.metric.higher_is_better else np.inf)
         worst = f"could be up to {verdict.metric.format(place.high)} worse" if bounded else "cannot be bounded"
         return f"{place.result.title} ({worst})"
@@ -228,7 +245,9 @@ def _groups(verdict: Verdict) -> dict[str, str]:
     names = {"tied": "Tied with the leader", "close": "Close behind"}
     names |= {"unclear": "The data cannot tell", "behind": "Behind"}
     members = {name: [describe(each) for each in verdict.places if each.standing == key] for key, name in names.items()}
-    return {name: f"{listing(texts, 7)}." for name, texts in members.items() if texts}
+    groups = {name: f"{listing(texts, 7)}." for name, texts in members.items() if texts}
+    leader = f"{verdict.leader.result.title}, at {verdict.metric.format(verdict.leader.score)}."
+    return {"The leader": leader, **groups} if groups else {}
 
 
 def _remarks(verdict: Verdict, found: Findings) -> list[str]:
@@ -237,6 +256,8 @@ def _remarks(verdict: Verdict, found: Findings) -> list[str]:
         lead = Gain(verdict.contrast(chosen, verdict.plain[0]))
         if lead.kind == "unproven":
             remarks.append(f"{describe_gain(lead, verdict.comparison)} More rows may settle it.")
+    if "too_large" in found.absent.values():
+        remarks.append(HOW_TO_ADD_LAST_RUNGS)
     if narrower := found.narrower:
         remarks.append(
             f"{capitalised(name_of(narrower))} does about as well with {counted(narrower.width, 'column')} "
@@ -253,7 +274,7 @@ def _remarks(verdict: Verdict, found: Findings) -> list[str]:
 
 def describe_intervals(verdict: Verdict) -> str:
     if verdict.evidence.cautious:
-        return "No encoder is shown to beat a guess, so the intervals are cautious: 99%, for all pairs."
+        return "No lead over a guess is proven, so the intervals are cautious: 99%, for all pairs."
     return "Each end of an interval is a 95% bound that allows for the leader being picked afterwards."
 
 
@@ -285,8 +306,10 @@ def _caveats(verdict: Verdict, found: Findings) -> list[str]:
         caveats.append(f"The rarest class has only {counted(found.rarest_class_rows, 'row')}, so the scores are noisy.")
     elif found.few_rows:
         caveats.append(f"There are only {comparison.rows} rows, so the scores are noisy.")
+    if stopped := [result.title for result in comparison.results if result.reason == STOPPED]:
+        caveats.append(f"The run was stopped before {listing(stopped)} had finished.")
     for status in ("skipped", "failed"):
-        if titles := [result.title for result in comparison.results if result.status == status]:
+        if titles := [each.title for each in comparison.results if each.status == status and each.reason != STOPPED]:
             caveats.append(f"{status.capitalize()}: {listing(titles)}.")
     return [*caveats, *map(str, comparison.notes)]
 
@@ -307,7 +330,7 @@ def rung_title(rung: Rung) -> str:
         "guess": "A guess",
         "numbers": "Numbers only",
         "one_hot": title,
-        "best_plain": f"Best plain: {title}" if rung.stands_out or rung.recommended else "Best plain encoder",
+        "best_plain": f"Best plain: {title}",
         "recommended": title,
         "best_mix": "Best mix",
         "boosting": "Boosting, no encoder",

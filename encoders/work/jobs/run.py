@@ -184,6 +184,7 @@ def _outlines(plan: Plan, settings: Settings) -> Iterator[Comparison]:
             classes=target.classes,
             class_shares=tuple((counts / dataset.rows).tolist()),
             rows=dataset.rows,
+            columns=len(dataset.features) + len(dataset.number_names),
             split=description,
             fold_labels=tuple(fold.label for fold in plan.folds[:folds]),
             test_to_train=float(np.mean(test_to_train[:folds])),

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from encoders.experiment.comparison import Comparison
+from encoders.experiment.comparison import STOPPED, Comparison
 from encoders.experiment.metrics import metrics_for
+from encoders.insight.default_set import BEST_MIX
 from encoders.insight.verdict import Verdict, judge
 from encoders.messages import listing
 from encoders.present import charts, details, downloads, tables
 from encoders.present.colours import POSITIVE
 from encoders.present.run_names import run_names
-from encoders.present.wording import STANDINGS_EXPLAINED, describe_intervals, summarise
+from encoders.present.wording import HOW_TO_ADD_LAST_RUNGS, STANDINGS_EXPLAINED, describe_intervals, summarise
 from pages.parts.server import copies
 from pages.parts.server.runs import PastRun
 from pages.parts.server.workspace import Workspace
@@ -45,7 +46,11 @@ def verdict_card(space: Workspace, verdict: Verdict) -> None:
             for question, answer in summary.answers.items():
                 st.markdown(f"**{question}** {text.safe(answer)}")
             for remark in summary.remarks:
-                text.caption(remark)
+                if remark == HOW_TO_ADD_LAST_RUNGS:
+                    asked = {"encoders": [*verdict.comparison.settings.encoders, BEST_MIX]}
+                    st.button("Compare again with the best mix and boosting", on_click=space.compare, kwargs=asked)
+                else:
+                    text.caption(remark)
         with picture:
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 _judging(space, verdict)
@@ -117,7 +122,9 @@ def overview(verdict: Verdict) -> None:
 
 def problems(comparison: Comparison) -> None:
     for result in comparison.results:
-        if result.status != "ok":
+        if result.reason == STOPPED:
+            text.caption(f"{result.title} had not finished when the run was stopped. Compare again to add it.")
+        elif result.status != "ok":
             (text.warning if result.status == "failed" else text.caption)(
                 f"{result.title} {'was skipped' if result.status == 'skipped' else 'failed'}. {result.reason}"
             )

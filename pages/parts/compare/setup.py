@@ -7,7 +7,7 @@ import streamlit as st
 from encoders.experiment.models import MODELS
 from encoders.experiment.settings import IMPUTATIONS, SCALINGS
 from encoders.insight.candidates import MIXES, candidate
-from encoders.insight.default_set import DEFAULT, names_for, suited_to
+from encoders.insight.default_set import BEST_MIX, DEFAULT, names_for, suited_to
 from encoders.messages import counted
 from encoders.methods.catalogue import CATALOGUE, SET_TITLES, SETS, expand
 from encoders.methods.entry import FAMILIES
@@ -69,10 +69,12 @@ def chosen_by_family(space: Workspace) -> None:
         if members := [each.title for each in chosen if each.family == family]:
             st.markdown(f"{family_dot(family)} **{title}:** {', '.join(members)}")
     if DEFAULT in settings.encoders:
-        st.markdown(f"{family_dot('baseline')} **For reference:** gradient boosting without an encoder")
-        text.caption(
-            f"{why_these(space.tagged.dataset)} The best mix and boosting join the verdict when they are done."
-        )
+        if any(each.id == BEST_MIX for each in chosen):
+            st.markdown(f"{family_dot('baseline')} **For reference:** gradient boosting without an encoder")
+            last = "The best mix and boosting join the verdict when they are done."
+        else:
+            last = "The best mix and boosting are slow on a table this large; you can add them afterwards."
+        text.caption(f"{why_these(space.tagged.dataset)} {last}")
 
 
 def why_these(dataset: Dataset) -> str:

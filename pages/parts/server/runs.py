@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from encoders.experiment.comparison import Comparison, Result
+from encoders.experiment.comparison import STOPPED, Comparison, Result
 from encoders.messages import InputError
 from encoders.work.jobs.job import State
 from encoders.work.jobs.run import Run
 from encoders.work.language import lacks_model
 from encoders.work.recipe import Recipe
-
-_STOPPED = "The run was stopped before it had finished."
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,7 @@ class PastRun:
 
     @property
     def was_cut_short(self) -> bool:
-        return any(result.reason == _STOPPED for result in self.comparison.results)
+        return any(result.reason == STOPPED for result in self.comparison.results)
 
     def cancel(self) -> None:
         if job := self.job:
@@ -79,7 +77,7 @@ class PastRun:
             comparison = job.comparison
             shown = {result.id for result in comparison.results}
             unfinished = [
-                Result(each.id, each.title, each.family, each.uses_target, "skipped", _STOPPED)
+                Result(each.id, each.title, each.family, each.uses_target, "skipped", STOPPED)
                 for each in job.candidates
                 if each.id not in shown
             ]
