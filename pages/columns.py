@@ -9,12 +9,8 @@ from pages.parts.columns.column_list import column_list
 from pages.parts.columns.levels import column_detail
 from pages.parts.shared import layout, text
 
-# What Streamlit has no setting for: a slim bottom bar, and grids without the toolbar that would cover buttons.
-_STYLE = """<style>
-[data-testid="stBottomBlockContainer"] { max-width: 82rem; padding-block: 0.4rem; }
-[data-testid="stBottom"] { border-top: 1px solid #80808033; }
-.st-key-panes [data-testid="stElementToolbar"] { display: none; }
-</style>"""
+# Streamlit has no setting for grids without the toolbar, which would cover buttons.
+_STYLE = """<style>.st-key-panes [data-testid="stElementToolbar"] { display: none; }</style>"""
 
 layout.heading("Columns")
 space = layout.need_table("Here you will say what to predict, and which columns are categories.")
@@ -37,10 +33,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         deriving.derive_controls(space)
 tagging.notes(space)
 
-with st.bottom, st.container(horizontal=True, vertical_alignment="center"):
-    tagging.undo_button(space)
-    st.space("stretch")
-    layout.next_step("preview", "see what the encoders do to a column")
+layout.next_step("preview", "see what the encoders do to a column", beside=lambda: tagging.undo_button(space))
 
 if names := in_review_order(tagged):
     overview, detail = st.container(key="panes").columns([5, 6], gap="medium")

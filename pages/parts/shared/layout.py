@@ -1,6 +1,7 @@
 """The frame around every page. It imports nothing heavy, so that the first page appears at once."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,12 +20,14 @@ if TYPE_CHECKING:
 
 _LARGE_CELLS = 2_000_000
 
-# What the theme has no setting for: a widest line, a refusal that stays in view, enough contrast, and zoom.
+# What the theme has no setting for: line length, a slim bottom bar, a refusal that stays in view, contrast and zoom.
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { max-width: 82rem; }
 :has(> .st-key-address_bar) { display: none; }
 :has(> .st-key-problem) { position: sticky; top: 4rem; z-index: 100; backdrop-filter: blur(3rem); }
 [class*="st-key-picture_"] img { background: white; border-radius: 0.5rem; padding: 0.3rem; max-height: 14rem; }
+[data-testid="stBottomBlockContainer"] { max-width: 82rem; padding-block: 0.4rem; }
+[data-testid="stBottom"] { border-top: 1px solid #80808033; }
 [data-testid="stCaptionContainer"] { opacity: 0.78; }
 [role="tab"][aria-selected="true"], [role="tab"]:hover, [data-testid="stSliderThumbValue"],
 [data-testid="stButtonGroup"] button:is([aria-checked="true"], [aria-pressed="true"]) { color: inherit !important; }
@@ -136,6 +139,10 @@ def need_categories(purpose: str, with_target: bool = True) -> "Workspace":
     return space
 
 
-def next_step(page: str, label: str) -> None:
-    st.space("small")
-    st.page_link(f"pages/{page}.py", label=f"**Next:** {label}", icon=":material/arrow_forward:", icon_position="right")
+def next_step(page: str, label: str, beside: Callable[[], None] = lambda: None) -> None:
+    """In a bar that stays in view, except on a projector, where the chart needs the room."""
+    with st.container() if presenting() else st.bottom, st.container(horizontal=True, vertical_alignment="center"):
+        beside()
+        st.space("stretch")
+        link = f"**Next:** {label}"
+        st.page_link(f"pages/{page}.py", label=link, icon=":material/arrow_forward:", icon_position="right")
