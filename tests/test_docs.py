@@ -32,7 +32,7 @@ def test_the_encoder_reference_is_current():
     assert (DOCS / "encoders.md").read_text(encoding="utf-8") == reference()
 
 
-@pytest.mark.parametrize("page", ["interfaces.md", "predicting.md", "best-mix.md"])
+@pytest.mark.parametrize("page", ["interfaces.md", "predicting.md", "best-mix.md", "walkthrough.md"])
 def test_the_commands_run(page):
     for line in examples("sh", DOCS / page)[0].splitlines():
         command, *arguments = shlex.split(line)[1:]
