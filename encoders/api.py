@@ -13,6 +13,7 @@ from encoders.experiment.metrics import metric_named
 from encoders.experiment.settings import Settings
 from encoders.insight import advice
 from encoders.insight import coefficients as wald
+from encoders.insight.candidates import require_columns_for
 from encoders.insight.importance import rank_columns
 from encoders.notes import warn
 from encoders.present import column_tables
@@ -383,6 +384,7 @@ def encode(
     [1.0, 0.0, 2.0, 0.0]
     """
     tagged, recipe = _open(locals(), guess_target=False)
+    require_columns_for(tagged.dataset, recipe.settings.encoders)
     encoded = encode_table(
         tagged, recipe.settings, recipe.settings.encoders[0], checked("keep_ignored", keep_ignored, bool)
     )

@@ -6,14 +6,15 @@ from pages.parts.advice import advising, mixing, readable, study_method
 from pages.parts.shared import layout
 
 layout.heading("Advice")
-space = layout.need_categories("Here you will see which columns matter, and which encoder suits each.")
+space = layout.need_inputs("Here you will see which columns matter, and which encoder suits each.")
 
 views = {
     "What matters": advising.what_matters,
     "Best mix, to read": readable.show,
     "Your own mix": mixing.mixes,
-    "The study's method": study_method.show,
 }
+if space.tagged.dataset.features:
+    views["The study's method"] = study_method.show
 for tab, view in zip(st.tabs(list(views), key="advice_tab", on_change="rerun"), views.values(), strict=True):
     if tab.open:
         with tab:

@@ -13,7 +13,7 @@ from pages.parts.server.runs import PastRun
 from pages.parts.shared import layout, text, waiting, widgets
 
 layout.heading("Compare")
-space = layout.need_categories("Here you will train a model under each encoder and get a verdict.")
+space = layout.need_inputs("Here you will train a model under each encoder and get a verdict.")
 setup.controls(space)
 
 

@@ -18,15 +18,18 @@ from pages.parts.shared import layout, menus, text, widgets
 WINDOW, EXAMPLE_ROWS = 10, 6
 
 layout.heading("Preview")
-space = layout.need_categories("Here you will see what each encoder makes of a column.", with_target=False)
+space = layout.need_inputs("Here you will see what each encoder makes of a column.", with_target=False)
 dataset, settings = space.tagged.dataset, space.recipe.settings
 training = space.compute(whole_table_training, dataset, Settings(levels=settings.levels, seed=settings.seed))
 
 left, right = st.columns([1, 3], vertical_alignment="bottom")
 names = [feature.name for feature in dataset.features]
-telling = min(dataset.features, key=lambda feature: (not feature.ranked, abs(len(feature.levels) - 6))).name
-if dataset.target:
+if not names:
+    telling = dataset.number_names[0]
+elif dataset.target:
     telling = space.compute(strongest_first, dataset)[0]
+else:
+    telling = min(dataset.features, key=lambda feature: (not feature.ranked, abs(len(feature.levels) - 6))).name
 names += dataset.number_names
 name = left.selectbox("Column", names, names.index(telling), key="preview_column", persist_state="session")
 if name in dataset.number_names:
@@ -101,6 +104,5 @@ if any(book.training is not None for book in books.values()):
         "Under a target encoder these training rows differ from the codebook on purpose: "
         "no row's value uses its own label."
     )
-if len(names) > 1:
-    curves.pair_card(space, training, name)
+curves.pair_card(space, training, name)
 layout.next_step("compare", "find out which encoder scores best")

@@ -135,7 +135,7 @@ def test_advise_and_coefficients(command, table):
         (["compare", CLEAN, "--c", "nan"], "C must be"),
         (["compare", CLEAN, "--metric", "r2"], "no metric"),
         (["compare", CLEAN, "--task", "regression"], "not numbers"),
-        (["compare", CLEAN, "--ignore", "region,size"], "No column is categorical"),
+        (["compare", CLEAN, "--ignore", "region,size", "--encoders", "quick"], "No column is categorical"),
         (["compare", CLEAN, "--report", CLEAN], "overwrite the input"),
         (["encode", CLEAN, "--encoder", "target"], "--target"),
         (["encode", CLEAN, "--encoder", "base_n", "--param", "base_n.base=1"], "from 2 to 16"),

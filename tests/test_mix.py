@@ -282,3 +282,27 @@ def test_the_mix_takes_counts_only_where_rare_levels_are_alike(small_shops_diffe
     frame = pd.DataFrame({"shop": shops, "y": effects[shops] + random.normal(size=len(shops))})
     choice = best_mix(training_of(dataset_of(frame, nominal="shop")), Settings()).choices["shop"]
     assert choice == ("one_hot+count" if small_shops_differ else "one_hot")
+
+
+def test_numbers_alone_get_curves_and_plain_encoders_are_refused():
+    frame = loans(900).drop(columns="home")
+    analysis = encoders.compare(frame, "y", encoders=["suited", "best_mix"], repeats=1)
+    assert analysis.recommended == "best_mix" and "Plain numbers" in analysis.summary.reason
+    assert "categorical" not in str(analysis.summary)
+    new = loans(500, seed=1)
+    assert roc_auc_score(new["y"], analysis.fit().predict(new)["probability"]) > 0.8
+    assert encoders.encode(frame, "best_mix", "y").shape[1] > 10
+    with pytest.raises(InputError, match="choose the best mix"):
+        encoders.compare(frame, "y", encoders="quick")
+    with pytest.raises(InputError, match="choose the best mix"):
+        encoders.encode(frame, "one_hot", "y")
+    assert analysis.workbook("one_hot")
+
+
+def test_a_verdict_under_a_log_target_says_so_and_explains_an_overshoot():
+    random = np.random.default_rng(0)
+    size = random.lognormal(0, 0.7, 400)
+    frame = pd.DataFrame({"size": size, "kind": random.choice(list("ab"), 400)})
+    frame["y"] = size**2 * random.lognormal(0, 0.1, 400)
+    said = " ".join(encoders.compare(frame, "y", encoders="one_hot", log_target=True, repeats=1).summary.remarks)
+    assert "logarithm, and are scored" in said and "One-hot trails a guess" in said

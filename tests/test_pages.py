@@ -125,6 +125,19 @@ def test_everything_ignored():
     assert all("nothing to encode" in said(show(page, space)) for page in STEPS[2:])
 
 
+def test_a_table_of_numbers_alone():
+    space = uploaded(shop().to_csv(index=False).encode())
+    space.update(ignore=["size", "city", "plan"], folds=2, repeats=1, mix={"price": "curve"})
+    space.compare()
+    finish(space)
+    assert "A curve lets" in said(show("preview", space))
+    for tab in TABS:
+        assert "No column is categorical" in said(show("compare", space, result_tab=tab))
+    for tab in ("What matters", "Best mix, to read", "Your own mix"):
+        show("advice", space, advice_tab=tab)
+    assert "The report says" in said(show("export", space))
+
+
 def test_a_bad_file_or_setting_changes_nothing():
     visit = helpers.uploaded((FILES / "clean.csv").read_bytes())
     visit.load_upload(Source("bad.csv", (FILES / "extra_field.csv").read_bytes()), ReadOptions())

@@ -24,7 +24,7 @@ from encoders.cli.output import (
 )
 from encoders.experiment.settings import Settings
 from encoders.insight.advice import advise, rule_gap
-from encoders.insight.candidates import candidate
+from encoders.insight.candidates import candidate, require_columns_for
 from encoders.insight.coefficients import coefficients
 from encoders.insight.importance import rank_columns
 from encoders.messages import InputError, quote, unknown
@@ -114,6 +114,7 @@ def _inspect(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
 
 
 def _encode(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
+    require_columns_for(tagged.dataset, [flags["encoder"]])
     encoded = encode_table(tagged, recipe.settings, flags["encoder"], "keep_ignored" in flags)
     notes = encoded.notes
     if "apply_to" in flags:

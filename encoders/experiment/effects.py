@@ -17,6 +17,8 @@ def level_effects(
     """In log odds for logistic regression, and otherwise in the units of the prediction."""
     dataset = training.dataset
     columns = training.columns()[:_MOST_COLUMNS]
+    if not columns:
+        return {}
     encoding = preparation.encoding
     by_column = not encoding.transformed and all(len(book.sources) == 1 for book in encoding.codebooks)
     additive = trained.linear is not None and by_column

@@ -8,7 +8,7 @@ from encoders.experiment.models import BASELINE_MODELS
 from encoders.experiment.models.native import NATIVE_BOOSTING
 from encoders.experiment.settings import Settings, require
 from encoders.insight.coefficients import significant_only
-from encoders.insight.default_set import BEST_MIX, DEFAULT, SUITED, names_for
+from encoders.insight.default_set import BEST_MIX, DEFAULT, PLAIN_NUMBERS, SUITED, names_for
 from encoders.insight.own import own_candidate
 from encoders.insight.rule import QUESTIONS, rule_mix
 from encoders.insight.search import best_mix
@@ -91,9 +91,19 @@ def encoders_within(name: str, settings: Settings) -> set[str]:
     return {name.removeprefix(SIGNIFICANT)} & set(CATALOGUE)
 
 
+def require_columns_for(dataset: Dataset, names: Iterable[str]) -> None:
+    """Without a categorical column, only a mix has anything to do. The sets that depend on the table allow for it."""
+    dataset.require_inputs()
+    require(
+        bool(dataset.features or {BEST_MIX, "my_mix", DEFAULT, SUITED} & set(names)),
+        "No column is categorical. Tag one nominal or ordinal, or choose the best mix, which gives numbers curves.",
+    )
+
+
 def candidates_for(dataset: Dataset, settings: Settings) -> list[Candidate]:
     """The settings' encoders, beside the baselines."""
     require(bool(settings.encoders), "No encoder is chosen. Choose at least one.")
+    require_columns_for(dataset, settings.encoders)
     names = names_for(dataset, settings.encoders)
     chosen = [candidate(name, settings) for name in names]
     if DEFAULT in settings.encoders and BEST_MIX in names:
@@ -101,4 +111,7 @@ def candidates_for(dataset: Dataset, settings: Settings) -> list[Candidate]:
     if "my_mix" in settings.encoders:
         assignment_of(settings.mix, dataset)  # refuses a wrong name before the work
     settings.model.require_usable(dataset)
+    if not dataset.features:  # one-hot then changes nothing, and is the baseline itself
+        chosen = [replace(each, title=PLAIN_NUMBERS) if each.id == "one_hot" else each for each in chosen]
+        return [*(each for each in BASELINES if each.id == CONSTANT), *chosen]
     return [*BASELINES, *settings.model.entry.baselines, *chosen]

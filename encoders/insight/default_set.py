@@ -12,6 +12,7 @@ from encoders.table.dataset import Dataset, Feature
 DEFAULT = "default"  # the encoders that suit the table, then the best mix and the boosting reference
 SUITED = "suited"  # those encoders alone
 BEST_MIX, NATIVE_BOOSTING, NATIVE_LIGHTGBM = "best_mix", "native_boosting", "native_lightgbm"
+PLAIN_NUMBERS = "Plain numbers"  # one-hot's title where no column is categorical
 
 # Past either limit the last two take minutes, so the default run has them only where the best mix is named beside it.
 MOST_ROWS, MOST_CELLS = 100_000, 1_000_000
@@ -62,6 +63,8 @@ def names_for(dataset: Dataset, names: Sequence[str]) -> tuple[str, ...]:
     if not depends_on_table(names):
         return expand(names)
     suited = [*ALWAYS, *(each.encoder for each in suited_to(dataset) if each.columns)]
+    if not dataset.features:
+        suited = ["one_hot"]
     columns, classes = (
         len(dataset.features) + len(dataset.number_names),
         dataset.target.classes if dataset.target else (),

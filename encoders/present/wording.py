@@ -8,7 +8,15 @@ import pyarrow as pa
 from encoders.experiment.comparison import STOPPED, Comparison, Result
 from encoders.experiment.metrics import amount
 from encoders.insight.contrast import Contrast
-from encoders.insight.default_set import BEST_MIX, DEFAULT, MANY_LEVELS, NATIVE_BOOSTING, NATIVE_LIGHTGBM, Suited
+from encoders.insight.default_set import (
+    BEST_MIX,
+    DEFAULT,
+    MANY_LEVELS,
+    NATIVE_BOOSTING,
+    NATIVE_LIGHTGBM,
+    PLAIN_NUMBERS,
+    Suited,
+)
 from encoders.insight.findings import Absence, Across, Choice, Findings, Gain, find
 from encoders.insight.ladder import Rung
 from encoders.insight.verdict import CONSTANT, RankedResult, Standing, Verdict
@@ -166,6 +174,8 @@ def _why(verdict: Verdict, found: Findings) -> str:
         return "It is the simplest of the mixes that score within the margin of the best."
     if chosen is not plain:
         return f"That is clearly ahead of {plain.result.title}, at {metric.format(plain.score)}."
+    if chosen.result.title == PLAIN_NUMBERS:
+        return "No column is categorical, and no mix is clearly ahead."
     if chosen.result.id == "one_hot":
         return "It is the standard choice, and assumes nothing about the levels."
     rank = (
@@ -263,6 +273,8 @@ def _remarks(verdict: Verdict, found: Findings) -> list[str]:
             f"{capitalised(name_of(narrower))} does about as well with {counted(narrower.width, 'column')} "
             f"instead of {chosen.result.width:,}."
         )
+    if verdict.comparison.settings.model.log_target:
+        remarks.append(_about_the_log_target(verdict))
     if found.lopsided:
         commonest, share = found.lopsided
         remarks.append(
@@ -270,6 +282,14 @@ def _remarks(verdict: Verdict, found: Findings) -> list[str]:
             "Judge by ROC AUC or average precision."
         )
     return remarks
+
+
+def _about_the_log_target(verdict: Verdict) -> str:
+    said = "The models learned the target's logarithm, and are scored in its own units."
+    guess, plain = verdict.place(CONSTANT), verdict.plain_choice
+    if guess and plain and Gain(verdict.contrast(guess, plain)).kind == "loss":
+        said += f" That may be why {plain.result.title} trails a guess: a line in the logarithm can overshoot far."
+    return said
 
 
 def describe_intervals(verdict: Verdict) -> str:

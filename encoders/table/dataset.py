@@ -98,6 +98,10 @@ class Dataset:
         if not self.features:
             raise InputError(f"No column is categorical, so there is nothing to {to}. Tag one nominal or ordinal.")
 
+    def require_inputs(self) -> None:
+        if not self.features and not self.number_names:
+            raise InputError("No column is tagged nominal, ordinal or numeric, so there is nothing to encode.")
+
     def take(self, rows: Ints) -> "Dataset":
         return replace(
             self,

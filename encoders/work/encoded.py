@@ -122,7 +122,7 @@ class EncodedTable:
 
 
 def encode_table(tagged: TaggedTable, settings: Settings, encoder: str, keep_ignored: bool = False) -> EncodedTable:
-    tagged.dataset.require_categories()
+    tagged.dataset.require_inputs()
     table, tags, training = tagged.table, tagged.tags, whole_table_training(tagged.dataset, settings)
     encoding = candidate(encoder, settings).fit(settings.model.learns_from(training))
     if encoding.transformed:

@@ -187,7 +187,7 @@ def _typed_classes(classes: tuple[str, ...], class_type: ClassType) -> Any:
 def fit_model(tagged: TaggedTable, recipe: Recipe, encoder: str) -> FittedModel:
     """With the codebooks that Preview shows and the downloads apply."""
     settings, target = recipe.settings, tagged.dataset.required_target
-    tagged.dataset.require_categories()
+    tagged.dataset.require_inputs()
     settings.model.require_usable(tagged.dataset)
     chosen = candidate(encoder, settings)
     training = replace(whole_table_training(tagged.dataset, settings), for_linear_model=settings.model.entry.linear)

@@ -25,7 +25,7 @@ class Run(Job):
     """It goes repeat by repeat, so that every candidate has a provisional score early. Late candidates come last."""
 
     def __init__(self, dataset: Dataset, settings: Settings, candidates: Sequence[Candidate]) -> None:
-        dataset.require_categories()
+        dataset.require_inputs()
         plan = plan_splits(dataset, settings)
         self.settings, self.candidates = settings, tuple(candidates)
         self.repeats = len(plan.descriptions)

@@ -29,7 +29,10 @@ def mixes(space: Workspace) -> None:
     )
     encoders, additions = st.columns(2, gap="large")
     with encoders:
-        _mix_editor(space)
+        if space.tagged.dataset.features:
+            _mix_editor(space)
+        else:
+            st.markdown("No column is categorical, so one-hot leaves the numbers as they are.")
     with additions:
         _curves_and_pairs(space)
     mixed = [*(["my_mix"] if settings.mix else []), "best_mix"]

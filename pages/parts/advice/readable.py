@@ -52,8 +52,9 @@ def _steps(space: Workspace, settings: Settings) -> str:
     asked = (settings, space.recipe.judging.metric)
     steps = waiting.result(space.jobs, step_scores, space.tagged.dataset, *asked, doing="Scoring each step", slow=True)
     widgets.chart(effect_charts.steps(steps), "The score after each step")
+    logged = ", with a log target," if settings.model.log_target else ""
     st.caption(
-        f"{settings.model.title(space.tagged.tags.task)} on {steps.rows:,} rows. The search ran afresh in "
+        f"{settings.model.title(space.tagged.tags.task)}{logged} on {steps.rows:,} rows. The search ran afresh in "
         f"each of {counted(steps.folds, 'fold')}, and never saw the rows that scored it."
     )
     return scorecard.describe_steps(steps)

@@ -39,7 +39,7 @@ def loaded_table(space: Workspace) -> None:
             "Compare encoders now",
             type="primary",
             icon=":material/play_arrow:",
-            disabled=not (categorical and tags.target),
+            disabled=not (tags.target and tags.having("nominal", "ordinal", "numeric")),
         ):
             space.compare()
             st.switch_page("pages/compare.py")

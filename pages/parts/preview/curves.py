@@ -31,8 +31,10 @@ def curve_card(space: Workspace, training: Training, name: str) -> None:
 
 def pair_card(space: Workspace, training: Training, name: str) -> None:
     names = _column_names(space)
-    st.header("Paired with another column", anchor=False)
     others = [each for each in names if each != name]
+    if not others:
+        return
+    st.header("Paired with another column", anchor=False)
     other = st.selectbox("Second column", others, None, placeholder="Choose a column", width=320)
     if other is not None and (book := _fitted(space, training, tuple(sorted((name, other), key=names.index)), GRID)):
         with st.container(border=True, gap="xsmall"):

@@ -125,11 +125,10 @@ def need_table(purpose: str) -> "Workspace":
     return space
 
 
-def need_categories(purpose: str, with_target: bool = True) -> "Workspace":
+def need_inputs(purpose: str, with_target: bool = True) -> "Workspace":
     space = need_table(purpose)
     try:
-        if not space.tagged.dataset.features:
-            raise InputError("No column is tagged nominal or ordinal, so there is nothing to encode.")
+        space.tagged.dataset.require_inputs()
         if with_target and not space.tagged.tags.target:
             raise InputError("No target is chosen, so there is nothing to predict.")
     except InputError as error:
