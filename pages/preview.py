@@ -5,10 +5,10 @@ import pandas as pd
 import streamlit as st
 
 from encoders.experiment.settings import Settings
+from encoders.insight.levels import level_table
 from encoders.insight.profiles import strongest_first
 from encoders.messages import counted, listing, quote
 from encoders.methods.catalogue import CATALOGUE
-from encoders.present import tables
 from encoders.work.encoded import whole_table_training
 from pages.parts.compare.setup import level_controls
 from pages.parts.preview import curves
@@ -46,7 +46,7 @@ with right, st.container(horizontal=True, vertical_alignment="center"):
         )
     text.caption(listing(CATALOGUE[encoder].title for encoder in chosen) or "None is chosen.")
 feature = dataset.feature(name)
-levels = space.compute(tables.level_table, dataset, feature)
+levels = space.compute(level_table, dataset, feature)
 named = levels[levels.index < feature.missing_code]
 st.header(
     text.safe(f"{quote(name)} is {'ordinal' if feature.ranked else 'nominal'}, with {counted(len(named), 'level')}."),

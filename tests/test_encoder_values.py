@@ -12,10 +12,10 @@ from scipy import stats
 from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import MultiLabelBinarizer, TargetEncoder
 
+from encoders.insight.levels import evidence_table
 from encoders.methods.losses import Loss
 from encoders.methods.mix import fit_column
 from encoders.methods.network import Network, sum_by_index
-from encoders.present.tables import evidence_table
 from tests.helpers import CITIES, SIZES, book_of, dataset_of, shop, training_of
 
 LEVELS = pd.DataFrame({"city": CITIES})

@@ -22,11 +22,11 @@ from encoders.experiment.models import MODELS, row_weights
 from encoders.experiment.preparation import NumberPreparation, Preparation
 from encoders.experiment.settings import Model, Settings, Split
 from encoders.experiment.splits import plan_splits, resamples
+from encoders.insight import details
 from encoders.insight.candidates import candidate
 from encoders.messages import InputError
 from encoders.methods.losses import Loss
 from encoders.methods.mix import Mix, fit_column
-from encoders.present import details
 from encoders.table.dataset import Target
 from tests.helpers import dataset_of, run, shop, training_of
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from encoders.experiment.comparison import Result
 from encoders.experiment.metrics import metrics_for
-from encoders.insight import decisions
+from encoders.insight import decisions, details
 from encoders.insight.advice import Advice
 from encoders.insight.contrast import Contrast
 from encoders.insight.findings import Findings, Gain
@@ -18,7 +18,7 @@ from encoders.insight.importance import ColumnImportance, Importance
 from encoders.insight.ladder import Rung, ladder
 from encoders.insight.refits import Change
 from encoders.insight.verdict import Verdict
-from encoders.present import details, tables
+from encoders.present import tables
 from encoders.present.analysis import Analysis
 from encoders.present.plain_words import describe_column_advice
 from encoders.present.wording import describe_suited

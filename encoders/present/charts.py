@@ -14,7 +14,7 @@ from encoders.insight.verdict import CONSTANT, RankedResult, Verdict
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.entry import FAMILIES
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
-from encoders.present.details import metric_grid, shades
+from encoders.present.shading import metric_grid, shades
 from encoders.present.style import ROW_HEIGHT, Chart, family_colour, in_data_order, rows_axis
 from encoders.present.tables import ladder_to_read
 from encoders.present.wording import STANDINGS

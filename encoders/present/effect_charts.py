@@ -8,6 +8,7 @@ import pandas as pd
 
 from encoders.arrays import Floats
 from encoders.experiment.metrics import Metric
+from encoders.insight.points import as_shown
 from encoders.insight.readable import Curve, Effect, Groups, ReadableModel
 from encoders.insight.search.gains import StepScores
 from encoders.present import scorecard
@@ -128,7 +129,7 @@ def _heat_map(model: ReadableModel, pair: Effect, output: int) -> Chart:
     down, across = (0, 1) if len(groups.order[0]) >= len(groups.order[1]) else (1, 0)
     data = pd.DataFrame({"down": groups.labels[down], "across": groups.labels[across], "effect": effects})
     data["rows"], data["label"] = groups.rows, [scorecard.effect_text(model, each) for each in effects]
-    data["short"] = [short(each) for each in scorecard.as_shown(model, effects).tolist()]
+    data["short"] = [short(each) for each in as_shown(model, effects).tolist()]
     data["count"] = [f"{rows / 1000:.0f}k" if rows >= 10_000 else str(rows) for rows in groups.rows]
     data["shade"] = np.abs(effects) / (np.abs(effects).max() or 1)
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from encoders.experiment.settings import Settings
+from encoders.insight.points import likeliest, row_in
 from encoders.insight.readable import ReadableModel, with_linear_model
 from encoders.insight.search.gains import step_scores
 from encoders.messages import require, unknown
@@ -89,14 +89,3 @@ def workbook_with_scorecard(
     model = explain_encoding(dataset, settings, encoding)
     how = pd.DataFrame({"How to read the scorecard": [scorecard.describe_points(model)]})
     return downloads.workbook({**sheets, "Scorecard": scorecard.scorecard(model), "About points": how}, encoding)
-
-
-def row_in(dataset: Dataset, position: int) -> int:
-    """Where the table's row sits among the rows that have a target."""
-    found = np.flatnonzero(dataset.table_rows == position)
-    require(len(found) == 1, "The table has no such row, or it lacks a target or a time. Choose another row.")
-    return int(found[0])
-
-
-def likeliest(model: ReadableModel, dataset: Dataset, row: int) -> int:
-    return int((model.base + model.for_row(dataset, row).sum(axis=0)).argmax())

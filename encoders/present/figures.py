@@ -10,10 +10,10 @@ import plotly.graph_objects as go
 
 from encoders.arrays import Floats
 from encoders.experiment.comparison import Result
+from encoders.insight.details import confusion, curves
 from encoders.insight.verdict import Verdict
 from encoders.methods.entry import FAMILIES
 from encoders.present.colours import ACCENT, FAMILY_COLOURS, MUTED
-from encoders.present.details import confusion, curves
 
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _LONGEST_NAME = 22

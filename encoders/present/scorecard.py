@@ -2,11 +2,19 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from encoders.arrays import Floats
 from encoders.experiment.metrics import amount
-from encoders.insight.readable import Effect, ReadableModel, moved_by
+from encoders.insight.points import (
+    POINTS_AT_EVEN_ODDS,
+    POINTS_TO_DOUBLE,
+    as_shown,
+    base_points,
+    mean_targets,
+    points,
+    row_sum,
+    weights_of_evidence,
+)
+from encoders.insight.readable import Effect, ReadableModel
 from encoders.insight.search.gains import StepScores
 from encoders.messages import counted, quote
 from encoders.methods.axes import number_labels, numbers_of
@@ -15,7 +23,6 @@ from encoders.present.tables import choice_title
 from encoders.table.column import MISSING
 from encoders.table.dataset import Dataset
 
-POINTS_TO_DOUBLE, POINTS_AT_EVEN_ODDS = 20, 500
 AVERAGE_ROW = "(the average row)"
 STEP_TITLES = {
     "one_hot": "One-hot",
@@ -29,8 +36,7 @@ STEP_TITLES = {
 
 
 def steps_table(steps: StepScores) -> pd.DataFrame:
-    scores = np.array(list(steps.scores.values()))
-    gains = np.diff(scores, prepend=np.nan) * steps.metric.sign
+    scores, gains = list(steps.scores.values()), steps.gains
     return pd.DataFrame(
         {"Step": [STEP_TITLES[name] for name in steps.scores], steps.metric.title: scores, "Gain": gains}
     )
@@ -62,7 +68,11 @@ def effects_table(model: ReadableModel) -> pd.DataFrame:
 
 
 def typical_effect(model: ReadableModel, effect: Effect) -> str:
-    return f"± {amount(effect.size)}" if model.scale == "amount" else f"× or ÷ {np.exp(effect.size):.2f}"
+    return (
+        f"± {amount(effect.size)}"
+        if model.scale == "amount"
+        else f"× or ÷ {as_shown(model, np.array(effect.size)):.2f}"
+    )
 
 
 def unit(model: ReadableModel, output: int = 0) -> str:
@@ -74,25 +84,11 @@ def unit(model: ReadableModel, output: int = 0) -> str:
     return f"Factor on {target.name}" if model.scale == "log_amount" else f"Change in {target.name}"
 
 
-def as_shown(model: ReadableModel, effects: Floats) -> Floats:
-    """Amounts as they are, and otherwise the factor on the odds or on the amount."""
-    return effects if model.scale == "amount" else np.exp(np.clip(effects, -300, 300))
-
-
 def effect_text(model: ReadableModel, effect: float) -> str:
     if model.scale == "amount":
         return f"{'+' if effect >= 0 else '−'}{amount(abs(effect))}"
     factor = float(as_shown(model, np.array(effect)))
     return f"×{factor:.2f}" if 0.095 <= factor < 10 else f"×{amount(factor)}" if factor >= 10 else f"×{factor:.2g}"
-
-
-def points(model: ReadableModel, effects: Floats) -> Floats:
-    """They add up: in the target's units, or so that `POINTS_TO_DOUBLE` doubles the odds or the amount."""
-    return effects if model.scale == "amount" else effects * POINTS_TO_DOUBLE / np.log(2)
-
-
-def base_points(model: ReadableModel) -> Floats:
-    return points(model, model.base) + (POINTS_AT_EVEN_ODDS if model.scale == "log_odds" else 0)
 
 
 def scorecard(model: ReadableModel) -> pd.DataFrame:
@@ -110,15 +106,15 @@ def _card(model: ReadableModel, output: int) -> pd.DataFrame:
     pieces = []
     for effect in model.effects:
         groups = effect.groups
-        totals, effects = groups.totals[:, output], groups.effects[:, output]
+        effects = groups.effects[:, output]
         piece = {
             "Column": effect.name,
             "Level or range": [" × ".join(labels) for labels in zip(*groups.labels, strict=True)],
             "Rows": groups.rows,
-            outcome: totals / groups.rows,
+            outcome: mean_targets(groups, output),
         }
         if not is_amount:
-            piece["Weight of evidence"] = _log_shares(totals) - _log_shares(groups.rows - totals)
+            piece["Weight of evidence"] = weights_of_evidence(groups, output)
         if model.scale != "amount":
             moved = model.at_the_average_row(groups.effects)[:, output]
             piece["Factor" if is_amount else "Odds factor"] = as_shown(model, moved)
@@ -126,11 +122,6 @@ def _card(model: ReadableModel, output: int) -> pd.DataFrame:
     average = {"Column": [AVERAGE_ROW], "Level or range": "", "Rows": model.rows, "Points": base_points(model)[output]}
     card = pd.concat([pd.DataFrame(average), *pieces], ignore_index=True)
     return card[[*card.columns.drop("Points"), "Points"]]
-
-
-def _log_shares(counts: Floats) -> Floats:
-    """Half a row is added to each count, so that none is zero."""
-    return np.log((counts + 0.5) / (counts.sum() + 1))
 
 
 def describe_points(model: ReadableModel) -> str:
@@ -149,13 +140,6 @@ def describe_points(model: ReadableModel) -> str:
     )
 
 
-def prediction(model: ReadableModel, scores: Floats, output: int = 0) -> float:
-    """The chance or the amount, from a score per output."""
-    if model.target.task == "multiclass":
-        return float(special.softmax(scores)[output])
-    return float(special.expit(scores[0]) if model.scale == "log_odds" else as_shown(model, scores)[0])
-
-
 def prediction_text(model: ReadableModel, value: float) -> str:
     if model.scale != "log_odds":
         return amount(value)
@@ -166,25 +150,19 @@ def row_table(
     model: ReadableModel, dataset: Dataset, row: int, output: int = 0, most: int | None = None
 ) -> pd.DataFrame:
     """From the average row to this row's prediction, largest move first. Moves past `most` share one line."""
-    moves = model.for_row(dataset, row).reshape(len(model.effects), len(model.base))
-    order = np.argsort(-np.abs(model.at_the_average_row(moves)[:, output]), kind="stable")
-    listed, rest = (order, order[:0]) if most is None or len(order) <= most + 1 else (order[:most], order[most:])
-    lines = [(AVERAGE_ROW, "", model.base)]
-    for index in listed:
-        effect = model.effects[index]
-        lines.append((effect.name, " × ".join(_cell(dataset, name, row) for name in effect.sources), moves[index]))
-    if len(rest):
-        lines.append((f"({counted(len(rest), 'other')})", "", moves[rest].sum(axis=0)))
-
-    names, values, added = zip(*lines, strict=True)
-    steps, so_far = np.array(added)[1:], np.cumsum(added, axis=0)
+    found = row_sum(model, dataset, row, output, most)
+    lines = [(AVERAGE_ROW, "")]
+    lines += [(each.name, " × ".join(_cell(dataset, name, row) for name in each.sources)) for each in found.listed]
+    if found.others:
+        lines.append((f"({counted(found.others, 'other')})", ""))
+    names, values = zip(*lines, strict=True)
     return pd.DataFrame(
         {
             "Column": names,
             "Value": values,
-            "Effect": ["", *(effect_text(model, each) for each in moved_by(so_far[:-1], steps)[:, output])],
-            "Points": [base_points(model)[output], *points(model, steps[:, output])],
-            "Prediction so far": [prediction(model, scores, output) for scores in so_far],
+            "Effect": ["", *(effect_text(model, each) for each in found.moves)],
+            "Points": [base_points(model)[output], *points(model, found.moves)],
+            "Prediction so far": found.predictions,
         }
     )
 

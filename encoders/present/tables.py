@@ -1,27 +1,21 @@
 """Results as data frames with a stakeholder's column names."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from encoders.arrays import Ints
 from encoders.experiment.comparison import Result
 from encoders.experiment.metrics import metrics_for
+from encoders.insight.details import choices_by_column
 from encoders.insight.ladder import ladder
-from encoders.insight.profiles import information_values
 from encoders.insight.verdict import Verdict
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.curves import CAPPED, GAPS, STEPS
 from encoders.methods.mix import BLOCKS, LEFT_OUT
-from encoders.methods.sums import level_sums
-from encoders.methods.target_scores import weight_of_evidence
-from encoders.methods.training import Training
 from encoders.present.rounding import change, decimals_for, written
 from encoders.present.wording import STANDINGS, rung_title
-from encoders.table.dataset import Dataset, Feature
+from encoders.table.dataset import Dataset
 
 _CHOICES = {name: entry.title for name, entry in CATALOGUE.items()} | BLOCKS
 _CHOICES |= {CAPPED: "Capped line", STEPS: "Steps", GAPS: "Flag for gaps", LEFT_OUT: "Left out", "kept": "Kept"}
@@ -107,43 +101,12 @@ def result_notes(verdict: Verdict, result: Result) -> list[str]:
 def choices_table(result: Result) -> pd.DataFrame:
     """What a search chose for each column or pair, and in what share of the folds."""
     rows = []
-    for name in dict.fromkeys(name for fit in result.fits for name in fit.choices):
-        ranked = Counter(fit.choices[name] for fit in result.fits if name in fit.choices).most_common()
+    for name, ranked in choices_by_column(result).items():
         others = ", ".join(f"{choice_title(choice)} ({count})" for choice, count in ranked[1:])
         rows.append((name, choice_title(ranked[0][0]), ranked[0][1] / len(result.fits), others))
     return pd.DataFrame(rows, columns=["Column", "Choice", "Share of folds", "In other folds"])
 
 
-def level_table(dataset: Dataset, feature: Feature) -> pd.DataFrame:
-    """Rows and mean target per level, indexed by level code. Of several classes, the last is shown."""
-    counts = np.bincount(feature.codes, minlength=feature.size)
-    table = pd.DataFrame({"Level": feature.labels, "Rows": counts})
-    if dataset.target:
-        totals = np.bincount(feature.codes, dataset.target.columns[-1], feature.size)
-        table["Target"] = totals / np.where(counts, counts, np.nan)
-    return table[(counts > 0) | (np.arange(feature.size) < feature.ranked)]
-
-
 def target_label(dataset: Dataset) -> str:
     target = dataset.required_target
     return f"Mean {target.name}" if target.task == "regression" else f"Share with {target.name} = {target.classes[-1]}"
-
-
-def evidence_table(training: Training, name: str, smoothing: float) -> pd.DataFrame:
-    """A credit analyst's table. Events are the positive class, or the last of several."""
-    column = training.column(name)
-    sums = level_sums(column, training)[-1]
-    rows, rate, weights = sums.count[:-1], sums.mean()[:-1], weight_of_evidence(sums, smoothing)[:-1]
-    events: Ints = np.round(rate * rows).astype(int)
-    plain = special.logit(events / np.where(rows, rows, np.nan))
-    table = {
-        "Level": column.names,
-        "Rows": rows.astype(int),
-        "Events": events,
-        "Non-events": rows.astype(int) - events,
-        "Event rate": np.where(rows, rate, np.nan),
-        "ln(p / (1 − p))": np.where(np.isfinite(plain), plain, np.nan),
-        "Weight of evidence": weights,
-        "Information value": information_values(sums, smoothing)[:-1],
-    }
-    return pd.DataFrame(table)

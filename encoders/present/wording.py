@@ -19,6 +19,7 @@ from encoders.insight.default_set import (
 )
 from encoders.insight.findings import Absence, Across, Choice, Findings, Gain, find
 from encoders.insight.ladder import Rung
+from encoders.insight.predicted import lowest_median_highest, rows_above, rows_by_class
 from encoders.insight.verdict import CONSTANT, RankedResult, Standing, Verdict
 from encoders.messages import counted, listing, quote, quoted
 from encoders.present.rounding import gap_text
@@ -373,17 +374,16 @@ def describe_suited(suited: Suited) -> str:
 
 
 def describe_predictions(outcome: Outcome, predictions: pa.Table) -> str:
-    predicted, rows = predictions["prediction"], counted(predictions.num_rows, "row")
+    rows = counted(predictions.num_rows, "row")
     if outcome.task == "regression":
-        low, middle, high = map(amount, np.quantile(predicted, (0, 0.5, 1)))
+        low, middle, high = map(amount, lowest_median_highest(predictions))
         spread = low if low == high else f"{middle} at the median, and runs from {low} to {high}"
         return f"For {rows}, the predicted {quote(outcome.name)} is {spread}."
     if outcome.task == "binary":
-        called = int(np.count_nonzero(predictions["probability"].to_numpy() > outcome.threshold))
+        called = rows_above(predictions, outcome.threshold)
         return (
             f"{quote(outcome.name)} is predicted to be {quote(outcome.classes[1])} for {called:,} of {rows} "
             f"({called / predictions.num_rows:.1%}): those with a probability above {outcome.threshold:g}."
         )
-    counts = sorted(predicted.value_counts().to_pylist(), key=lambda each: -each["counts"])
-    shares = listing(f"{quote(each['values'])} for {each['counts']:,}" for each in counts)
+    shares = listing(f"{quote(name)} for {count:,}" for name, count in rows_by_class(predictions).items())
     return f"Of {rows}, {quote(outcome.name)} is predicted to be {shares}."

@@ -27,6 +27,11 @@ class StepScores:
     folds: int
     scores: dict[str, float]  # after each step that any fold took, from one-hot on
 
+    @property
+    def gains(self) -> list[float]:
+        """Of each step over the one before; positive is better, and the first has none."""
+        return [np.nan, *(self.metric.sign * (after - before) for before, after in pairwise(self.scores.values()))]
+
 
 def step_scores(dataset: Dataset, settings: Settings, metric: str | None = None) -> StepScores:
     """For a linear model. A fold that does not take a step keeps the score that it had."""

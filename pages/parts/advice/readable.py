@@ -5,11 +5,11 @@ from dataclasses import replace
 import streamlit as st
 
 from encoders.experiment.settings import Settings
+from encoders.insight.points import likeliest, row_in
 from encoders.insight.readable import Effect, ReadableModel, with_linear_model
 from encoders.insight.search.gains import step_scores
 from encoders.messages import InputError, counted, quote
 from encoders.present import downloads, effect_charts, scorecard
-from encoders.present.explanation import likeliest, row_in
 from encoders.table.column import MISSING
 from encoders.work.comparing import what_counts
 from encoders.work.explaining import explain_model

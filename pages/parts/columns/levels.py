@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from encoders.insight.levels import level_table
 from encoders.messages import quote
 from encoders.present import tables
 from encoders.table import editing
@@ -69,7 +70,7 @@ def _role_choice(space: Workspace, name: str) -> None:
 
 def _level_table(space: Workspace, name: str) -> None:
     dataset = space.compute(editing.column_dataset, space.tagged, name)
-    levels = space.compute(tables.level_table, dataset, dataset.feature(name))
+    levels = space.compute(level_table, dataset, dataset.feature(name))
     is_ordinal = name in space.tagged.tags.orders
     shown = levels.head(_MOST_SHOWN) if is_ordinal else levels.nlargest(_MOST_SHOWN, "Rows")
     formats = _level_formats(dataset, shown)

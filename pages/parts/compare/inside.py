@@ -8,12 +8,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from encoders.experiment.comparison import Result
-from encoders.insight import decisions
+from encoders.insight import decisions, details
 from encoders.insight.findings import find_across, on_the_same_folds
 from encoders.insight.verdict import Verdict
 from encoders.messages import InputError, quote
 from encoders.notes import Note
-from encoders.present import charts, decision_charts, details, figures, tables
+from encoders.present import charts, decision_charts, figures, tables
 from encoders.present.plain_words import describe_costs
 from encoders.present.wording import describe_across
 from encoders.work.comparing import Varied, across

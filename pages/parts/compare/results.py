@@ -10,7 +10,7 @@ from encoders.experiment.metrics import metrics_for
 from encoders.insight.default_set import BEST_MIX
 from encoders.insight.verdict import Verdict, judge
 from encoders.messages import listing
-from encoders.present import charts, details, downloads, tables
+from encoders.present import charts, downloads, shading, tables
 from encoders.present.colours import POSITIVE
 from encoders.present.run_names import run_names
 from encoders.present.wording import HOW_TO_ADD_LAST_RUNGS, STANDINGS_EXPLAINED, describe_intervals, summarise
@@ -144,7 +144,7 @@ def ranking(verdict: Verdict) -> None:
 def all_metrics(verdict: Verdict) -> None:
     """A table, since it scrolls sideways where a chart's labels would collide."""
     table, metrics = tables.results_table(verdict), metrics_for(verdict.comparison.task)
-    shades = details.metric_grid(verdict).pivot(index="encoder", columns="across", values="shade")
+    shades = shading.metric_grid(verdict).pivot(index="encoder", columns="across", values="shade")
     shown = table[[*table.columns.drop(["Width", "Seconds", "Note"]), "Width"]]
 
     def shaded(scores: pd.Series) -> list[str]:

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from encoders.arrays import Ints
+from encoders.insight.levels import evidence_table
 from encoders.messages import NotApplicable, counted
 from encoders.methods.codebook import Codebook
 from encoders.methods.embedding import obstacle
@@ -14,7 +15,7 @@ from encoders.methods.entry import Encoder
 from encoders.methods.meaning import LANGUAGE_MODEL, chosen_model
 from encoders.methods.mix import fit_column
 from encoders.methods.training import Training
-from encoders.present import column_charts, tables
+from encoders.present import column_charts
 from encoders.present.column_charts import short
 from encoders.work.language import within_memory
 from pages.parts.preview.level_map import level_map
@@ -87,7 +88,7 @@ def _cells(training: Training, name: str, entry: Encoder) -> int:
 
 
 def _evidence(training: Training, name: str, smoothing: float) -> None:
-    table = tables.evidence_table(training, name, smoothing)
+    table = evidence_table(training, name, smoothing)
     with st.expander(f"Information value {table['Information value'].sum():.3f}", expanded=len(table) <= 8):
         text.caption(
             f"An event is “{training.target.classes[-1]}”. A weight above zero means more events than usual; "

@@ -1,11 +1,13 @@
-"""The numbers behind the closer looks at a result or a codebook."""
+"""The numbers behind the closer looks at one result."""
+
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
 from encoders.arrays import Floats
 from encoders.experiment.comparison import LevelEffects, Result
-from encoders.experiment.metrics import THRESHOLDS, Metric, metrics_for
+from encoders.experiment.metrics import THRESHOLDS
 from encoders.insight.verdict import Verdict
 
 
@@ -39,25 +41,9 @@ def largest_first(effects: dict[str, LevelEffects]) -> list[str]:
     return sorted(effects, key=lambda name: -(effects[name].rows @ effects[name].effects ** 2).sum())
 
 
-def shades(scores: Floats, metric: Metric, margin: float, among: int) -> Floats:
-    """From 0 (worst of the first `among`) to 1. Differences within a few margins stay faint, as noise should."""
-    scores = metric.sign * scores
-    best = np.nanmax(scores[:among], initial=-np.inf)
-    spread = float(best - np.nanmin(scores[:among], initial=np.inf))
-    return np.clip(1 - (best - scores) / max(spread, 4 * margin, 1e-12), 0, 1)
-
-
-def metric_grid(verdict: Verdict) -> pd.DataFrame:
-    """A row per candidate and metric: `encoder`, `across`, `score`, `label` and `shade`."""
-    results, parts = [place.result for place in verdict.places + verdict.baselines], []
-    for metric in metrics_for(verdict.comparison.task):
-        scores = np.array([result.score(metric.id, verdict.threshold) for result in results])
-        cells = {
-            "encoder": [result.title for result in results],
-            "across": metric.title,
-            "score": scores,
-            "label": list(map(metric.format, scores)),
-            "shade": shades(scores, metric, metric.margin_at(scores[0]), len(verdict.places)),
-        }
-        parts.append(pd.DataFrame(cells))
-    return pd.concat(parts)
+def choices_by_column(result: Result) -> dict[str, list[tuple[str, int]]]:
+    """What a search chose for each column or pair, and in how many folds; the commonest first."""
+    names = dict.fromkeys(name for fit in result.fits for name in fit.choices)
+    return {
+        name: Counter(fit.choices[name] for fit in result.fits if name in fit.choices).most_common() for name in names
+    }
