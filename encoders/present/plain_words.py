@@ -24,11 +24,20 @@ def percent(share: float) -> str:
 def describe_target(comparison: Comparison) -> str:
     target, rows = quote(comparison.target), counted(comparison.rows, "row")
     if comparison.task == "regression":
-        return f"The model estimates {target} for each row. The table has {rows}."
+        return f"The model estimates {target} for each of {rows}."
     if comparison.task == "multiclass":
-        return f"The model predicts {target}, which is one of {quoted(comparison.classes, 5)}. The table has {rows}."
+        return f"For each of {rows}, the model predicts {target}, whose values are {quoted(comparison.classes, 5)}."
     positive, share = quote(comparison.classes[1]), percent(comparison.class_shares[1])
     return f"The model scores each row by the chance that {target} is {positive}, as it is in {share} of the {rows}."
+
+
+def describe_testing(comparison: Comparison) -> str:
+    """It explains the word that the verdict uses for one test."""
+    tests = len(comparison.fold_labels)
+    if comparison.forward_in_time:
+        return f"It learned from earlier rows and was tested on later ones, in {counted(tests, 'test period')}."
+    unseen = "It was tested on rows that it had not seen"
+    return f"{unseen}." if tests == 1 else f"{unseen}, {tests} times; each such test is a fold."
 
 
 def describe_performance(performance: Performance, target: str) -> str:
@@ -77,7 +86,7 @@ def profile_title(profile: Profile, target: str) -> str:
 def describe_group(group: Group | None, profile: Profile) -> str:
     if group is None:
         return ""
-    return f"{group.name}: {amount(group.mean) if profile.about is None else percent(group.mean)}"
+    return f"{group.name} ({amount(group.mean) if profile.about is None else percent(group.mean)})"
 
 
 def describe_column_advice(column: ColumnImportance, importance: Importance) -> str:

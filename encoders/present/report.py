@@ -77,6 +77,7 @@ def report(tagged: TaggedTable, verdict: Verdict, importance: Importance, suited
         comparison=comparison,
         summary=summarise(verdict),
         predicted=plain_words.describe_target(comparison),
+        testing=plain_words.describe_testing(comparison),
         performance=plain_words.describe_performance(decisions.performance(verdict), comparison.target),
         costs=costs and plain_words.describe_costs(costs),
         finds_something=constant is not None and constant.standing == "behind",
