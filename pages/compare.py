@@ -86,7 +86,8 @@ def show_verdict(past: PastRun) -> None:
         f"{comparison.split}, in {comparison.seconds:.1f} s."
     )
     if depends_on_table(comparison.settings.encoders):
-        text.caption(setup.why_these(space.tagged_for(past.recipe).dataset))
+        with st.expander("Why these encoders"):
+            text.caption(setup.why_these(space.tagged_for(past.recipe).dataset))
     if past.state == "finished" and space.matches(past):
         with suggestions:  # filled last, so that the page does not wait for it
             log_target.suggest(space, verdict)

@@ -10,6 +10,7 @@ from encoders.experiment.settings import Settings
 from encoders.insight import default_set
 from encoders.insight.candidates import candidates_for
 from encoders.insight.default_set import names_for
+from encoders.present import plain_words
 from encoders.work.comparing import across
 from encoders.work.recipe import Recipe
 from tests.helpers import dataset_of, shop
@@ -76,3 +77,15 @@ def test_a_gain_that_no_plain_encoder_reaches_is_found_and_recommended():
     assert (record["recommended"], record["baselines"][-1]["encoder"]) == ("best_mix", "native_boosting")
     assert len(analysis.summary.answers) == 3
     assert "Thermometer is in: “size” is ordinal." in [each["reason"] for each in record["suited"]]
+
+
+@pytest.mark.parametrize(
+    ("split", "words"),
+    [({}, "not seen, 3 times; each such test is a fold."), ({"time": "day"}, "later ones, in 3 test periods.")],
+)
+def test_the_reports_opening_says_how_many_rows_were_used_and_how_they_were_tested(split, words):
+    frame = shop(120, "regression").assign(day=range(120))
+    frame.loc[:19, "y"] = np.nan
+    comparison = encoders.compare(frame, "y", encoders="one_hot", folds=3, repeats=1, jobs=1, **split).comparison
+    assert plain_words.describe_target(comparison) == "The model estimates “y” for each of 100 rows."
+    assert plain_words.describe_testing(comparison).endswith(words)

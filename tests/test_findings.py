@@ -176,6 +176,7 @@ def test_a_default_run_that_lacks_its_last_rungs_says_so():
         ("best_mix", False),
         ("boosting", False),
     ]
+    assert summarise(verdict).headline == "So far: Use One-hot."
     assert all("no result yet" in summarise(verdict).answers[each] for each in (GAIN_QUESTION, MODEL_QUESTION))
     assert str(charts.ladder(verdict).to_dict()).count("no result yet") == 2
 

@@ -78,7 +78,7 @@ class Progress:
         only_late_left = DEFAULT in run.comparison.settings.encoders and run.repeats_done == run.repeats
         if only_late_left and not self._headline and run.comparison.contenders:
             self._headline = summarise(judge(run.comparison, self._judging)).headline
-            _show_line(f"So far: {self._headline}\n")
+            _show_line(f"{self._headline}\n")
         return _show_line(run.status)
 
 

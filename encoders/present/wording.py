@@ -83,8 +83,9 @@ class Summary:
 
 def summarise(verdict: Verdict) -> Summary:
     found = find(verdict)
+    headline = _headline(verdict, found)
     return Summary(
-        _headline(verdict, found),
+        f"So far: {headline}" if "awaited" in found.absent.values() else headline,
         _reason(verdict, found),
         _answers(verdict, found),
         _groups(verdict),

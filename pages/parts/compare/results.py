@@ -55,6 +55,9 @@ def verdict_card(space: Workspace, verdict: Verdict) -> None:
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 _judging(space, verdict)
             widgets.chart(charts.ladder(verdict), "The ladder: each step's score, and its change from the one before")
+            with st.container(horizontal=True, horizontal_alignment="right"):
+                st.page_link("pages/advice.py", label="**Next:** which columns matter", icon=":material/arrow_forward:")
+                st.page_link("pages/export.py", label="Get the report", icon=":material/description:")
     for note in verdict.comparison.notes:
         text.caption(note)
 
