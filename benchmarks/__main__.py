@@ -20,7 +20,7 @@ BENCHMARKS = {
     "default_run": ("default_run",),
     "sharpness": ("sharpness",),
     "quality": ("on_noise", "published"),
-    "mix": ("best_mix", "mix_under_trees", "mix_growth"),
+    "mix": ("best_mix", "mix_untuned", "mix_under_trees", "mix_growth"),
 }
 
 MEASUREMENTS = Path(__file__).parents[1] / "docs" / "measurements.md"

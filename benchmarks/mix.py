@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.output import section
-from benchmarks.real_tables import MULTICLASS, TWENTY, RealTable
+from benchmarks.real_tables import MULTICLASS, TWENTY, UNTUNED, RealTable
 from benchmarks.tables import synthetic
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metric_named, score_predictions
@@ -43,6 +43,23 @@ def best_mix() -> None:
             f"\nThe best mix takes {seconds.iloc[0] / seconds.iloc[1]:.2f} of CatBoost's time. "
             f"Its least gain over one-hot is {(rows['Best mix'] - rows['One-hot']).min():+.4f}."
         )
+
+
+def mix_untuned() -> None:
+    rows = []
+    for table in UNTUNED:
+        tagged, recipe = table.open(repeats=1)
+        plan = plan_splits(tagged.dataset, recipe.settings)
+        rows.append(
+            {
+                "Table": table.name,
+                "Kept apart by": ", ".join(table.tags),
+                "Metric": metric_named(plan.dataset.required_target.task, None).title,
+                "One-hot": _score(plan, recipe.settings, "one_hot"),
+                "Best mix": _score(plan, recipe.settings, "best_mix"),
+            }
+        )
+    section("Tables that played no part in developing the search", rows, 4)
 
 
 def mix_under_trees() -> None:

@@ -82,3 +82,17 @@ MULTICLASS = (
         ("In_what_ZIP_code_is_your_home_located",),
     ),
 )
+
+# The search's rules were settled before these were tried. Keep it so, or they stop being a check.
+UNTUNED = (
+    RealTable("AER/HMDA", "deny", "R package AER"),
+    RealTable("AER/SwissLabor", "participation", "R package AER"),
+    RealTable("MASS/bacteria", "y", "R package MASS", tags={"group": "ID"}),
+    RealTable("carData/Chile", "vote", "R package carData"),
+    RealTable("carData/BEPS", "vote", "R package carData"),
+    RealTable("AER/CPS1985", "wage", "R package AER"),
+    RealTable("mosaicData/SaratogaHouses", "price", "R package mosaicData"),
+    RealTable("AER/TeachingRatings", "eval", "R package AER", tags={"group": "prof"}),
+    RealTable("mosaicData/Births78", "births", "R package mosaicData", ("day_of_year", "year"), {"time": "date"}),
+    RealTable("AER/Guns", "violent", "R package AER", ("robbery",), {"time": "year"}),
+)
