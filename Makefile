@@ -7,6 +7,7 @@ run: .venv/installed
 	$(BIN)/encoder-lab $(if $(PORT),--port $(PORT))
 
 test: .venv/installed-dev
+	$(BIN)/python -m compileall -q encoders pages  # or every worker that the tests start may compile them again
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 check: .venv/installed-dev

@@ -168,3 +168,8 @@ def test_a_full_disk_gets_one_line():
     assert ended.returncode == 2
     assert ended.stderr.splitlines()[-1] == "encoder-lab: Cannot write the output: No space left on device."
     assert "Traceback" not in ended.stderr
+
+
+def test_commands_start_without_the_slow_libraries():
+    code = "import sys, encoders.cli.commands; print(list({'scipy.stats', 'sklearn', 'altair'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

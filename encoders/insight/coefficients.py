@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, special, stats
+from scipy import linalg, special
 
 from encoders.arrays import Floats, Mask
 from encoders.experiment.preparation import prepare_training
@@ -68,7 +68,7 @@ def coefficients(training: Training, settings: Settings, encoder: str = "dummy")
     )
     b = np.where(problem == "", estimates, np.nan)
     errors = np.sqrt(np.where(problem == "", np.diag(covariance), np.nan))
-    reach = errors * stats.t.ppf(0.975, fit.freedom)
+    reach = errors * special.stdtrit(fit.freedom, 0.975)
 
     meanings: list[tuple[str | None, ...]] = [("(constant)", None, None, None)]
     meanings += [(name, name, None, None) for name in preparation.numbers.names]
@@ -81,7 +81,7 @@ def coefficients(training: Training, settings: Settings, encoder: str = "dummy")
         low=b - reach,
         high=b + reach,
         standard_error=errors,
-        wald_p=2 * stats.t.sf(np.abs(b) / np.maximum(errors, 1e-300), fit.freedom),
+        wald_p=2 * special.stdtr(fit.freedom, -np.abs(b) / np.maximum(errors, 1e-300)),
     )
     for name, log_odds in (("odds_ratio", b), ("odds_ratio_low", b - reach), ("odds_ratio_high", b + reach)):
         table[name] = np.exp(np.minimum(log_odds, 700)) if target.classes else np.nan

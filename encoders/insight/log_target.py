@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import stats
+import pandas as pd
 
 from encoders.arrays import Floats
 from encoders.experiment.fitting import Trial
@@ -22,7 +22,7 @@ def is_worth_trying(dataset: Dataset, settings: Settings) -> bool:
     target = dataset.required_target
     if settings.model.log_target or target.task != "regression" or target.values.min() <= 0:
         return False
-    return bool(stats.skew(target.values) > _SKEWED)
+    return bool(pd.Series(target.values).skew() > _SKEWED)
 
 
 def logged_scores(dataset: Dataset, settings: Settings, encoder: str, metric: str) -> Floats:
