@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from encoders.arrays import Floats
-from encoders.insight.readable import Effect, Groups, ReadableModel
+from encoders.insight.readable import Effect, Groups, ReadableModel, moved_by
 from encoders.messages import require
 from encoders.table.dataset import Dataset
 
@@ -65,15 +65,17 @@ class RowSum:
 
     listed: list[Effect]
     others: int  # how many smaller effects share a last move
-    moves: Floats
+    moves: Floats  # of the score, which points measure
+    effects: Floats  # on the amount or the log odds; they differ from `moves` only with several classes
     predictions: list[float]  # of the average row, then after each move
 
 
 def row_sum(model: ReadableModel, dataset: Dataset, row: int, output: int, most: int | None) -> RowSum:
     moves = model.for_row(dataset, row).reshape(len(model.effects), len(model.base))
-    order = np.argsort(-np.abs(moves[:, output]), kind="stable")
+    order = np.argsort(-np.abs(model.at_the_average_row(moves)[:, output]), kind="stable")
     listed, rest = (order, order[:0]) if most is None or len(order) <= most + 1 else (order[:most], order[most:])
     added = np.vstack([moves[listed], moves[rest].sum(axis=0)]) if len(rest) else moves[listed]
     so_far = np.cumsum(np.vstack([model.base, added]), axis=0)
     predictions = [prediction(model, scores, output) for scores in so_far]
-    return RowSum([model.effects[index] for index in listed], len(rest), added[:, output], predictions)
+    effects = moved_by(so_far[:-1], added)[:, output]
+    return RowSum([model.effects[index] for index in listed], len(rest), added[:, output], effects, predictions)

@@ -160,7 +160,7 @@ def row_table(
         {
             "Column": names,
             "Value": values,
-            "Effect": ["", *(effect_text(model, each) for each in found.moves)],
+            "Effect": ["", *(effect_text(model, each) for each in found.effects)],
             "Points": [base_points(model)[output], *points(model, found.moves)],
             "Prediction so far": found.predictions,
         }
