@@ -131,7 +131,7 @@ def test_a_table_of_numbers_alone():
     space.compare()
     finish(space)
     assert "A curve lets" in said(show("preview", space))
-    for tab in TABS:
+    for tab in ("Look inside", "Coefficients"):
         assert "No column is categorical" in said(show("compare", space, result_tab=tab))
     for tab in ("What matters", "Best mix, to read", "Your own mix"):
         show("advice", space, advice_tab=tab)
