@@ -133,10 +133,12 @@ def test_the_best_plain_encoder_has_a_rung_only_for_a_lead_that_matters(lead, st
 def test_a_stopped_candidate_is_not_said_to_have_failed(reason, words):
     comparison = comparison_of({"one_hot": np.full(15, 0.7), "constant": 0 * WOBBLE}, encoders=("default",))
     late = [Result(name, name, "mix", True, "skipped", reason) for name in ("best_mix", "native_boosting")]
-    summary = summarise(judge(replace(comparison, results=(*comparison.results, *late)), Judging()))
+    verdict = judge(replace(comparison, results=(*comparison.results, *late)), Judging())
+    summary = summarise(verdict)
     assert summary.answers[GAIN_QUESTION] == f"The best mix {words}."
     assert words in summary.answers[MODEL_QUESTION]
     assert ("Skipped" in str(summary)) == (reason != STOPPED)
+    assert tables.results_table(verdict)["Standing"].iloc[-1] == ("Stopped" if reason == STOPPED else "Skipped")
 
 
 def test_the_standings_name_the_leader_that_they_are_measured_from():
@@ -176,7 +178,7 @@ def test_a_default_run_that_lacks_its_last_rungs_says_so():
         ("best_mix", False),
         ("boosting", False),
     ]
-    assert summarise(verdict).headline == "So far: Use One-hot."
+    assert summarise(verdict).headline == "So far, use One-hot."
     assert all("no result yet" in summarise(verdict).answers[each] for each in (GAIN_QUESTION, MODEL_QUESTION))
     assert str(charts.ladder(verdict).to_dict()).count("no result yet") == 2
 

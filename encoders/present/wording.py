@@ -85,7 +85,7 @@ def summarise(verdict: Verdict) -> Summary:
     found = find(verdict)
     headline = _headline(verdict, found)
     return Summary(
-        f"So far: {headline}" if "awaited" in found.absent.values() else headline,
+        f"So far, {headline[0].lower()}{headline[1:]}" if "awaited" in found.absent.values() else headline,
         _reason(verdict, found),
         _answers(verdict, found),
         _groups(verdict),
@@ -222,7 +222,7 @@ def _describe_choice(verdict: Verdict, choice: Choice) -> str:
     if choice.kind == "all_tied":
         return f"No. {everyone} are tied."
     if choice.kind == "all_near":
-        return f"Hardly. {everyone} score within {metric.format(last.gap)} of each other."
+        return f"Hardly. {everyone} score within {gap_text(last)} of each other."
     return (
         f"Perhaps. The plain encoders score from {metric.format(last.score)} to {metric.format(last.rival_score)}, "
         f"but {_doubt(verdict.comparison)}."

@@ -32,7 +32,8 @@ def what_matters(space: Workspace) -> None:
         st.caption(
             f"A linear model on one-hot columns scores {metric.title} {metric.format(found.score)} on held-out rows "
             f"({found.rows:,} rows, {found.split}). It was fitted again without each column. Lines are 95% intervals, "
-            "and a pale bar could be chance. A column that others repeat loses little, however telling it is alone."
+            "cut at the chart's edges, and a pale bar could be chance. A column that others repeat loses little, "
+            "however telling it is alone."
         )
     with one_column:
         _column(by_name[st.selectbox("Column", list(by_name), key="important_column", persist_state="session")], found)

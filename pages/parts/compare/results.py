@@ -13,7 +13,7 @@ from encoders.messages import listing
 from encoders.present import charts, downloads, shading, tables
 from encoders.present.colours import POSITIVE
 from encoders.present.run_names import run_names
-from encoders.present.wording import HOW_TO_ADD_LAST_RUNGS, STANDINGS_EXPLAINED, describe_intervals, summarise
+from encoders.present.wording import HOW_TO_ADD_LAST_RUNGS, STANDINGS_EXPLAINED, summarise
 from pages.parts.server import copies
 from pages.parts.server.runs import PastRun
 from pages.parts.server.workspace import Workspace
@@ -55,9 +55,6 @@ def verdict_card(space: Workspace, verdict: Verdict) -> None:
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 _judging(space, verdict)
             widgets.chart(charts.ladder(verdict), "The ladder: each step's score, and its change from the one before")
-            with st.container(horizontal=True, horizontal_alignment="right"):
-                st.page_link("pages/advice.py", label="**Next:** which columns matter", icon=":material/arrow_forward:")
-                st.page_link("pages/export.py", label="Get the report", icon=":material/description:")
     for note in verdict.comparison.notes:
         text.caption(note)
 
@@ -106,10 +103,7 @@ def threshold_control(space: Workspace, key: str) -> None:
 def overview(verdict: Verdict) -> None:
     if len(verdict.places) > 1:
         widgets.chart(charts.gaps(verdict), "Each encoder's gap to the leader")
-        st.caption(
-            f"Further left is better, and the shaded band is the margin. {describe_intervals(verdict)} "
-            f"{STANDINGS_EXPLAINED}"
-        )
+        st.caption("Further left is better. Gaps within the shaded band, the margin, do not matter.")
     problems(verdict.comparison)
     noted: dict[str, list[str]] = {}
     for place in verdict.places:
@@ -120,14 +114,14 @@ def overview(verdict: Verdict) -> None:
     _download(verdict)
     with st.expander("How far to trust this"):
         summary = summarise(verdict)
-        text.bullets([*summary.caveats, summary.method])
+        text.bullets([*summary.caveats, summary.method, STANDINGS_EXPLAINED])
 
 
 def problems(comparison: Comparison) -> None:
+    if any(result.reason == STOPPED for result in comparison.results):
+        text.caption("The run was stopped early. Compare again to add what had not finished.")
     for result in comparison.results:
-        if result.reason == STOPPED:
-            text.caption(f"{result.title} had not finished when the run was stopped. Compare again to add it.")
-        elif result.status != "ok":
+        if result.status != "ok" and result.reason != STOPPED:
             (text.warning if result.status == "failed" else text.caption)(
                 f"{result.title} {'was skipped' if result.status == 'skipped' else 'failed'}. {result.reason}"
             )
