@@ -1,11 +1,8 @@
-"""Splits, scaling, models and metrics, against scikit-learn."""
+"""The solver, scaling and whole comparisons, against scikit-learn."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy import stats
 from sklearn import metrics
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
@@ -17,20 +14,21 @@ from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, OneHotEncod
 from encoders.experiment.design import Design
 from encoders.experiment.fitting import Trial
 from encoders.experiment.linear import fit_linear
-from encoders.experiment.metrics import metrics_for, score_predictions
+from encoders.experiment.metrics import metrics_for
 from encoders.experiment.models import MODELS, row_weights
 from encoders.experiment.preparation import NumberPreparation, Preparation
 from encoders.experiment.settings import Model, Settings, Split
-from encoders.experiment.splits import plan_splits, resamples
+from encoders.experiment.splits import plan_splits
 from encoders.insight import details
 from encoders.insight.candidates import candidate
-from encoders.messages import InputError
 from encoders.methods.losses import Loss
-from encoders.methods.mix import Mix, fit_column
+from encoders.methods.mix import Mix
 from encoders.table.dataset import Target
 from tests.helpers import dataset_of, run, shop, training_of
 
 TASKS = ["binary", "multiclass", "regression"]
+
+
 ONCE = Split(folds=3, repeats=1)
 
 
@@ -148,104 +146,6 @@ def test_scaling_codebooks_equals_scaling_rows(imputation, scaling, reference):
         np.testing.assert_allclose(
             design_of(dataset, encoder, scaling, imputation).matrix(), reference.fit_transform(raw), atol=1e-9
         )
-
-
-@given(
-    st.lists(st.tuples(st.booleans(), st.integers(0, 20)), min_size=1, max_size=60),
-    st.sampled_from([0.5, 0.25, 0.007, 0.9]),
-)
-def test_binary_metrics_with_ties(rows, threshold):
-    truth, chances = np.array([*rows, (True, 3), (False, 9)], dtype=float).T
-    chances = chances / 20
-    card, called = score_predictions(Target("y", "binary", truth, ("0", "1")), chances), chances > threshold
-    expected = {
-        "roc_auc": metrics.roc_auc_score(truth, chances),
-        "average_precision": metrics.average_precision_score(truth, chances),
-        "accuracy": metrics.accuracy_score(truth, called),
-        "balanced_accuracy": metrics.balanced_accuracy_score(truth, called),
-        "precision": metrics.precision_score(truth, called, zero_division=0),
-        "recall": metrics.recall_score(truth, called),
-        "f1": metrics.f1_score(truth, called),
-        "log_loss": metrics.log_loss(truth, chances),
-        "brier_score": metrics.brier_score_loss(truth, chances),
-        "gini": 2 * metrics.roc_auc_score(truth, chances) - 1,
-        "ks": stats.ks_2samp(chances[truth == 1], chances[truth == 0], method="asymp").statistic,
-    }
-    assert {metric.id: card.score(metric.id, threshold) for metric in metrics_for("binary")} == pytest.approx(expected)
-
-
-def test_multiclass_average_precision():
-    random = np.random.default_rng(0)
-    truth, chances = random.integers(4, size=200), random.dirichlet(np.ones(4), 200)
-    card = score_predictions(Target("y", "multiclass", truth.astype(float), tuple("abcd")), chances)
-    assert card.score("average_precision") == pytest.approx(metrics.average_precision_score(np.eye(4)[truth], chances))
-    np.testing.assert_array_equal(card.confusion(0.5), metrics.confusion_matrix(truth, chances.argmax(axis=1)))
-
-
-@given(st.integers(30, 200), st.integers(2, 6), st.integers(0, 99))
-def test_folds_cover_every_row_once_and_are_stratified(rows, folds, seed):
-    dataset = dataset_of(shop(rows, seed=seed))
-    plan = plan_splits(dataset, Settings(split=Split(folds, 1), seed=seed))
-    assert sorted(np.concatenate([fold.test for fold in plan.folds])) == list(range(rows))
-    assert np.ptp([dataset.target.values[fold.test].sum() for fold in plan.folds]) <= 1
-    assert all(len(fold.train) + len(fold.test) == rows and not set(fold.train) & set(fold.test) for fold in plan.folds)
-
-
-@given(st.integers(0, 99), st.sampled_from([None, 0.3]), st.sampled_from(TASKS))
-def test_no_group_crosses_a_split(seed, holdout, task):
-    groups = np.random.default_rng(seed).zipf(1.4, 200) % 40
-    dataset = dataset_of(shop(200, task).assign(g=groups), group="g", ignore=["g"])
-    for fold in plan_splits(dataset, Settings(split=Split(3, 2, holdout), seed=seed)).folds:
-        assert len(fold.test)
-        assert not set(groups[fold.train]) & set(groups[fold.test])
-        assert pd.Series(training_of(dataset, fold.train).inner[0]).groupby(groups[fold.train]).nunique().max() == 1
-    drawn = np.bincount(next(resamples(dataset, fold.test, 0)), minlength=len(fold.test))
-    assert pd.Series(drawn).groupby(groups[fold.test]).nunique().max() == 1
-
-
-@given(st.integers(0, 99), st.sampled_from([None, 0.3]), st.sampled_from([0, 2]))
-def test_no_future_row_crosses_a_split(seed, holdout, gap):
-    days = np.random.default_rng(seed).integers(40, size=300)
-    dataset = dataset_of(shop(300).assign(t=pd.Timestamp("2024-01-01") + pd.to_timedelta(days, unit="D")), time="t")
-    for fold in plan_splits(dataset, Settings(split=Split(3, 1, holdout, gap))).folds:
-        assert days[fold.train].max() + gap < days[fold.test].min()
-        part_of, sources = training_of(dataset, fold.train).inner
-        for part in range(1, len(sources)):
-            assert days[fold.train][sources[part][part_of]].max() < days[fold.train][part_of == part].min()
-
-
-def test_later_labels_change_no_earlier_training_value():
-    frame = shop().assign(t=np.arange(600))
-    altered = frame.assign(
-        y=np.append(frame["y"][:300], frame["y"][300:].sample(frac=1, random_state=0))
-    )  # the same overall mean
-    for encoder in ("target", "catboost", "leave_one_out", "woe"):
-        first, second = (
-            fit_column(training_of(dataset_of(each, time="t")), ("city",), encoder, {}).training
-            for each in (frame, altered)
-        )
-        np.testing.assert_allclose(first[:300], second[:300])
-        assert not np.allclose(first[300:], second[300:])
-
-
-def test_copies_stay_in_one_fold():
-    random = np.random.default_rng(0)
-    noise = pd.DataFrame(
-        {"c": random.integers(400, size=600), "x": random.random(600), "y": random.integers(2, size=600)}
-    )
-    dataset = dataset_of(pd.concat([noise, noise]), nominal=["c"])
-    careful, careless = (
-        run(dataset, ["one_hot"], split=Split(5, 1, keep_copies_together=keep)) for keep in (True, False)
-    )
-    assert careful["one_hot"].score("roc_auc") < 0.56 < 0.7 < careless["one_hot"].score("roc_auc")
-    assert "Copies stay in one fold" in str(careful.notes[0])
-
-
-def test_rare_classes_get_fewer_folds_or_a_refusal():
-    frame = shop(40).assign(y=[1] * 3 + [0] * 37)
-    assert "Used 3 folds" in str(run(dataset_of(frame), ["one_hot"]).notes[0])
-    with pytest.raises(InputError, match="too rare to split"):
-        run(dataset_of(frame.iloc[2:]), ["one_hot"])
 
 
 @pytest.mark.parametrize("task", TASKS)

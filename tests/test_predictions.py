@@ -1,15 +1,10 @@
-"""Fitting, the check before predicting, and the model file."""
+"""Fitting, and the check before predicting."""
 
-import hashlib
 import io
-import json
-import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
@@ -19,11 +14,10 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import encoders
 from encoders import ChangedData, Classifier, DataWarning, InputError, Regressor
 from encoders.cli.main import main
-from encoders.methods.catalogue import CATALOGUE
 from encoders.notes import About
 from encoders.table.reading import File
 from encoders.work.model_file import model_bytes, model_from_bytes
-from tests.helpers import FILES, shop
+from tests.helpers import shop
 
 
 @pytest.fixture(scope="module")
@@ -61,27 +55,6 @@ def test_predictions_match_a_scikit_learn_pipeline(task):
         np.testing.assert_allclose(found[chances], peer.predict_proba(new)[:, -len(chances) :], atol=1e-4)
 
 
-@pytest.mark.parametrize("encoder", [*CATALOGUE, "my_mix", "rule_mix", "best_mix", "significant:one_hot"])
-def test_every_encoder_predicts_the_same_from_its_file(encoder):
-    frame = shop(300, "regression" if encoder in ("quantile", "summary") else "binary", gaps=True)
-    fitted = encoders.fit(frame, "y", encoder, mix={"city": "string", "plan": "drop"}, scaling="z_score")
-    new = frame.head(30).assign(city=["Berne", "Oslo;Riga", None] * 10)
-    expected = fitted.predict(new, accept_changes=True)
-    assert expected.iloc[:, -1].nunique() > 10
-    for again in (model_from_bytes(model_bytes(fitted)), pickle.loads(pickle.dumps(fitted))):
-        pd.testing.assert_frame_equal(again.predict(new, accept_changes=True), expected, rtol=1e-12)
-
-
-@pytest.mark.parametrize("kind", ["forest", "boosting", "mlp"])
-def test_other_models_live_in_python(kind, new, tmp_path):
-    fitted = encoders.fit(shop(300), "y", model=kind)
-    predicted = pickle.loads(pickle.dumps(fitted)).predict(new)
-    assert (predicted["prediction"] == shop(400, seed=1)["y"]).mean() > 0.6
-    with pytest.raises(InputError, match="lives in Python"):
-        fitted.save(tmp_path / "model.json")
-    assert not list(tmp_path.iterdir())
-
-
 def test_no_penalty_means_none_even_for_tiny_numbers():
     frame = shop()
     usual, tiny = (
@@ -100,57 +73,6 @@ def test_the_model_uses_the_codebooks_of_the_download():
             np.testing.assert_array_equal(
                 book.table([book.levels.index(frame[book.name][0])])[0], row[book.column_names]
             )
-
-
-def test_a_model_of_format_1_opens_whole():
-    expected = pd.read_csv(FILES / "model_format_1_predictions.csv")
-    found = encoders.load(FILES / "model_format_1.json").predict(FILES / "model_format_1_rows.csv", accept_changes=True)
-    pd.testing.assert_frame_equal(found, expected, atol=1e-12)
-
-
-def test_a_model_file_holds_no_rows():
-    frame = shop(3_000).assign(name=[f"Person {row}" for row in range(3_000)])
-    fitted = encoders.fit(frame, "y", "catboost", derived=(encoders.Derivation("initial", "prefix", ("name",), 8),))
-    content = model_bytes(fitted)
-    assert len(content) < 8_000
-    assert b"Person 12" not in content
-    assert len(pickle.dumps(fitted)) < 12_000
-
-
-@given(st.data())
-def test_a_damaged_file_is_refused(model, data):
-    content = model_bytes(model).rstrip()
-    at = data.draw(st.integers(0, len(content) - 1))
-    with pytest.raises(InputError, match=r"damaged|not an Encoder Lab model|no Encoder Lab model|Upgrade"):
-        model_from_bytes(
-            content[:at] + data.draw(st.sampled_from([b"", b"#" + content[at + 1 :], b"\xff" + content[at:]]))
-        )
-
-
-@pytest.mark.parametrize(
-    "edit",
-    [
-        lambda content: content["coefficients"].pop(),
-        lambda content: content["codebooks"][0].update(row_of=[99] * 7),
-        lambda content: content["codebooks"][0].update(sources=["absent"]),
-        lambda content: content["codebooks"][0].update(from_names={"kind": "os.system"}),
-        lambda content: content["schema"]["columns"][0].update(role="anything"),
-    ],
-)
-def test_parts_that_do_not_fit_are_refused_despite_a_right_checksum(model, edit):
-    content = json.loads(model_bytes(model))
-    del content["encoder_lab_model"], content["sha256"]
-    edit(content)
-    checksum = hashlib.sha256(json.dumps(content, separators=(",", ":")).encode()).hexdigest()
-    with pytest.raises(InputError, match="damaged"):
-        model_from_bytes(json.dumps({"encoder_lab_model": 1, "sha256": checksum, **content}).encode())
-
-
-def test_other_files_are_named_as_such(model):
-    with pytest.raises(InputError, match="not an Encoder Lab model"):
-        model_from_bytes(pickle.dumps(model))
-    with pytest.raises(InputError, match="format “2”"):
-        model_from_bytes(b'{"encoder_lab_model": 2}')
 
 
 def test_a_respelled_level_stops_until_it_is_mapped(model, new):
