@@ -1,11 +1,14 @@
 """The default run: encoders chosen from the table, then the best mix and the boosting reference."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import encoders
 from encoders.cli import records
+from encoders.experiment.comparison import STOPPED, Result
 from encoders.experiment.settings import Settings
 from encoders.insight import default_set
 from encoders.insight.candidates import candidates_for
@@ -64,6 +67,13 @@ def test_a_large_table_gets_the_last_rungs_only_when_asked_in_the_way_that_it_sa
     assert "--encoders default,best_mix" in str(analysis)
     asked = candidates_for(dataset_of(frame), Settings(("default", "best_mix")))
     assert [each.id for each in asked if each.late] == ["best_mix", "native_boosting"]
+
+
+def test_the_results_call_a_stopped_candidate_stopped():
+    analysis = encoders.compare(shop(120), "y", encoders="one_hot", folds=2, repeats=1, jobs=1)
+    unscored = [Result(name, name, "mix", True, "skipped", why) for name, why in (("a", STOPPED), ("b", "Too wide."))]
+    comparison = replace(analysis.comparison, results=(*analysis.comparison.results, *unscored))
+    assert replace(analysis, comparison=comparison).table["Standing"].tolist()[-2:] == ["Stopped", "Skipped"]
 
 
 def test_a_gain_that_no_plain_encoder_reaches_is_found_and_recommended():

@@ -138,7 +138,6 @@ def test_a_stopped_candidate_is_not_said_to_have_failed(reason, words):
     assert summary.answers[GAIN_QUESTION] == f"The best mix {words}."
     assert words in summary.answers[MODEL_QUESTION]
     assert ("Skipped" in str(summary)) == (reason != STOPPED)
-    assert tables.results_table(verdict)["Standing"].iloc[-1] == ("Stopped" if reason == STOPPED else "Skipped")
 
 
 def test_the_standings_name_the_leader_that_they_are_measured_from():
