@@ -29,7 +29,7 @@ class Pupil:
         """Click, then poll as the page would until the verdict is drawn."""
         started = time.perf_counter()
         await self.rerun(click="Compare encoders now")
-        while "Use " not in self.headings:
+        while "use " not in self.headings.lower():
             assert self.polling, self.headings
             await asyncio.sleep(self.polling[1])
             await self.rerun(fragment=self.polling[0])

@@ -65,10 +65,8 @@ def names_for(dataset: Dataset, names: Sequence[str]) -> tuple[str, ...]:
     suited = [*ALWAYS, *(each.encoder for each in suited_to(dataset) if each.columns)]
     if not dataset.features:
         suited = ["one_hot"]
-    columns, classes = (
-        len(dataset.features) + len(dataset.number_names),
-        dataset.target.classes if dataset.target else (),
-    )
+    columns = len(dataset.features) + len(dataset.number_names)
+    classes = dataset.target.classes if dataset.target else ()
     members = {SUITED: suited, DEFAULT: suited if is_large(dataset.rows, columns, classes) else [*suited, BEST_MIX]}
     return expand(each for name in names for each in members.get(name, [name]))
 
