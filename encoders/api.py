@@ -89,11 +89,12 @@ def compare(
     encoders : str, list or dict, optional
         Ids such as "one_hot", sets such as "all", mixes such as "best_mix", and scikit-learn transformers. A dict
         gives each a name. A transformer gets the categorical columns as a frame of text, with NaN where empty.
+        By default, those that suit the table, then the best mix and a boosting baseline unless the table is large.
     model : str, Model or estimator, default="logistic"
         "logistic" (ridge regression for amounts), "mlp", "forest", "boosting", "lightgbm", "knn", or any
         scikit-learn classifier or regressor.
     metric : str, optional
-        The deciding metric, by scikit-learn's name without "neg_": ROC AUC for classes and R² for amounts.
+        The deciding metric, by scikit-learn's name without "neg_". By default ROC AUC for classes and R² for amounts.
     nominal, numeric, ignore : str or list, optional
         Columns that get this role.
     ordinal : dict or list, optional
@@ -248,7 +249,8 @@ def advise(
     Returns
     -------
     DataFrame
-        A row per column, the most needed first. The last four fields are the study's method, not our advice.
+        A row per column, the most needed first. If any is categorical, the last four fields are the study's method,
+        not our advice.
 
     Examples
     --------

@@ -182,11 +182,11 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 def _add_tag_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("tags (suggested unless given)").add_argument
-    add("--target", metavar="COLUMN")
+    add("--target", metavar="COLUMN", help="the column to predict")
     add("--positive", metavar="LEVEL", help="the class that counts as positive")
     add("--task", choices=get_args(Task))
     for role in ("nominal", "numeric", "ignore"):
-        add(f"--{role}", type=_names, action="extend", metavar="A,B")
+        add(f"--{role}", type=_names, action="extend", metavar="A,B", help="columns that get this role")
     add(
         "--ordinal",
         type=_levels,
@@ -253,7 +253,7 @@ def _add_encoding_options(parser: argparse.ArgumentParser) -> None:
         type=_overrule,
         action=_Merge,
         metavar="COLUMN:QUESTION=yes|no",
-        help="for the rule",
+        help="your own answer to a question of rule_mix",
     )
     add("--pool-below", type=int, metavar="N", help="pool nominal levels with fewer training rows")
     add("--fill-missing", action="store_true", help="missing cells take the most frequent level")
@@ -286,7 +286,7 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
     called_positive = "the chance above which a row is called positive"
     add("--threshold", type=float, metavar="N", help=f"{called_positive} {_default('threshold')}")
     add("--miss-cost", type=float, metavar="N", help="set the threshold from what a missed positive costs (1)")
-    add("--false-alarm-cost", type=float, metavar="N", help="and from what a false alarm costs (1)")
+    add("--false-alarm-cost", type=float, metavar="N", help="set the threshold from what a false alarm costs (1)")
 
 
 def _add_imputation(add: Callable[..., Any]) -> None:
@@ -335,7 +335,7 @@ def _add_comparison_options(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="with --json: curves, confusion, unseen shares, effects and choices",
     )
-    add("--report", metavar="OUT.html")
+    add("--report", metavar="OUT.html", help="one offline page, with none of your rows")
     add("--workbook", metavar="OUT.xlsx", help="the results, the scorecard and the codebooks")
     add("--script", metavar="OUT.py", help="a script that rebuilds the pipeline")
     add("--encoder", metavar="ID", help="for the workbook and the script (the recommended one)")
@@ -345,7 +345,7 @@ def _add_comparison_options(parser: argparse.ArgumentParser) -> None:
         metavar="[NAME=]OUT.png|svg",
         help="gaps (the default), ladder, ranking or all_metrics",
     )
-    add("--save-settings", metavar="OUT.json")
+    add("--save-settings", metavar="OUT.json", help="every choice of this run, for --settings")
 
 
 def _add_prediction_options(parser: argparse.ArgumentParser) -> None:
@@ -378,7 +378,7 @@ def _add_command_options(name: str, command: argparse.ArgumentParser) -> None:
         _add_imputation(command.add_argument)
     if name == "encode":
         command.add_argument("--encoder", required=True, metavar="ID", help="an id, my_mix, rule_mix or best_mix")
-        command.add_argument("--apply-to", metavar="FILE", help="write this second file, through FILE's codebooks")
+        command.add_argument("--apply-to", metavar="FILE", help="encode this file with the first's codebooks")
         command.add_argument("--keep-ignored", action="store_true", help="pass ignored columns, such as ids, through")
         command.add_argument("--output", metavar="OUT.csv|parquet", help="(CSV on standard output)")
     elif name == "fit":
