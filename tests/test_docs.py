@@ -1,4 +1,4 @@
-"""The manual's examples run, and its generated page is current."""
+"""The manual's examples run, its links lead somewhere, and its generated page is current."""
 
 import re
 import shlex
@@ -26,6 +26,29 @@ def examples(language, *pages):
 def beside_the_samples(tmp_path, monkeypatch):
     (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")
     monkeypatch.chdir(tmp_path)
+
+
+def prose(page):
+    return re.sub("```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+
+
+def anchors(page):
+    """As GitHub makes them from headings."""
+    headings = re.findall("^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_relative_link_leads_to_a_file_and_a_heading():
+    pages = [*ROOT.glob("*.md"), *DOCS.glob("*.md"), ROOT / "sample_data" / "README.md"]
+    links = [(page, link) for page in pages for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose(page))]
+    broken = []
+    for page, link in links:
+        path, _, anchor = link.partition("#")
+        linked = page.parent / path if path else page
+        if not linked.exists() or (anchor and anchor not in anchors(linked)):
+            broken.append(f"{page.name}: {link}")
+    assert links
+    assert broken == []
 
 
 def test_the_encoder_reference_is_current():
