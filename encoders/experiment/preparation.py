@@ -131,9 +131,9 @@ def as_block(matrix: Matrix) -> Block:
 def _scaler(book: Codebook, scaling: Scaling) -> Scaler:
     if book.weight is not None:  # a shift of nothing, and then the weight
         return Scaler("min_max", np.zeros(book.width), np.full(book.width, book.weight))
-    return (
-        Scaler.fit(scaling, book.values, book.counts) if book.training is None else Scaler.fit(scaling, book.training)
-    )
+    if book.training is None:
+        return Scaler.fit_to_codes(scaling, book.values, book.counts)
+    return Scaler.fit_to_codes(scaling, book.training)
 
 
 def _block(values: Matrix, row_of: Ints, codes: Ints, shares: Floats | None = None) -> Block:

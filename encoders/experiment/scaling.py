@@ -1,6 +1,6 @@
 """Imputation and scaling, fitted on training rows. A codebook is scaled once, not row by row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -9,12 +9,15 @@ from encoders.arrays import Floats, Matrix
 from encoders.experiment.settings import Imputation, Scaling
 from encoders.methods.codebook import dense
 
+MOST_RANGES_OUTSIDE = 3  # how far a new row's code may lie from the training rows' codes, in their own range
+
 
 @dataclass(frozen=True, eq=False)
 class Scaler:
     kind: Scaling
     offset: Floats
     factor: Floats
+    limits: Floats | None = None  # each column's lowest and highest value, before scaling
 
     @classmethod
     def fit(cls, kind: Scaling, values: Matrix, counts: Floats | None = None) -> "Scaler":
@@ -35,6 +38,17 @@ class Scaler:
         varies = spread > 1e-7 * np.abs(offset) if sparse.issparse(values) else spread > 1e-13 * np.abs(offset) + 1e-15
         return cls(kind, offset, 1 / np.where(varies, spread, 1))
 
+    @classmethod
+    def fit_to_codes(cls, kind: Scaling, values: Matrix, counts: Floats | None = None) -> "Scaler":
+        """Also limits new rows. Codes that barely vary in training would throw a rare or new level far outside."""
+        scaler = cls.fit(kind, values, counts)
+        if scaler.kind == "as_is" or sparse.issparse(values):
+            return scaler
+        seen = values if counts is None else values[counts > 0]
+        low, high = seen.min(axis=0), seen.max(axis=0)
+        room = MOST_RANGES_OUTSIDE * (high - low)
+        return replace(scaler, limits=np.array([low - room, high + room]))
+
     def __call__(self, values: Matrix) -> Matrix:
         if self.kind == "as_is":
             return values
@@ -43,7 +57,7 @@ class Scaler:
             numbers = scaled.data
             numbers *= self.factor[scaled.indices]
         else:
-            scaled = numbers = values - self.offset
+            scaled = numbers = (values if self.limits is None else np.clip(values, *self.limits)) - self.offset
             numbers *= self.factor
         if self.kind == "sigmoid":
             np.tanh(numbers / 2, out=numbers)  # equal to (1 - e^-z) / (1 + e^-z)

@@ -11,6 +11,8 @@ from encoders.methods.entry import Encoder, Parameter
 from encoders.methods.sums import Sums, cross_fitted, level_sums
 from encoders.methods.training import Training, TrainingColumn
 
+_MIRROR_SLOPE = -10
+
 
 def count(column: TrainingColumn, training: Training) -> LevelValues:
     return LevelValues(column.counts[:, None], unseen=0)
@@ -40,7 +42,16 @@ def leave_one_out(column: TrainingColumn, training: Training) -> LevelValues:
     for each, outcome in zip(sums, training.target.columns, strict=True):
         share = (each.count > 1) / np.maximum(each.count - 1, 1)
         own.append(each.prior + (each.total.take(ranks) - (outcome - each.prior)) * share.take(ranks))
+    if any(_mirrors(values, outcome) for values, outcome in zip(own, training.target.columns, strict=True)):
+        note = "Cross-fitted where a column's levels hardly differ: raw leave-one-out values would mirror the target."
+        return replace(_cross_fitted_mean(column, training), note=note)
     return _with_own_values(training, sums, 0, own)
+
+
+def _mirrors(values: Floats, outcome: Floats) -> bool:
+    """An honest mean predicts the target with a slope near 1. Within a level of n rows, the slope is 1 - n."""
+    centred = values - values.mean()
+    return bool(centred @ (outcome - outcome.mean()) < _MIRROR_SLOPE * (centred @ centred))
 
 
 def _cross_fitted_mean(column: TrainingColumn, training: Training) -> LevelValues:
@@ -131,8 +142,8 @@ ENTRIES = (
         formula=r"x_i = (s_\ell - y_i) / (n_\ell - 1)",
         use="Seeing how a row's own target is kept out of its code. In practice the M-estimate is safer.",
         avoid=(
-            "Columns where one level has nearly all rows: the value then mirrors the row's own target. "
-            "Models that are not linear, and downloads, get it cross-fitted."
+            "Columns with one dominant level or with equal means: the value then mirrors the row's own target. "
+            "Such columns, models that are not linear, and downloads get it cross-fitted."
         ),
         uses_target=True,
     ),

@@ -118,11 +118,13 @@ def _model(content: Record) -> FittedModel:
 
 
 def _scaler_record(scaler: Scaler) -> Record:
-    return {"kind": scaler.kind, "offset": scaler.offset.tolist(), "factor": scaler.factor.tolist()}
+    limits = None if scaler.limits is None else scaler.limits.tolist()
+    return {"kind": scaler.kind, "offset": scaler.offset.tolist(), "factor": scaler.factor.tolist(), "limits": limits}
 
 
 def _scaler(record: Record) -> Scaler:
-    return Scaler(record["kind"], np.array(record["offset"], float), np.array(record["factor"], float))
+    limits = np.array(record["limits"], float) if record.get("limits") else None
+    return Scaler(record["kind"], np.array(record["offset"], float), np.array(record["factor"], float), limits)
 
 
 def _codebook_record(book: Codebook, scaler: Scaler) -> Record:
