@@ -20,7 +20,7 @@ with st.container(horizontal=True, gap="medium"):
         "Tables, by their column with the most levels", "band", {"all": f"All {len(tables)} tables"} | bands
     )
 shown = results.summary(model, None if band == "all" else band)
-widgets.chart(atlas_standings(shown), "How often each encoder is tied with the best, and its worst loss")
+widgets.chart(atlas_standings(shown), "How often each encoder is near the best, and its worst loss")
 text.caption(words.method())
 
 with st.expander("The tables and their publishers"):

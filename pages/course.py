@@ -11,8 +11,9 @@ from pages.parts.shared import text
 step = STEPS[links.chosen("step", STEPS, "numbers")]
 links.heading(step.title)
 course_steps.navigation(step)
+introduction = st.empty()  # it keeps its place, or the old screen would stay under the new one while that is computed
 if step.id not in experimenting.guesses():
-    st.markdown(text.safe(step.introduction))
+    introduction.markdown(text.safe(step.introduction))
 
 if step.id in EXPERIMENTS:
     experimenting.show(EXPERIMENTS[step.id])

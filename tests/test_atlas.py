@@ -30,6 +30,10 @@ def test_every_table_model_and_encoder_has_scores_or_a_reason():
     assert tables()[["table", "credit"]].to_numpy().tolist() == [[each.name, each.credit] for each in TWENTY]
 
 
+def test_no_fit_broke_down():
+    assert scores()[FOLD_COLUMNS].min(axis=None) > 0
+
+
 def test_a_shipped_result_is_what_a_comparison_gives():
     """Diamonds is a sample, so this needs none of the real files."""
     dataset = next(each for each in TWENTY if each.name == "diamonds").open()[0].dataset.sample(results.MOST_ROWS)
@@ -41,7 +45,7 @@ def test_a_shipped_result_is_what_a_comparison_gives():
             shipped.loc[place.result.id, FOLD_COLUMNS].tolist(), place.result.fold_scores("r2"), atol=1e-4
         )
     assert (verdict.place("label").standing, shipped.loc["label", "behind"]) == ("behind", True)
-    assert (verdict.place("one_hot").standing != "behind", shipped.loc["one_hot", "tied"]) == (True, True)
+    assert (verdict.place("one_hot").standing != "behind", shipped.loc["one_hot", "near"]) == (True, True)
 
 
 def test_the_command_resumes_and_says_what_it_skipped(tmp_path, monkeypatch):
@@ -60,15 +64,15 @@ def test_the_command_resumes_and_says_what_it_skipped(tmp_path, monkeypatch):
 
 def test_the_sentences_state_the_figures():
     means = scores().dropna(subset=FOLD_COLUMNS).set_index(["model", "table", "encoder"])[FOLD_COLUMNS].mean(axis=1)
-    most_tied, cost, levels = words.conclusions()
+    most_near, cost, levels = words.conclusions()
     for model, name in words.MODEL_NAMES.items():
         wide = means[model].unstack()
         gaps = wide.rsub(wide.max(axis=1), axis=0)
-        ties = (gaps <= MARGIN).sum()
-        title, count = re.search(rf"(?:than |, |and )([A-Z][^,0-9]*?) under {name} \((\d+) of 20", most_tied).groups()
-        assert int(count) == ties[gaps.count() == 20].max() == ties.rename(lambda each: CATALOGUE[each].title)[title]
+        near = (gaps <= MARGIN).sum()
+        title, count = re.search(rf"(?:than |, |and )([A-Z][^,0-9]*?) under {name} \((\d+) of 20", most_near).groups()
+        assert int(count) == near[gaps.count() == 20].max() == near.rename(lambda each: CATALOGUE[each].title)[title]
         assert f"{gaps.max(axis=1).median():.3f} under {name}" in cost
-        assert f"{ties['one_hot']} under {name}" in words.record("one_hot")
+        assert f"{near['one_hot']} under {name}" in words.record("one_hot")
         assert summary(model).loc["label", "worst_loss"] == pytest.approx(gaps["label"].max())
         if model == "logistic":
             many = tables().query("most_levels > 100")["table"]

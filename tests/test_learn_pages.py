@@ -66,10 +66,16 @@ def test_a_codebook_is_marked():
     assert app.code[-1].value.endswith("x = 0.667")
 
 
-@pytest.mark.parametrize("encoder", ENCODERS)
-def test_every_encoder_has_its_own_lesson(encoder):
-    app = show("encoder_lessons", query={"encoder": encoder, "beside": "woe"})
-    assert sum("\nx = " in each.value for each in app.code) == len({encoder, "woe"})
+def pairs_of_encoders():
+    """The first with the last, and so on inward, so that each is shown once."""
+    pairs = zip(ENCODERS[: (len(ENCODERS) + 1) // 2], reversed(ENCODERS), strict=False)
+    return [pytest.param(*one.values, *other.values, marks=[*one.marks, *other.marks]) for one, other in pairs]
+
+
+@pytest.mark.parametrize(("encoder", "beside"), pairs_of_encoders())
+def test_every_encoder_has_its_own_lesson(encoder, beside):
+    app = show("encoder_lessons", query={"encoder": encoder, "beside": beside})
+    assert sum("\nx = " in each.value for each in app.code) == len({encoder, beside})
 
 
 def test_two_encoders_that_take_different_targets_both_get_one():
@@ -84,7 +90,15 @@ def test_a_study_opens_on_its_recorded_result(study):
     assert app.header[0].value.startswith("Recorded on the real file: ")
 
 
+def test_no_claim_is_said_to_hold_on_a_synthetic_stand_in():
+    app = press(show("studies", query={"study": "candles"}), "Replay the study")
+    helpers.wait_until(lambda: "On the synthetic stand-in" in said(app.run()))
+    assert sum("Our p-value is 0.013" in each.value.replace("\\", "") for each in app.markdown) == 1
+    assert sum("-badge[" in each.value for each in app.markdown) == 4  # the recorded claims
+
+
 def test_the_atlas_opens_on_the_linked_view():
     app = show("atlas", query={"model": "knn", "band": "many"})
     assert (charts(app), app.segmented_control("linked_band").value) == (1, "many")
-    assert "tied with the best more often" in app.markdown[0].value
+    assert "of the best more often" in app.markdown[0].value
+    assert "tied" not in (app.markdown[0].value + said(app) + app.get("vega_lite_chart")[0].proto.spec).lower()

@@ -79,12 +79,20 @@ def test_width():
 
 
 def test_the_model_matters():
-    for _, figures, finding in at_every_position("model"):
+    """A position only picks the table, so one run serves, stretched until each model in turn depends more."""
+    _, measured, _ = next(at_every_position("model"))
+    ranks = measured.groupby("side")["value"].rank(method="first")
+    is_forest, guesses = measured["side"] == "Random forest", set()
+    stretched = [measured.assign(value=ranks * np.where(is_forest, step, 0.02)) for step in (0.01, 0.02, 0.03)]
+    for figures in (measured, *stretched):
+        finding = EXPERIMENTS["model"].read(figures, "loans")
+        guesses.add(finding.right_guess)
         linear, forest = stated(finding)
         spans = figures.groupby("side")["value"].agg(np.ptp)
         assert [linear, forest] == pytest.approx(spans[["Logistic regression", "Random forest"]].tolist(), abs=0.00051)
         assert (finding.right_guess == "Logistic regression") == (linear - forest > 0.0051)
         assert (finding.right_guess == "The forest") == (forest - linear > 0.0051)
+    assert guesses == set(EXPERIMENTS["model"].guesses)
 
 
 def test_each_shape_needs_its_own_encoding():

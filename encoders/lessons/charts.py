@@ -7,7 +7,7 @@ from encoders.methods.catalogue import CATALOGUE
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE
 from encoders.present.style import ROW_HEIGHT, Chart, rows_axis
 
-_STANDINGS = {"Tied with the best": ACCENT, "Unclear": "#C3C7D1", "Clearly behind": NEGATIVE}
+_STANDINGS = {"Near the best": ACCENT, "Between": "#C3C7D1", "Behind": NEGATIVE}
 
 
 def fitted_lines(rows: pd.DataFrame) -> Chart:
@@ -25,16 +25,16 @@ def fitted_lines(rows: pd.DataFrame) -> Chart:
 
 
 def atlas_standings(summary: pd.DataFrame) -> Chart:
-    """For each encoder of an atlas summary, its tables by standing; then its ties and its worst loss in words."""
+    """For each encoder, its tables by standing; then its near count and worst loss in words."""
     data = pd.DataFrame(
         {
             "encoder": [CATALOGUE[name].title for name in summary.index],
-            "label": [f"{row.tied} of {row.tables}" for row in summary.itertuples()],
-            "worst": [f"{row.worst_loss:.3f}" if row.worst_loss <= 1 else "over 1" for row in summary.itertuples()],
-            "tip": [f"{row.worst_loss:.3g}, on {row.worst_table}" for row in summary.itertuples()],
+            "label": [f"{row.near} of {row.tables}" for row in summary.itertuples()],
+            "worst": [f"{row.worst_loss:.3f}" for row in summary.itertuples()],
+            "tip": [f"{row.worst_loss:.3f}, on {row.worst_table}" for row in summary.itertuples()],
         }
     )
-    counts = (summary["tied"], summary["tables"] - summary["tied"] - summary["behind"], summary["behind"])
+    counts = (summary["near"], summary["tables"] - summary["near"] - summary["behind"], summary["behind"])
     parts = pd.concat(
         data.assign(standing=standing, place=place, share=(count / summary["tables"]).to_numpy())
         for place, (standing, count) in enumerate(zip(_STANDINGS, counts, strict=True))
@@ -52,13 +52,17 @@ def atlas_standings(summary: pd.DataFrame) -> Chart:
                 scale=alt.Scale(domain=(0, 1)),
                 axis=alt.Axis(format="%", tickCount=4),
             ),
-            color=alt.Color("standing:N", scale=colours, legend=alt.Legend(title=None, orient="top", labelLimit=260)),
+            color=alt.Color(
+                "standing:N",
+                scale=colours,
+                legend=alt.Legend(title=None, orient="top", labelLimit=260, columnPadding=6),
+            ),
             order="place:Q",
             tooltip=[alt.Tooltip("encoder:N", title="Encoder"), alt.Tooltip("tip:N", title="Worst loss")],
         )
     )
     columns = []
-    for field, title, offset in (("label", "Tied", 14), ("worst", "Worst loss", 104)):
+    for field, title, offset in (("label", "Near", 14), ("worst", "Worst loss", 84)):
         cells = alt.Chart(data).mark_text(align="left", dx=offset, color=INK).encode(y=y, text=f"{field}:N")
         heading = alt.Chart(pd.DataFrame({"title": [title]})).mark_text(align="left", dx=offset, color=MUTED)
         columns += [

@@ -29,7 +29,7 @@ def _seventeen(figures: Figures) -> Iterator[Claim]:
     last = f"Last under repeated folds: {auc.idxmin()}, with {auc.min():.3f} ROC AUC. The best has {auc.max():.3f}."
     yield Claim("Label does worst.", auc.idxmin() == "Label", last)
     alike = auc[["One-hot", "Helmert", "Polynomial"]]
-    span = f"Under repeated folds they lie within {alike.max() - alike.min():.4f} of each other."
+    span = f"Under repeated folds they score {listing(f'{score:.4f}' for score in alike)}."
     yield Claim("One-hot, Helmert and Polynomial score alike.", alike.max() - alike.min() <= MARGIN, span)
 
 

@@ -85,7 +85,7 @@ _WINNERS = {"One or two": 1, "Three or four": 3, "Five or more": 5}
 def _read_luck(wins: pd.DataFrame, rows: int) -> Finding:
     winners, best = int((wins["share"] > 0).sum()), wins.loc[wins["share"].idxmax()]
     headline = (
-        f"In {experiments.SPLITS} splits, {winners} of {len(wins)} encoders came first at least once, alone or tied. "
+        f"In {experiments.SPLITS} splits, {winners} of {len(wins)} encoders won at least once, alone or jointly. "
         f"The most frequent winner, {best['encoder']}, took {best['share']:.0%}."
     )
     return Finding(_band(winners, _WINNERS), headline)

@@ -30,11 +30,14 @@ def scores() -> pd.DataFrame:
 
 @cache
 def losses() -> pd.DataFrame:
-    """A row for each table, model and encoder that applies, with its `loss` against the best encoder there."""
+    """A row for each table, model and encoder that applies, with its `loss` against the best encoder there.
+
+    It is `near` the best if that loss is within the margin, which is less than the verdict asks of a tie.
+    """
     rows = scores().dropna(subset=FOLD_COLUMNS).merge(tables()[["table", "task", "band"]])
     rows["score"] = rows[FOLD_COLUMNS].mean(axis=1)
     rows["loss"] = rows.groupby(["table", "model"])["score"].transform("max") - rows["score"]
-    return rows.assign(tied=rows["loss"] <= [metric_named(task, None).margin for task in rows["task"]])
+    return rows.assign(near=rows["loss"] <= [metric_named(task, None).margin for task in rows["task"]])
 
 
 @cache
@@ -61,19 +64,19 @@ def _behind(rivals: pd.DataFrame) -> pd.Series:
 
 
 def summary(model: str, band: str | None = None) -> pd.DataFrame:
-    """By encoder, the most often tied first: on how many tables it ran, was tied and was behind, and its losses."""
+    """By encoder, the most often near the best first: on how many tables it ran, was near or behind, and its losses."""
     rows = standings(model)
     rows = rows[rows["band"] == band] if band else rows
     by_encoder = rows.sort_values("loss").groupby("encoder")
     found = by_encoder.agg(
         tables=("loss", "size"),
-        tied=("tied", "sum"),
+        near=("near", "sum"),
         behind=("behind", "sum"),
         mean_loss=("loss", "mean"),
         worst_loss=("loss", "max"),
         worst_table=("table", "last"),
     )
     # Rounded, so that of two encoders that make the same columns the catalogue's first comes first.
-    found = found.assign(tied_share=found["tied"] / found["tables"], mean_loss=found["mean_loss"].round(3))
+    found = found.assign(near_share=found["near"] / found["tables"], mean_loss=found["mean_loss"].round(3))
     found = found.loc[[name for name in CATALOGUE if name in found.index]]
-    return found.sort_values(["tied_share", "mean_loss"], ascending=[False, True])
+    return found.sort_values(["near_share", "mean_loss"], ascending=[False, True])

@@ -9,6 +9,7 @@ from encoders.messages import listing
 from encoders.methods.catalogue import CATALOGUE
 
 MODEL_NAMES = {"logistic": "a linear model", "lightgbm": "boosting", "knn": "nearest neighbours"}
+_NEAR = f"within {metric_named('binary', None).margin} of the best"
 
 
 def _on_every_table(model: str, band: str | None = None) -> pd.DataFrame:
@@ -17,12 +18,12 @@ def _on_every_table(model: str, band: str | None = None) -> pd.DataFrame:
     return found[found["tables"] == found["tables"].max()]
 
 
-def _most_often_tied() -> str:
+def _most_often_near() -> str:
     parts = []
     for model, name in MODEL_NAMES.items():
         best = next(_on_every_table(model).itertuples())
-        parts.append(f"{CATALOGUE[best.Index].title} under {name} ({best.tied} of {best.tables} tables)")
-    return f"Of the encoders that ran on every table, none is tied with the best more often than {listing(parts)}."
+        parts.append(f"{CATALOGUE[best.Index].title} under {name} ({best.near} of {best.tables} tables)")
+    return f"Of the encoders that ran on every table, none is {_NEAR} more often than {listing(parts)}."
 
 
 def _cost_of_a_poor_choice() -> str:
@@ -45,17 +46,17 @@ def _what_levels_change() -> str:
 
 
 def conclusions() -> list[str]:
-    return [_most_often_tied(), _cost_of_a_poor_choice(), _what_levels_change()]
+    return [_most_often_near(), _cost_of_a_poor_choice(), _what_levels_change()]
 
 
 def record(encoder: str) -> str | None:
-    """One encoder's ties under each model, if the atlas has it."""
+    """How often one encoder was near the best under each model, if the atlas has it."""
     rows = losses()[losses()["encoder"] == encoder]
     if rows.empty:
         return None
-    tied = rows.groupby("model")["tied"].sum()
-    listed = listing(f"{tied[model]} under {name}" for model, name in MODEL_NAMES.items())
-    return f"On {rows['table'].nunique()} real tables, it was tied with the best on {listed}."
+    near = rows.groupby("model")["near"].sum()
+    listed = listing(f"{near[model]} under {name}" for model, name in MODEL_NAMES.items())
+    return f"Of {rows['table'].nunique()} real tables, it came {_NEAR} on {listed}."
 
 
 def method() -> str:
@@ -66,8 +67,8 @@ def method() -> str:
         "nearest neighbours. Models and encoders have their default settings, except that the language model keeps "
         f"{results.LANGUAGE_COMPONENTS} components. An encoder is left out of a table whose target it does not take, "
         f"or where it would make over {results.MOST_DENSE_COLUMNS:,} dense columns. "
-        f"Tied means a mean score within {metric_named('binary', None).margin} of the best encoder's, the margin that "
-        "Compare uses; clearly behind is Compare's own test on the folds. The best of so many is partly lucky, so "
-        "losses are a little overstated. A loss over 1 means that a fit broke down on some fold. "
+        f"Near means a mean score {_NEAR}. That is Compare's margin, but Compare calls a tie only when the gap's whole "
+        "interval lies within it. Behind is Compare's own test on the folds. The best of so many is partly lucky, so "
+        "losses are a little overstated. "
         "On more rows, rare levels are less rare and the order may change."
     )

@@ -142,7 +142,7 @@ def _draw_leakage(scores: pd.DataFrame, rows_per_level: int) -> None:
 
 
 def _draw_luck(wins: pd.DataFrame, rows: int) -> None:
-    chart = charts.bars(wins["encoder"].tolist(), wins["share"].to_numpy(), "Splits won (ties are shared)", ".0%")
+    chart = charts.bars(wins["encoder"].tolist(), wins["share"].to_numpy(), "Splits won (joint wins are shared)", ".0%")
     widgets.chart(chart, "Wins per encoder")
 
 

@@ -33,7 +33,9 @@ def choice(
 
 def tabs(label: str, name: str, titles: Mapping[Option, str]) -> Option:
     first = next(iter(titles))
-    return choice(st.segmented_control, label, name, titles, first, required=True, label_visibility="collapsed")
+    return choice(
+        st.segmented_control, label, name, titles, first, required=True, label_visibility="collapsed", wrap=True
+    )
 
 
 def address() -> str:

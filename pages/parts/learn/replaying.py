@@ -42,7 +42,7 @@ def show(study: Study) -> None:
         controls.button(text.safe(f"Remove {quote(data.name)}"), on_click=remove_real_file, type="tertiary")
     else:
         data, jobs = sample_table(sample.id)[1], replace(SHARED, visitor=visit.browser)
-        where = "On the synthetic stand-in" if sample.synthetic else "On the sample"
+        where = "On the sample"
         if sample.synthetic:
             text.caption(
                 "The study's table does not ship with Encoder Lab. "
@@ -69,5 +69,8 @@ def show(study: Study) -> None:
     elif runs is not None:
         comparisons = {name: past.comparison for name, past in runs.items()}
         figures = waiting.result(jobs, Replay.figures, replay, comparisons, doing="Working out the figures", slow=True)
-        study_results.checked_claims(study, figures, where)
+        if sample.synthetic and study.id not in visit.study_files:
+            study_results.stand_in_claims(study, figures)
+        else:
+            study_results.checked_claims(study, figures, where)
         study_results.figure_tables(study, figures)

@@ -12,14 +12,22 @@ from encoders.present.column_charts import histogram
 from pages.parts.shared import text, widgets
 
 _MOST_COLUMNS = 4  # of figures in one table, so that all are in view on a projector
+_HOLDS, _DOES_NOT_HOLD = ":green-badge[:material/check: Holds]", ":orange-badge[:material/close: Does not hold]"
 
 
 def checked_claims(study: Study, figures: Figures, where: str) -> None:
     checked = claims(study.id, figures)
     st.header(f"{where}: {tally(checked)}", anchor=False)
     for claim in checked:
-        mark = ":green-badge[:material/check: Holds]" if claim.holds else ":orange-badge[:material/close: Does not]"
+        mark = _HOLDS if claim.holds else _DOES_NOT_HOLD
         st.markdown(f"{mark} **{text.safe(claim.published)}** {text.safe(claim.ours)}")
+
+
+def stand_in_claims(study: Study, figures: Figures) -> None:
+    """Synthetic rows can neither confirm nor refute a claim, so none is said to hold."""
+    st.header("On the synthetic stand-in", anchor=False)
+    for claim in claims(study.id, figures):
+        st.markdown(f"Published: **{text.safe(claim.published)}** Here: {text.safe(claim.ours)}")
 
 
 def figure_tables(study: Study, figures: Figures) -> None:
