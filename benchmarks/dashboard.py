@@ -170,7 +170,7 @@ def classroom() -> None:
         peak = max(peak, memory_of(psutil.Process()))
         time.sleep(0.2)
     seconds = time.perf_counter() - started
-    alone = [encoders.compare(table, encoders="one_hot").verdict.leader.score for table in tables]
+    alone = [encoders.compare(table, "target", encoders="one_hot").verdict.leader.score for table in tables]
     own = sum(
         abs(past.comparison["one_hot"].score("roc_auc") - score) < 1e-9 for past, score in zip(runs, alone, strict=True)
     )

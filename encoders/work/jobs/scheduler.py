@@ -73,7 +73,7 @@ class Scheduler:
             if any(work.entry.job is job for work in self._busy.values()):
                 return 0
             waiting = [entry.job for entry, _ in self._in_order()]
-            return waiting.index(job) + bool(self._busy) if job in waiting else 0
+            return max(waiting.index(job), 1) if job in waiting and self._busy else 0
 
     def drop_tables(self) -> None:
         with self._changed:
