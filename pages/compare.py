@@ -12,15 +12,20 @@ from pages.parts.compare import coefficients, inside, log_target, results, setup
 from pages.parts.server.runs import PastRun
 from pages.parts.shared import layout, text, waiting, widgets
 
+_BRIEF_SECONDS = 6
+
 layout.heading("Compare")
 space = layout.need_inputs("Here you will train a model under each encoder and get a verdict.")
 setup.controls(space)
 
 
 def show_so_far(past: PastRun) -> None:
-    if (so_far := past.comparison).contenders:
+    job, so_far = past.job, past.comparison
+    # A chart that would only flash by is not worth the server's time, least of all for a class of forty.
+    is_brief = job is not None and so_far.seconds * job.repeats / max(job.repeats_done, 1) < _BRIEF_SECONDS
+    if so_far.contenders and not is_brief:
         st.caption(f"The ranking so far, on {so_far.split}.")
-        widgets.chart(charts.ranking(results.verdict_of(space, so_far)), "Ranking so far")
+        widgets.verdict_chart(space, charts.ranking, results.verdict_of(space, so_far), "Ranking so far")
 
 
 def restore(past: PastRun) -> None:
@@ -65,7 +70,7 @@ def show_verdict(past: PastRun) -> None:
     results.verdict_card(space, verdict)
     suggestions = st.container()
     views = {
-        "Gap to the leader": lambda: results.overview(verdict),
+        "Gap to the leader": lambda: results.overview(space, verdict),
         "Ranking": lambda: results.ranking(verdict),
         "All metrics": lambda: results.all_metrics(verdict),
         "Look inside": lambda: inside.look_inside(space, verdict),
@@ -78,8 +83,10 @@ def show_verdict(past: PastRun) -> None:
                 view()
     for result in comparison.scored:
         if result.fits[0].choices:
-            with st.expander(f"What was chosen: {result.title}"):
-                inside.choices(result)
+            chosen = st.expander(f"What was chosen: {result.title}", key=f"chosen_{result.id}", on_change="rerun")
+            if chosen.open:
+                with chosen:
+                    inside.choices(result)
     model = comparison.settings.model.title(comparison.task)
     text.caption(
         f"{model} predicting {quote(comparison.target)} on {comparison.rows:,} rows, "

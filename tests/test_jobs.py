@@ -255,6 +255,7 @@ def test_those_who_ask_at_once_share_one_answer():
     for thread in threads:
         thread.join()
     assert (len(asked), len(answers), len(set(answers))) == (1, 5, 1)
+    assert not results._planning  # a key may hold a table
     for seed in (1, 2, 1, 3, 1, 2):
         results.compute(work, Settings(seed=seed))
     assert [settings.seed for settings in asked[1:]] == [1, 2, 3, 2]

@@ -40,7 +40,7 @@ def outside_the_router(monkeypatch):
     monkeypatch.setattr("streamlit.page_link", lambda *arguments, **options: None)
     specification = widgets._specification
     monkeypatch.setattr(
-        widgets, "_specification", lambda drawing: drawing.to_dict() and specification(drawing)
+        widgets, "_specification", lambda drawing, size: drawing.to_dict() and specification(drawing, size)
     )  # validated
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from encoders.work.jobs.job import Call, Job, JobStopped
 
@@ -32,21 +33,24 @@ class Results:
         self._most = most
         self._jobs: OrderedDict[Hashable, Job] = OrderedDict()
         self._passing: set[Job] = set()
+        self._planning: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
         self._lock = threading.Lock()
 
     def job(self, about: Any, make: Callable[[], SomeJob], start: Callable[[SomeJob], None]) -> SomeJob:
         """The job that was started for `about`, unless it was stopped; otherwise a new one."""
         key = key_of(about)
-        if known := self._find(key):
-            return known
-        new = make()  # outside the lock, since planning takes a moment; so another visitor may get there first
+        # Planning takes a moment. Those who ask the same wait for it, and nobody else does.
         with self._lock:
-            if known := self._usable(key):
+            planning = self._planning.setdefault(key, threading.Lock())
+        with planning:
+            if known := self._find(key):
                 return known
-            self._jobs[key] = new
-            self._jobs.move_to_end(key)
-            while self._is_too_full():
-                self._jobs.popitem(last=False)
+            new = make()
+            with self._lock:
+                self._jobs[key] = new
+                self._jobs.move_to_end(key)
+                while self._is_too_full():
+                    self._jobs.popitem(last=False)
         try:
             start(new)
         except Exception as error:

@@ -37,7 +37,7 @@ def describe_runs(runs: Sequence[PastRun]) -> dict[int, str]:
 
 
 def verdict_card(space: Workspace, verdict: Verdict) -> None:
-    summary = summarise(verdict)
+    summary = space.compute(summarise, verdict)
     with st.container(border=True):
         words, picture = st.columns([6, 5], gap="large")
         with words, st.container(gap="xsmall"):
@@ -54,7 +54,9 @@ def verdict_card(space: Workspace, verdict: Verdict) -> None:
         with picture:
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 _judging(space, verdict)
-            widgets.chart(charts.ladder(verdict), "The ladder: each step's score, and its change from the one before")
+            widgets.verdict_chart(
+                space, charts.ladder, verdict, "The ladder: each step's score, and its change from the one before"
+            )
     for note in verdict.comparison.notes:
         text.caption(note)
 
@@ -100,9 +102,9 @@ def threshold_control(space: Workspace, key: str) -> None:
     )
 
 
-def overview(verdict: Verdict) -> None:
+def overview(space: Workspace, verdict: Verdict) -> None:
     if len(verdict.places) > 1:
-        widgets.chart(charts.gaps(verdict), "Each encoder's gap to the leader")
+        widgets.verdict_chart(space, charts.gaps, verdict, "Each encoder's gap to the leader")
         st.caption("Further left is better. Gaps within the shaded band, the margin, do not matter.")
     problems(verdict.comparison)
     noted: dict[str, list[str]] = {}
@@ -113,7 +115,7 @@ def overview(verdict: Verdict) -> None:
         text.caption(f"{listing(titles)}. {note}")
     _download(verdict)
     with st.expander("How far to trust this"):
-        summary = summarise(verdict)
+        summary = space.compute(summarise, verdict)
         text.bullets([*summary.caveats, summary.method, STANDINGS_EXPLAINED])
 
 

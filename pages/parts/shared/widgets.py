@@ -1,11 +1,13 @@
 """Widgets that show the workspace's state and write changes back, and charts in the page's style."""
 
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
 
+from encoders.insight.verdict import Verdict
 from encoders.methods.embedding import offered_models
 from encoders.methods.entry import Encoder, Value
 from encoders.present.colours import FAMILY_COLOURS, INK
@@ -77,15 +79,28 @@ def parameter_controls(space: Workspace, entry: Encoder, prefixed: bool = False)
             bound(st.toggle, *shown)
 
 
-def _specification(drawing: "Chart") -> dict[str, Any]:
-    size = 17 if layout.presenting() else 13
+def _type_size() -> int:
+    return 17 if layout.presenting() else 13
+
+
+def _specification(drawing: "Chart", size: int) -> dict[str, Any]:
     ink = {"labelFontSize": size, "titleFontSize": size, "labelColor": INK, "titleColor": INK}
     # Altair's own check of the whole chart is left to the tests: it takes longer than the rest of a page.
     return drawing.to_dict(validate=False) | {"config": {"axis": ink, "legend": ink, "text": {"fontSize": size}}}
 
 
 def chart(drawing: "Chart", description: str) -> None:
-    st.vega_lite_chart(spec=_specification(drawing), width="stretch", alt=description)
+    st.vega_lite_chart(spec=_specification(drawing, _type_size()), width="stretch", alt=description)
+
+
+def verdict_chart(space: Workspace, draw: Callable[[Verdict], "Chart"], verdict: Verdict, description: str) -> None:
+    """Built once for everyone who shares the run, since Altair takes longer than the rest of the page."""
+    built = space.compute(_drawn, draw, verdict, _type_size())
+    st.vega_lite_chart(spec=deepcopy(built), width="stretch", alt=description)  # Streamlit changes what it is given
+
+
+def _drawn(draw: Callable[[Verdict], "Chart"], verdict: Verdict, size: int) -> dict[str, Any]:
+    return _specification(draw(verdict), size)
 
 
 def figure(drawing: Any, description: str) -> None:
