@@ -44,8 +44,9 @@ def show(experiment: Experiment) -> None:
     with controls:
         st.markdown(text.safe(experiment.setting))
         position = _control(experiment.control)
+    question = stage.empty()  # a place of its own, so that it is gone while the answer is computed
     if experiment.id not in guesses():
-        with stage:
+        with question:
             _ask(experiment)
         return
     with stage:
