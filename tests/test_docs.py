@@ -70,6 +70,6 @@ def test_the_commands_run(page):
 )
 def test_the_python_examples_run(code, capsys, monkeypatch):
     for function in (encoders.compare, encoders.compare_across):
-        monkeypatch.setattr(encoders, function.__name__, partial(function, repeats=1, jobs=1))
+        monkeypatch.setattr(encoders, function.__name__, partial(function, folds=3, repeats=1, jobs=1))
     exec(code, {})
     assert re.search("Use One-hot|cabin|mine", capsys.readouterr().out)

@@ -160,7 +160,9 @@ def test_each_name_is_embedded_once(monkeypatch):
 
 @with_model
 def test_workers_get_the_vectors_with_the_table(folder, monkeypatch):
-    from encoders.work import language
+    from encoders.work import comparing, language
+
+    comparing._scheduler.cache_clear()  # earlier workers have the dashboard's limit on models in their environment
 
     def embed_then_remove_the_model(*arguments, embed=language.embed_columns):
         embed(*arguments)

@@ -85,13 +85,13 @@ def test_a_page_opened_too_early_offers_a_sample(page):
 
 @pytest.mark.parametrize(
     ("sample", "options"),
-    [("titanic", {"holdout": 0.3}), ("penguins", {"model": "forest", "folds": 2}), ("diamonds", {}), ("candles", {})],
+    [("titanic", {"holdout": 0.3}), ("penguins", {"model": "forest", "trees": 10}), ("diamonds", {}), ("candles", {})],
 )
 def test_every_view_of_every_task(sample, options):
     visit = Visit()
     visit.load_sample(SAMPLES[sample])
     space = visit.space
-    finish(space, encoders=["one_hot", "woe", "group2vec", "rule_mix"], repeats=1, **options)
+    finish(space, encoders=["one_hot", "woe", "group2vec", "rule_mix"], folds=2, repeats=1, **options)
     for page in STEPS:
         assert not show(page, space).error
     for tab in TABS:
@@ -108,7 +108,9 @@ def test_twelve_rows(file):
     if space.tagged.tags.target:
         assert all(
             result.status != "failed"
-            for result in finish(space, encoders=["all", "best_mix", "rule_mix"], repeats=1).shown.comparison.results
+            for result in finish(
+                space, encoders=["all", "best_mix", "rule_mix"], folds=3, repeats=1
+            ).shown.comparison.results
         )
     assert [page for page in STEPS if show(page, space).error] == []
 

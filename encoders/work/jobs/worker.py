@@ -37,7 +37,7 @@ class Worker:
         self.low_priority = low_priority
         self.used_at = self.wanted_at = time.monotonic()  # for a task; by a visitor who may soon have one
         self.table: Any = None  # the one that the process holds
-        self._ready = False
+        self._ready = self._lost = False
         self._cpu_before_task: float | None = None
         self._process = psutil.Popen(
             [sys.executable, "-P", "-c", _START, *imports],
@@ -51,7 +51,7 @@ class Worker:
 
     @property
     def alive(self) -> bool:
-        return self._process.poll() is None
+        return not self._lost and self._process.poll() is None
 
     @property
     def memory(self) -> int:
@@ -79,6 +79,7 @@ class Worker:
             del table  # as large as the table itself, and a fit may take minutes
             reply = _receive(self._process.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError) as error:
+            self._lost = True  # the system may take a moment more to say so
             raise WorkerLost from error
         finally:
             self.used_at, self._cpu_before_task = time.monotonic(), None
