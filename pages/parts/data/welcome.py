@@ -1,5 +1,6 @@
 """The first page's account of what the product does. `make pictures` draws its pictures."""
 
+from base64 import b64encode
 from pathlib import Path
 
 import streamlit as st
@@ -20,6 +21,8 @@ def show() -> None:
         "Models need numbers, and there are dozens of ways to turn a category into them. Find the one for your table."
     )
     for number, (place, (name, (title, shown))) in enumerate(zip(st.columns(3), _STEPS.items(), strict=True), 1):
-        with place, st.container(gap="xsmall", key=f"picture_{name}"):
+        with place, st.container(gap="xsmall"):
             st.markdown(f"**{number}. {title}**")
-            st.image((_PICTURES / f"{name}.svg").read_text(encoding="utf-8"), width="stretch", alt=shown)
+            drawing = b64encode((_PICTURES / f"{name}.svg").read_bytes()).decode()
+            # `st.image` would keep the first page waiting for NumPy.
+            st.html(f'<img class="step" alt="{shown}" src="data:image/svg+xml;base64,{drawing}">')

@@ -1,5 +1,6 @@
 """The frame around every page. It imports nothing heavy, so that the first page appears at once."""
 
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -21,23 +22,24 @@ if TYPE_CHECKING:
 _LARGE_CELLS = 2_000_000
 
 # What the theme has no setting for: line length, a slim bottom bar, a refusal that stays in view, contrast and zoom.
-_STYLE = """<style>
+_STYLE = """
 [data-testid="stMainBlockContainer"] { max-width: 82rem; }
 :has(> .st-key-address_bar) { display: none; }
 :has(> .st-key-problem) { position: sticky; top: 4rem; z-index: 100; backdrop-filter: blur(3rem); }
-[class*="st-key-picture_"] img { background: white; border-radius: 0.5rem; padding: 0.3rem; max-height: 14rem; }
+img.step { width: 100%; max-height: 14rem; background: white; border-radius: 0.5rem; padding: 0.3rem; }
 [data-testid="stBottomBlockContainer"] { max-width: 82rem; padding-block: 0.4rem; }
 [data-testid="stBottom"] { border-top: 1px solid #80808033; }
 [data-testid="stCaptionContainer"] { opacity: 0.78; }
 [role="tab"][aria-selected="true"], [role="tab"]:hover, [data-testid="stSliderThumbValue"],
 [data-testid="stButtonGroup"] button:is([aria-checked="true"], [aria-pressed="true"]) { color: inherit !important; }
-%s</style>"""
+"""
+_ZOOM = "html { font-size: 20px !important; }"
 
 
 def show(page: Any) -> None:
     st.set_page_config(page_title=f"{page.title} · Encoder Lab", page_icon=str(Path(__file__).with_name("logo.svg")))
     _link_presentation()
-    st.html(_STYLE % ("html { font-size: 20px !important; }" if presenting() else ""))
+    st.html(f"<style>{_STYLE}{_ZOOM if presenting() else ''}</style>")
     visit = current_visit()
     last_seen[copies.this_tab()] = time.monotonic()
     visit.follow_link(st.query_params.get("table"))
@@ -76,8 +78,13 @@ def _warm_up_workers(space: "Workspace | None") -> None:
     """After the page is drawn, while the visitor reads it."""
     from pages.parts.server.jobs import scheduler
 
+    if space is None:  # a browser on the same machine is still drawing the first page
+        later = threading.Timer(1.5, lambda: scheduler().warm_up())
+        later.daemon = True
+        later.start()
+        return
     scheduler().warm_up()
-    if space and space.jobs.cells > _LARGE_CELLS:
+    if space.jobs.cells > _LARGE_CELLS:
         scheduler().warm_up(slow_lane=True)
 
 
