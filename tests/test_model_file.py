@@ -53,6 +53,13 @@ def test_a_model_of_format_1_opens_whole():
     pd.testing.assert_frame_equal(found, expected, atol=1e-12)
 
 
+def test_a_model_of_format_1_with_curves_pairs_and_a_log_target_opens_whole():
+    rows = pd.read_csv(FILES / "model_format_1_curves_rows.csv")
+    expected = rows.pop("expected")
+    found = encoders.load(FILES / "model_format_1_curves.json").predict(rows, accept_changes=True)
+    assert found["prediction"].tolist() == pytest.approx(expected.tolist())
+
+
 def test_a_model_file_holds_no_rows():
     frame = shop(3_000).assign(name=[f"Person {row}" for row in range(3_000)])
     fitted = encoders.fit(frame, "y", "catboost", derived=(encoders.Derivation("initial", "prefix", ("name",), 8),))

@@ -11,8 +11,9 @@ from encoders.work.recipe import Recipe
 from tests.helpers import FILES, shop
 
 
-def test_settings_of_format_1_open_whole():
-    stored = (FILES / "settings_format_1.json").read_text(encoding="utf-8")
+@pytest.mark.parametrize("version", [1, 2])
+def test_settings_of_every_format_open_whole(version):
+    stored = (FILES / f"settings_format_{version}.json").read_text(encoding="utf-8")
     opened = json.loads(Recipe.from_json(stored).to_json())
     earlier, now = (
         pd.json_normalize(each).iloc[0].drop("encoder_lab_settings") for each in (json.loads(stored), opened)
