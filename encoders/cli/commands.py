@@ -150,9 +150,10 @@ def _coefficients(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
     found = coefficients(
         whole_table_training(tagged.dataset, recipe.settings), recipe.settings, flags.get("encoder", "dummy")
     )
-    print_json({"terms": found.table.to_dict("records")}) if "json" in flags else print_table(
-        column_tables.coefficients_table(found).drop(columns="Column")
-    )
+    if "json" in flags:
+        print_json({"terms": found.table.to_dict("records")})
+    else:
+        print_table(column_tables.coefficients_table(found).drop(columns="Column"))
 
 
 def _explain(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:

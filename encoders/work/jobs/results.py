@@ -86,12 +86,9 @@ class Results:
 
     def _find(self, key: Hashable) -> Any:
         with self._lock:
-            return self._usable(key)
-
-    def _usable(self, key: Hashable) -> Any:
-        job = self._jobs.get(key)
-        # A call's refusal, such as an encoder that does not apply, is a result too.
-        if job is None or (job.error and (isinstance(job.error, JobStopped) or not isinstance(job, Call))):
-            return None
-        self._jobs.move_to_end(key)
-        return job
+            job = self._jobs.get(key)
+            # A call's refusal, such as an encoder that does not apply, is a result too.
+            if job is None or (job.error and (isinstance(job.error, JobStopped) or not isinstance(job, Call))):
+                return None
+            self._jobs.move_to_end(key)
+            return job

@@ -71,6 +71,13 @@ class PastRun:
             self._outcome = Ending("cancelled", job.comparison)
             job.give_up(self)
 
+    def stop(self) -> None:
+        """A verdict that has been reached stays. Before that, the run is cancelled."""
+        if self.has_verdict:
+            self.stop_and_keep()
+        else:
+            self.cancel()
+
     def stop_and_keep(self) -> None:
         """It becomes a finished run of the repeats that are complete."""
         if (job := self.job) and job.repeats_done:

@@ -13,6 +13,8 @@ from encoders.messages import InputError
 from encoders.methods.mix import mix_that_fits
 from encoders.notes import Note
 from encoders.table.column import Table
+from encoders.table.files.parquet import is_parquet
+from encoders.table.files.workbook import is_workbook
 from encoders.table.new_file.new_rows import Corrections
 from encoders.table.options import ReadOptions
 from encoders.table.reading import File, read_table
@@ -29,7 +31,6 @@ from sample_data import SAMPLES, Sample
 Value = TypeVar("Value")
 _MOST_RUNS, _MOST_UNDONE = 30, 100
 _BYTES_PER_CELL = 4
-_PACKED = (b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0")  # their size says little about the work of reading them
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +51,8 @@ def _read_sample(name: str) -> tuple[Source, Table]:
 
 
 def reading_effort(content: bytes) -> tuple[int, bool]:
-    """About how many cells a file has, and whether it may be far more."""
-    return len(content) // _BYTES_PER_CELL, content.startswith(_PACKED)
+    """About how many cells a file has, and whether it is packed, so that there may be far more."""
+    return len(content) // _BYTES_PER_CELL, is_workbook(content) or is_parquet(content)
 
 
 class Workspace:
@@ -175,7 +176,7 @@ class Workspace:
     def show(self, past: PastRun) -> None:
         """A run that is replaced on the page stops. What it has finished stays."""
         if (before := self.shown) and before is not past:
-            before.stop_and_keep() if before.has_verdict else before.cancel()
+            before.stop()
         self.shown = past
 
     def stop_and_keep(self, past: PastRun) -> None:

@@ -75,7 +75,7 @@ def progress(
 
     def cancel() -> None:
         for past in runs:
-            past.stop_and_keep() if past.has_verdict else past.cancel()
+            past.stop()
 
     @st.fragment(run_every=POLL_SECONDS)
     def follow() -> None:
