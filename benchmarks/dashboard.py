@@ -17,7 +17,7 @@ from benchmarks.output import section, timed
 from benchmarks.pupil import Pupil
 from benchmarks.scale import memory_of, saved
 from benchmarks.tables import synthetic
-from encoders.work.recipe import Recipe
+from encoders.lab.recipe import Recipe
 from pages.parts.server.jobs import scheduler
 from pages.parts.server.workspace import Source, Workspace
 

@@ -4,9 +4,9 @@ import time
 
 from benchmarks.output import section
 from encoders.insight.candidates import candidates_for
+from encoders.jobs.run import Run
+from encoders.lab.opening import open_table
 from encoders.table.reading import read_bytes
-from encoders.work.jobs.run import Run
-from encoders.work.opening import open_table
 from sample_data import SAMPLES
 
 

@@ -18,7 +18,7 @@ from encoders.experiment.models.threads import one_thread
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import Plan, plan_splits
 from encoders.insight.candidates import candidate
-from encoders.work.opening import open_table
+from encoders.lab.opening import open_table
 
 _PLAIN = ("one_hot", "ordinal", "count", "target", "m_estimate")
 _FOR_TREES = (

@@ -19,8 +19,8 @@ from encoders.experiment.models.threads import one_thread
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import plan_splits
 from encoders.insight.candidates import candidate
+from encoders.lab.opening import open_table
 from encoders.table.dataset import Dataset
-from encoders.work.opening import open_table
 
 SEVEN = ("ordinal", "one_hot", "binary", "hashing", "count", "target", "m_estimate")  # the quick set, less label
 TWO = ("one_hot", "target")

@@ -6,11 +6,11 @@ import pandas as pd
 
 import encoders
 from benchmarks.browser import ROOT
+from encoders.lab.encoded import whole_table_training
 from encoders.methods.mix import fit_column
 from encoders.present import downloads
 from encoders.present.column_charts import heatmap
 from encoders.present.style import Chart
-from encoders.work.encoded import whole_table_training
 from sample_data import SAMPLES
 
 FILE = ROOT / "sample_data" / "adult.csv"

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchmarks.tables import REAL
+from encoders.lab.opening import open_table
+from encoders.lab.recipe import Recipe
 from encoders.table.reading import read_bytes, read_table
 from encoders.table.tagging import TaggedTable
-from encoders.work.opening import open_table
-from encoders.work.recipe import Recipe
 from sample_data import SAMPLES
 
 

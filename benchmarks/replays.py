@@ -2,12 +2,12 @@
 
 from benchmarks.output import markdown
 from benchmarks.tables import REAL
+from encoders.lab.comparing import finish_run, plan_run
 from encoders.lessons.claims import Figures, by_chance, claims
 from encoders.lessons.recorded import Recorded
 from encoders.lessons.studies import STUDIES, Replay, walk_p_value
 from encoders.table.column import Table
 from encoders.table.reading import read_table
-from encoders.work.comparing import finish_run, plan_run
 
 FILES = {
     "seventeen": "credit_risk_dataset.csv",

@@ -15,9 +15,9 @@ import psutil
 import encoders
 from benchmarks.output import section, timed
 from benchmarks.tables import REAL, synthetic
+from encoders.lab.encoded import whole_table_training
+from encoders.lab.opening import open_table
 from encoders.methods.mix import fit_column
-from encoders.work.encoded import whole_table_training
-from encoders.work.opening import open_table
 
 COMMAND = [sys.executable, "-m", "encoders.cli.main"]
 _PEER = """

@@ -22,9 +22,9 @@ from encoders.insight.candidates import candidate
 from encoders.insight.contrast import corrected_error, t_value
 from encoders.insight.findings import find
 from encoders.insight.verdict import Verdict, judge
+from encoders.lab.comparing import plan_run
+from encoders.lab.opening import open_table
 from encoders.table.dataset import Dataset
-from encoders.work.comparing import plan_run
-from encoders.work.opening import open_table
 
 _SAMPLES, _SAMPLE_ROWS, _TRUTH_ROWS, _NOISE_TABLES = 20, (800, 3_000), 10_000, 200
 _AMAZON = "RESOURCE MGR_ID ROLE_ROLLUP_1 ROLE_ROLLUP_2 ROLE_DEPTNAME ROLE_TITLE ROLE_FAMILY_DESC ROLE_FAMILY ROLE_CODE"

@@ -16,11 +16,11 @@ from benchmarks.tables import REAL, synthetic
 from encoders.experiment.metrics import metric_named
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
+from encoders.jobs.run import Run
+from encoders.lab.comparing import finish_run
+from encoders.lab.opening import open_table
 from encoders.methods import library
 from encoders.table.tagging import TaggedTable
-from encoders.work.comparing import finish_run
-from encoders.work.jobs.run import Run
-from encoders.work.opening import open_table
 
 CORES = joblib.cpu_count()
 

@@ -12,8 +12,8 @@ from playwright.sync_api import Locator, expect
 from benchmarks.browser import Visitor, chromium, serving
 from benchmarks.output import section
 from benchmarks.tables import REAL
+from encoders.lab.opening import open_table
 from encoders.table.editing import in_review_order
-from encoders.work.opening import open_table
 
 AMES = REAL / "AmesHousing.csv"
 _SECONDS_PER_MOVE = 1.2

@@ -23,9 +23,12 @@ if TYPE_CHECKING:
     from encoders.experiment.models import Model as Model
     from encoders.experiment.settings import Settings as Settings
     from encoders.experiment.settings import Split as Split
+    from encoders.lab.prepared import prepare as prepare
     from encoders.messages import InputError as InputError
     from encoders.methods.embedding import download_language_model as download_language_model
     from encoders.methods.training import LevelOptions as LevelOptions
+    from encoders.model.fitted import ChangedData as ChangedData
+    from encoders.model.fitted import FittedModel as FittedModel
     from encoders.notes import DataWarning as DataWarning
     from encoders.notes import Note as Note
     from encoders.present.analysis import Analysis as Analysis
@@ -33,9 +36,6 @@ if TYPE_CHECKING:
     from encoders.table.tags import Derivation as Derivation
     from encoders.table.tags import Tags as Tags
     from encoders.transformer import TableEncoder as TableEncoder
-    from encoders.work.fitted import ChangedData as ChangedData
-    from encoders.work.fitted import FittedModel as FittedModel
-    from encoders.work.prepared import prepare as prepare
 else:
     # The same names, imported on first use, so that the command line and the first page start quickly.
     _HOMES = {
@@ -51,8 +51,8 @@ else:
         "table.options": ("ReadOptions",),
         "table.tags": ("Derivation", "Tags"),
         "transformer": ("TableEncoder",),
-        "work.fitted": ("ChangedData", "FittedModel"),
-        "work.prepared": ("prepare",),
+        "model.fitted": ("ChangedData", "FittedModel"),
+        "lab.prepared": ("prepare",),
     }
     __all__ = [name for names in _HOMES.values() for name in names]
 

@@ -15,20 +15,12 @@ from encoders.insight import advice
 from encoders.insight import coefficients as wald
 from encoders.insight.candidates import require_columns_for
 from encoders.insight.importance import rank_columns
-from encoders.notes import warn
-from encoders.present import column_tables
-from encoders.present.analysis import Analysis
-from encoders.present.explanation import Explanation
-from encoders.table.new_file.new_rows import read_new_rows
-from encoders.table.reading import Data, file_bytes
-from encoders.table.tagging import TaggedTable
-from encoders.work import comparing
-from encoders.work.comparing import Varied, finish_run, plan_run
-from encoders.work.encoded import encode_table, whole_table_training
-from encoders.work.explaining import explain_model
-from encoders.work.fitted import FittedModel, fit_model
-from encoders.work.jobs.run import Run
-from encoders.work.keywords import (
+from encoders.jobs.run import Run
+from encoders.lab import comparing
+from encoders.lab.comparing import Varied, finish_run, plan_run
+from encoders.lab.encoded import encode_table, whole_table_training
+from encoders.lab.explaining import explain_model
+from encoders.lab.keywords import (
     AnyModel,
     Column,
     Columns,
@@ -40,10 +32,18 @@ from encoders.work.keywords import (
     Transformer,
     spelled_out,
 )
-from encoders.work.language import download_for, read_names
-from encoders.work.model_file import model_from_bytes
-from encoders.work.opening import open_table, opening_notes
-from encoders.work.recipe import Recipe
+from encoders.lab.language import download_for, read_names
+from encoders.lab.opening import open_table, opening_notes
+from encoders.lab.recipe import Recipe
+from encoders.model.fitted import FittedModel, fit_model
+from encoders.model.model_file import model_from_bytes
+from encoders.notes import warn
+from encoders.present import column_tables
+from encoders.present.analysis import Analysis
+from encoders.present.explanation import Explanation
+from encoders.table.new_file.new_rows import read_new_rows
+from encoders.table.reading import Data, file_bytes
+from encoders.table.tagging import TaggedTable
 
 _FOR_THE_RECIPE = ("target", "encoders", "model", "metric", "nominal", "ordinal", "numeric", "ignore", "settings")
 

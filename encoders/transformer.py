@@ -27,6 +27,9 @@ from encoders.experiment.design import Design
 from encoders.experiment.preparation import prepare_training
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
+from encoders.lab.encoded import schema_for, whole_table_training
+from encoders.lab.language import read_names
+from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
 from encoders.methods.catalogue import CATALOGUE, entry
 from encoders.methods.curves import CURVE
@@ -42,9 +45,6 @@ from encoders.table.schema import Schema
 from encoders.table.suggesting.roles import MOST_CLASSES
 from encoders.table.tagging import TaggedTable, tag_table
 from encoders.table.tags import Derivation, Task
-from encoders.work.encoded import schema_for, whole_table_training
-from encoders.work.language import read_names
-from encoders.work.recipe import Recipe
 
 Name = str | int
 _COLUMNS = str | int | tuple[str | int, ...] | None

@@ -11,12 +11,12 @@ from scipy.special import expit
 
 from benchmarks.browser import CHROMIUM
 from encoders.experiment.settings import Settings
+from encoders.lab.comparing import plan_run
+from encoders.lab.opening import open_table
 from encoders.methods.mix import fit_column
 from encoders.methods.training import LevelOptions, Training
 from encoders.table.options import ReadOptions
 from encoders.table.reading import read_bytes
-from encoders.work.comparing import plan_run
-from encoders.work.opening import open_table
 from sample_data import SAMPLES
 
 ROOT = Path(__file__).parents[1]

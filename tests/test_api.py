@@ -20,8 +20,8 @@ from sklearn.pipeline import make_pipeline
 import encoders
 from encoders import InputError, LevelOptions, Model, ReadOptions, Settings, Split, TableEncoder, Tags
 from encoders.experiment.settings import Judging
+from encoders.lab.recipe import Recipe
 from encoders.methods.catalogue import CATALOGUE
-from encoders.work.recipe import Recipe
 from tests.helpers import ROOT, shop
 
 FUNCTIONS = ["compare", "compare_across", "advise", "coefficients", "encode", "fit"]
@@ -57,7 +57,7 @@ def test_compare_takes_and_documents_every_setting():
     assert {name for heading in headings for name in heading.split(", ")} >= set(KEYWORDS)
 
 
-@pytest.mark.parametrize("module", ["api", "transformer", "estimators", "work.fitted"])
+@pytest.mark.parametrize("module", ["api", "transformer", "estimators", "model.fitted"])
 def test_the_docstrings_run(module):
     failed, attempted = doctest.testmod(import_module(f"encoders.{module}"))
     assert attempted and not failed

@@ -7,11 +7,11 @@ import pytest
 from distributed import LocalCluster
 
 from encoders.experiment.settings import Settings, Split
+from encoders.jobs import cluster as clustering
+from encoders.jobs.job import JobStopped
+from encoders.jobs.run import Run
+from encoders.lab.comparing import finish_run, plan_run
 from encoders.methods.codebook import Candidate
-from encoders.work.comparing import finish_run, plan_run
-from encoders.work.jobs import cluster as clustering
-from encoders.work.jobs.job import JobStopped
-from encoders.work.jobs.run import Run
 from tests.helpers import dataset_of, finish, scores_of, shop, uploaded
 
 SETTINGS = Settings(("one_hot", "target"), split=Split(3, 1))

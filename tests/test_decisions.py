@@ -12,8 +12,8 @@ from encoders.experiment.comparison import Fit, Result
 from encoders.experiment.metrics import score_predictions
 from encoders.experiment.settings import Judging
 from encoders.insight.decisions import calibration, cost_curve, gains
+from encoders.lab.recipe import Recipe
 from encoders.table.dataset import Target
-from encoders.work.recipe import Recipe
 from tests.helpers import shop
 
 

@@ -13,9 +13,9 @@ from encoders.experiment.settings import Settings
 from encoders.insight import default_set
 from encoders.insight.candidates import candidates_for
 from encoders.insight.default_set import names_for
+from encoders.lab.comparing import across
+from encoders.lab.recipe import Recipe
 from encoders.present import plain_words
-from encoders.work.comparing import across
-from encoders.work.recipe import Recipe
 from tests.helpers import dataset_of, shop
 
 TRADES = ("Clerk", "Nurse", "Driver", "Cook", "Guard", "Judge", "Pilot")

@@ -11,8 +11,8 @@ import pytest
 
 import encoders
 from encoders import InputError, TableEncoder
+from encoders.lab import encoded
 from encoders.table.reading import File
-from encoders.work import encoded
 from tests.helpers import REAL, needs_real_tables, shop
 
 

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from benchmarks.tables import noise
 from encoders.experiment.settings import Settings, Split
-from encoders.insight.search import best_mix
+from encoders.search import best_mix
 from tests.helpers import dataset_of, run, shop, training_of
 
 

@@ -18,16 +18,16 @@ import pytest
 from encoders.experiment.models import Model
 from encoders.experiment.settings import Settings, Split
 from encoders.insight.candidates import candidate
+from encoders.jobs import scheduler as scheduling
+from encoders.jobs.job import Call, JobStopped
+from encoders.jobs.results import Results
+from encoders.jobs.run import Run
+from encoders.jobs.scheduler import Scheduler
+from encoders.lab.comparing import finish_run, plan_run, what_counts
 from encoders.messages import NotApplicable
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.codebook import Candidate
 from encoders.methods.mix import Mix
-from encoders.work.comparing import finish_run, plan_run, what_counts
-from encoders.work.jobs import scheduler as scheduling
-from encoders.work.jobs.job import Call, JobStopped
-from encoders.work.jobs.results import Results
-from encoders.work.jobs.run import Run
-from encoders.work.jobs.scheduler import Scheduler
 from tests.helpers import dataset_of, scores_of, shop, wait_until
 
 SETTINGS = Settings(("one_hot", "m_estimate", "catboost"), split=Split(3, 1))
@@ -223,8 +223,8 @@ def test_the_command_line_leaves_no_worker_and_no_file(tmp_path):
 
 def test_a_worker_ends_in_the_middle_of_a_task_when_its_parent_is_killed():
     program = """
-from encoders.work.jobs.job import Call
-from encoders.work.jobs.scheduler import Scheduler
+from encoders.jobs.job import Call
+from encoders.jobs.scheduler import Scheduler
 
 call = Call(exec, "print('at work', flush=True)\\nwhile True: pass", effort=0)
 Scheduler(1).submit(call)

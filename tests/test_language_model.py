@@ -16,13 +16,13 @@ from benchmarks.meaning import countries
 from encoders.cli.main import main
 from encoders.experiment.settings import Settings, Split
 from encoders.insight.neighbours import LevelMap, closest, nearest_levels, vector_of_name
-from encoders.insight.search import best_mix
+from encoders.lab.comparing import plan_run
+from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
 from encoders.methods import embedding
 from encoders.methods.embedding import DEFAULT_MODEL, OFFERED, SentenceModel, load_model, obstacle
 from encoders.methods.meaning import holds_words
-from encoders.work.comparing import plan_run
-from encoders.work.recipe import Recipe
+from encoders.search import best_mix
 from tests.helpers import ROOT, book_of, dataset_of, shop, training_of
 
 with_model = pytest.mark.language_model
@@ -160,7 +160,7 @@ def test_each_name_is_embedded_once(monkeypatch):
 
 @with_model
 def test_workers_get_the_vectors_with_the_table(folder, monkeypatch):
-    from encoders.work import comparing, language
+    from encoders.lab import comparing, language
 
     comparing._scheduler.cache_clear()  # earlier workers have the dashboard's limit on models in their environment
 

@@ -19,13 +19,13 @@ from encoders.experiment.linear import fit_linear
 from encoders.experiment.preparation import prepare_training
 from encoders.experiment.settings import Model, Settings
 from encoders.insight.candidates import candidate
-from encoders.insight.search import best_mix, pairs, search
-from encoders.insight.search.evidence import WEIGHTS, AdditiveModel, Term
 from encoders.messages import InputError
 from encoders.methods.axes import Axis, corners
 from encoders.methods.losses import Loss
 from encoders.methods.mix import fit_column, mix_that_fits
 from encoders.notes import About
+from encoders.search import best_mix, pairs, search
+from encoders.search.evidence import WEIGHTS, AdditiveModel, Term
 from tests.helpers import dataset_of, shop, training_of
 
 

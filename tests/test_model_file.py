@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import encoders
 from encoders import InputError
 from encoders.methods.catalogue import CATALOGUE
-from encoders.work.model_file import model_bytes, model_from_bytes
+from encoders.model.model_file import model_bytes, model_from_bytes
 from tests.helpers import FILES, shop
 
 

@@ -14,9 +14,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import encoders
 from encoders import ChangedData, Classifier, DataWarning, InputError, Regressor
 from encoders.cli.main import main
+from encoders.model.model_file import model_bytes, model_from_bytes
 from encoders.notes import About
 from encoders.table.reading import File
-from encoders.work.model_file import model_bytes, model_from_bytes
 from tests.helpers import shop
 
 

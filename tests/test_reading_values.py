@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import encoders
+from encoders.lab.opening import open_table
+from encoders.lab.recipe import Recipe
 from encoders.notes import About
 from encoders.table.reading import File, read_table
-from encoders.work.opening import open_table
-from encoders.work.recipe import Recipe
 from tests.helpers import FILES, read_text, said
 
 

@@ -13,12 +13,12 @@ import pytest
 import xlsxwriter
 
 import encoders
+from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
 from encoders.table import options
 from encoders.table.files.glimpse import glimpse
 from encoders.table.options import ReadOptions
 from encoders.table.reading import File, read_bytes, read_columns, read_table
-from encoders.work.recipe import Recipe
 from tests.helpers import FILES, said
 
 

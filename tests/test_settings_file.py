@@ -7,7 +7,7 @@ import pytest
 
 import encoders
 from encoders import InputError
-from encoders.work.recipe import Recipe
+from encoders.lab.recipe import Recipe
 from tests.helpers import FILES, shop
 
 

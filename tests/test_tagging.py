@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from encoders.lab.opening import open_table
 from encoders.messages import InputError
 from encoders.notes import About
 from encoders.table.copies import find_copies
 from encoders.table.suggesting.scales import recognise
 from encoders.table.tags import Derivation
-from encoders.work.opening import open_table
 from sample_data import SAMPLES
 from tests.helpers import FILES, REAL, dataset_of, needs_real_tables, said, sample_table, shop
 

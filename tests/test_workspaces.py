@@ -9,13 +9,13 @@ from dataclasses import replace
 import pytest
 
 from encoders.experiment.settings import Settings, Split
-from encoders.work import store as storing
-from encoders.work.comparing import plan_run
-from encoders.work.jobs.worker import WorkerLost
-from encoders.work.store import StoredTable
+from encoders.jobs.worker import WorkerLost
+from encoders.lab import store as storing
+from encoders.lab.comparing import plan_run
 from pages.parts.compare.results import describe_runs
 from pages.parts.server import copies, records
 from pages.parts.server.keeping import workspaces
+from pages.parts.server.store import StoredTable
 from pages.parts.server.visit import Visit
 from sample_data import SAMPLES
 from tests.helpers import FILES, finish, scores_of, shop, uploaded, wait_until

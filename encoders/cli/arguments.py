@@ -128,7 +128,7 @@ def _day_first(text: str) -> bool:
 
 
 def _default(name: str) -> str:
-    from encoders.work.recipe import Recipe
+    from encoders.lab.recipe import Recipe
 
     value = Recipe().option(name)
     return f"({value:g})" if isinstance(value, float) else f"({value})"

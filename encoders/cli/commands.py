@@ -27,7 +27,15 @@ from encoders.insight.advice import advise, rule_gap
 from encoders.insight.candidates import candidate, require_columns_for
 from encoders.insight.coefficients import coefficients
 from encoders.insight.importance import rank_columns
+from encoders.lab import comparing
+from encoders.lab.encoded import encode_table, whole_table_training
+from encoders.lab.explaining import explain_model
+from encoders.lab.language import read_names
+from encoders.lab.opening import open_table, opening_notes
+from encoders.lab.recipe import Recipe
 from encoders.messages import InputError, quote, unknown
+from encoders.model.fitted import fit_model
+from encoders.model.model_file import ONLY_LINEAR, model_bytes
 from encoders.present import column_tables, downloads, tables
 from encoders.present.analysis import CHART_TITLES, Analysis
 from encoders.present.explanation import Explanation
@@ -36,14 +44,6 @@ from encoders.present.scorecard import describe_points
 from encoders.present.wording import describe_across, describe_suited
 from encoders.table.new_file.new_rows import read_new_rows
 from encoders.table.tagging import TaggedTable
-from encoders.work import comparing
-from encoders.work.encoded import encode_table, whole_table_training
-from encoders.work.explaining import explain_model
-from encoders.work.fitted import fit_model
-from encoders.work.language import read_names
-from encoders.work.model_file import ONLY_LINEAR, model_bytes
-from encoders.work.opening import open_table, opening_notes
-from encoders.work.recipe import Recipe
 
 Flags = dict[str, Any]
 _OUTPUTS = ("report", "workbook", "script", "save_settings", "output")

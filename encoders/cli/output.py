@@ -16,13 +16,13 @@ from encoders.cli.arguments import with_flag
 from encoders.experiment.settings import Judging
 from encoders.insight.default_set import DEFAULT
 from encoders.insight.verdict import Verdict, judge
+from encoders.jobs.run import Run
 from encoders.messages import InputError, quote
 from encoders.notes import Note
+from encoders.outputs import write_whole
 from encoders.present import downloads
 from encoders.present.tables import ladder_to_read
 from encoders.present.wording import summarise
-from encoders.work.jobs.run import Run
-from encoders.work.outputs import write_whole
 
 
 def check_outputs(outputs: list[str], inputs: list[str]) -> None:

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from typing import Any
 
 from encoders.cli.output import check_outputs, tell, write_table
+from encoders.lab.language import download_for
 from encoders.messages import InputError, quote, unknown
+from encoders.model.fitted import ChangedData
+from encoders.model.model_file import model_from_bytes
 from encoders.table.column import MISSING
 from encoders.table.new_file.new_rows import Corrections, read_new_rows
 from encoders.table.options import ReadOptions
 from encoders.table.reading import file_bytes
 from encoders.table.schema import Schema
-from encoders.work.fitted import ChangedData
-from encoders.work.language import download_for
-from encoders.work.model_file import model_from_bytes
 
 
 def predict(options: dict[str, Any]) -> None:

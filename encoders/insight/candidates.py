@@ -11,13 +11,13 @@ from encoders.insight.coefficients import significant_only
 from encoders.insight.default_set import BEST_MIX, DEFAULT, PLAIN_NUMBERS, SUITED, names_for
 from encoders.insight.own import own_candidate
 from encoders.insight.rule import QUESTIONS, rule_mix
-from encoders.insight.search import best_mix
 from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS
 from encoders.messages import quote, unknown
 from encoders.methods.catalogue import CATALOGUE, SETS, entry
 from encoders.methods.codebook import Candidate, Encoding
 from encoders.methods.mix import LEFT_OUT, Mix, assignment_of, catalogue_entries
 from encoders.methods.training import Training
+from encoders.search import best_mix
 from encoders.table.dataset import Dataset
 
 MIXES = {"my_mix": "My mix", "rule_mix": "The rule's mix", "best_mix": "Best mix"}

@@ -13,12 +13,12 @@ from encoders.experiment.metrics import metric_named
 from encoders.experiment.settings import Model, Settings, Split
 from encoders.experiment.splits import plan_splits
 from encoders.insight.candidates import candidate
+from encoders.jobs.run import Run
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.codebook import Candidate, Encoding
 from encoders.methods.mix import Mix, fit_column
 from encoders.methods.training import LevelOptions, Training
 from encoders.table.dataset import Dataset, Feature, Target
-from encoders.work.jobs.run import Run
 
 MOST_ROWS = 20_000
 SPLITS = 30

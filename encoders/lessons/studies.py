@@ -16,6 +16,9 @@ from encoders.experiment.settings import SCALINGS
 from encoders.insight.association import associations
 from encoders.insight.candidates import SIGNIFICANT, candidate
 from encoders.insight.verdict import judge
+from encoders.lab.encoded import whole_table_training
+from encoders.lab.opening import open_table
+from encoders.lab.recipe import Recipe
 from encoders.lessons.candles import candle_table, random_walk
 from encoders.lessons.claims import Figures
 from encoders.messages import InputError
@@ -26,9 +29,6 @@ from encoders.table.column import Table
 from encoders.table.reading import Data, read_table
 from encoders.table.tagging import TaggedTable
 from encoders.table.tags import Derivation
-from encoders.work.encoded import whole_table_training
-from encoders.work.opening import open_table
-from encoders.work.recipe import Recipe
 
 Options = dict[str, Any]
 Comparisons = Mapping[str, Comparison]

@@ -15,8 +15,13 @@ from encoders.insight.default_set import Suited, depends_on_table, suited_to
 from encoders.insight.findings import Across, Findings, find, find_across
 from encoders.insight.importance import Importance, rank_columns
 from encoders.insight.verdict import Verdict, judge
+from encoders.lab.encoded import EncodedTable, encode_table
+from encoders.lab.keywords import JudgingKeywords, require_known, spelled_out
+from encoders.lab.opening import opening_notes
+from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
 from encoders.methods.codebook import Encoding
+from encoders.model.fitted import FittedModel, fit_model
 from encoders.notes import Note
 from encoders.present import downloads, tables
 from encoders.present.explanation import workbook_with_scorecard
@@ -24,11 +29,6 @@ from encoders.present.plain_words import describe_costs, describe_performance
 from encoders.present.script import script
 from encoders.present.wording import Summary, summarise
 from encoders.table.tagging import TaggedTable
-from encoders.work.encoded import EncodedTable, encode_table
-from encoders.work.fitted import FittedModel, fit_model
-from encoders.work.keywords import JudgingKeywords, require_known, spelled_out
-from encoders.work.opening import opening_notes
-from encoders.work.recipe import Recipe
 
 if TYPE_CHECKING:
     from encoders.present.style import Chart

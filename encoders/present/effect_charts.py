@@ -10,11 +10,11 @@ from encoders.arrays import Floats
 from encoders.experiment.metrics import Metric
 from encoders.insight.points import as_shown
 from encoders.insight.readable import Curve, Effect, Groups, ReadableModel
-from encoders.insight.search.gains import StepScores
 from encoders.present import scorecard
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
 from encoders.present.column_charts import short
 from encoders.present.style import ROW_HEIGHT, Chart, rows_axis
+from encoders.search.gains import StepScores
 from encoders.table.files.grid import distinct_names
 
 MOST_BARS = 12

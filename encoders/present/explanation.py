@@ -10,13 +10,13 @@ import pandas as pd
 from encoders.experiment.settings import Settings
 from encoders.insight.points import likeliest, row_in
 from encoders.insight.readable import ReadableModel, with_linear_model
-from encoders.insight.search.gains import step_scores
+from encoders.lab.explaining import explain_encoding
+from encoders.lab.recipe import Recipe
 from encoders.messages import require, unknown
 from encoders.methods.codebook import Encoding
 from encoders.present import downloads, scorecard
+from encoders.search.gains import step_scores
 from encoders.table.dataset import Dataset
-from encoders.work.explaining import explain_encoding
-from encoders.work.recipe import Recipe
 
 if TYPE_CHECKING:
     from encoders.present.style import Chart

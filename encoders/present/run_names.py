@@ -8,9 +8,9 @@ from encoders.experiment.comparison import Comparison
 from encoders.experiment.settings import SCALINGS
 from encoders.insight.candidates import candidate
 from encoders.insight.default_set import DEFAULT, SUITED
+from encoders.lab.comparing import what_counts
+from encoders.lab.recipe import Recipe
 from encoders.messages import counted, listing, quote
-from encoders.work.comparing import what_counts
-from encoders.work.recipe import Recipe
 
 _ROLE_WORDS = {"ignore": "ignored", "time": "as the time", "target": "as the target"}
 

@@ -15,11 +15,11 @@ from encoders.insight.points import (
     weights_of_evidence,
 )
 from encoders.insight.readable import Effect, ReadableModel
-from encoders.insight.search.gains import StepScores
 from encoders.messages import counted, quote
 from encoders.methods.axes import number_labels, numbers_of
 from encoders.methods.curves import CAPPED, CURVE
 from encoders.present.tables import choice_title
+from encoders.search.gains import StepScores
 from encoders.table.column import MISSING
 from encoders.table.dataset import Dataset
 

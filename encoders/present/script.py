@@ -5,7 +5,7 @@ from typing import Any
 
 from encoders.experiment.metrics import metric_named
 from encoders.insight.candidates import encoders_within
-from encoders.work.recipe import Recipe
+from encoders.lab.recipe import Recipe
 
 _TEMPLATE = '''\
 """Rebuilds a pipeline from Encoder Lab, scores it on the same splits, and predicts new rows.

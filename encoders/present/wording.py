@@ -22,8 +22,8 @@ from encoders.insight.ladder import Rung
 from encoders.insight.predicted import lowest_median_highest, rows_above, rows_by_class
 from encoders.insight.verdict import CONSTANT, RankedResult, Standing, Verdict
 from encoders.messages import counted, listing, quote, quoted
+from encoders.model.fitted import Outcome
 from encoders.present.rounding import gap_text
-from encoders.work.fitted import Outcome
 
 STANDINGS: dict[Standing, str] = {
     "leader": "Leader",

@@ -6,10 +6,10 @@ import streamlit as st
 
 from encoders.insight.default_set import DEFAULT
 from encoders.insight.importance import ColumnImportance, Importance, rank_columns
+from encoders.lab.comparing import what_counts
 from encoders.present import column_tables, decision_charts
 from encoders.present.plain_words import describe_column_advice, describe_importance
 from encoders.present.tables import choice_title
-from encoders.work.comparing import what_counts
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import text, waiting, widgets
 

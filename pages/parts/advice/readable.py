@@ -7,12 +7,12 @@ import streamlit as st
 from encoders.experiment.settings import Settings
 from encoders.insight.points import likeliest, row_in
 from encoders.insight.readable import Effect, ReadableModel, with_linear_model
-from encoders.insight.search.gains import step_scores
+from encoders.lab.comparing import what_counts
+from encoders.lab.explaining import explain_model
 from encoders.messages import InputError, counted, quote
 from encoders.present import downloads, effect_charts, scorecard
+from encoders.search.gains import step_scores
 from encoders.table.column import MISSING
-from encoders.work.comparing import what_counts
-from encoders.work.explaining import explain_model
 from pages.parts.server import copies
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import text, waiting, widgets

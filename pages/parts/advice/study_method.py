@@ -9,10 +9,10 @@ from encoders.insight.advice import Advice, answered, recommendations, rule_gap
 from encoders.insight.association import Association, associations, format_p
 from encoders.insight.profiles import strongest_first
 from encoders.insight.rule import QUESTIONS, Recommendation
+from encoders.lab.comparing import what_counts
 from encoders.present import column_charts, column_tables
 from encoders.present.plain_words import describe_rule_gap
 from encoders.present.tables import choice_title
-from encoders.work.comparing import what_counts
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import text, waiting, widgets
 

@@ -11,12 +11,12 @@ from encoders.experiment.comparison import Result
 from encoders.insight import decisions, details
 from encoders.insight.findings import find_across, on_the_same_folds
 from encoders.insight.verdict import Verdict
+from encoders.lab.comparing import Varied, across
 from encoders.messages import InputError, quote
 from encoders.notes import Note
 from encoders.present import charts, decision_charts, figures, tables
 from encoders.present.plain_words import describe_costs
 from encoders.present.wording import describe_across
-from encoders.work.comparing import Varied, across
 from pages.parts.compare import results
 from pages.parts.server.runs import PastRun
 from pages.parts.server.workspace import Workspace

@@ -8,13 +8,13 @@ from encoders.experiment.models import MODELS
 from encoders.experiment.settings import IMPUTATIONS, SCALINGS
 from encoders.insight.candidates import MIXES, candidate
 from encoders.insight.default_set import BEST_MIX, DEFAULT, names_for, suited_to
+from encoders.lab.language import is_asked_for
 from encoders.messages import counted
 from encoders.methods.catalogue import CATALOGUE, SET_TITLES, SETS, expand
 from encoders.methods.entry import FAMILIES
 from encoders.methods.meaning import chosen_model
 from encoders.present.wording import describe_suited
 from encoders.table.dataset import Dataset
-from encoders.work.language import is_asked_for
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import language, layout, menus, text
 from pages.parts.shared.widgets import bound, family_dot, option, parameter_controls, titled

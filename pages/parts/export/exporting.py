@@ -8,17 +8,17 @@ import streamlit as st
 
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import MIXES, candidate
+from encoders.lab.encoded import EncodedTable, encode_table
+from encoders.lab.recipe import Recipe
 from encoders.messages import InputError, counted
 from encoders.methods.catalogue import CATALOGUE
+from encoders.model.fitted import FittedModel, fit_model
+from encoders.model.model_file import ONLY_LINEAR, model_bytes
 from encoders.present import downloads
 from encoders.present.analysis import CHART_TITLES, Analysis
 from encoders.present.explanation import workbook_with_scorecard
 from encoders.present.script import script as make_script
 from encoders.table.tagging import TaggedTable
-from encoders.work.encoded import EncodedTable, encode_table
-from encoders.work.fitted import FittedModel, fit_model
-from encoders.work.model_file import ONLY_LINEAR, model_bytes
-from encoders.work.recipe import Recipe
 from pages.parts.server import copies
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import menus, text, waiting, widgets

@@ -7,7 +7,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from encoders.lab.encoded import EncodedTable
 from encoders.messages import InputError, counted, listing, quote
+from encoders.model.fitted import FittedModel
 from encoders.notes import About, Note
 from encoders.present import downloads
 from encoders.present.wording import describe_predictions
@@ -15,8 +17,6 @@ from encoders.table.column import MISSING
 from encoders.table.new_file.changes import nearest_level
 from encoders.table.new_file.new_rows import Corrections, NewRows, read_new_rows
 from encoders.table.reading import File
-from encoders.work.encoded import EncodedTable
-from encoders.work.fitted import FittedModel
 from pages.parts.export import exporting
 from pages.parts.server import copies
 from pages.parts.server.workspace import Workspace, reading_effort

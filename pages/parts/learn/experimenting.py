@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from encoders.experiment.metrics import metric_named
+from encoders.lab.opening import open_table
 from encoders.lessons import experiments, meaning
 from encoders.lessons.charts import fitted_lines
 from encoders.lessons.questions import EXPERIMENTS, SAMPLE, Control, Experiment
@@ -14,7 +15,6 @@ from encoders.methods.embedding import DEFAULT_MODEL, obstacle
 from encoders.present import charts
 from encoders.present.column_charts import lines
 from encoders.table.dataset import Dataset
-from encoders.work.opening import open_table
 from pages.parts.learn import links
 from pages.parts.server.jobs import SHARED
 from pages.parts.server.workspace import sample_table

@@ -8,6 +8,7 @@ import streamlit as st
 
 from encoders.arrays import Ints
 from encoders.insight.levels import evidence_table
+from encoders.lab.language import within_memory
 from encoders.messages import NotApplicable, counted
 from encoders.methods.codebook import Codebook
 from encoders.methods.embedding import obstacle
@@ -17,7 +18,6 @@ from encoders.methods.mix import fit_column
 from encoders.methods.training import Training
 from encoders.present import column_charts
 from encoders.present.column_charts import short
-from encoders.work.language import within_memory
 from pages.parts.preview.level_map import level_map
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import language, layout, text, waiting, widgets

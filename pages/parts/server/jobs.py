@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from encoders.work.jobs.cluster import start_on_cluster
-from encoders.work.jobs.job import SLOW_FACTOR, Call
-from encoders.work.jobs.machine import cores, number_from_environment
-from encoders.work.jobs.results import Results
-from encoders.work.jobs.scheduler import Scheduler
+from encoders.jobs.cluster import start_on_cluster
+from encoders.jobs.job import SLOW_FACTOR, Call
+from encoders.jobs.machine import cores, number_from_environment
+from encoders.jobs.results import Results
+from encoders.jobs.scheduler import Scheduler
 from pages.parts.server.lifetime import at_shutdown
 
 if TYPE_CHECKING:
     from encoders.experiment.settings import Settings
+    from encoders.jobs.run import Run
     from encoders.table.dataset import Dataset
-    from encoders.work.jobs.run import Run
 
 _INSTANT_CELLS = 700_000  # plain work on a table of this size is over before a worker could be told of it
 _MOST_PRIVATE_RESULTS, _MOST_SHARED_RESULTS = 100, 1_000
@@ -27,7 +27,7 @@ _MOST_PRIVATE_RESULTS, _MOST_SHARED_RESULTS = 100, 1_000
 @st.cache_resource(show_spinner=False)
 def scheduler() -> Scheduler:
     workers = max(int(number_from_environment("ENCODER_LAB_JOBS", cores())), 1)
-    started = Scheduler(workers, shared=True, imports=["encoders.work.comparing", "category_encoders"])
+    started = Scheduler(workers, shared=True, imports=["encoders.lab.comparing", "category_encoders"])
     at_shutdown.callback(started.close)
     return started
 
@@ -53,8 +53,8 @@ class Jobs:
             return call.value()
 
     def run(self, dataset: "Dataset", settings: "Settings") -> "Run":
-        from encoders.work.comparing import plan_run, what_counts  # the first page needs no pandas
-        from encoders.work.language import lacks_model
+        from encoders.lab.comparing import plan_run, what_counts  # the first page needs no pandas
+        from encoders.lab.language import lacks_model
 
         about = (plan_run, dataset, what_counts(settings), lacks_model(settings))
         return self.results.job(about, partial(plan_run, dataset, settings), self._start_run)

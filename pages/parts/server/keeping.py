@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 import platformdirs
 import streamlit as st
 
+from encoders.jobs.machine import MEGABYTE, number_from_environment
 from encoders.messages import InputError
-from encoders.work.jobs.machine import MEGABYTE, number_from_environment
-from encoders.work.store import Store, StoredTable
 from pages.parts.server import copies
+from pages.parts.server.store import Store, StoredTable
 
 if TYPE_CHECKING:
     from pages.parts.server.workspace import Workspace

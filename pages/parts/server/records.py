@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
+from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
-from encoders.work.recipe import Recipe
-from encoders.work.store import StoredTable
 from pages.parts.server.runs import PastRun
+from pages.parts.server.store import StoredTable
 from pages.parts.server.workspace import Source, Workspace, sample_table
 from sample_data import SAMPLES
 

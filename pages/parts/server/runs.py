@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 
 from encoders.experiment.comparison import STOPPED, Comparison, Result
+from encoders.jobs.job import State
+from encoders.jobs.run import Run
+from encoders.lab.language import lacks_model
+from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
-from encoders.work.jobs.job import State
-from encoders.work.jobs.run import Run
-from encoders.work.language import lacks_model
-from encoders.work.recipe import Recipe
 
 
 @dataclass(frozen=True)

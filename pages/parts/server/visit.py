@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from encoders.jobs.job import Call, JobStopped
 from encoders.messages import InputError, quote
-from encoders.work.jobs.job import Call, JobStopped
 from pages.parts.server import copies, gate
 from pages.parts.server.keeping import Address, workspaces
 from sample_data import Sample
 
 if TYPE_CHECKING:
+    from encoders.lab.recipe import Recipe
     from encoders.table.options import ReadOptions
     from encoders.table.reading import File
-    from encoders.work.recipe import Recipe
     from pages.parts.server.jobs import Jobs
     from pages.parts.server.runs import PastRun
     from pages.parts.server.workspace import Source, Workspace
@@ -154,8 +154,8 @@ class Visit:
 
     def _new_recipe(self) -> "Recipe":
         """The model, encoders and splits carry over from the last table, but nothing that is about its columns."""
+        from encoders.lab.recipe import Recipe
         from encoders.table.tags import Tags
-        from encoders.work.recipe import Recipe
         from pages.parts.server.workspace import fitting
 
         if (space := self.space) is None:

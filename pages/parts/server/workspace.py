@@ -9,6 +9,9 @@ from typing import Any, TypeVar
 from encoders.experiment.metrics import metrics_for
 from encoders.experiment.settings import Judging, Settings
 from encoders.insight.rule import still_overruling
+from encoders.lab.comparing import what_counts
+from encoders.lab.language import lacks_model
+from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
 from encoders.methods.mix import mix_that_fits
 from encoders.notes import Note
@@ -21,9 +24,6 @@ from encoders.table.reading import File, read_table
 from encoders.table.retagging import choices_behind, keep_what_fits
 from encoders.table.tagging import TaggedTable, tag_table
 from encoders.table.tags import Tags, Task
-from encoders.work.comparing import what_counts
-from encoders.work.language import lacks_model
-from encoders.work.recipe import Recipe
 from pages.parts.server.jobs import SHARED, Jobs
 from pages.parts.server.runs import PastRun
 from sample_data import SAMPLES, Sample

@@ -7,10 +7,10 @@ from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
 
+from encoders.jobs.job import JobStopped
+from encoders.jobs.results import key_of
+from encoders.jobs.run import Run
 from encoders.messages import InputError, counted
-from encoders.work.jobs.job import JobStopped
-from encoders.work.jobs.results import key_of
-from encoders.work.jobs.run import Run
 from pages.parts.server.jobs import Jobs, scheduler
 from pages.parts.server.runs import PastRun
 from pages.parts.server.visit import current_visit

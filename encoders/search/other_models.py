@@ -3,14 +3,14 @@
 from functools import partial
 
 from encoders.experiment.settings import Settings
-from encoders.insight.search.additive import ONE_HOT, Step, searched_rows
-from encoders.insight.search.held_back import Codebooks, HeldBack
-from encoders.insight.search.levels import has_telling_names
 from encoders.methods.codebook import Codebook
 from encoders.methods.curves import FEW_LEVELS
 from encoders.methods.meaning import LANGUAGE_MODEL, is_worth_trying
 from encoders.methods.mix import fit_column
 from encoders.methods.training import Training, TrainingColumn
+from encoders.search.additive import ONE_HOT, Step, searched_rows
+from encoders.search.held_back import Codebooks, HeldBack
+from encoders.search.levels import has_telling_names
 
 ENCODERS = "encoders"
 _SUITED, _WITH_NAMES, _WITH_MEANING = "suited", "with_names", "with_meaning"

@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from encoders.experiment.settings import Settings
+from encoders.jobs.job import State, Task
+from encoders.jobs.run import Run
+from encoders.lab.language import columns_to_embed
 from encoders.messages import NotApplicable
 from encoders.methods.codebook import Candidate
 from encoders.methods.meaning import chosen_model
 from encoders.methods.name_vectors import NameVectors, embed_step, keep_vectors, steps_to_embed
 from encoders.table.dataset import Dataset
-from encoders.work.jobs.job import State, Task
-from encoders.work.jobs.run import Run
-from encoders.work.language import columns_to_embed
 
 _EFFORT_PER_NAME = 30_000
 

@@ -12,10 +12,10 @@ from encoders.experiment.comparison import Comparison, Fit, Problem, Result
 from encoders.experiment.fitting import Outcome, fit_fold
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import Plan, plan_splits
+from encoders.jobs.job import SLOW_FACTOR, Job, Task, Urgency
 from encoders.messages import listing
 from encoders.methods.codebook import Candidate
 from encoders.table.dataset import Dataset
-from encoders.work.jobs.job import SLOW_FACTOR, Job, Task, Urgency
 
 _BATCH = 6  # candidates per task, under a linear model
 _OVERHEAD_ROWS = 3_000  # any fit costs about as much as this many more rows

@@ -9,12 +9,12 @@ from typing import Any, Literal, Protocol, TypeAlias, TypedDict, TypeVar, get_ar
 
 from encoders.experiment.models import Model, ModelKind
 from encoders.experiment.settings import Imputation, Scaling, Split
+from encoders.lab.recipe import Recipe
 from encoders.messages import unknown
 from encoders.methods.entry import Value
 from encoders.methods.training import LevelOptions
 from encoders.table.options import CaseMerging, MissingPlaceholders, ReadOptions
 from encoders.table.tags import Derivation, Role, Tags, Task
-from encoders.work.recipe import Recipe
 
 
 class Transformer(Protocol):

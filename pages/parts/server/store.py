@@ -13,8 +13,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+import encoders
 from encoders.messages import InputError, quote
-from encoders.work.outputs import write_whole
+from encoders.outputs import write_whole
 
 _log = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ _RECORD, _UPLOAD = "workspace.json", "upload"
 @cache
 def _code_version() -> str:
     """Results are a cache: those that other code made are not read."""
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    sources = sorted(Path(encoders.__file__).parent.rglob("*.py"))
     return sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
 
 

@@ -19,9 +19,9 @@ from encoders.methods.axes import Axis
 from encoders.methods.codebook import Codebook, Encoding
 from encoders.methods.losses import Loss
 from encoders.methods.names import READERS
+from encoders.model.fitted import FittedModel, Outcome
 from encoders.table.new_file.new_rows import read_new_rows
 from encoders.table.schema import Schema
-from encoders.work.fitted import FittedModel, Outcome
 
 FORMAT = 1
 ONLY_LINEAR = (

@@ -10,7 +10,10 @@ from functools import partial
 import numpy as np
 
 from encoders.experiment.settings import Settings
-from encoders.insight.search.additive import (
+from encoders.methods.codebook import Encoding
+from encoders.methods.mix import LEFT_OUT
+from encoders.methods.training import Training
+from encoders.search.additive import (
     Step,
     additive_steps,
     are_independent,
@@ -18,12 +21,9 @@ from encoders.insight.search.additive import (
     plain_step,
     searched_rows,
 )
-from encoders.insight.search.held_back import Codebooks, HeldBack
-from encoders.insight.search.many_levels import with_coded_pairs
-from encoders.insight.search.other_models import encoder_steps
-from encoders.methods.codebook import Encoding
-from encoders.methods.mix import LEFT_OUT
-from encoders.methods.training import Training
+from encoders.search.held_back import Codebooks, HeldBack
+from encoders.search.many_levels import with_coded_pairs
+from encoders.search.other_models import encoder_steps
 
 _FEWEST_ROWS = 60
 

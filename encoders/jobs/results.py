@@ -8,7 +8,7 @@ from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-from encoders.work.jobs.job import Call, Job, JobStopped
+from encoders.jobs.job import Call, Job, JobStopped
 
 SomeJob = TypeVar("SomeJob", bound=Job)
 Value = TypeVar("Value")

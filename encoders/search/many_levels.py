@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from encoders.experiment.settings import Settings
-from encoders.insight.search.additive import Step, searched_rows
-from encoders.insight.search.held_back import HeldBack
-from encoders.insight.search.levels import MANY_LEVELS
 from encoders.methods.codebook import Codebook
 from encoders.methods.mix import fit_column
 from encoders.methods.training import Training
+from encoders.search.additive import Step, searched_rows
+from encoders.search.held_back import HeldBack
+from encoders.search.levels import MANY_LEVELS
 
 CODED_PAIRS = "coded_pairs"
 _MOST_COLUMNS = 8

@@ -6,10 +6,10 @@ from typing import Any
 
 from encoders.checking import checked
 from encoders.experiment.settings import Settings
+from encoders.lab.recipe import Recipe
 from encoders.notes import About, Note, note
 from encoders.table.reading import Data, file_bytes, read_table
 from encoders.table.tagging import TaggedTable, tag_table
-from encoders.work.recipe import Recipe
 
 
 def open_table(

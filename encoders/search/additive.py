@@ -8,15 +8,15 @@ import numpy as np
 
 from encoders.experiment.preparation import NumberPreparation
 from encoders.experiment.settings import Settings
-from encoders.insight.search.evidence import AdditiveModel, Term
-from encoders.insight.search.levels import FLAGS, add_counts, add_levels, add_names
-from encoders.insight.search.numbers import Number, add_curves, cap_outliers
-from encoders.insight.search.pairs import add_pairs
 from encoders.methods.codebook import Codebook, Encoding
 from encoders.methods.curves import CAPPED
 from encoders.methods.losses import Loss
 from encoders.methods.mix import Mix
 from encoders.methods.training import Training
+from encoders.search.evidence import AdditiveModel, Term
+from encoders.search.levels import FLAGS, add_counts, add_levels, add_names
+from encoders.search.numbers import Number, add_curves, cap_outliers
+from encoders.search.pairs import add_pairs
 
 ONE_HOT, PENALTIES, CURVES, NAMES, COUNTS, PAIRS = "one_hot", "penalties", "curves", "names", "counts", "pairs"
 _MOST_ROWS, _MOST_CELLS, _ROWS_AT_LEAST = 60_000, 3_000_000, 5_000

@@ -10,12 +10,12 @@ import pandas as pd
 from scipy import sparse
 
 from encoders.arrays import Floats, Ints
-from encoders.insight.search.evidence import AdditiveModel, Term
-from encoders.insight.search.numbers import Number
 from encoders.methods.axes import Axis, spread_evenly
 from encoders.methods.curves import GRID, GRID_KNOTS, Coded, axis_codes, grid_of, level_axis, point_counts
 from encoders.methods.mix import fit_column
 from encoders.methods.training import Training
+from encoders.search.evidence import AdditiveModel, Term
+from encoders.search.numbers import Number
 
 _PAIRED_COLUMNS = 32  # those with the largest effects
 _MOST_PAIRS, _PAIRS_PER_ROUND, _ROUNDS = 40, 20, 3

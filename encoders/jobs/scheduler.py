@@ -10,10 +10,10 @@ import time
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
+from encoders.jobs.job import Job, JobStopped, Task, Urgency
+from encoders.jobs.machine import MEGABYTE, memory_for_workers
+from encoders.jobs.worker import Worker
 from encoders.messages import InputError
-from encoders.work.jobs.job import Job, JobStopped, Task, Urgency
-from encoders.work.jobs.machine import MEGABYTE, memory_for_workers
-from encoders.work.jobs.worker import Worker
 
 _log = logging.getLogger(__name__)
 

@@ -11,18 +11,18 @@ from encoders.experiment.models import MODELS, Model, ModelKind
 from encoders.experiment.settings import SCALINGS, Settings, Split
 from encoders.insight.candidates import candidates_for, encoders_within
 from encoders.insight.default_set import BEST_MIX, DEFAULT, SUITED
+from encoders.jobs.cluster import start_on_cluster
+from encoders.jobs.machine import cores
+from encoders.jobs.reading_run import ReadingRun
+from encoders.jobs.run import Run
+from encoders.jobs.scheduler import Scheduler
+from encoders.lab.language import columns_to_embed
 from encoders.messages import NotApplicable, require
 from encoders.methods.catalogue import CATALOGUE, expand
 from encoders.methods.embedding import obstacle
 from encoders.methods.meaning import chosen_model
 from encoders.notes import About, Note, note, warn
 from encoders.table.dataset import Dataset
-from encoders.work.jobs.cluster import start_on_cluster
-from encoders.work.jobs.machine import cores
-from encoders.work.jobs.reading_run import ReadingRun
-from encoders.work.jobs.run import Run
-from encoders.work.jobs.scheduler import Scheduler
-from encoders.work.language import columns_to_embed
 
 Varied = Literal["models", "scalings"]
 Outcome = TypeVar("Outcome")

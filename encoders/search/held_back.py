@@ -12,11 +12,11 @@ from encoders.experiment.metrics import metric_named, score_predictions
 from encoders.experiment.models import row_weights, train
 from encoders.experiment.preparation import prepare_training
 from encoders.experiment.settings import Settings
-from encoders.insight.search.additive import encoding_with
 from encoders.methods.codebook import Codebook
 from encoders.methods.losses import Loss
 from encoders.methods.partition import assign_folds, periods
 from encoders.methods.training import Training
+from encoders.search.additive import encoding_with
 
 _PARTS = 4
 _ENOUGH_ROWS = 5_000  # further parts are not held back once this many rows have been

@@ -5,10 +5,10 @@ from dataclasses import replace
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
 from encoders.insight.readable import ReadableModel, read_model, with_linear_model
+from encoders.lab.encoded import whole_table_training
 from encoders.methods.codebook import Encoding
 from encoders.methods.training import Training
 from encoders.table.dataset import Dataset
-from encoders.work.encoded import whole_table_training
 
 
 def explain_model(dataset: Dataset, settings: Settings, encoder: str) -> ReadableModel:

@@ -8,7 +8,6 @@ from itertools import pairwise
 import numpy as np
 
 from encoders.arrays import Floats
-from encoders.insight.search.evidence import AdditiveModel, Term
 from encoders.methods.axes import Axis, distinct_values, spread_evenly, without_far_outliers
 from encoders.methods.codebook import Codebook
 from encoders.methods.curves import (
@@ -24,6 +23,7 @@ from encoders.methods.curves import (
     ramps,
 )
 from encoders.methods.training import Training
+from encoders.search.evidence import AdditiveModel, Term
 
 _BINS, _KNOTS = 255, 24
 _TREND = 2.0  # beside the ramps, a steady rise over the ranks of this height

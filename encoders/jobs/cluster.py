@@ -6,8 +6,8 @@ from concurrent.futures import CancelledError
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from encoders.jobs.job import Job, JobStopped, Task
 from encoders.messages import InputError, quote
-from encoders.work.jobs.job import Job, JobStopped, Task
 
 _PATIENCE_SECONDS = 10  # for a scheduler to answer, or for a cluster to have a worker again
 

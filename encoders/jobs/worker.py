@@ -17,12 +17,12 @@ from typing import IO, Any
 import cloudpickle
 import psutil
 
+from encoders.jobs.job import JobStopped, Task
 from encoders.messages import InputError
-from encoders.work.jobs.job import JobStopped, Task
 
 _LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 5
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-_START = "import sys; from encoders.work.jobs.worker import serve; serve(sys.argv[1:])"
+_START = "import sys; from encoders.jobs.worker import serve; serve(sys.argv[1:])"
 
 
 class WorkerLost(JobStopped):

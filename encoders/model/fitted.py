@@ -14,6 +14,9 @@ from encoders.checking import checked
 from encoders.experiment.models import Predictor, train
 from encoders.experiment.preparation import Preparation, prepare_training
 from encoders.insight.candidates import candidate
+from encoders.lab.encoded import fitting_notes, schema_for, whole_table_training
+from encoders.lab.keywords import ReadKeywords, spelled_out
+from encoders.lab.recipe import Recipe
 from encoders.messages import InputError, quote
 from encoders.notes import About, Note, note, warn
 from encoders.table.column import Column
@@ -24,9 +27,6 @@ from encoders.table.reading import Data
 from encoders.table.schema import Schema
 from encoders.table.tagging import TaggedTable
 from encoders.table.tags import Task
-from encoders.work.encoded import fitting_notes, schema_for, whole_table_training
-from encoders.work.keywords import ReadKeywords, spelled_out
-from encoders.work.recipe import Recipe
 
 ClassType = Literal["automatic", "number", "text"]
 
@@ -127,8 +127,8 @@ class FittedModel:
 
     def save(self, path: str | Path) -> None:
         """Write a linear model as JSON, for `encoders.load` and `encoder-lab predict`."""
-        from encoders.work.model_file import model_bytes
-        from encoders.work.outputs import write_whole
+        from encoders.model.model_file import model_bytes
+        from encoders.outputs import write_whole
 
         content = model_bytes(self)
         write_whole(path, lambda file: file.write(content))

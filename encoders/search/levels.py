@@ -7,12 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from encoders.arrays import Floats, Ints
-from encoders.insight.search.evidence import AdditiveModel, Term
 from encoders.methods.codebook import Codebook, dense
 from encoders.methods.curves import FEW_LEVELS
 from encoders.methods.meaning import LANGUAGE_MODEL, is_worth_trying
 from encoders.methods.mix import N_GRAMS, Parameters, fit_column
 from encoders.methods.training import Training, TrainingColumn
+from encoders.search.evidence import AdditiveModel, Term
 
 MANY_LEVELS = 50
 _MANY_FLAGS = "many_flags"

@@ -1,0 +1,1 @@
+"""A model to take away: it reads new rows, predicts, and is saved as a file."""
