@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts.advice import advising, mixing, readable, study_method
+from pages.parts.advice import advising, mixing, readable
 from pages.parts.shared import layout
 
 layout.heading("Advice")
@@ -13,8 +13,6 @@ views = {
     "Best mix, to read": readable.show,
     "Your own mix": mixing.mixes,
 }
-if space.tagged.dataset.features:
-    views["The study's method"] = study_method.show
 for tab, view in zip(st.tabs(list(views), key="advice_tab", on_change="rerun"), views.values(), strict=True):
     if tab.open:
         with tab:

@@ -97,6 +97,16 @@ def test_no_claim_is_said_to_hold_on_a_synthetic_stand_in():
     assert sum("-badge[" in each.value for each in app.markdown) == 4  # the recorded claims
 
 
+def test_the_published_rule_runs_on_the_visitors_table_and_can_be_overruled():
+    assert "no table yet" in said(show("studies", query={"study": "rule"}))
+    visit = helpers.uploaded(helpers.shop(300))
+    app = show("studies", visit, {"study": "rule"}, rule_column="city")
+    assert app.dataframe[0].value.set_index("Column").loc["city", "The rule's encoder"] == "One-hot"
+    app.segmented_control("rule_tight_memory").set_value(True).run()
+    assert app.dataframe[0].value.set_index("Column").loc["city", "The rule's encoder"] == "Gray"
+    assert visit.space.recipe.settings.overrules == {"city": {"tight_memory": True}}
+
+
 def test_the_atlas_opens_on_the_linked_view():
     app = show("atlas", query={"model": "knn", "band": "many"})
     assert (charts(app), app.segmented_control("linked_band").value) == (1, "many")

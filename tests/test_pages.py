@@ -98,7 +98,7 @@ def test_every_view_of_every_task(sample, options):
         assert "One-hot" in said(show("compare", space, result_tab=tab))
     for view in show("compare", space, result_tab="Look inside").segmented_control("inside_view").options:
         assert not show("compare", space, result_tab="Look inside", inside_view=view).error
-    for tab in ("The study's method", "Your own mix", "Best mix, to read"):
+    for tab in ("Your own mix", "Best mix, to read"):
         assert not show("advice", space, advice_tab=tab).error
 
 

@@ -15,6 +15,17 @@ _MOST_COLUMNS = 4  # of figures in one table, so that all are in view on a proje
 _HOLDS, _DOES_NOT_HOLD = ":green-badge[:material/check: Holds]", ":orange-badge[:material/close: Does not hold]"
 
 
+def recorded(study: Study) -> None:
+    st.markdown(f"*{study.source}.* {text.safe(study.protocol)}")
+    results = Recorded.read()
+    checked_claims(study, results.figures[study.id], "Recorded on the real file")
+    text.caption(study.remark)
+    with st.expander("The recorded figures"):
+        figure_tables(study, results.figures[study.id])
+    if study.id == "candles":
+        random_walks(results)
+
+
 def checked_claims(study: Study, figures: Figures, where: str) -> None:
     checked = claims(study.id, figures)
     st.header(f"{where}: {tally(checked)}", anchor=False)

@@ -10,24 +10,32 @@ from encoders.insight.association import Association, associations, format_p
 from encoders.insight.profiles import strongest_first
 from encoders.insight.rule import QUESTIONS, Recommendation
 from encoders.lab.comparing import what_counts
+from encoders.messages import quote
 from encoders.present import column_charts, column_tables
 from encoders.present.plain_words import describe_rule_gap
 from encoders.present.tables import choice_title
 from pages.parts.server.workspace import Workspace
-from pages.parts.shared import text, waiting, widgets
+from pages.parts.shared import layout, text, waiting, widgets
 
 
-def show(space: Workspace) -> None:
+def show() -> None:
+    space = layout.need_inputs("Here the rule of the 17-encoder study will choose an encoder for each of its columns.")
     dataset, settings = space.tagged.dataset, space.recipe.settings
+    if not dataset.features:
+        text.info("The rule chooses encoders for categorical columns, and this table has none.")
+        return
     answer = st.container()  # it takes longest, so it is filled last
-    st.caption("A published rule of thumb, shown for study. It is not our recommendation: that is on the first tab.")
+    text.caption(
+        f"The 17-encoder study ends with a rule of thumb. Here it runs on {quote(space.tagged.table.name)}, "
+        "and tests on the data answer its questions. Our own recommendation is on the Compare page."
+    )
     tested = waiting.result(space.jobs, associations, dataset, settings.seed, doing="Testing each column", slow=True)
     for_rule = Settings(overrules=settings.overrules, levels=settings.levels, seed=settings.seed)
     picked = waiting.result(space.jobs, recommendations, dataset, for_rule, doing="Asking the rule")
     by_name = {each.column: each for each in map(Advice, tested, picked)}
     names = space.compute(strongest_first, dataset)
 
-    chosen = by_name[st.selectbox("Column", names, key="advice_column", persist_state="session", width=320)]
+    chosen = by_name[st.selectbox("Column", names, key="rule_column", persist_state="session", width=320)]
     st.markdown("**The path through the rule.** Change any answer to overrule it.")
     _path(space, chosen.recommendation)
     st.markdown(text.safe(chosen.recommendation.reason))
