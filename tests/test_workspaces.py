@@ -10,10 +10,10 @@ import pytest
 
 from encoders.experiment.settings import Settings, Split
 from encoders.jobs.worker import WorkerLost
-from encoders.lab import store as storing
 from encoders.lab.comparing import plan_run
 from pages.parts.compare.results import describe_runs
 from pages.parts.server import copies, records
+from pages.parts.server import store as storing
 from pages.parts.server.keeping import workspaces
 from pages.parts.server.store import StoredTable
 from pages.parts.server.visit import Visit
