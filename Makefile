@@ -26,7 +26,7 @@ model: .venv/installed-dev
 	$(BIN)/python -c "import encoders; encoders.download_language_model()"
 
 docs: .venv/installed
-	$(BIN)/python -m encoders.present.reference > docs/encoders.md
+	$(BIN)/python -m encoders.present.reference > docs/reference/encoders.md
 
 pictures: .venv/installed-dev
 	$(BIN)/python -m benchmarks.pictures

@@ -1,4 +1,4 @@
-"""Run the named benchmarks, or all of them, and print Markdown. With --record, docs/measurements.md gets it too."""
+"""Run the named benchmarks, or all of them, and print Markdown. With --record, the docs get it too."""
 
 import io
 import re
@@ -23,7 +23,7 @@ BENCHMARKS = {
     "mix": ("best_mix", "mix_untuned", "mix_under_trees", "mix_growth"),
 }
 
-MEASUREMENTS = Path(__file__).parents[1] / "docs" / "measurements.md"
+MEASUREMENTS = Path(__file__).parents[1] / "docs" / "contributing" / "measurements.md"
 WITH_THEIR_OWN_PAGE = ("meaning", "roles", "tagging", "mix")
 
 

@@ -1,4 +1,4 @@
-"""Replay the studies on the real files, record the results for Learn, and print the Markdown of docs/replays.md."""
+"""Replay the studies on the real files, record the results for Learn, and print their page of the docs."""
 
 from benchmarks.output import markdown
 from benchmarks.tables import REAL
@@ -25,7 +25,7 @@ which do not ship with the project. "Published" figures are the studies' own, an
 With the files in a folder, this records them for Learn and writes this page:
 
 ```sh
-REAL_TABLES=FOLDER .venv/bin/python -m benchmarks.replays > docs/replays.md
+REAL_TABLES=FOLDER .venv/bin/python -m benchmarks.replays > docs/reference/replays.md
 ```"""
 
 

@@ -7,7 +7,7 @@ table, and `TableEncoder` does that inside a scikit-learn pipeline.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from encoders.api import advise as advise

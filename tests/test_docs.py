@@ -39,7 +39,7 @@ def anchors(page):
 
 
 def test_every_relative_link_leads_to_a_file_and_a_heading():
-    pages = [*ROOT.glob("*.md"), *DOCS.glob("*.md"), ROOT / "sample_data" / "README.md"]
+    pages = [*ROOT.glob("*.md"), *DOCS.rglob("*.md"), ROOT / "sample_data" / "README.md"]
     links = [(page, link) for page in pages for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose(page))]
     broken = []
     for page, link in links:
@@ -52,12 +52,12 @@ def test_every_relative_link_leads_to_a_file_and_a_heading():
 
 
 def test_the_encoder_reference_is_current():
-    assert (DOCS / "encoders.md").read_text(encoding="utf-8") == reference()
+    assert (DOCS / "reference" / "encoders.md").read_text(encoding="utf-8") == reference()
 
 
-@pytest.mark.parametrize("page", ["interfaces.md", "predicting.md", "best-mix.md", "walkthrough.md"])
+@pytest.mark.parametrize("page", ["command-line.md", "predicting.md", "best-mix.md", "first-table.md"])
 def test_the_commands_run(page):
-    for line in examples("sh", DOCS / page)[0].splitlines():
+    for line in examples("sh", DOCS / "guide" / page)[0].splitlines():
         command, *arguments = shlex.split(line)[1:]
         briefly = ["--folds", "2", "--repeats", "1", "--jobs", "1"] if command == "compare" else []
         assert main([command, *briefly, *arguments]) == 0, line
@@ -65,7 +65,7 @@ def test_the_commands_run(page):
 
 @pytest.mark.parametrize(
     "code",
-    examples("python", DOCS / "interfaces.md", DOCS / "predicting.md", DOCS / "best-mix.md", ROOT / "README.md"),
+    examples("python", *sorted(DOCS.glob("guide/*.md")), ROOT / "README.md"),
     ids=lambda _: "example",
 )
 def test_the_python_examples_run(code, capsys, monkeypatch):

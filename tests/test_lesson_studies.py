@@ -81,7 +81,7 @@ def test_about_one_random_walk_in_twenty_looks_significant():
 
 def test_the_page_of_replays_shows_what_was_recorded():
     assert list(RECORDED.figures) == list(STUDIES)
-    assert (ROOT / "docs" / "replays.md").read_text(encoding="utf-8") == page(RECORDED)
+    assert (ROOT / "docs" / "reference" / "replays.md").read_text(encoding="utf-8") == page(RECORDED)
 
 
 @needs_real_tables

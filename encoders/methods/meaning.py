@@ -59,7 +59,7 @@ LANGUAGE_MODEL = Encoder(
         Parameter("one_hot", "Add one-hot flags", default=False),
     ),
     slow=True,
-    needs="the `language` extra and [its model](language-model.md)",
+    needs="the `language` extra and [its model](../guide/language-model.md)",
 )
 ENTRIES = (LANGUAGE_MODEL,)
 

@@ -1,4 +1,4 @@
-"""The encoder reference, generated from the catalogue. `make docs` writes it to docs/encoders.md."""
+"""The encoder reference, generated from the catalogue. `make docs` writes it to docs/reference/encoders.md."""
 
 from encoders.methods.catalogue import CATALOGUE, SETS
 from encoders.methods.entry import FAMILIES, Encoder, Parameter

@@ -14,7 +14,7 @@ from encoders.table.suggesting.name_clues import name_clue
 
 _ROWS = 4_000
 _FEWEST_PAIRS = 30
-# Disagreement between neighbours, as a share of chance. docs/suggestions.md has the columns that set these limits.
+# Disagreement between neighbours, as a share of chance. See docs/reference/suggestions.md for what set these limits.
 _GIVES_AWAY_CLASS, _GIVES_AWAY_NUMBER = 0.02, 0.002
 _NEARLY_CLASS, _NEARLY_NUMBER = 0.05, 0.01
 _NEARLY_CLASS_BY_LABEL = 0.1  # a label that decides the class is more suspect than a measurement that does
