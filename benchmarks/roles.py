@@ -17,7 +17,8 @@ from benchmarks.tables import REAL
 from encoders.table.column import Table
 from encoders.table.reading import read_table
 from encoders.table.suggesting.giveaway import find_giveaways, find_near_giveaways
-from encoders.table.suggesting.roles import suggest_task, suggested_role
+from encoders.table.suggesting.roles import suggested_role
+from encoders.table.suggesting.target import suggest_task
 
 LABELS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 # Table, target and column: two leaks, then honest predictors that are as strong as any we know.

@@ -8,9 +8,8 @@ import pytest
 
 import encoders
 from encoders.messages import InputError
-from encoders.table.files.glimpse import accented_words
 from encoders.table.options import ReadOptions
-from encoders.table.reading import File, read_bytes, read_table
+from encoders.table.reading import File, accented_words, read_bytes, read_table
 from sample_data import SAMPLES
 from tests.helpers import FILES, read_text, said, sample_table
 

@@ -6,9 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import encoders
-from encoders.table.files.glimpse import glimpse
 from encoders.table.options import ReadOptions
-from encoders.table.reading import File, read_table
+from encoders.table.reading import File, glimpse, read_table
 from tests.helpers import FILES, read_text, said, shop
 
 CLEAN = (FILES / "clean.csv").read_text()

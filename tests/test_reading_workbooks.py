@@ -16,9 +16,8 @@ import encoders
 from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
 from encoders.table import options
-from encoders.table.files.glimpse import glimpse
 from encoders.table.options import ReadOptions
-from encoders.table.reading import File, read_bytes, read_columns, read_table
+from encoders.table.reading import File, glimpse, read_bytes, read_columns, read_table
 from tests.helpers import FILES, said
 
 

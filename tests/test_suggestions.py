@@ -9,8 +9,9 @@ from sklearn.datasets import load_iris
 
 from encoders.table.reading import read_table
 from encoders.table.suggesting.giveaway import find_giveaways, find_near_giveaways
-from encoders.table.suggesting.roles import suggest_target, suggested_role
+from encoders.table.suggesting.roles import suggested_role
 from encoders.table.suggesting.scales import has_no_rank, recognise, resembles_a_scale
+from encoders.table.suggesting.target import suggest_target
 from tests.helpers import REAL, needs_real_tables, shop
 
 ROWS = 3_000

@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from encoders.messages import InputError, quote, quoted
-from encoders.table.arranging import arranged
+from encoders.table.arranging import arranged, ordered_levels
 from encoders.table.column import MISSING, Column
 from encoders.table.dataset import Dataset, build_dataset, holds_numbers
-from encoders.table.ordering import ordered_levels
 from encoders.table.suggesting.roles import suggestion_for
 from encoders.table.suggesting.scales import has_no_rank
 from encoders.table.tagging import TaggedTable

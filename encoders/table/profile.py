@@ -12,8 +12,8 @@ from encoders.table import dates, numbers
 from encoders.table.cells import Cells, Distinct
 from encoders.table.column import Column
 from encoders.table.formats import Format
+from encoders.table.missing import as_missing, emptied_note
 from encoders.table.options import ReadOptions
-from encoders.table.placeholders import as_missing, emptied_note
 from encoders.table.spelling import case_rule, merge_spellings
 
 Profiled = tuple[Column, list[Note]]

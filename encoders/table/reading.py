@@ -1,7 +1,8 @@
 """The way in: a file, its bytes or a data frame becomes columns, and for a first table, a `Table`."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,18 +14,19 @@ from encoders.arrays import Ints
 from encoders.messages import InputError, quote
 from encoders.notes import About, Note, note
 from encoders.table.cells import Cells
-from encoders.table.column import Table
-from encoders.table.files.delimited import read_delimited
+from encoders.table.column import Column, Table
+from encoders.table.files.delimited import first_lines, read_delimited
 from encoders.table.files.frames import frame_cells, frame_columns
-from encoders.table.files.glimpse import accented_words
 from encoders.table.files.grid import distinct_names, split_header
 from encoders.table.files.header import NO_ROWS, Expected
 from encoders.table.files.parquet import is_parquet, read_parquet
-from encoders.table.files.workbook import is_workbook, read_workbook
+from encoders.table.files.workbook import first_rows, is_workbook, read_workbook, sheet_names
+from encoders.table.numbers import matches
 from encoders.table.options import ReadOptions, check_width
 from encoders.table.profile import profile, survey
 
 AUTOMATIC = ReadOptions()
+_LINES_SHOWN, _WORDS_SHOWN, _TEXTS_SEARCHED = 20, 5, 200
 
 Data: TypeAlias = Any  # a path, a `File`, or a pandas, Polars or Arrow table
 
@@ -120,3 +122,34 @@ def guess_table(raw: RawTable) -> Table:
         notes=tuple(notes),
         sheets=raw.sheets,
     )
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    rows: list[list[str]]  # a text file's line is one cell
+    sheets: tuple[str, ...] = ()
+
+
+def glimpse(content: bytes, options: ReadOptions) -> Glimpse:
+    """As much as can be shown, even of a file that reading has refused with its own message."""
+    most, sheets = (options.skip_rows or 0) + _LINES_SHOWN, tuple[str, ...]()
+    try:
+        if is_workbook(content):
+            sheets = sheet_names(content)
+            return Glimpse(first_rows(content, options.sheet, most), sheets)
+        return Glimpse([] if is_parquet(content) else [[line] for line in first_lines(content, options.encoding, most)])
+    except InputError:
+        return Glimpse([], sheets)
+
+
+def accented_words(columns: Iterable[Column]) -> list[str]:
+    """A few words as they were read, each with a letter or sign that the others lack."""
+    words: list[str] = []
+    for column in columns:
+        texts = column.texts.filter(matches(column.texts, r"[^\x00-\x7f]"))[:_TEXTS_SEARCHED].to_pylist()
+        for word in " ".join([column.name, *texts]).split():
+            if set(re.findall(r"[^\x00-\x7f]", word)) - set("".join(words)):
+                words.append(word)
+            if len(words) == _WORDS_SHOWN:
+                return words
+    return words

@@ -7,11 +7,10 @@ import pyarrow as pa
 
 from encoders.messages import InputError
 from encoders.notes import About, Note, note
-from encoders.table.arranging import arranged
+from encoders.table.arranging import arranged, ordered_levels
 from encoders.table.column import MISSING, Column, Table
 from encoders.table.dataset import holds_numbers
 from encoders.table.matching import spelled_as
-from encoders.table.ordering import ordered_levels
 from encoders.table.spelling import spelling_keys
 from encoders.table.tagging import tag_table
 from encoders.table.tags import Tags

@@ -7,22 +7,15 @@ from functools import cached_property, partial
 from encoders.memo import remembered
 from encoders.messages import InputError, quote, quoted, unknown
 from encoders.notes import About, Note, note
-from encoders.table.arranging import arranged
+from encoders.table.arranging import arranged, ordered_levels
 from encoders.table.column import Column, Table
 from encoders.table.copies import duplicate_note
 from encoders.table.dataset import Dataset, build_dataset, holds_numbers
 from encoders.table.matching import spelled_as
-from encoders.table.ordering import ordered_levels
-from encoders.table.placeholders import as_missing, emptied_note, empties_in_target, kept_note
+from encoders.table.missing import as_missing, emptied_note, empties_in_target, kept_note
 from encoders.table.suggesting.giveaway import find_giveaways, find_near_giveaways
-from encoders.table.suggesting.roles import (
-    MOST_CLASSES,
-    Suggestion,
-    suggest_positive,
-    suggest_target,
-    suggest_task,
-    suggestion_for,
-)
+from encoders.table.suggesting.roles import MOST_CLASSES, Suggestion, suggestion_for
+from encoders.table.suggesting.target import suggest_positive, suggest_target, suggest_task
 from encoders.table.tags import Choice, Role, Tags
 
 CHOSEN = "Chosen by you."

@@ -131,32 +131,53 @@ def _name_count(row: Row) -> int:
 
 
 def _title_lines(head: Sequence[Row]) -> int:
-    """The header is the fullest row of names before the data, or the row above that completes it."""
+    """Return the number of lines above the table."""
+    start = _fullest_row_of_names(head)
+    if _name_evidence(head, start) < 0:
+        return _top_of_data(head, start)
+    above = next((line for line in reversed(range(start)) if head[line]), start)
+    return above if _completes_names(head[above], head[start]) else start
+
+
+def _name_evidence(head: Sequence[Row], line: int) -> float:
+    return sum(name_weights(head[line], head[line + 1 :]))
+
+
+def _fullest_row_of_names(head: Sequence[Row]) -> int:
+    """Return the line of the best header before the data, or the first line of data if there is no header."""
     counts = [filled(row) for row in head]
     usual = Counter(count for count in counts if count).most_common(1)[0][0]
-    start, *later = (line for line, count in enumerate(counts) if count > usual / 2)
+    best, *later = (line for line, count in enumerate(counts) if count > usual / 2)
     for line in later[:_MOST_TITLE_ROWS]:
-        row, weight = head[line], sum(name_weights(head[line], head[line + 1 :]))
-        if weight < 0 and counts[line] >= usual and not _has_labels(row):
+        evidence = _name_evidence(head, line)
+        is_data = evidence < 0 and counts[line] >= usual and not _has_labels(head[line])
+        if is_data:
             break
-        gain = _name_count(row) - _name_count(head[start])
-        is_apart = any(between and not filled(between) for between in head[start:line])
-        if _has_labels(head[start]):
-            is_better = gain >= 0 and weight >= 0
-        elif gain == 0:
-            is_better = is_apart and weight >= _SURE and filled(head[line + 1]) > 0
-        else:
-            is_better = gain > 0 and weight >= (0 if is_apart else _SURE)
-        if is_better:
-            start = line
-    if sum(name_weights(head[start], head[start + 1 :])) < 0:
-        # Sparse rows that touch the data are part of the table, and must not be lost as a title.
-        while start and counts[start - 1] and len(head[start - 1]) == len(head[start]):
-            start -= 1
-        return start
-    above = next((line for line in reversed(range(start)) if head[line]), start)
-    adds_names = _name_count(header_names([head[above], head[start]])) > _name_count(head[start])
-    return above if adds_names and counts[above] > 1 and not _has_labels(head[above]) else start
+        if _is_better_header(head, line, best, evidence):
+            best = line
+    return best
+
+
+def _is_better_header(head: Sequence[Row], line: int, earlier: int, evidence: float) -> bool:
+    more_names = _name_count(head[line]) - _name_count(head[earlier])
+    follows_blank_line = any(between and not filled(between) for between in head[earlier:line])
+    if _has_labels(head[earlier]):
+        return more_names >= 0 and evidence >= 0
+    if more_names == 0:
+        return follows_blank_line and evidence >= _SURE and filled(head[line + 1]) > 0
+    return more_names > 0 and evidence >= (0 if follows_blank_line else _SURE)
+
+
+def _top_of_data(head: Sequence[Row], line: int) -> int:
+    """Return the first of the rows that touch this one. They may be sparse, but they are no title."""
+    while line and filled(head[line - 1]) and len(head[line - 1]) == len(head[line]):
+        line -= 1
+    return line
+
+
+def _completes_names(upper: Row, lower: Row) -> bool:
+    adds_names = _name_count(header_names([upper, lower])) > _name_count(lower)
+    return adds_names and filled(upper) > 1 and not _has_labels(upper)
 
 
 def _depth(rows: Sequence[Row]) -> int:

@@ -12,8 +12,8 @@ from xml.etree import ElementTree
 from encoders.table import options
 from encoders.table.options import MAX_WORKBOOK_CELLS, check_sheet, check_unpacked
 
-RankedResult: TypeAlias = tuple[int, int]  # row and column, from 0
-Range: TypeAlias = tuple[RankedResult, RankedResult]
+Position: TypeAlias = tuple[int, int]  # row and column, from 0
+Range: TypeAlias = tuple[Position, Position]
 
 _DECLARED_END = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><[^/]')

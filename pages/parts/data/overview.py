@@ -10,8 +10,8 @@ import streamlit as st
 from encoders.messages import counted, quote
 from encoders.notes import About
 from encoders.table.column import Table
-from encoders.table.files.glimpse import Glimpse, accented_words, glimpse
 from encoders.table.options import ReadOptions
+from encoders.table.reading import Glimpse, accented_words, glimpse
 from pages.parts.server.jobs import Jobs
 from pages.parts.server.visit import current_visit
 from pages.parts.server.workspace import Workspace, reading_effort
