@@ -86,5 +86,9 @@ def test_every_value_lies_in_the_range_that_names_it(values):
         if np.isnan(value):
             assert code == ranges.missing_code
         else:
-            ends = ranges.levels[code].replace("up to", "-inf to").replace("or more", "to inf").split(" to ")
-            assert float(ends[0]) <= value <= float(ends[-1])
+            ends = ranges.levels[code].replace("up to", "-inf to").removeprefix("over ").split(" to ")
+            if ranges.levels[code][0] in "uo":
+                assert float(ends[0]) < value <= float([*ends, "inf"][1])
+            else:
+                assert float(ends[0]) == value
+    assert set(ranges.codes) >= set(range(len(ranges.levels)))

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from encoders.arrays import Floats
+from encoders.methods.axes import distinct_values, number_labels
 from encoders.methods.catalogue import entry
 from encoders.methods.sums import Sums, sums_of
 from encoders.methods.target_scores import weight_of_evidence
 from encoders.table.dataset import Dataset, Feature, Target
+from encoders.table.ranges import range_codes, range_labels, round_edges
 
 _RANGES, _MOST_GROUPS = 10, 12
 _FEWEST_ROWS, _SMALLEST_SHARE = 20, 0.01  # a smaller group's mean is mostly luck, and says too much of its few rows
@@ -39,23 +41,12 @@ def information_values(sums: Sums, smoothing: float) -> Floats:
 
 
 def in_ranges(name: str, values: Floats) -> Feature:
-    """Up to ten ranges with about equal rows, named by the values that they hold."""
-    known = np.sort(values[~np.isnan(values)])
-    tops = np.unique(known)
-    if len(tops) > _RANGES:
-        tops = np.unique(np.quantile(known, np.arange(1, _RANGES + 1) / _RANGES, method="inverted_cdf"))
-    bottoms = known[np.searchsorted(known, np.append(-np.inf, tops)[:-1], "right")]
-    # No comma in a year, and no rounding that gives two ranges one name.
-    shown = ",.0f" if np.abs(tops).max(initial=0) >= 10_000 else ".5g"
-    if len({f"{top:{shown}}" for top in tops}) < len(tops):
-        shown = ",.15g"
-    names = [f"{bottom:{shown}} to {top:{shown}}" for bottom, top in zip(bottoms, tops, strict=True)]
-    if len(tops) > 1:  # the extremes are single rows' values, which a report must not hold
-        names[0], names[-1] = f"up to {tops[0]:{shown}}", f"{bottoms[-1]:{shown}} or more"
-    names = [
-        f"{top:{shown}}" if bottom == top else span for bottom, top, span in zip(bottoms, tops, names, strict=True)
-    ]
-    return Feature(name, tuple(names), np.searchsorted(tops, values), ranked=len(tops))  # NaN sorts past the last
+    """Return a number as an ordinal column: its values if they are few, or else about equally full ranges."""
+    distinct = distinct_values(values)[0]
+    if len(distinct) <= _RANGES:
+        return Feature(name, tuple(number_labels(distinct.tolist())), np.searchsorted(distinct, values), len(distinct))
+    edges = round_edges(values, _RANGES)
+    return Feature(name, range_labels(edges), range_codes(edges, values), ranked=len(edges) + 1)
 
 
 def _sums(feature: Feature, target: Target) -> list[Sums]:

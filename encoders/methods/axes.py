@@ -10,6 +10,7 @@ import pandas as pd
 from encoders.arrays import Floats, Ints
 from encoders.table.column import MISSING
 from encoders.table.dataset import Dataset
+from encoders.table.ranges import range_codes, range_labels
 
 OTHER = "(other)"
 _TAIL, _FAR = 0.01, 0.5  # a share of the rows; and a share of the range that lies between the two tails
@@ -17,22 +18,27 @@ _TAIL, _FAR = 0.01, 0.5  # a share of the rows; and a share of the range that li
 
 @dataclass(frozen=True)
 class Axis:
-    """A numeric column's knots and then a point for gaps, or some of a column's levels and then one for the rest."""
+    """The points along one column: a number's knots or ranges and then gaps, or some levels and then the rest."""
 
     column: str
     knots: tuple[float, ...] = ()
     levels: tuple[str, ...] = ()
+    edges: tuple[float, ...] = ()  # between ranges, each of which is one point
 
     @property
     def size(self) -> int:
-        return len(self.knots or self.levels) + 1
+        return len(self.edges) + 2 if self.edges else len(self.knots or self.levels) + 1
 
     @property
     def labels(self) -> tuple[str, ...]:
+        if self.edges:
+            return (*range_labels(self.edges), MISSING)
         return (*number_labels(self.knots), MISSING) if self.knots else (*self.levels, OTHER)
 
     def positions(self, dataset: Dataset, rows: Ints | slice) -> Floats | Ints:
         """2.25 is a quarter of the way from point 2 to point 3. Past the outer knots, a number stays on them."""
+        if self.edges:
+            return range_codes(self.edges, numbers_of(dataset, self.column)[rows])
         if not self.knots:
             feature = dataset.feature(self.column)
             point_of = {level: point for point, level in enumerate(self.levels)}

@@ -1,7 +1,6 @@
 """Columns made from other columns. What a derivation learns from the training table is kept, for new rows."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from encoders.arrays import Floats, Ints
 from encoders.messages import InputError, quote
 from encoders.table.column import MISSING, Column, Table, joint_levels, text_column
 from encoders.table.dates import DAY
-from encoders.table.numbers import number_name
+from encoders.table.ranges import equal_edges, range_codes, range_labels
 from encoders.table.suggesting.scales import MONTHS, WEEKDAYS
 from encoders.table.tags import Derivation, FittedDerivation
 
@@ -49,7 +48,7 @@ def _bin_edges(source: Column, count: int) -> tuple[float, ...]:
     """About equally full bins. Each includes its upper edge."""
     if source.kind != "number" or count < 2 or not source.distinct:
         raise InputError(f"Bins need a column of numbers and a count of at least 2; check {quote(source.name)}.")
-    return tuple(np.unique(np.nanquantile(source.numbers, np.arange(1, count) / count, method="lower")).tolist())
+    return equal_edges(source.numbers, count)
 
 
 def derive(fitted: FittedDerivation, sources: Sequence[Any]) -> tuple[Sequence[str], Ints]:
@@ -69,11 +68,8 @@ def derive(fitted: FittedDerivation, sources: Sequence[Any]) -> tuple[Sequence[s
 
     numbers = first
     if derivation.kind == "bins":
-        marks = [number_name(edge) for edge in fitted.edges]
-        labels = (f"up to {marks[0]}", *(f"over {a} to {b}" for a, b in pairwise(marks)), f"over {marks[-1]}")
-        codes = np.searchsorted(fitted.edges, numbers)
-    else:
-        labels, codes = _CALENDAR[derivation.kind], _calendar_part(derivation.kind, np.nan_to_num(numbers))
+        return range_labels(fitted.edges), range_codes(fitted.edges, numbers)
+    labels, codes = _CALENDAR[derivation.kind], _calendar_part(derivation.kind, np.nan_to_num(numbers))
     return labels, np.where(np.isnan(numbers), len(labels), codes)
 
 
