@@ -4,9 +4,11 @@ from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
+from starlette.routing import Route
 
+from pages.parts.server import downloads
 from pages.parts.server.gate import Gate
-from pages.parts.server.lifetime import lifespan
+from pages.parts.server.serving import lifespan, send_download
 from pages.parts.shared import layout
 
 
@@ -35,4 +37,10 @@ def main() -> None:
 
 
 # Given a callable, Streamlit always routes through it, even for a deep link to a cold server.
-app = st.App(main, lifespan=lifespan, middleware=[Middleware(Gate)], on_script_error=layout.show_failure)
+app = st.App(
+    main,
+    lifespan=lifespan,
+    routes=[Route(downloads.ROUTE, send_download)],
+    middleware=[Middleware(Gate)],
+    on_script_error=layout.show_failure,
+)

@@ -131,12 +131,13 @@ class Visitor:
 
     def download(self, name: str, folder: Path) -> Path:
         with self.page.expect_download() as arriving:
-            self.page.get_by_test_id("stDownloadButton").filter(has_text=name, visible=True).first.get_by_role(
-                "button"
-            ).first.click()
+            buttons = self.page.locator("[class*=st-key-download_] button:visible")
+            buttons.filter(has_text=name).first.click()
         self.downloaded_from = arriving.value.url
         saved = folder / arriving.value.suggested_filename
         arriving.value.save_as(saved)
+        self.page.locator(".st-key-downloads").wait_for(state="detached")
+        self.settle()
         return saved
 
     def wait_for(self, text: str) -> None:

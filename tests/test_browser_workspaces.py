@@ -140,12 +140,12 @@ def test_work_outlives_everything_but_forgetting(browser, tmp_path):
             visitor.go("Export")
             visitor.download("Settings", tmp_path)
             download = visitor.downloaded_from
-            assert status_of(download) == 200
+            assert (visitor.page.request.get(download).status, status_of(download)) == (200, 404)
             visitor.go("Data")
             visitor.click("Forget this table")
             visitor.click("Forget it")
             expect_text(visitor, "start from a sample")
-            assert status_of(download) == 404
+            assert visitor.page.request.get(download).status == 404
             assert [path for path in store.rglob("*") if path.is_file()] == []
             assert "Traceback" not in server.log.read_text()
     visitor.close()

@@ -12,7 +12,7 @@ from encoders.experiment.settings import Settings, Split
 from encoders.jobs.worker import WorkerLost
 from encoders.lab.comparing import plan_run
 from pages.parts.compare.results import describe_runs
-from pages.parts.server import copies, records
+from pages.parts.server import internals, records
 from pages.parts.server import store as storing
 from pages.parts.server.keeping import workspaces
 from pages.parts.server.store import StoredTable
@@ -279,9 +279,9 @@ def test_a_table_whose_runs_outgrow_the_store_is_not_said_to_be_saved(monkeypatc
     assert "larger than the space" in workspaces().why_not_saved(visit.address)
 
 
-def test_a_table_that_a_tab_has_left_goes_from_memory_and_takes_none_of_its_downloads(monkeypatch):
+def test_a_table_that_a_tab_has_left_goes_from_memory_and_takes_nothing_from_its_page(monkeypatch):
     released, now = [], time.time()
-    monkeypatch.setattr(copies, "release_page", released.append)
+    monkeypatch.setattr(internals, "drop_shown_tables", released.append)
     visit = uploaded(shop(100), ADA)
     left = visit.space
     shown = uploaded(shop(100, seed=1), ADA).space  # outside a server, all visits count as one tab

@@ -2,11 +2,10 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary
+from weakref import WeakSet, WeakValueDictionary
 
 from encoders.jobs.job import Call, Job, JobStopped
 
@@ -32,7 +31,7 @@ class Results:
     def __init__(self, most: int) -> None:
         self._most = most
         self._jobs: OrderedDict[Hashable, Job] = OrderedDict()
-        self._passing: set[Job] = set()
+        self._calls: WeakSet[Call] = WeakSet()
         self._planning: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
         self._lock = threading.Lock()
 
@@ -63,20 +62,15 @@ class Results:
         call = self.job((function, arguments), lambda: Call(function, *arguments, effort=0), Call.carry_out_here)
         return call.value()
 
-    @contextmanager
-    def watching(self, call: Call) -> Iterator[None]:
-        """A call whose result is not kept can still be cancelled with the others."""
+    def watch(self, call: Call) -> Call:
+        """Return the call, which `cancel_calls` now reaches whether or not its result is kept."""
         with self._lock:
-            self._passing.add(call)
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._passing.remove(call)
+            self._calls.add(call)
+        return call
 
     def cancel_calls(self) -> None:
         with self._lock:
-            calls = [job for job in [*self._jobs.values(), *self._passing] if isinstance(job, Call)]
+            calls = list(self._calls)
         for call in calls:
             call.cancel()
 

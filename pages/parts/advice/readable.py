@@ -13,9 +13,8 @@ from encoders.messages import InputError, counted, quote
 from encoders.present import downloads, effect_charts, scorecard
 from encoders.search.gains import step_scores
 from encoders.table.column import MISSING
-from pages.parts.server import copies
 from pages.parts.server.workspace import Workspace
-from pages.parts.shared import text, waiting, widgets
+from pages.parts.shared import files, text, waiting, widgets
 
 _CHARTS, _MOVES = 6, 8
 
@@ -75,10 +74,11 @@ def _effects(model: ReadableModel) -> None:
         page = st.number_input(f"Page of {pages}", 1, pages, width=150) if pages > 1 else 1
         if model.target.task == "multiclass":
             output = model.target.classes.index(st.selectbox("Class", model.target.classes, width=240))
-        copies.download_button(
+        files.download_button(
             "Scorecard",
-            lambda: downloads.frame_csv(scorecard.scorecard(model)),
             "scorecard.csv",
+            lambda model: downloads.frame_csv(scorecard.scorecard(model)),
+            model,
             help=text.safe(scorecard.describe_points(model)),
         )
     shown = model.effects[(page - 1) * _CHARTS : page * _CHARTS]

@@ -14,10 +14,9 @@ from encoders.present import charts, downloads, shading, tables
 from encoders.present.colours import POSITIVE
 from encoders.present.run_names import run_names
 from encoders.present.wording import HOW_TO_ADD_LAST_RUNGS, STANDINGS_EXPLAINED, summarise
-from pages.parts.server import copies
 from pages.parts.server.runs import PastRun
 from pages.parts.server.workspace import Workspace
-from pages.parts.shared import layout, text, widgets
+from pages.parts.shared import files, layout, text, widgets
 
 _STEPS = {0.001, 0.002, 0.005, *(step / 100 for step in range(1, 100))}
 
@@ -165,8 +164,4 @@ def all_metrics(verdict: Verdict) -> None:
 
 
 def _download(verdict: Verdict) -> None:
-    copies.download_button(
-        "Download the results",
-        lambda: downloads.frame_csv(tables.results_table(verdict)),
-        "results.csv",
-    )
+    files.download_button("Download the results", "results.csv", downloads.frame_csv, tables.results_table(verdict))

@@ -1,6 +1,5 @@
-"""The Export page's cards. Files are made on the click, away from the page, so each closes over its values."""
+"""The Export page's cards. Files are made on the click, away from the page."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -19,16 +18,10 @@ from encoders.present.analysis import CHART_TITLES, Analysis
 from encoders.present.explanation import workbook_with_scorecard
 from encoders.present.script import script as make_script
 from encoders.table.tagging import TaggedTable
-from pages.parts.server import copies
 from pages.parts.server.workspace import Workspace
-from pages.parts.shared import menus, text, waiting, widgets
+from pages.parts.shared import files, menus, text, waiting, widgets
 
 _MOST_CELLS = 100_000_000
-
-
-def download(label: str, make: Callable[[], bytes | str], name: str, primary: bool = False) -> None:
-    kind = "primary" if primary else "secondary"
-    copies.download_button(label, make, name, key=f"download_{label}_{name}", type=kind)
 
 
 def _stem(space: Workspace) -> str:
@@ -57,20 +50,15 @@ def report(space: Workspace, analysis: Analysis | None) -> None:
             "It holds none of your rows."
         )
         with st.container(horizontal=True):
-            download(
-                "Report",
-                waiting.file_maker(space, Analysis.report, analysis),
-                f"{_stem(space)}_report.html",
-                primary=True,
+            files.download_button(
+                "Report", f"{_stem(space)}_report.html", Analysis.report, analysis, slow=True, primary=True
             )
             with st.popover("Charts for slides", icon=":material/image:"):
                 name = st.radio("Chart", list(CHART_TITLES), format_func=CHART_TITLES.__getitem__)
                 with st.container(horizontal=True):
                     for kind in ("png", "svg"):
-                        download(
-                            kind.upper(),
-                            waiting.file_maker(space, _chart_image, analysis, name, kind),
-                            f"{name}.{kind}",
+                        files.download_button(
+                            kind.upper(), f"{name}.{kind}", _chart_image, analysis, name, kind, slow=True
                         )
 
 
@@ -143,8 +131,8 @@ def model_file(space: Workspace, encoder: str) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         text.caption(f"{trained} The model file does the same later, with “encoder-lab predict” or in Python.")
-        make = waiting.file_maker(space, _model_bytes, space.tagged, recipe, encoder)
-        download("Model file", make, f"{_stem(space)}_{in_file_name(encoder)}_model.json")
+        name = f"{_stem(space)}_{in_file_name(encoder)}_model.json"
+        files.download_button("Model file", name, _model_bytes, space.tagged, recipe, encoder, slow=True)
 
 
 def _model_bytes(tagged: TaggedTable, recipe: Recipe, encoder: str) -> bytes:
@@ -168,15 +156,15 @@ def table_card(space: Workspace, analysis: Analysis | None, encoder: str, encode
     about.caption(" ".join(sentences))
     stem, sheets = f"{_stem(space)}_{in_file_name(encoder)}", analysis.sheets() if analysis else {}
     with st.container(horizontal=True):
-        table_downloads(space, encoded, stem)
+        table_downloads(encoded, stem)
         label = "Codebooks and results" if analysis else "Codebooks"
         contents = (space.tagged.dataset, space.recipe.settings, encoded.encoding, sheets)
-        download(label, waiting.file_maker(space, workbook_with_scorecard, *contents), f"{stem}.xlsx")
+        files.download_button(label, f"{stem}.xlsx", workbook_with_scorecard, *contents, slow=True)
     for note in encoded.notes[:5]:
         text.caption(note)
 
 
-def table_downloads(space: Workspace, encoded: EncodedTable, stem: str, prefix: str = "") -> None:
+def table_downloads(encoded: EncodedTable, stem: str, prefix: str = "") -> None:
     if (cells := encoded.dataset.rows * len(encoded.column_names)) > _MOST_CELLS:
         text.info(
             f"At {cells:,} cells this is over the download limit of {_MOST_CELLS:,}. "
@@ -184,8 +172,7 @@ def table_downloads(space: Workspace, encoded: EncodedTable, stem: str, prefix: 
         )
         return
     for kind, title in (("csv", "CSV"), ("parquet", "Parquet")):
-        make = waiting.file_maker(space, _encoded_bytes, encoded, kind, cells=cells)
-        download(f"{prefix}{title}", make, f"{stem}.{kind}")
+        files.download_button(f"{prefix}{title}", f"{stem}.{kind}", _encoded_bytes, encoded, kind, cells=cells)
 
 
 def script(space: Workspace, encoder: str) -> None:
@@ -200,11 +187,11 @@ def script(space: Workspace, encoder: str) -> None:
     )
     code = make_script(source.name, space.complete_recipe, encoder)
     with st.container(horizontal=True):
-        download("Script", lambda: code, f"{_stem(space)}_{in_file_name(encoder)}.py")
+        files.download_button("Script", f"{_stem(space)}_{in_file_name(encoder)}.py", str, code)
         with st.popover("Show it"):
             st.code(code, wrap_lines=True, width=640)
         if source.sample:
-            download("Sample file", lambda: source.content, source.name)
+            files.download_button("Sample file", source.name, bytes, source.content)
 
 
 def settings_file(space: Workspace) -> None:
@@ -217,5 +204,5 @@ def settings_file(space: Workspace) -> None:
     st.caption(
         "Reading options, tags, encoders, model, splits and seed. With the same table, anyone gets the same numbers."
     )
-    download("Settings", space.complete_recipe.to_json, f"{_stem(space)}_settings.json")
-    copies.uploader("Load settings", load, "settings_upload", type="json", max_upload_size=20)
+    files.download_button("Settings", f"{_stem(space)}_settings.json", Recipe.to_json, space.complete_recipe)
+    files.uploader("Load settings", load, "settings_upload", type="json", max_upload_size=20)

@@ -18,9 +18,8 @@ from encoders.table.new_file.changes import nearest_level
 from encoders.table.new_file.new_rows import Corrections, NewRows, read_new_rows
 from encoders.table.reading import File
 from pages.parts.export import exporting
-from pages.parts.server import copies
 from pages.parts.server.workspace import Workspace, reading_effort
-from pages.parts.shared import text, waiting, widgets
+from pages.parts.shared import files, text, waiting, widgets
 from pages.parts.shared.reading import reading_controls
 
 _MOST_OFFERED, _SHOWN_ROWS = 12, 100
@@ -59,7 +58,6 @@ def new_file(space: Workspace, encoder: str, encoded: EncodedTable) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Or the new rows encoded, for a model of your own:" if model else "Encoded:", width="content")
         exporting.table_downloads(
-            space,
             encoded.for_new_rows(rows).without_ignored(space.tagged, keep_ids=True),
             f"{stem}_encoded",
             "New rows as ",
@@ -70,7 +68,7 @@ def _uploader(space: Workspace) -> None:
     def use(file: File | None) -> None:
         space.new_file, space.corrections, space.accepted = file, Corrections(), ()
 
-    copies.uploader("New rows, with the same columns in any order", lambda *file: use(File(*file)), "new_file")
+    files.uploader("New rows, with the same columns in any order", lambda *file: use(File(*file)), "new_file")
     if space.new_file:
         label = text.safe(f"Remove {quote(space.new_file.name)}")
         st.button(label, on_click=use, args=(None,), icon=":material/close:", type="tertiary")
@@ -217,9 +215,9 @@ def _predictions(space: Workspace, model: FittedModel, rows: NewRows, stem: str)
     predictions = waiting.result(jobs, FittedModel.predictions, model, rows, doing="Predicting", slow=slow)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{text.safe(describe_predictions(model.outcome, predictions))}**", width="stretch")
-        exporting.download(
-            "Predictions", lambda: downloads.table_bytes([predictions], "csv"), f"{stem}_predictions.csv", primary=True
-        )
+        made_by = (downloads.table_bytes, [predictions], "csv")
+        cells = predictions.num_rows * predictions.num_columns
+        files.download_button("Predictions", f"{stem}_predictions.csv", *made_by, cells=cells, primary=True)
     shown: pd.DataFrame = predictions.slice(0, _SHOWN_ROWS).to_pandas()
     chance = st.column_config.ProgressColumn(format="%.3f", min_value=0, max_value=1)
     formats: dict[str, dict[str, Any]] = {

@@ -9,12 +9,11 @@ from encoders.messages import quote
 from encoders.table.column import Table
 from encoders.table.reading import File
 from pages.parts.learn import study_results
-from pages.parts.server import copies
 from pages.parts.server.jobs import SHARED, Jobs
 from pages.parts.server.runs import PastRun
 from pages.parts.server.visit import current_visit
 from pages.parts.server.workspace import reading_effort, sample_table
-from pages.parts.shared import text, waiting
+from pages.parts.shared import files, text, waiting
 from sample_data import SAMPLES
 
 
@@ -35,7 +34,7 @@ def show(study: Study) -> None:
     controls = st.container(horizontal=True, vertical_alignment="center")
     button = controls.container(width="content")
     with controls.popover("Use the real file", icon=":material/upload:"):
-        copies.uploader(text.safe(f"Upload {study.real_file}"), use_real_file, f"real_{study.id}", width=420)
+        files.uploader(text.safe(f"Upload {study.real_file}"), use_real_file, f"real_{study.id}", width=420)
     if study.id in visit.study_files:
         data, jobs = visit.study_files[study.id]
         where, packed = "On your file", reading_effort(data.content)[1]

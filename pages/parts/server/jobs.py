@@ -13,7 +13,6 @@ from encoders.jobs.job import SLOW_FACTOR, Call
 from encoders.jobs.machine import cores, number_from_environment
 from encoders.jobs.results import Results
 from encoders.jobs.scheduler import Scheduler
-from pages.parts.server.lifetime import at_shutdown
 
 if TYPE_CHECKING:
     from encoders.experiment.settings import Settings
@@ -27,9 +26,7 @@ _MOST_PRIVATE_RESULTS, _MOST_SHARED_RESULTS = 100, 1_000
 @st.cache_resource(show_spinner=False)
 def scheduler() -> Scheduler:
     workers = max(int(number_from_environment("ENCODER_LAB_JOBS", cores())), 1)
-    started = Scheduler(workers, shared=True, imports=["encoders.lab.comparing", "category_encoders"])
-    at_shutdown.callback(started.close)
-    return started
+    return Scheduler(workers, shared=True, imports=["encoders.lab.comparing", "category_encoders"])
 
 
 @dataclass(frozen=True)
@@ -42,15 +39,14 @@ class Jobs:
 
     def call(self, function: Callable[..., Any], table: Any, *arguments: Any, slow: bool = False) -> Call:
         """`function(table, *arguments)`, at once if it is small and in a worker otherwise."""
-        make = partial(self._new_call, function, table, arguments, slow)
-        return self.results.job((function, table, arguments), make, partial(self._start_call, slow=slow))
+        make = partial(self.prepare, function, table, *arguments, slow=slow)
+        return self.results.job((function, table, arguments), make, partial(self.start, slow=slow))
 
     def once(self, function: Callable[..., Any], table: Any, *arguments: Any, slow: bool = False) -> Any:
-        """Waits for a result that is not worth keeping, such as a file."""
-        call = self._new_call(function, table, arguments, slow)
-        with self.results.watching(call):
-            self._start_call(call, slow)
-            return call.value()
+        """Wait for a result that is not worth keeping, and return it."""
+        call = self.prepare(function, table, *arguments, slow=slow)
+        self.start(call, slow)
+        return call.value()
 
     def run(self, dataset: "Dataset", settings: "Settings") -> "Run":
         from encoders.lab.comparing import plan_run, what_counts  # the first page needs no pandas
@@ -59,10 +55,11 @@ class Jobs:
         about = (plan_run, dataset, what_counts(settings), lacks_model(settings))
         return self.results.job(about, partial(plan_run, dataset, settings), self._start_run)
 
-    def _new_call(self, function: Callable[..., Any], table: Any, arguments: tuple[Any, ...], slow: bool) -> Call:
-        return Call(function, table, *arguments, effort=self.cells * (SLOW_FACTOR if slow else 1))
+    def prepare(self, function: Callable[..., Any], table: Any, *arguments: Any, slow: bool = False) -> Call:
+        """Return a call that has not started. It is cancelled with all the others on this table."""
+        return self.results.watch(Call(function, table, *arguments, effort=self.cells * (SLOW_FACTOR if slow else 1)))
 
-    def _start_call(self, call: Call, slow: bool) -> None:
+    def start(self, call: Call, slow: bool) -> None:
         if slow or self.cells > _INSTANT_CELLS:
             scheduler().submit(call, self.visitor)
         else:

@@ -13,7 +13,9 @@ import streamlit as st
 
 from encoders.jobs.machine import MEGABYTE, number_from_environment
 from encoders.messages import InputError
-from pages.parts.server import copies
+from pages.parts.server import internals
+from pages.parts.server.downloads import Download
+from pages.parts.server.jobs import scheduler
 from pages.parts.server.store import Store, StoredTable
 
 if TYPE_CHECKING:
@@ -45,7 +47,6 @@ class _Open:
     space: "Workspace"
     used_at: float = field(default_factory=time.time)
     tabs: set[str] = field(default_factory=set)  # that show it
-    tabs_ever: set[str] = field(default_factory=set)
     saved_version: Any = None
     not_saved: str | None = None  # why
 
@@ -98,13 +99,19 @@ class Workspaces:
             if address and (known := self._open.get(address)):
                 known.used_at = time.time()
                 known.tabs.add(tab)
-                known.tabs_ever.add(tab)
                 stored = self._stored(address)
                 if not stored.exists() and not known.not_saved:  # it made room for others, and is now the latest again
                     known.saved_version = None
                 self._save(address, known)
                 if self.is_stored(address) and stored.exists():
                     stored.mark_used(known.used_at)
+
+    def download(self, browser: str, token: str) -> Download | None:
+        """Return that browser's download. Without a cookie there are only samples, so the token is enough."""
+        for address, known in list(self._open.items()):
+            if token in known.space.downloads and (address.browser == browser or not address.may_be_stored):
+                return known.space.downloads.get(token)
+        return None
 
     def why_not_saved(self, address: Address) -> str | None:
         return known.not_saved if (known := self._open.get(address)) else None
@@ -130,6 +137,7 @@ class Workspaces:
         with self._lock:
             for address, known in list(self._open.items()):
                 self._save(address, known)  # a run may have finished with nobody watching
+                known.space.drop_old_downloads()
                 in_use = any(map(is_connected, known.tabs)) or any(past.job for past in known.space.runs)
                 can_reopen = self.is_stored(address) and not known.not_saved
                 if self._has_expired(address, known):
@@ -180,13 +188,10 @@ class Workspaces:
             self.store.sweep()
 
     def _release(self, address: Address) -> None:
-        from pages.parts.server.jobs import scheduler
-
         if known := self._open.pop(address, None):
             known.space.close()
             for tab in known.tabs:
-                copies.release_page(tab)
-            copies.expire_downloads(known.tabs_ever)
+                internals.drop_shown_tables(tab)
             scheduler().drop_tables()
 
     def _has_expired(self, address: Address, known: _Open) -> bool:

@@ -12,7 +12,7 @@ import streamlit as st
 
 from encoders.jobs.job import Call, JobStopped
 from encoders.messages import InputError, quote
-from pages.parts.server import copies, gate
+from pages.parts.server import gate, internals
 from pages.parts.server.keeping import Address, workspaces
 from sample_data import Sample
 
@@ -96,7 +96,7 @@ class Visit:
             self._switch_to(None)
 
     def keep(self) -> None:
-        workspaces().use(self.address, copies.this_tab())
+        workspaces().use(self.address, internals.this_tab())
 
     def wait_for(self, function: Hashable, call: Call) -> None:
         """It takes the place of this tab's last call of the same function."""

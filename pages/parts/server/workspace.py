@@ -24,6 +24,7 @@ from encoders.table.reading import File, read_table
 from encoders.table.retagging import choices_behind, keep_what_fits
 from encoders.table.tagging import TaggedTable, tag_table
 from encoders.table.tags import Tags, Task
+from pages.parts.server.downloads import Download
 from pages.parts.server.jobs import SHARED, Jobs
 from pages.parts.server.runs import PastRun
 from sample_data import SAMPLES, Sample
@@ -62,6 +63,7 @@ class Workspace:
         self.earlier_tags: deque[Tags] = deque(maxlen=_MOST_UNDONE)
         self.runs: list[PastRun] = []
         self.shown: PastRun | None = None
+        self.downloads: dict[str, Download] = {}  # by token
         self.exported: str | None = None  # the encoder chosen on Export
         self.new_file: File | None = None  # rows to predict
         self.corrections = Corrections()
@@ -150,6 +152,12 @@ class Workspace:
         self.runs, self.corrections = [], Corrections()
         self.shown = self.new_file = self._opened = None
         self.earlier_tags.clear()
+        self.downloads.clear()
+
+    def drop_old_downloads(self) -> None:
+        for download in list(self.downloads.values()):
+            if download.has_expired:
+                self.downloads.pop(download.token, None)
 
     def start(self, settings: Settings, like: PastRun | None = None) -> PastRun:
         """The running or finished run of these settings, or else a new one. It has the present tags, or `like`'s."""

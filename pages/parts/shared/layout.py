@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from encoders.messages import InputError
-from pages.parts.server import copies
-from pages.parts.server.lifetime import last_seen
+from pages.parts.server import internals
+from pages.parts.server.jobs import scheduler
+from pages.parts.server.serving import last_seen
 from pages.parts.server.visit import current_visit
-from pages.parts.shared import text
+from pages.parts.shared import files, text
 from pages.parts.shared.sources import recent_tables
 from sample_data import SAMPLES
 
@@ -26,6 +27,8 @@ _STYLE = """
 [data-testid="stMainBlockContainer"] { max-width: 82rem; }
 :has(> .st-key-address_bar) { display: none; }
 :has(> .st-key-problem) { position: sticky; top: 4rem; z-index: 100; backdrop-filter: blur(3rem); }
+:has(> .st-key-corner) { position: fixed; right: 1.5rem; bottom: 4.5rem; width: auto; z-index: 1000001; }
+.st-key-downloads { max-width: 36rem; background: #80808022; backdrop-filter: blur(3rem); }
 img.step { width: 100%; max-height: 14rem; background: white; border-radius: 0.5rem; padding: 0.3rem; }
 [data-testid="stBottomBlockContainer"] { max-width: 82rem; padding-block: 0.4rem; }
 [data-testid="stBottom"] { border-top: 1px solid #80808033; }
@@ -41,7 +44,7 @@ def show(page: Any) -> None:
     _link_presentation()
     st.html(f"<style>{_STYLE}{_ZOOM if presenting() else ''}</style>")
     visit = current_visit()
-    last_seen[copies.this_tab()] = time.monotonic()
+    last_seen[internals.this_tab()] = time.monotonic()
     visit.follow_link(st.query_params.get("table"))
     visit.keep()  # callbacks have made their changes by now
     _put_in_address_bar(visit.link())
@@ -49,6 +52,9 @@ def show(page: Any) -> None:
     if message := visit.take_problem():
         with problem:
             text.error(message)
+    with st.container(key="corner"):
+        if space := visit.space:
+            files.follow_downloads(space)
     try:
         page.run()
     except InputError as error:
@@ -76,8 +82,6 @@ def _put_in_address_bar(table: str | None) -> None:
 
 def _warm_up_workers(space: "Workspace | None") -> None:
     """After the page is drawn, while the visitor reads it."""
-    from pages.parts.server.jobs import scheduler
-
     if space is None:  # a browser on the same machine is still drawing the first page
         later = threading.Timer(1.5, lambda: scheduler().warm_up())
         later.daemon = True

@@ -6,10 +6,9 @@ from typing import Any
 import streamlit as st
 
 from encoders.messages import counted, quote
-from pages.parts.server import copies
 from pages.parts.server.keeping import workspaces
 from pages.parts.server.visit import current_visit
-from pages.parts.shared import text
+from pages.parts.shared import files, text
 from sample_data import SAMPLES
 
 _SHOWN_RECENT = 3
@@ -24,7 +23,7 @@ def _load_upload(name: str, content: bytes) -> None:
 
 
 def choose_source() -> None:
-    copies.uploader(
+    files.uploader(
         "Upload a CSV, TSV, Excel, OpenDocument or Parquet file",
         _load_upload,
         "upload",

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
@@ -10,11 +9,10 @@ import streamlit as st
 from encoders.jobs.job import JobStopped
 from encoders.jobs.results import key_of
 from encoders.jobs.run import Run
-from encoders.messages import InputError, counted
+from encoders.messages import counted
 from pages.parts.server.jobs import Jobs, scheduler
 from pages.parts.server.runs import PastRun
 from pages.parts.server.visit import current_visit
-from pages.parts.server.workspace import Workspace
 from pages.parts.shared import text
 
 Value = TypeVar("Value")
@@ -99,19 +97,3 @@ def _status(jobs: Sequence[Run], share: float) -> str:
     if ahead := min(scheduler().jobs_ahead(job) for job in jobs):
         return f"Waiting for a turn: number {ahead + 1} in the queue. {share:.0%} done."
     return jobs[0].status if len(jobs) == 1 else f"Training {counted(len(jobs), 'comparison')}: {share:.0%} done."
-
-
-def file_maker(
-    space: Workspace, function: Callable[..., Value], table: Any, *arguments: Any, cells: int | None = None
-) -> Callable[[], Value]:
-    """For a download button, which calls it on the click. With `cells`, it is plain work on that many."""
-    jobs = space.own_jobs if cells is None else replace(space.own_jobs, cells=cells)
-
-    def make() -> Value:
-        try:
-            return jobs.once(function, table, *arguments, slow=cells is None)
-        except InputError as error:
-            space.report(error)  # the button itself can only say that it failed
-            raise
-
-    return make

@@ -1,0 +1,117 @@
+"""Files on their way in and out: the uploader, the download button, and the progress of a download."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from encoders.jobs.job import Call
+from encoders.messages import InputError, quote
+from pages.parts.server import gate, internals
+from pages.parts.server.downloads import Download
+from pages.parts.server.visit import current_visit
+from pages.parts.shared import text
+
+if TYPE_CHECKING:
+    from pages.parts.server.workspace import Workspace
+
+_POLL_SECONDS = 0.4
+
+# The script runs whenever it is drawn, so it remembers the addresses that it has fetched.
+_FETCH = """<script>
+window.fetchedFiles ??= new Set();
+if (!fetchedFiles.has("{address}")) {{
+    fetchedFiles.add("{address}");
+    Object.assign(document.createElement("a"), {{href: "{address}", download: ""}}).click();
+}}
+</script>"""
+
+
+def uploader(label: str, take: Callable[[str, bytes], None], key: str, **more: Any) -> None:
+    """Show an uploader that hands the file's name and bytes to `take`, and is then empty again."""
+    count = f"{key}_taken"
+    widget = f"{key}_{st.session_state.get(count, 0)}"
+
+    def hand_over() -> None:
+        if upload := st.session_state[widget]:
+            st.session_state[count] = st.session_state.get(count, 0) + 1
+            internals.drop_uploads()
+            take(upload.name, upload.getvalue())
+
+    if st.context.url and gate.COOKIE not in st.context.cookies:  # Streamlit would answer only "status code 403"
+        text.info("This browser refuses cookies, and uploads need them. Allow cookies for this site, and reload.")
+    st.file_uploader(label, key=widget, on_change=hand_over, **more)
+
+
+def download_button(
+    label: str,
+    file_name: str,
+    function: Callable[..., bytes | str],
+    table: Any,
+    *arguments: Any,
+    slow: bool = False,
+    cells: int = 0,
+    primary: bool = False,
+    **more: Any,
+) -> None:
+    """Show a button that downloads what `function(table, *arguments)` returns.
+
+    The file is made on the click. A worker makes it if it is `slow`, or is plain work on very many `cells`.
+    """
+    space = current_visit().space
+    assert space
+    jobs = replace(space.own_jobs, cells=cells)
+    # Streamlit keeps a button's callback. The data is in the call, which lets go of it when the table is forgotten.
+    call = jobs.prepare(function, table, *arguments, slow=slow)
+
+    def start() -> None:
+        download = Download(file_name, call, internals.this_tab())
+        with space.reporting():
+            jobs.start(call, slow)
+            space.downloads[download.token] = download
+
+    more.setdefault("key", f"download_{label}_{file_name}")
+    st.button(label, on_click=start, icon=":material/download:", type="primary" if primary else "secondary", **more)
+
+
+def follow_downloads(space: "Workspace") -> None:
+    """Show this tab's files that are being made, on whichever page it is, and hand each to the browser."""
+    tab = internals.this_tab()
+
+    def awaited() -> list[Download]:
+        return [each for each in list(space.downloads.values()) if each.tab == tab and not each.was_fetched]
+
+    @st.fragment(run_every=_POLL_SECONDS)
+    def follow() -> None:
+        if not awaited():
+            st.rerun()  # which ends the polling
+        with st.container(key="downloads", border=True, width="content"):
+            for download in awaited():
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    _show_download(space, download)
+
+    if awaited():
+        follow()
+
+
+def _show_download(space: "Workspace", download: Download) -> None:
+    def dismiss() -> None:
+        download.call.cancel()
+        space.downloads.pop(download.token, None)
+
+    call, name = download.call, quote(download.file_name)
+    if call.state == "running":
+        seconds = time.monotonic() - download.started_at
+        st.markdown(f":material/hourglass_top: {text.safe(f'Making {name}: {seconds:.0f} s so far')}")
+    elif call.state == "finished":
+        st.link_button(text.safe(f"Save {name}"), download.address, icon=":material/download:")
+        st.html(_FETCH.format(address=download.address), unsafe_allow_javascript=True, width="content")
+    else:
+        text.error(f"{name} was not made. {_why_not(call)}")
+    st.button("Cancel" if call.state == "running" else "Close", key=f"dismiss_{download.token}", on_click=dismiss)
+
+
+def _why_not(call: Call) -> str:
+    return str(call.error) if isinstance(call.error, InputError) else "The server's log says why."
