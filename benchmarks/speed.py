@@ -19,7 +19,7 @@ from encoders.insight.candidates import candidate
 from encoders.jobs.run import Run
 from encoders.lab.comparing import finish_run
 from encoders.lab.opening import open_table
-from encoders.methods import library
+from encoders.methods import foreign as library
 from encoders.table.tagging import TaggedTable
 
 CORES = joblib.cpu_count()

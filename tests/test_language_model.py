@@ -247,7 +247,7 @@ def test_preview_downloads_when_its_button_is_pressed(requests, preview):
 
 @with_model
 def test_a_run_reads_the_names_ahead_of_its_folds(monkeypatch):
-    monkeypatch.setattr("encoders.methods.name_vectors.NAMES_PER_STEP", 14)
+    monkeypatch.setattr("encoders.methods.embedding.NAMES_PER_STEP", 14)
     dataset, settings = dataset_of(COUNTRIES, **NOMINAL), Settings(("language_model",), split=Split(3, 1))
     run, statuses = plan_run(dataset, settings), []
     run.carry_out_here(lambda: statuses.append(run.status))

@@ -9,7 +9,7 @@ import pandas as pd
 from encoders.arrays import Floats, Ints
 from encoders.experiment.settings import Settings, Split
 from encoders.messages import InputError, counted, quote
-from encoders.methods.partition import assign_folds, periods, units
+from encoders.methods.training import assign_folds, periods, units
 from encoders.notes import About, Note, note
 from encoders.table.copies import keep_copies_together
 from encoders.table.dataset import Dataset

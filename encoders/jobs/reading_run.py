@@ -11,8 +11,8 @@ from encoders.jobs.run import Run
 from encoders.lab.language import columns_to_embed
 from encoders.messages import NotApplicable
 from encoders.methods.codebook import Candidate
+from encoders.methods.embedding import NameVectors, embed_step, keep_vectors, steps_to_embed
 from encoders.methods.meaning import chosen_model
-from encoders.methods.name_vectors import NameVectors, embed_step, keep_vectors, steps_to_embed
 from encoders.table.dataset import Dataset
 
 _EFFORT_PER_NAME = 30_000

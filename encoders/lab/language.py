@@ -8,10 +8,9 @@ from encoders.insight.default_set import names_for
 from encoders.messages import NotApplicable
 from encoders.methods.catalogue import expand
 from encoders.methods.codebook import Encoding
-from encoders.methods.embedding import download_language_model, obstacle
+from encoders.methods.embedding import download_language_model, embed_columns, obstacle
 from encoders.methods.meaning import DEFAULT_WIDTH, LANGUAGE_MODEL, chosen_model, holds_words
 from encoders.methods.mix import MOST_CODEBOOK_CELLS
-from encoders.methods.name_vectors import embed_columns
 from encoders.methods.names import Meanings
 from encoders.table.dataset import Dataset, Feature
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from encoders.messages import unknown
-from encoders.methods import flags, learned, likeness, meaning, order, statistics, target_scores, text, tree
+from encoders.methods import flags, learned, meaning, order, statistics, target_scores, text, tree
 from encoders.methods.entry import Encoder
 
-_FILES = (order, flags, statistics, target_scores, tree, learned, text, likeness, meaning)  # menus follow this order
+_FILES = (order, flags, statistics, target_scores, tree, learned, text, meaning)  # menus follow this order
 CATALOGUE: dict[str, Encoder] = {entry.id: entry for file in _FILES for entry in file.ENTRIES}
 
 _STUDY = (

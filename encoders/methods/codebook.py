@@ -10,7 +10,7 @@ from scipy import sparse
 
 from encoders.arrays import Floats, Ints, Matrix
 from encoders.methods.axes import Axis, corners
-from encoders.methods.name_vectors import name_vectors
+from encoders.methods.embedding import name_vectors
 from encoders.methods.names import Hashed, Meanings, MinHashed, NameReader
 from encoders.methods.own import Transformed
 from encoders.methods.training import POOLED, Training, TrainingColumn

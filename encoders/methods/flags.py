@@ -10,7 +10,7 @@ from encoders.arrays import Ints
 from encoders.messages import quote, quoted
 from encoders.methods.codebook import LevelValues, dense
 from encoders.methods.entry import Encoder, Parameter
-from encoders.methods.library import numerals
+from encoders.methods.foreign import numerals
 from encoders.methods.names import Hashed, HashMethod
 from encoders.methods.text import by_name
 from encoders.methods.training import Training, TrainingColumn

@@ -1,10 +1,16 @@
-"""Run a scikit-learn estimator on our terms, whatever the caller's global settings are."""
+"""Run other libraries' estimators on our terms, whatever the caller's global settings are."""
 
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import lru_cache
 from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from encoders.arrays import Floats
 
 
 def plain_output() -> AbstractContextManager[object]:
@@ -48,3 +54,27 @@ def input_tags(estimator: Any) -> Any:
     if not hasattr(estimator, "get_params") or not hasattr(estimator, "__sklearn_tags__"):
         return InputTags()
     return estimator.__sklearn_tags__().input_tags
+
+
+def fitted_on(values: Sequence[int] | Sequence[str], encoder: str, **options: Any) -> Floats:
+    """Return the codes that category_encoders gives these values. It is fitted on levels, which is quicker than rows."""
+    import category_encoders  # slow to import, and several encoders never need it
+
+    # A fixed column name: the library gives some names a meaning of their own.
+    levels = pd.DataFrame({"level": values})
+    with plain_output():
+        return getattr(category_encoders, encoder)(cols=["level"], **options).fit_transform(levels).to_numpy(float)
+
+
+@lru_cache(maxsize=32)
+def contrasts(encoder: str, k: int) -> Floats:
+    return fitted_on(range(k), encoder) if k > 1 else np.zeros((k, 0))
+
+
+@lru_cache(maxsize=32)
+def numerals(encoder: str, digits: int, base: int) -> Floats:
+    """Every code of this many digits. The library counts from 1, so the zero row is added."""
+    if digits == 0:
+        return np.zeros((1, 0))
+    options = {"base": base} if encoder == "BaseNEncoder" else {}
+    return np.vstack([np.zeros(digits), fitted_on(range(base**digits - 1), encoder, **options)])

@@ -6,11 +6,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from encoders.methods.codebook import LevelValues
-from encoders.methods.embedding import DEFAULT_MODEL, obstacle, require_offered
+from encoders.methods.embedding import DEFAULT_MODEL, name_vectors, obstacle, require_offered
 from encoders.methods.entry import Encoder, Parameter, Value
-from encoders.methods.likeness import most_frequent
-from encoders.methods.name_vectors import name_vectors
 from encoders.methods.names import Meanings
+from encoders.methods.text import most_frequent
 from encoders.methods.training import Training, TrainingColumn
 from encoders.table.dataset import Feature
 

@@ -13,8 +13,7 @@ from scipy import sparse
 from encoders.arrays import Floats, Matrix
 from encoders.messages import InputError, quote
 from encoders.methods.embedding import load_model
-from encoders.methods.foreign import plain_output
-from encoders.methods.library import fitted_on
+from encoders.methods.foreign import fitted_on, plain_output
 
 HashMethod = Literal["md5", "sha1", "sha224", "sha256", "sha512", "blake2b"]
 

@@ -6,7 +6,7 @@ import pandas as pd
 from encoders.messages import quote
 from encoders.methods.codebook import LevelValues
 from encoders.methods.entry import Encoder
-from encoders.methods.library import contrasts
+from encoders.methods.foreign import contrasts
 from encoders.methods.training import Training, TrainingColumn
 
 _EXACT_POLYNOMIAL_LEVELS = 20  # beyond this the library's high degrees lose all precision

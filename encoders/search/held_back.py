@@ -14,8 +14,7 @@ from encoders.experiment.preparation import prepare_training
 from encoders.experiment.settings import Settings
 from encoders.methods.codebook import Codebook
 from encoders.methods.losses import Loss
-from encoders.methods.partition import assign_folds, periods
-from encoders.methods.training import Training
+from encoders.methods.training import Training, assign_folds, periods
 from encoders.search.additive import encoding_with
 
 _PARTS = 4

@@ -5,8 +5,16 @@ from collections.abc import Sequence
 import streamlit as st
 
 from encoders.messages import InputError, quote
-from encoders.methods.embedding import NotDownloaded, download_language_model, download_size, obstacle
-from encoders.methods.name_vectors import NameVectors, embed_step, keep_vectors, steps_to_embed
+from encoders.methods.embedding import (
+    NameVectors,
+    NotDownloaded,
+    download_language_model,
+    download_size,
+    embed_step,
+    keep_vectors,
+    obstacle,
+    steps_to_embed,
+)
 from encoders.table.dataset import Feature
 from pages.parts.server.jobs import Jobs
 from pages.parts.shared import text
