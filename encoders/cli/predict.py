@@ -9,7 +9,8 @@ from encoders.messages import InputError, quote, unknown
 from encoders.model.fitted import ChangedData
 from encoders.model.model_file import model_from_bytes
 from encoders.table.column import MISSING
-from encoders.table.new_file.new_rows import Corrections, read_new_rows
+from encoders.table.new_file.corrections import Corrections
+from encoders.table.new_file.new_rows import read_new_rows
 from encoders.table.options import ReadOptions
 from encoders.table.reading import file_bytes
 from encoders.table.schema import Schema

@@ -21,7 +21,8 @@ from encoders.messages import InputError, quote
 from encoders.notes import About, Note, note, warn
 from encoders.table.column import Column
 from encoders.table.files.grid import distinct_names
-from encoders.table.new_file.new_rows import Corrections, NewRows, read_new_rows
+from encoders.table.new_file.corrections import Corrections
+from encoders.table.new_file.new_rows import NewRows, read_new_rows
 from encoders.table.options import ReadOptions
 from encoders.table.reading import Data
 from encoders.table.schema import Schema

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from encoders.arrays import Ints, Texts
+from encoders.arrays import Floats, Ints, Texts
 from encoders.table.column import Column
 from encoders.table.dataset import Dataset, Feature, column_numbers
 from encoders.table.derive import reads_levels
@@ -21,6 +21,23 @@ from encoders.table.tags import FittedDerivation, Role
 
 _FOLDS = 5
 _SIGN = r"(?P<sign>[%\p{Sc}])"
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """A numeric column's training values, in about ten equally full ranges that each include their upper edge."""
+
+    edges: tuple[float, ...]
+    counts: tuple[int, ...]
+    medians: tuple[float, ...]
+
+    @classmethod
+    def of(cls, numbers: Floats) -> "Histogram":
+        ascending = np.sort(numbers[~np.isnan(numbers)])
+        edges = np.unique(ascending[np.arange(1, 11) * (len(ascending) - 1) // 10])
+        ends = np.searchsorted(ascending, edges, side="right")
+        counts = np.diff(ends, prepend=0)
+        return cls(tuple(edges.tolist()), tuple(counts.tolist()), tuple(ascending[ends - 1 - counts // 2].tolist()))
 
 
 @dataclass(frozen=True)
@@ -40,6 +57,7 @@ class ColumnSchema:
     range: tuple[float, float] | None = None
     whole: bool = False  # no number had a fraction
     signs: tuple[str, ...] = ()  # such as % or $ beside the numbers, and "" if some had none
+    histogram: Histogram | None = None
 
     @property
     def is_categorical(self) -> bool:
@@ -56,6 +74,7 @@ class Schema:
     reading: ReadOptions
     rows: int
     ids: tuple[str, ...] = ()
+    renames: dict[str, str] = field(default_factory=dict)  # other names under which a column may come
 
     def __repr__(self) -> str:
         return f"<Schema of {len(self.columns)} columns>"
@@ -90,7 +109,8 @@ def schema_of(tagged: TaggedTable, dataset: Dataset, left_out: Collection[str] =
         if name in as_levels:
             feature = features.get(name)
             usual |= _usual_levels(column, feature, fold_of) if feature else _levels_of_a_source(column)
-        merges = {old: new for old, new in column.merges.items() if not new or new in usual.get("levels", ())}
+        kept = column.merges.values() if name == tags.target else usual.get("levels", ())
+        merges = {old: new for old, new in column.merges.items() if not new or new in kept}
         columns.append(
             ColumnSchema(name, roles[name], column.format, merges=merges, derivation=column.derivation, **usual)
         )
@@ -105,7 +125,8 @@ def _usual_numbers(column: Column) -> dict[str, Any]:
         return {"missing": missing}
     signs = () if column.format.typed else np.unique(signs_in(column.texts)[np.abs(column.values) > 0]).tolist()
     span = (float(np.nanmin(numbers)), float(np.nanmax(numbers)))
-    return {"missing": missing, "range": span, "whole": column.is_whole, "signs": tuple(signs)}
+    written = {"whole": column.is_whole, "signs": tuple(signs)}
+    return {"missing": missing, "range": span, "histogram": Histogram.of(numbers), **written}
 
 
 def signs_in(texts: Texts) -> np.ndarray:

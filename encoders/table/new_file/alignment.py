@@ -1,14 +1,14 @@
 """Find the training table's columns in a new file or frame: by name in any order, or failing that by position."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
-from encoders.messages import InputError, quote, quoted, unknown
+from encoders.messages import InputError, quote, quoted
 from encoders.notes import About, Note, note
 from encoders.table.cells import Cells
 from encoders.table.files.header import Row
@@ -32,17 +32,12 @@ class Aligned:
         return [name for index, name in enumerate(self.raw.names) if index not in taken and not _is_unnamed(name)]
 
 
-def align(data: Data, schema: Schema, reading: ReadOptions, rename: Mapping[str, str]) -> Aligned:
-    """`rename` gives the training name of columns that are called something else now."""
-    expected = _Expected(schema, tuple(rename))
+def align(data: Data, schema: Schema, reading: ReadOptions) -> Aligned:
+    """Return the new rows' raw cells, and the position of each of the schema's columns among them."""
+    expected = _Expected(schema)
     reading = replace(reading, drop_summary_rows=reading.drop_summary_rows and schema.reading.drop_summary_rows)
     raw = read_columns(data, reading, expected)
-    for new, known in rename.items():
-        if new not in raw.names:
-            raise unknown("column in the new rows called", new, raw.names)
-        if known not in schema.by_name:
-            raise unknown("column in the training table called", known, schema.by_name)
-
+    rename = {new: known for new, known in schema.renames.items() if new in raw.names}
     notes = [each for each in raw.notes if each.kind is not About.NO_HEADER]
     # A column that another has replaced is left out, wherever it stands.
     names = [rename.get(name, "" if name in rename.values() else name) for name in raw.names]
@@ -68,7 +63,7 @@ def align(data: Data, schema: Schema, reading: ReadOptions, rename: Mapping[str,
 
 
 def _second_columns(raw: RawTable, positions: dict[str, int], schema: Schema) -> Iterator[Note]:
-    """A join leaves two columns of one name, and the readers number the second."""
+    """Yield a note for each column that comes twice with different cells, as after a join."""
     taken = set(positions.values())
     spare = {_name_key(name): index for index, name in enumerate(raw.names) if index not in taken}
     for name, first in positions.items() if spare else ():
@@ -91,7 +86,7 @@ def _by_name(names: list[str], schema: Schema) -> dict[str, int]:
 
 
 def _name_key(name: str) -> str:
-    """Letter case and spacing aside, and with pandas' names for empty and repeated ones turned into ours."""
+    """Return the name without case and spacing, and with pandas' names for empty and repeated ones made ours."""
     name = re.sub(r"^Unnamed: (\d+)$", lambda found: f"column_{int(found[1]) + 1}", name)
     name = re.sub(r"\.(\d+)$", lambda found: f"_{int(found[1]) + 1}", name)
     return " ".join(name.casefold().replace("_", " ").split())
@@ -106,7 +101,6 @@ class _Expected:
     """Tells the readers where a new file's table starts, which one or two rows could not."""
 
     schema: Schema
-    other_names: tuple[str, ...]
 
     @property
     def reading(self) -> ReadOptions:
@@ -117,7 +111,7 @@ class _Expected:
         return len(self.schema.in_file)
 
     def slots(self, width: int) -> list[str]:
-        """The column that stands at each position of a table this wide; with one less, the target is the one gone."""
+        """Return the column at each position of a table this wide. If it is one short, the target is left out."""
         names = [column.name for column in self.schema.in_file]
         if not self.reading.header:  # empty columns were dropped, but the others kept their numbers
             names = [f"column_{number}" for number in range(1, int(names[-1].removeprefix("column_")) + 1)]
@@ -128,7 +122,7 @@ class _Expected:
 
     @cached_property
     def _keys(self) -> set[str]:
-        return {_name_key(name) for name in (*self.schema.by_name, *self.other_names)}
+        return {_name_key(name) for name in (*self.schema.by_name, *self.schema.renames)}
 
     def is_header(self, row: Row) -> bool:
         filled = [_name_key(cell) for cell in row if cell.strip()]

@@ -1,7 +1,7 @@
-"""How new rows differ from the training table, and whether chance explains it."""
+"""Cells that training never saw the like of: new levels, empty cells, and numbers far outside the range.
 
-from collections.abc import Sequence
-from difflib import SequenceMatcher, get_close_matches
+These checks need no model, so encoding makes them too. `encoders.model.shifts` judges whole distributions.
+"""
 
 import numpy as np
 from scipy import special
@@ -9,16 +9,17 @@ from scipy import special
 from encoders.arrays import Floats, Ints
 from encoders.notes import About, Note, Severity, note
 from encoders.table.matching import READ_AS_NAN
+from encoders.table.new_file.corrections import plausible_level
 from encoders.table.schema import ColumnSchema
 
 LARGE_SHARE = 0.05
 _BY_CHANCE = 0.001
 _ALWAYS_POSSIBLE = 0.01  # the share of odd rows that any file may have, so that one odd row never stops a small one
-_MOST_COMPARED = 2_000
+_MOST_OFFERED = 12
 
 
 def severity(changed: int, rows: int, usual: float, training_rows: int) -> Severity:
-    """`usual` is the share of such rows in training, which is itself only a sample."""
+    """Return how grave it is that `changed` of the rows are odd, where a share of `usual` were in training."""
     highest_usual = usual + 3 * np.sqrt(usual * (1 - usual) / training_rows)
 
     def is_chance(share: float) -> bool:
@@ -32,13 +33,8 @@ def severity(changed: int, rows: int, usual: float, training_rows: int) -> Sever
     return "stop" if is_large and not is_chance(max(highest_usual, _ALWAYS_POSSIBLE)) else "warning"
 
 
-def missing_column(name: str, others: Sequence[str]) -> Note:
-    nearest = next(iter(get_close_matches(name, others, n=1)), None)
-    return note(About.MISSING_COLUMN, name, "stop", nearest=nearest, others=list(others))
-
-
-def new_levels(column: ColumnSchema, names: Sequence[str], counts: Ints) -> list[Note]:
-    """`names` are the known levels and then the new ones; `counts` has their rows, then the missing rows."""
+def new_levels(column: ColumnSchema, names: tuple[str, ...], counts: Ints) -> list[Note]:
+    """Return a note on the unseen levels, which follow the known ones in `names`. `counts` ends with the empty rows."""
     known, rows = len(column.levels), int(counts.sum())
     if len(names) == known:
         return []
@@ -46,42 +42,25 @@ def new_levels(column: ColumnSchema, names: Sequence[str], counts: Ints) -> list
     levels = {names[code]: int(counts[code]) for code in commonest_first.tolist()}
     changed = sum(levels.values())
     graveness = severity(changed, rows, column.unseen_share, sum(column.counts) + column.missing)
-    # A respelled level leaves its old spelling without rows, so those are the likeliest.
-    vanished = {level for level, count in zip(column.levels, counts.tolist(), strict=False) if not count}
-    examples = [
-        (level, None if graveness == "info" else nearest_level(level, column, vanished)) for level in list(levels)[:4]
-    ]
+    # Where unseen levels are usual, one that occurs once is not worth the search for its likeness.
+    searched = [level for level, count in levels.items() if count > 1 or graveness != "info"][:_MOST_OFFERED]
+    offers = {level: meant for level in searched if (meant := plausible_level(level, column, counts))}
+    examples = [(level, offers.get(level)) for level in list(levels)[:3]]
     facts = {"rows": changed, "share": changed / rows, "usual": column.unseen_share, "count": len(levels)}
-    return [
-        note(About.NEW_LEVELS, column.name, graveness, levels=levels, vanished=vanished, examples=examples[:3], **facts)
-    ]
-
-
-def nearest_level(level: str, column: ColumnSchema, vanished: set[str]) -> str | None:
-    """The known level that is spelled most like this one, if any is close. Numbers have no near spellings."""
-    if column.format.kind != "text":
-        return None
-    commonest = np.argsort(-np.array(column.counts), kind="stable")[:_MOST_COMPARED]
-    matcher, best, best_likeness = SequenceMatcher(b=level.casefold()), None, 0.6
-    for known in (column.levels[code] for code in commonest.tolist()):
-        matcher.set_seq1(known.casefold())
-        bonus = 0.25 if known in vanished and len(vanished) <= 10 else 0
-        if matcher.quick_ratio() + bonus > best_likeness and (likeness := matcher.ratio() + bonus) > best_likeness:
-            best, best_likeness = known, likeness
-    return best
+    return [note(About.NEW_LEVELS, column.name, graveness, levels=levels, offers=offers, examples=examples, **facts)]
 
 
 def emptied_levels(column: ColumnSchema, counts: Ints, training_rows: int) -> list[Note]:
-    """A level such as NA counts as empty here, since a frame's empty cells may have been read as it."""
-    like_empty = [column.known.code_of[text] for text in ("", *READ_AS_NAN) if text in column.known.code_of]
-    like_empty = [code for code in set(like_empty) if code < len(column.levels)]
+    """Return a note if too many cells are empty. A level such as NA counts, since a frame's nulls may be read as it."""
+    like_empty = {column.known.code_of[text] for text in ("", *READ_AS_NAN) if text in column.known.code_of}
+    like_empty.discard(len(column.levels))
     empty = int(counts[-1]) + sum(int(counts[code]) for code in like_empty)
     usual = column.missing + sum(column.counts[code] for code in like_empty)
     return _emptied(column.name, empty, int(counts.sum()), usual, training_rows)
 
 
-def in_numbers(column: ColumnSchema, numbers: Floats, training_rows: int) -> list[Note]:
-    """Far outside the range means further from it than it is wide."""
+def odd_numbers(column: ColumnSchema, numbers: Floats, training_rows: int) -> list[Note]:
+    """Return notes on too many empty cells, and on numbers further from the training range than it is wide."""
     rows = len(numbers)
     notes = _emptied(column.name, int(np.count_nonzero(np.isnan(numbers))), rows, column.missing, training_rows)
     if column.range:

@@ -1,37 +1,29 @@
 """New rows through the schema. A row's codes and numbers never depend on the other rows that came with it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from encoders.arrays import Floats, Ints
-from encoders.messages import InputError, quote, quoted, unknown
+from encoders.messages import InputError, quoted, unknown
 from encoders.notes import About, Note, note
 from encoders.table.cells import Cells
-from encoders.table.column import MISSING, Column, Levels
+from encoders.table.column import Column, Levels
 from encoders.table.dataset import Dataset, Feature
 from encoders.table.derive import derive, reads_levels
+from encoders.table.formats import Format
 from encoders.table.new_file import changes
 from encoders.table.new_file.alignment import Aligned, align
+from encoders.table.new_file.corrections import Corrections
 from encoders.table.new_file.new_cells import read_levels, read_numbers
-from encoders.table.numbers import has_code_digits, number_name
+from encoders.table.numbers import has_code_digits
 from encoders.table.options import ReadOptions
 from encoders.table.profile import find_strays
 from encoders.table.reading import Data
 from encoders.table.schema import ColumnSchema, Schema
-
-
-@dataclass(frozen=True)
-class Corrections:
-    """What the user says about new rows that differ from the training table."""
-
-    levels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # per column, a new level and the known one
-    names: Mapping[str, str] = field(default_factory=dict)  # a new column name and the known one
-    reading: ReadOptions = field(default_factory=ReadOptions)  # a decimal mark or date order here beats the schema's
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,15 +35,18 @@ class NewRows:
 
     @property
     def stops(self) -> list[Note]:
-        """The changes that are too large to predict through unasked."""
+        """Return the changes that are too large to predict through without the user's consent."""
         return [each for each in self.notes if each.severity == "stop"]
 
     def has(self, name: str) -> bool:
         return name in self.aligned.positions
 
     def passed_through(self, name: str) -> pa.Array | pa.ChunkedArray:
-        """A column that models do not see, such as an id. It stays text unless every cell keeps its meaning."""
-        cells, written = self.aligned.cells(name), self.schema.by_name[name].format
+        """Return a column that models do not see, such as an id. It stays text unless every cell keeps its meaning."""
+        if name not in self.aligned.positions:
+            cells, written = self.aligned.raw.cells(self.aligned.raw.names.index(name)), Format()
+        else:
+            cells, written = self.aligned.cells(name), self.schema.by_name[name].format
         if cells.from_frame:
             return cells.array.cast(pa.string()) if pa.types.is_dictionary(cells.array.type) else cells.array
         distinct = cells.distinct
@@ -62,14 +57,14 @@ class NewRows:
 
 
 def read_new_rows(data: Data, schema: Schema, corrections: Corrections | None = None) -> NewRows:
+    """Return the rows as the model's inputs, with notes on how they differ from the training table."""
     corrections = corrections or Corrections()
-    for name, pairs in corrections.levels.items():
-        if not isinstance(pairs, Mapping):
-            raise InputError('A mapping has the form {"COLUMN": {"NEW": "KNOWN"}}.')
-        if name not in schema.by_name or not schema.by_name[name].levels:
-            raise unknown("categorical column", name, [column.name for column in schema.columns if column.levels])
-    aligned = align(data, schema, corrections.reading, corrections.names)
-    reader = _Reader(schema, aligned, corrections)
+    schema = corrections.applied_to(schema)
+    aligned = align(data, schema, corrections.reading)
+    for name in corrections.names:
+        if name not in aligned.raw.names:
+            raise unknown("column in the new rows called", name, aligned.raw.names)
+    reader = _Reader(schema, aligned, corrections.reading)
     features = tuple(reader.feature(column) for column in schema.columns if column.is_categorical)
     numeric = [column for column in schema.columns if column.role == "numeric"]
     numbers = np.empty((len(numeric), reader.rows))
@@ -81,20 +76,24 @@ def read_new_rows(data: Data, schema: Schema, corrections: Corrections | None = 
     notes = [*aligned.notes, *reader.notes]
     if extra := aligned.extra:
         notes.append(note(About.EXTRA_COLUMNS, names=extra))
-    notes = sorted(dict.fromkeys(notes), key=_gravest_first)
     dataset = Dataset(features, tuple(column.name for column in numeric), numbers, None, np.arange(reader.rows))
-    return NewRows(dataset, tuple(notes), schema, aligned)
+    return NewRows(dataset, gravest_first(notes), schema, aligned)
 
 
-def _gravest_first(each: Note) -> tuple[int, bool]:
-    return ("stop", "warning", "info").index(each.severity), each.kind is not About.MISSING_COLUMN
+def gravest_first(notes: Iterable[Note]) -> tuple[Note, ...]:
+    """Return each note once: the stops, with missing columns first, then the warnings, then the rest."""
+
+    def rank(each: Note) -> tuple[int, bool]:
+        return ("stop", "warning", "info").index(each.severity), each.kind is not About.MISSING_COLUMN
+
+    return tuple(sorted(dict.fromkeys(notes), key=rank))
 
 
 class _Reader:
     """Reads each column when it is needed, and gathers the notes."""
 
-    def __init__(self, schema: Schema, aligned: Aligned, corrections: Corrections) -> None:
-        self.schema, self.aligned, self.corrections = schema, aligned, corrections
+    def __init__(self, schema: Schema, aligned: Aligned, reading: ReadOptions) -> None:
+        self.schema, self.aligned, self.reading = schema, aligned, reading
         self.rows = len(aligned.raw.lines)
         self.notes: list[Note] = []
         self.present: set[str] = set()
@@ -108,7 +107,7 @@ class _Reader:
         cells = self._cells(column)
         if cells is None:
             return Levels(column.levels, np.full(self.rows, column.known.empty, dtype=np.int32))
-        levels, counts, notes = read_levels(cells, column, self._mapping(column))
+        levels, counts, notes = read_levels(cells, column)
         self.notes += notes
         if column.derivation is None:
             self.notes += changes.emptied_levels(column, counts, self.schema.rows)
@@ -120,8 +119,8 @@ class _Reader:
         cells = self._cells(column)
         if cells is None:
             return np.full(self.rows, np.nan)
-        numbers, notes = read_numbers(cells, column, self.aligned.raw.lines, self.corrections.reading)
-        changed = changes.in_numbers(column, numbers, self.schema.rows)
+        numbers, notes = read_numbers(cells, column, self.aligned.raw.lines, self.reading)
+        changed = changes.odd_numbers(column, numbers, self.schema.rows)
         if any(each.kind is About.EMPTIED and each.severity == "stop" for each in changed):
             # The cells do not look empty to the user, so the stop must name them.
             notes = [replace(each, severity="stop") if each.kind is About.UNREADABLE_CELLS else each for each in notes]
@@ -129,7 +128,7 @@ class _Reader:
         return numbers
 
     def _cells(self, column: ColumnSchema) -> Cells | None:
-        """A derived column is made afresh, unless the new rows bring it in place of its sources."""
+        """Return the column's cells. A derived one is made afresh, unless it has come in place of its sources."""
         found = self.aligned.positions
         if column.derivation:
             derivation = column.derivation.derivation
@@ -142,27 +141,13 @@ class _Reader:
             self.present.add(column.name)
             return self.aligned.cells(column.name)
         self.absent.append(column.name)
-        self.notes.append(changes.missing_column(column.name, self.aligned.extra))
+        others = self.aligned.extra
+        nearest = next(iter(get_close_matches(column.name, others, n=1)), None)
+        self.notes.append(note(About.MISSING_COLUMN, column.name, "stop", nearest=nearest, others=others))
         return None
 
     def _source(self, column: ColumnSchema, as_levels: bool) -> Levels | Floats:
         return self.levels(column) if as_levels else self.numbers(column)
-
-    def _mapping(self, column: ColumnSchema) -> dict[str, int]:
-        codes = {}
-        for new, known in self.corrections.levels.get(column.name, {}).items():
-            (readings,) = column.known.of_texts([_as_written(known)])
-            if len(readings) != 1:
-                raise unknown(f"level in {quote(column.name)} called", str(known), column.levels)
-            codes[_as_written(new)] = readings[0]
-        return codes
-
-
-def _as_written(level: Any) -> str:
-    """A level that the user gave, as a cell would hold it."""
-    if pd.isna(level) or level == MISSING:
-        return ""
-    return number_name(level) if isinstance(level, float) else str(level).strip()
 
 
 def _as_cells(name: str, labels: Sequence[str], codes: Ints) -> Cells:

@@ -14,15 +14,15 @@ from encoders.notes import About, Note
 from encoders.present import downloads
 from encoders.present.wording import describe_predictions
 from encoders.table.column import MISSING
-from encoders.table.new_file.changes import nearest_level
-from encoders.table.new_file.new_rows import Corrections, NewRows, read_new_rows
+from encoders.table.new_file.corrections import Corrections
+from encoders.table.new_file.new_rows import NewRows, read_new_rows
 from encoders.table.reading import File
 from pages.parts.export import exporting
 from pages.parts.server.workspace import Workspace, reading_effort
 from pages.parts.shared import files, text, waiting, widgets
 from pages.parts.shared.reading import reading_controls
 
-_MOST_OFFERED, _SHOWN_ROWS = 12, 100
+_SHOWN_ROWS = 100
 
 
 def new_file(space: Workspace, encoder: str, encoded: EncodedTable) -> None:
@@ -155,14 +155,9 @@ def _offer_columns(space: Workspace, note: Note) -> None:
         )
 
 
-def _nearest_levels(rows: NewRows, name: str, levels: list[str], vanished: set[str]) -> dict[str, str | None]:
-    return {level: nearest_level(level, rows.schema.by_name[name], vanished) for level in levels}
-
-
 def _offer_levels(space: Workspace, rows: NewRows, note: Note) -> None:
     name, corrections = str(note.column), space.corrections
-    column, levels = rows.schema.by_name[name], list(note.facts["levels"])[:_MOST_OFFERED]
-    nearest = space.own_jobs.results.compute(_nearest_levels, rows, name, levels, note.facts["vanished"])
+    column, nearest = rows.schema.by_name[name], note.facts["offers"]
 
     def map_levels(pairs: dict[str, str]) -> None:
         mapping = {**corrections.levels.get(name, {}), **pairs}

@@ -18,7 +18,7 @@ from encoders.notes import Note
 from encoders.table.column import Table
 from encoders.table.files.parquet import is_parquet
 from encoders.table.files.workbook import is_workbook
-from encoders.table.new_file.new_rows import Corrections
+from encoders.table.new_file.corrections import Corrections
 from encoders.table.options import ReadOptions
 from encoders.table.reading import File, read_table
 from encoders.table.retagging import choices_behind, keep_what_fits
