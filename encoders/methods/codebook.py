@@ -86,7 +86,7 @@ class Codebook:
         if self.from_names and len(new):
             row_of[new] = len(counts) + np.arange(len(new))
             added = self.from_names([feature.levels[code] for code in new])
-            values = _stack([values, _pad(added, self.width)])
+            values = _stack([values, pad(added, self.width)])
             counts = np.append(counts, np.zeros(len(new)))
         return replace(self, levels=feature.levels, values=values, row_of=row_of, counts=counts, training=None)
 
@@ -185,7 +185,7 @@ def _with_flags(book: Codebook, column: TrainingColumn) -> Codebook:
     training = book.training
     if training is not None:
         rows = book.row_of[column.codes]
-        training = np.where((rows > column.k)[:, None], values[rows], _pad(training, values.shape[1]))
+        training = np.where((rows > column.k)[:, None], values[rows], pad(training, values.shape[1]))
     return replace(book, values=values, suffixes=[*book.suffixes, *names], training=training)
 
 
@@ -208,7 +208,7 @@ def _stack(blocks: list[Matrix]) -> Matrix:
     return np.vstack(blocks, dtype=float)
 
 
-def _pad(matrix: Matrix, width: int) -> Matrix:
+def pad(matrix: Matrix, width: int) -> Matrix:
     if sparse.issparse(matrix):
         return sparse.csr_array((matrix.data, matrix.indices, matrix.indptr), (matrix.shape[0], width))
     return np.pad(matrix, [(0, 0), (0, width - matrix.shape[1])])

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 from scipy import sparse
 
 from encoders.arrays import Floats, Matrix
@@ -188,3 +189,17 @@ READERS: dict[str, type[NameReader]] = {
     "topics": Topics,
     "meanings": Meanings,
 }
+
+
+def _reader_record(reader: NameReader) -> dict[str, Any]:
+    return {"kind": next(kind for kind, made in READERS.items() if isinstance(reader, made)), **asdict(reader)}
+
+
+def _reader_of(record: Any) -> NameReader:
+    if not isinstance(record, dict) or str(record.get("kind")) not in READERS:
+        raise ValueError("The reader of names is of no known kind.")
+    return TypeAdapter(READERS[record["kind"]]).validate_python(record)
+
+
+# A reader that a file holds as its kind and its fields.
+StoredReader = Annotated[NameReader, PlainValidator(_reader_of), PlainSerializer(_reader_record)]

@@ -1,0 +1,74 @@
+"""Points are the trained model itself, for every row that could come."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from encoders.experiment.models import Model, train
+from encoders.experiment.points import points_of
+from encoders.experiment.preparation import prepare_training
+from encoders.experiment.settings import Settings
+from encoders.insight.candidates import candidate
+from encoders.methods.catalogue import CATALOGUE
+from encoders.methods.training import Training
+from tests.helpers import dataset_of, shop
+
+PAIRS = {"price": "curve", "price*city": "grid", "size*plan": "hashing", "city": "n_grams"}
+CASES = [
+    *((name, each.tasks[0], "min_max", False) for name, each in CATALOGUE.items() if not each.slow),
+    ("woe", "multiclass", "z_score", False),
+    ("best_mix", "binary", "min_max", False),
+    ("hashing", "binary", "as_is", False),
+    ("multi_hot", "binary", "z_score", False),
+    ("my_mix", "multiclass", "sigmoid", False),
+    ("my_mix", "regression", "z_score", True),
+]
+
+
+@cache
+def trained(encoder, task, scaling, log_target):
+    frame = shop(300, task, gaps=True)
+    frame["y"] = frame["y"] - frame["y"].min() + 1 if log_target else frame["y"]
+    frame.loc[:20, "city"] = "(missing)"
+    dataset = dataset_of(frame)
+    chosen = Settings(mix=PAIRS, scaling=scaling, model=Model(log_target=log_target))
+    training = chosen.model.learns_from(Training(dataset, np.arange(dataset.rows)))
+    preparation, design = prepare_training(training, candidate(encoder, chosen).fit(training), chosen)
+    predictor = train(chosen.model, design, training).predict
+    return dataset, preparation, predictor, points_of(preparation, predictor).centred(dataset)
+
+
+@st.composite
+def new_rows(draw, dataset, rows=12):
+    """Known, missing and new levels, and numbers of any size."""
+    features = []
+    for feature in dataset.features:
+        levels = (*feature.levels, "Berne;Oslo", draw(st.text("abé ;", min_size=1)) + "!")
+        codes = draw(st.lists(st.integers(0, len(levels)), min_size=rows, max_size=rows))
+        features.append(replace(feature, levels=levels, codes=np.array(codes), memo={}))
+    numbers = st.floats(0, 100) | st.floats(-1e4, 1e4) | st.just(np.nan)
+    values = np.array([draw(st.lists(numbers, min_size=rows, max_size=rows)) for _ in dataset.number_names])
+    return replace(dataset.take(np.arange(rows)), features=tuple(features), numbers=values)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: "-".join(map(str, case)))
+@settings(max_examples=4)
+@given(data=st.data())
+def test_points_add_up_to_the_trained_model_s_prediction(case, data):
+    dataset, preparation, predictor, points = trained(*case)
+    rows = data.draw(new_rows(dataset))
+    expected = predictor(preparation.design(rows, slice(None)))
+    np.testing.assert_allclose(points(rows), expected, rtol=1e-10, atol=1e-12)
+    np.testing.assert_allclose(points.predictions(points.base + sum(points.moves(rows).values())), expected, 1e-10)
+
+
+def test_the_base_is_the_average_row_and_a_number_has_one_table():
+    dataset, _, _, points = trained("my_mix", "regression", "z_score", True)
+    moves = points.moves(dataset)
+    assert all(abs(each.mean()) < 1e-12 for each in moves.values())
+    assert [each.var() for each in moves.values()] == sorted((each.var() for each in moves.values()), reverse=True)
+    assert len(points.by_sources["price",]) == 1
