@@ -77,7 +77,7 @@ def test_evidence_is_the_ratio_of_two_normal_densities():
         stats.multivariate_normal(cov=model.noise * (np.eye(60) + weight**2 * rows @ rows.T)).logpdf(truth) - without
         for weight in WEIGHTS[::4]
     ]
-    np.testing.assert_allclose(model.look(Term("any", ("c",), None, cells, basis)).evidence[::4], expected, atol=1e-6)
+    np.testing.assert_allclose(model.posterior(Term("any", ("c",), None, cells, basis)).evidence[::4], expected, atol=1e-6)
 
 
 def test_a_wide_mix_is_solved_as_scikit_learn_solves_it():

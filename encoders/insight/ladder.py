@@ -7,12 +7,12 @@ from encoders.insight.default_set import BEST_MIX, NATIVE_BOOSTING
 from encoders.insight.findings import absent
 from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS, RankedResult, Verdict
 
-Step = Literal["guess", "numbers", "one_hot", "best_plain", "recommended", "best_mix", "boosting"]
+RungName = Literal["guess", "numbers", "one_hot", "best_plain", "recommended", "best_mix", "boosting"]
 
 
 @dataclass(frozen=True, eq=False)
 class Rung:
-    step: Step
+    step: RungName
     place: RankedResult | None  # None while it has no result
     gain: float | None  # over the rung before; positive is better
     recommended: bool
@@ -28,7 +28,7 @@ def ladder(verdict: Verdict) -> list[Rung]:
     one_hot = verdict.place("one_hot")
     if one_hot and best_plain and verdict.contrast(one_hot, best_plain).gap <= verdict.margin:
         best_plain = None
-    steps: dict[Step, RankedResult | None] = {
+    steps: dict[RungName, RankedResult | None] = {
         "guess": verdict.place(CONSTANT),
         "numbers": numbers if numbers and numbers.result.width else None,
         "one_hot": one_hot,

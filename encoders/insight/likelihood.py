@@ -70,7 +70,7 @@ class Terms:
 
 
 def independent(products: Floats) -> Mask:
-    """From the terms' cross-products: each term that the earlier ones do not already determine."""
+    """Return which terms the earlier ones do not already determine, given the terms' cross-products."""
     left, kept = products.copy(), np.zeros(len(products), dtype=bool)
     makeup = np.eye(len(products))  # what is left of each term, as a sum of the terms
     for index in range(len(left)):
@@ -85,7 +85,7 @@ def independent(products: Floats) -> Mask:
 
 
 def _inverse(matrix: Floats, kept: Mask) -> Floats:
-    """Of the kept rows and columns, with zeros for the rest."""
+    """Return the inverse of the kept rows and columns, with zeros for the rest."""
     inverse = np.zeros_like(matrix)
     inverse[np.ix_(kept, kept)] = np.linalg.inv(matrix[np.ix_(kept, kept)])
     return inverse
@@ -104,46 +104,63 @@ def fit_amounts(terms: Terms, target: Target) -> Estimate:
 
 
 def fit_classes(terms: Terms, target: Target) -> Estimate:
-    """A row is separated from a class if that is ruled out along a direction that no other row constrains."""
+    """Return the maximum-likelihood fit of a logistic or multinomial model, without the rows that are separated."""
     actual = target.values[:, None] == np.arange(len(target.classes))
     usable = np.tile(terms.independent, actual.shape[1] - 1)
-
-    def scores_at(coefficients: Floats) -> Floats:
-        return np.pad(terms.dot(coefficients.reshape(-1, terms.count).T), [(0, 0), (1, 0)])
-
-    def behind_actual(scores: Floats) -> Floats:
-        return scores[actual][:, None] - scores
-
-    def constraints(possible: Mask) -> Floats:
-        return _information(terms, possible / possible.sum(axis=1, keepdims=True)) / len(actual)
-
     rough = _rough_fit(terms, target)
-    doubtful = behind_actual(scores_at(rough)) < _RULED_OUT
-    constrained = constraints(doubtful)
-    sizes, directions = linalg.eigh(constrained[np.ix_(usable, usable)])
-    free = np.zeros((len(usable), np.count_nonzero(sizes <= 1e-10)))
-    free[usable] = directions[:, : free.shape[1]]
-    # A random mix of the free directions moves whatever any of them does.
-    possible = np.abs(behind_actual(scores_at(free @ np.random.default_rng(0).normal(size=free.shape[1])))) < 1e-6
-    possible |= doubtful
-    if (possible != doubtful).any():
-        constrained = constraints(possible)
+    possible, constraints, free = _find_separation(terms, actual, usable, rough)
 
     estimable = usable.copy()
-    estimable[usable] = independent(constrained[np.ix_(usable, usable)])
-    estimates = _inverse(constrained, estimable) @ constrained @ rough
+    estimable[usable] = independent(constraints[np.ix_(usable, usable)])
+    start = _inverse(constraints, estimable) @ constraints @ rough  # the rough fit without its free directions
+    estimates, covariance = _newton(terms, actual, possible, estimable, start)
+    return Estimate(estimates, covariance, np.inf, free, int((~possible).any(axis=1).sum()))
+
+
+def _find_separation(terms: Terms, actual: Mask, usable: Mask, rough: Floats) -> tuple[Mask, Floats, Floats]:
+    """Return the classes that stay possible for each row, the information that they give, and the free directions.
+
+    A direction is free if only classes that the rough fit rules out constrain it. A row is separated from a class
+    if a free direction moves the odds between that class and the row's own.
+    """
+
+    def log_odds_against(coefficients: Floats) -> Floats:
+        scores = _class_scores(terms, coefficients)
+        return scores[actual][:, None] - scores
+
+    def information_from(classes: Mask) -> Floats:
+        return _information(terms, classes / classes.sum(axis=1, keepdims=True)) / len(actual)
+
+    plausible = log_odds_against(rough) < _RULED_OUT
+    constraints = information_from(plausible)
+    eigenvalues, directions = linalg.eigh(constraints[np.ix_(usable, usable)])
+    free = np.zeros((len(usable), np.count_nonzero(eigenvalues <= 1e-10)))
+    free[usable] = directions[:, : free.shape[1]]
+    # A random mix of the free directions moves whatever any of them does.
+    any_free = free @ np.random.default_rng(0).normal(size=free.shape[1])
+    possible = plausible | (np.abs(log_odds_against(any_free)) < 1e-6)
+    return possible, information_from(possible) if (possible != plausible).any() else constraints, free
+
+
+def _newton(terms: Terms, actual: Mask, possible: Mask, estimable: Mask, estimates: Floats) -> tuple[Floats, Floats]:
+    """Return the estimates at which Newton's method settles, and their covariance."""
     for _ in range(_MOST_STEPS):
-        chances = special.softmax(np.where(possible, scores_at(estimates), -np.inf), axis=1)
+        chances = special.softmax(np.where(possible, _class_scores(terms, estimates), -np.inf), axis=1)
         covariance = _inverse(_information(terms, chances), estimable)
         gradient = terms.transposed_dot((actual - chances)[:, 1:]).T.ravel()
-        estimates += covariance @ gradient
+        estimates = estimates + covariance @ gradient
         if gradient @ covariance @ gradient < 1e-12:
-            return Estimate(estimates, covariance, np.inf, free, int((~possible).any(axis=1).sum()))
+            return estimates, covariance
     raise NotApplicable("The coefficients do not settle on finite values. Pool rare levels, or use fewer columns.")
 
 
+def _class_scores(terms: Terms, coefficients: Floats) -> Floats:
+    """Return a column of scores per class. The first class is the reference, and scores zero."""
+    return np.pad(terms.dot(coefficients.reshape(-1, terms.count).T), [(0, 0), (1, 0)])
+
+
 def _rough_fit(terms: Terms, target: Target) -> Floats:
-    """From the quick solver, which needs no cross-products."""
+    """Return coefficients from the quick solver, which needs no cross-products."""
     fit, _ = fit_linear(terms.design, Loss.of(target), 0, tolerance=1e-6)
     raw = np.vstack([fit.intercept, fit.coefficients])
     against_first = raw if target.task == "binary" else raw[:, 1:] - raw[:, :1]
@@ -151,7 +168,7 @@ def _rough_fit(terms: Terms, target: Target) -> Floats:
 
 
 def _information(terms: Terms, chances: Floats) -> Floats:
-    """Fisher's information, with a block for each pair of classes but the first."""
+    """Return Fisher's information, with a block for each pair of classes but the first."""
     outputs = chances.shape[1] - 1
     blocks = np.zeros((outputs, terms.count, outputs, terms.count))
     for rows, chunk in terms.chunks():

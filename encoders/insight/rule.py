@@ -154,7 +154,7 @@ QUESTIONS = {
 
 
 @dataclass(frozen=True)
-class Step:
+class Branch:
     question: str
     answer: bool
     because: str
@@ -165,17 +165,17 @@ class Step:
 class Recommendation:
     column: str
     encoder: str
-    path: tuple[Step, ...]
+    path: tuple[Branch, ...]
 
     @property
     def overrules(self) -> dict[str, bool]:
         """The user's answers that change this path. Any other would lie in wait, so it is not worth keeping."""
-        return {step.question: step.answer for step in self.path if step.overruled}
+        return {branch.question: branch.answer for branch in self.path if branch.overruled}
 
     @property
     def reason(self) -> str:
-        steps = self.path[1:] if len(self.path) > 1 and not self.path[0].overruled else self.path
-        clauses = [step.because for step in steps]
+        branches = self.path[1:] if len(self.path) > 1 and not self.path[0].overruled else self.path
+        clauses = [branch.because for branch in branches]
         joined = ", and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
         return f"{CATALOGUE[self.encoder].title}, because {joined}."
 
@@ -194,12 +194,12 @@ def recommend_column(column: TrainingColumn, training: Training, overrules: Mapp
     evidence, at, path = gather_evidence(column, training), next(iter(QUESTIONS)), []
     while at in QUESTIONS:
         question = QUESTIONS[at]
-        step = Step(at, *question.answer(evidence), overruled=False)
-        if overrules.get(at, step.answer) != step.answer:
-            said = "no" if step.answer else "yes"
-            step = Step(at, not step.answer, f"you answered {said} to “{question.text}”", overruled=True)
-        path.append(step)
-        at = question.if_yes if step.answer else question.if_no
+        branch = Branch(at, *question.answer(evidence), overruled=False)
+        if overrules.get(at, branch.answer) != branch.answer:
+            said = "no" if branch.answer else "yes"
+            branch = Branch(at, not branch.answer, f"you answered {said} to “{question.text}”", overruled=True)
+        path.append(branch)
+        at = question.if_yes if branch.answer else question.if_no
     return Recommendation(column.feature.name, at, tuple(path))
 
 

@@ -57,7 +57,7 @@ def input_tags(estimator: Any) -> Any:
 
 
 def fitted_on(values: Sequence[int] | Sequence[str], encoder: str, **options: Any) -> Floats:
-    """Return the codes that category_encoders gives these values. It is fitted on levels, which is quicker than rows."""
+    """Return the codes that category_encoders gives these values. It is fitted on levels, not on rows."""
     import category_encoders  # slow to import, and several encoders never need it
 
     # A fixed column name: the library gives some names a meaning of their own.

@@ -44,18 +44,21 @@ class Term:
 
     @cached_property
     def has_several_rows(self) -> Mask:
-        """For each copy. A level's only row cannot tell the level's effect from noise, so it is no evidence."""
+        """Return which copies have several rows. A level's only row cannot tell the level's effect from noise."""
         return np.bincount(self.cells, minlength=self.copies * len(self.basis)).reshape(self.copies, -1).sum(axis=1) > 1
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
-    """A term against what the other terms leave unexplained, along directions that do not interfere."""
+class Posterior:
+    """What the rows say about a term's coefficients while the other terms are held still.
 
-    pull: Floats
-    curvature: Floats
-    directions: Floats
-    evidence: Floats
+    Each array has a row per output and copy. It is given along the Hessian's eigenvectors, which do not interfere.
+    """
+
+    gradient: Floats  # of the log likelihood, where the coefficients are zero
+    curvature: Floats  # the Hessian's eigenvalues
+    eigenvectors: Floats
+    evidence: Floats  # log Bayes factors, at `WEIGHTS`
 
     @property
     def gain(self) -> float:
@@ -76,7 +79,7 @@ class AdditiveModel:
         self._measure()
 
     def fit_numbers(self) -> None:
-        """The plain numeric columns and the intercept, together."""
+        """Take one Newton step on the plain numeric columns and the intercept together."""
         penalty = np.diag([*np.ones(self.numbers.shape[1] - 1), 1e-6])
         change = np.empty_like(self.slopes_of_numbers)
         for output, (slope, curvature) in enumerate(zip(self.slopes, self.curvatures, strict=True)):
@@ -97,36 +100,40 @@ class AdditiveModel:
         return True
 
     def stretch_number(self, index: int, factor: float) -> None:
-        """The fit stays as it is, and the penalty on this column weakens."""
+        """Weaken the penalty on a plain column, and leave the fit as it is."""
         self.numbers[:, index] *= factor
         self.slopes_of_numbers[index] /= factor
 
     def sums(self, term: Term) -> tuple[Floats, Floats]:
-        """Per output and cell: how hard its rows would pull if the term were absent, and their curvature."""
+        """Return the log likelihood's gradient and curvature per output and cell, as if the term were absent."""
         slopes, curvatures = self.sums_by_cell(term.cells, term.copies * len(term.basis))
         return curvatures * term.effects - slopes, curvatures
 
     def sums_by_cell(self, cells: Ints, size: int) -> tuple[Floats, Floats]:
+        """Return the loss's slope and curvature per output and cell."""
         return (
             np.array([np.bincount(cells, slope, size) for slope in self.slopes]),
             np.array([np.bincount(cells, curvature, size) for curvature in self.curvatures]),
         )
 
-    def look(self, term: Term) -> Look:
-        pulls, curvatures = (each.reshape(-1, len(term.basis)) for each in self.sums(term))
+    def posterior(self, term: Term) -> Posterior:
+        gradients, curvatures = (each.reshape(-1, len(term.basis)) for each in self.sums(term))
         hessians = (term.basis.T * curvatures[:, None, :]) @ term.basis
         if term.basis.shape[1] == 1:
-            curvature, directions = hessians[:, 0], np.ones_like(hessians)
+            curvature, eigenvectors = hessians[:, 0], np.ones_like(hessians)
         else:
-            curvature, directions = np.linalg.eigh(hessians)
-        pull = np.einsum("ij,ijk->ik", pulls @ term.basis, directions)
-        telling = curvature * np.tile(term.has_several_rows, len(self.slopes))[:, None]
-        return Look(pull, np.maximum(curvature, 0), directions, self.evidence(pull, telling))
+            curvature, eigenvectors = np.linalg.eigh(hessians)
+        gradient = np.einsum("ij,ijk->ik", gradients @ term.basis, eigenvectors)
+        informative = curvature * np.tile(term.has_several_rows, len(self.slopes))[:, None]
+        return Posterior(gradient, np.maximum(curvature, 0), eigenvectors, self.evidence(gradient, informative))
 
-    def evidence(self, pull: Floats, curvature: Floats, weights: Floats = WEIGHTS) -> Floats:
-        """At each weight, the log of how much likelier the rows are with these directions than without."""
+    def evidence(self, gradient: Floats, curvature: Floats, weights: Floats = WEIGHTS) -> Floats:
+        """Return the log Bayes factor for these directions at each weight w.
+
+        A direction with gradient g and curvature h adds (g² w² / (1 + w² h) - log(1 + w² h)) / 2.
+        """
         in_use = curvature > 1e-9
-        squares, curvature = pull[in_use] ** 2 / self.noise, curvature[in_use]
+        squares, curvature = gradient[in_use] ** 2 / self.noise, curvature[in_use]
         if self.loss.task == "regression":  # or a level of one or two outliers would decide its block's weight
             squares = np.minimum(squares, (_OUTLYING * curvature) ** 2 * np.maximum(curvature, 1))
         count: Floats = np.ones(len(curvature))
@@ -137,33 +144,30 @@ class AdditiveModel:
         variances = weights[:, None] ** 2
         return ((variances / (1 + variances * curvature)) @ squares - np.log1p(variances * curvature) @ count) / 2
 
-    def fit(self, term: Term, look: Look, weight: float) -> None:
-        """Add the term or refit it, at this weight."""
+    def fit(self, term: Term, posterior: Posterior | None = None, weight: float | None = None) -> None:
+        """Add the term or refit it. Its posterior and its likely weight are worked out unless they are given."""
+        posterior = posterior or self.posterior(term)
+        weight = self.likely_weight(term, posterior) if weight is None else weight
         if term not in self.terms:
             self.terms.append(term)
-        trust = weight**2 / (1 + weight**2 * look.curvature)
-        coefficients = np.einsum("ijk,ik->ij", look.directions, trust * look.pull)
+        variance = weight**2 / (1 + weight**2 * posterior.curvature)
+        coefficients = np.einsum("ijk,ik->ij", posterior.eigenvectors, variance * posterior.gradient)
         change = (coefficients @ term.basis.T).reshape(len(self.slopes), -1) - term.effects
         if self.loss.task != "regression":
             change = self._damping * np.clip(change, -_LONGEST_MOVE, _LONGEST_MOVE)
-        term.weight, term.evidence, term.freedom = weight, look.evidence, float((trust * look.curvature).sum())
+        term.weight, term.evidence, term.freedom = weight, posterior.evidence, np.sum(variance * posterior.curvature)
         self._move(term, change)
-
-    def remove(self, term: Term) -> None:
-        self.terms.remove(term)
-        self._move(term, -np.asarray(term.effects))
 
     def sweep(self) -> None:
         """Refit everything once, and choose each weight again."""
         self.fit_numbers()
         for term in self.terms:
-            look = self.look(term)
-            self.fit(term, look, self.likely_weight(term, look))
+            self.fit(term)
 
-    def likely_weight(self, term: Term, look: Look) -> float:
-        """The mean weight, given the term's own evidence and that of its kind. Small blocks say little alone."""
+    def likely_weight(self, term: Term, posterior: Posterior) -> float:
+        """Return the mean weight, given the term's own evidence and that of its kind. Small blocks say little alone."""
         others = np.array([each.evidence for each in self.terms if each.kind == term.kind and each is not term])
-        belief = look.evidence - 2 * np.log(np.maximum(WEIGHTS, 1))  # large weights need evidence
+        belief = posterior.evidence - 2 * np.log(np.maximum(WEIGHTS, 1))  # large weights need evidence
         if len(others):
             typical = special.softmax(np.log(special.softmax(others, axis=1) @ _GIVEN_TYPICAL).sum(axis=0))
             belief = belief + np.log(_GIVEN_TYPICAL @ typical)
@@ -175,7 +179,7 @@ class AdditiveModel:
         self._measure()
 
     def _measure(self) -> None:
-        """The loss's slope and curvature at each row, a row per output; and for amounts, the variance of the noise."""
+        """Set the loss's slope and curvature per output and row, and for amounts the variance of the noise."""
         if self.loss.task == "regression":
             errors, rows = (self.scores - self.loss.truth).T, len(self.scores)
             spent = self.numbers.shape[1] + sum(term.freedom for term in self.terms)
@@ -189,7 +193,7 @@ class AdditiveModel:
 
 
 def _chances_given_typical() -> Floats:
-    """A row per weight of a block, and a column per weight that is typical of its kind."""
+    """Return the prior of a block's weight (rows), given the weight that is typical of its kind (columns)."""
     apart = np.log(WEIGHTS[:, None] / WEIGHTS) / _SPREAD_IN_A_KIND
     return (1 - _UNLIKE_ITS_KIND) * special.softmax(-(apart**2) / 2, axis=0) + _UNLIKE_ITS_KIND / len(WEIGHTS)
 

@@ -24,21 +24,21 @@ _FIRST_WEIGHT = 0.3  # at most, so that the first columns do not take what belon
 
 
 def add_levels(model: AdditiveModel, training: Training, rows: Ints) -> None:
-    """`rows` are those that the model is fitted to."""
+    """Add each column as flags, or as a thermometer if that fits better. The model is fitted to `rows`."""
     for column in training.columns():
         term = _term(fit_column(training, (column.feature.name,), "one_hot", {}), training, rows)
-        look = model.look(term)
-        model.fit(term, look, min(model.likely_weight(term, look), _FIRST_WEIGHT))
+        posterior = model.posterior(term)
+        model.fit(term, posterior, min(model.likely_weight(term, posterior), _FIRST_WEIGHT))
     model.sweep()
 
     for flags in list(model.terms):
         if 2 < training.dataset.feature(*flags.sources).ranked <= MANY_LEVELS:
             ordered = _term(fit_column(training, flags.sources, "thermometer", {}), training, rows)
             ordered.effects = flags.effects  # both codebooks have the same rows
-            look = model.look(ordered)
-            if look.gain > model.look(flags).gain:
+            posterior = model.posterior(ordered)
+            if posterior.gain > model.posterior(flags).gain:
                 model.terms.remove(flags)
-                model.fit(ordered, look, model.likely_weight(ordered, look))
+                model.fit(ordered, posterior)
 
 
 def add_names(model: AdditiveModel, training: Training, rows: Ints, parameters: Parameters) -> None:
@@ -49,11 +49,10 @@ def add_names(model: AdditiveModel, training: Training, rows: Ints, parameters: 
             if book.width < 2:
                 continue
             names = _name_term(book, training, rows)
-            model.fit(flags, model.look(flags), 0)
-            tried = [names, flags] if model.look(names).gain > _CLEAR_NAMES else [flags]
+            model.fit(flags, weight=0)
+            tried = [names, flags] if model.posterior(names).gain > _CLEAR_NAMES else [flags]
             for term in tried * 2:
-                look = model.look(term)
-                model.fit(term, look, model.likely_weight(term, look))
+                model.fit(term)
 
 
 def add_counts(model: AdditiveModel, training: Training) -> None:
@@ -63,15 +62,14 @@ def add_counts(model: AdditiveModel, training: Training) -> None:
         spread = dense(book.values)[flags.cells].std()
         if not spread:
             continue
-        counts = _count_term(replace(book, values=book.values / spread), flags.cells)
-        if model.look(counts).gain > _CLEAR_COUNTS:
+        counts = _dense_term(replace(book, values=book.values / spread), flags.cells)
+        if model.posterior(counts).gain > _CLEAR_COUNTS:
             for term in [counts, flags] * 2:
-                look = model.look(term)
-                model.fit(term, look, model.likely_weight(term, look))
+                model.fit(term)
 
 
 def has_telling_names(column: TrainingColumn) -> bool:
-    """Many levels, and not just numbers for names."""
+    """Return whether the column has many levels, and not just numbers for names."""
     is_many = MANY_LEVELS <= column.k <= _MOST_NAMES and not column.feature.ranked
     return is_many and bool(np.mean([any(map(str.isalpha, name)) for name in column.names]) > 0.2)
 
@@ -91,22 +89,19 @@ def _term(book: Codebook, training: Training, rows: Ints) -> Term:
     if book.width > (2 * MANY_LEVELS if feature.ranked else FEW_LEVELS):
         kind = _MANY_FLAGS if book.width >= MANY_LEVELS else book.encoder
         return Term(kind, book.sources, lambda: book, cells, np.ones((1, 1)), copies=len(book.counts))
-    return Term(book.encoder, book.sources, lambda: book, cells, _centred(dense(book.values), book.counts))
+    return _dense_term(book, cells)
 
 
-def _count_term(book: Codebook, cells: Ints) -> Term:
-    return Term(book.encoder, book.sources, lambda: book, cells, _centred(dense(book.values), book.counts))
+def _dense_term(book: Codebook, cells: Ints, basis: Floats | None = None) -> Term:
+    """Return a term on the codebook's values, or on `basis`. It is centred, since the intercept is free."""
+    basis = dense(book.values) if basis is None else basis
+    return Term(book.encoder, book.sources, lambda: book, cells, basis - book.counts @ basis / book.counts.sum())
 
 
 def _name_term(book: Codebook, training: Training, rows: Ints) -> Term:
-    """Along the directions in which the rows' names differ most, found by a randomised decomposition."""
+    """Return a term along the directions in which the rows' names differ most, found by a randomised decomposition."""
     weighted = sparse.csr_array(book.values) * np.sqrt(book.counts)[:, None]
     probes = np.random.default_rng(0).normal(size=(len(book.counts), _NAME_COMPONENTS))
     directions = np.linalg.qr(weighted.T @ np.linalg.qr(weighted @ (weighted.T @ probes))[0])[0]
     cells = book.row_of[training.dataset.feature(*book.sources).codes[rows]]
-    return Term(book.encoder, book.sources, lambda: book, cells, _centred(book.values @ directions, book.counts))
-
-
-def _centred(values: Floats, counts: Floats) -> Floats:
-    """The intercept is free, so a block is not charged for its mean."""
-    return values - counts @ values / counts.sum()
+    return _dense_term(book, cells, book.values @ directions)

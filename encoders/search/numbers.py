@@ -1,4 +1,4 @@
-"""Terms for numeric columns: a smooth curve, a flag for gaps, and steps where the curve is too stiff to follow."""
+"""Terms for numeric columns: a smooth curve, a flag for gaps, and jumps where the curve is too stiff to follow."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -27,8 +27,8 @@ from encoders.search.evidence import AdditiveModel, Term
 
 _BINS, _KNOTS = 255, 24
 _TREND = 2.0  # beside the ramps, a steady rise over the ranks of this height
-_MOST_STEPS, _FEWEST_ROWS = 30, 10  # rows beside a step or in a spike
-_STEP_HEIGHTS = np.array([0.3, 1.0, 3.0])
+_MOST_JUMPS, _FEWEST_ROWS = 30, 10  # rows beside a jump or in a spike
+_JUMP_HEIGHTS = np.array([0.3, 1.0, 3.0])
 
 Segment = tuple[float, float]
 
@@ -46,7 +46,7 @@ class Number:
         self.counts = np.bincount(self.cells, minlength=len(self.starts) + 1).astype(float)
         self.means = np.bincount(self.cells, np.nan_to_num(values), len(self.counts))[:-1] / self.counts[:-1]
         self.knots = self.distinct[self.starts[spread_evenly(self.counts[:-1], _KNOTS)]]
-        self.steps: list[Segment] = []  # the clearest first
+        self.jumps: list[Segment] = []  # the clearest first
         self.line = np.ones((len(self.counts), 2))  # per bin: the intercept, and the plain column
 
     def follow(self, model: AdditiveModel) -> None:
@@ -55,7 +55,7 @@ class Number:
         self.line[:, 1] = totals / np.maximum(self.counts, 1)
 
     def cap(self, model: AdditiveModel) -> Codebook | None:
-        """If the column has far outliers, and its line fits better by stopping short of them, that shorter line."""
+        """Return a line that stops short of the column's far outliers, if it has any and that line fits better."""
         values = self.training.dataset.numbers[self.index, self.training.rows]
         limits, lowest, highest = np.array(without_far_outliers(values)), self.distinct[0], self.distinct[-1]
         if np.ptp(limits) == highest - lowest:
@@ -77,16 +77,16 @@ class Number:
         basis = np.array([[0.0], [1.0]]) - is_gap.mean()
         return Term(GAPS, (self.name,), partial(gap_flag, self.training, self.name), is_gap, basis)
 
-    def step_term(self, bins: Sequence[int]) -> Term:
-        """A step up into each of these bins, from the last value before it."""
-        self.steps = [
+    def jump_term(self, bins: Sequence[int]) -> Term:
+        """Return a term with a jump into each of these bins, from the last value before it."""
+        self.jumps = [
             (float(self.distinct[start - 1]), float(self.distinct[start])) for start in self.starts[list(bins)]
         ]
-        segments = sorted(self.steps)
+        segments = sorted(self.jumps)
         return Term(STEPS, (self.name,), partial(self._book, STEPS, segments), self.cells, self._basis(segments))
 
     def _basis(self, segments: list[Segment]) -> Floats:
-        """Less what the plain column and the intercept can do, so that only the bends are judged."""
+        """Return the ramps less what the plain column and the intercept can do, so that only bends are judged."""
         values = ramps(self.means, *np.array(segments).T)
         values = np.vstack([values, self.counts[:-1] @ values / self.counts[:-1].sum()])
         weighted = self.line.T * self.counts
@@ -103,12 +103,12 @@ class Number:
 
 
 def _smooth(values: Floats) -> Floats:
-    """Most curves mainly rise or fall, and the mean of the ramps lets them do so at little cost."""
+    """Return the scaled ramps and their mean, which lets a curve mainly rise or fall at little cost."""
     return np.column_stack([values * ramp_height(values.shape[1]), values.mean(axis=1) * _TREND])
 
 
 def cap_outliers(model: AdditiveModel, numbers: Sequence[Number]) -> list[Codebook]:
-    """Each of these codebooks stands in for its plain column."""
+    """Return the capped lines. Each stands in for its plain column."""
     capped = [book for number in numbers if (book := number.cap(model))]
     model.fit_numbers()
     return capped
@@ -119,46 +119,56 @@ def add_curves(model: AdditiveModel, numbers: Sequence[Number]) -> None:
         number.follow(model)
     curves = {number: number.curve() for number in numbers if len(number.distinct) > 2}
     for term in [*(number.gaps() for number in numbers if number.counts[-1]), *curves.values()]:
-        look = model.look(term)
-        model.fit(term, look, model.likely_weight(term, look))
+        model.fit(term)
     model.sweep()
 
     for number, curve in curves.items():
-        if bins := _find_steps(model, number, curve):
-            model.fit(curve, model.look(curve), curve.weight / 4)  # or it would keep its blurred copy of the steps
-            steps = number.step_term(bins)
-            look = model.look(steps)
-            model.fit(steps, look, model.likely_weight(steps, look))
+        if bins := _find_jumps(model, number, curve):
+            model.fit(curve, weight=curve.weight / 4)  # or it would keep its blurred copy of the jumps
+            model.fit(number.jump_term(bins))
 
 
-def _find_steps(model: AdditiveModel, number: Number, curve: Term) -> list[int]:
-    """The bins that begin with a jump, such as a lending rule's limit. A spike at one value is a jump up and down."""
-    pulls, curvatures = model.sums(curve)
+def _find_jumps(model: AdditiveModel, number: Number, curve: Term) -> list[int]:
+    """Return the bins at which the target jumps, such as a lending rule's limit, by forward selection.
+
+    A candidate lifts all bins from one up, or a single bin. The latter is a spike: a jump up and a jump down.
+    """
+    gradients, curvatures = model.sums(curve)
     bins = len(number.starts)
-    jumps = [(start,) for start in range(1, bins)] + [(start, start + 1) for start in range(1, bins - 1)]
-
-    def over_each_jump(by_bin: Floats) -> Floats:
-        """Sums over the bins that each jump lifts, along the last axis."""
-        from_here_up = np.cumsum(by_bin[..., bins - 1 : 0 : -1], axis=-1)[..., ::-1]
-        return np.concatenate([from_here_up, by_bin[..., 1 : bins - 1]], axis=-1)
-
-    lifted = over_each_jump(number.counts)
-    allowed = np.minimum(lifted, number.counts[:-1].sum() - lifted) >= _FEWEST_ROWS
+    candidates = [(start,) for start in range(1, bins)] + [(start, start + 1) for start in range(1, bins - 1)]
+    lifted_rows = _sum_per_candidate(number.counts)
+    allowed = np.minimum(lifted_rows, number.counts[:-1].sum() - lifted_rows) >= _FEWEST_ROWS
     known = np.column_stack([curve.basis * curve.weight, 10 * number.line])  # what the model can follow already
-    variances, found = _STEP_HEIGHTS[:, None, None] ** 2, list[int]()
-    while len(found) < _MOST_STEPS and allowed.any():
-        weighted = known.T * curvatures[:, None, :]
-        overlap = over_each_jump(weighted)
-        explained = np.linalg.inv(weighted @ known + np.eye(known.shape[1])) @ overlap
-        pull = over_each_jump(pulls) - np.einsum("ok,okj->oj", pulls @ known, explained)
-        curvature = np.maximum(over_each_jump(curvatures) - (overlap * explained).sum(axis=1), 0)
-        evidence = pull**2 / model.noise * variances / (1 + variances * curvature) - np.log1p(variances * curvature)
-        gains = evidence.sum(axis=1).max(axis=0) / 2 * allowed
+    found: list[int] = []
+    while len(found) < _MOST_JUMPS and allowed.any():
+        gains = _candidate_evidence(gradients, curvatures, known, model.noise) * allowed
         best = int(gains.argmax())
-        if gains[best] < np.log(len(jumps)) + 1:  # the price of having tried them all
+        if gains[best] < np.log(len(candidates)) + 1:  # the price of having tried them all
             break
         allowed[best] = False
-        for start in set(jumps[best]) - set(found):
+        for start in set(candidates[best]) - set(found):
             found.append(start)
             known = np.column_stack([known, 2.0 * np.append(np.arange(bins) >= start, 0)])
     return found
+
+
+def _candidate_evidence(gradients: Floats, curvatures: Floats, known: Floats, noise: float) -> Floats:
+    """Return each candidate's log Bayes factor at its best height, beyond what the `known` columns explain.
+
+    `gradients` g and `curvatures` H are outputs × bins, and `known` K is bins × columns. A candidate's flag x is
+    first replaced by its residual r = x - K (K'HK + I)⁻¹ K'Hx, whose gradient is g'r and whose curvature is x'Hr.
+    """
+    weighted = known.T * curvatures[:, None, :]
+    overlap = _sum_per_candidate(weighted)
+    projection = np.linalg.inv(weighted @ known + np.eye(known.shape[1])) @ overlap
+    gradient = _sum_per_candidate(gradients) - np.einsum("ok,okj->oj", gradients @ known, projection)
+    curvature = np.maximum(_sum_per_candidate(curvatures) - (overlap * projection).sum(axis=1), 0)
+    variances = _JUMP_HEIGHTS[:, None, None] ** 2
+    evidence = gradient**2 / noise * variances / (1 + variances * curvature) - np.log1p(variances * curvature)
+    return evidence.sum(axis=1).max(axis=0) / 2
+
+
+def _sum_per_candidate(by_bin: Floats) -> Floats:
+    """Return sums over the bins that each candidate lifts. The last axis holds the bins, and then the gaps."""
+    from_here_up = np.cumsum(by_bin[..., -2:0:-1], axis=-1)[..., ::-1]
+    return np.concatenate([from_here_up, by_bin[..., 1:-2]], axis=-1)

@@ -19,7 +19,7 @@ from encoders.search.numbers import Number
 
 _PAIRED_COLUMNS = 32  # those with the largest effects
 _MOST_PAIRS, _PAIRS_PER_ROUND, _ROUNDS = 40, 20, 3
-_STEPS_IN_A_GRID = 2
+_JUMPS_IN_A_GRID = 2
 _LARGEST_GRID = 1_500  # cells; two categorical columns with more get a flag per combination that occurs
 _PLAUSIBLE_WEIGHTS = np.array([0.06, 0.125, 0.25, 0.5, 1.0])
 _CLEAR_PAIR, _SMALL_TABLE = 2.0, 2_000  # a log Bayes factor, and rows
@@ -55,19 +55,19 @@ class _Pair:
             self.joint = pd.factorize(self.first.codes.astype(np.int64) << 32 | self.second.codes)[0]
 
     def rough_gain(self, model: AdditiveModel) -> float:
-        """The evidence, averaged over plausible weights, if the two columns were independent."""
+        """Return the evidence, averaged over plausible weights, if the two columns were independent."""
         if self.joint is not None:
-            pull, curvature = model.sums_by_cell(self.joint, 0)
+            gradient, curvature = model.sums_by_cell(self.joint, 0)
             curvature *= np.bincount(self.joint) > 1
         else:
             first, second = self.first, self.second
             assert second.basis is not None
             sums = model.sums_by_cell(self._cells(), first.axis.size * second.axis.size)
-            pull, curvature = (each.reshape(-1, first.axis.size, second.axis.size) for each in sums)
-            pull, curvature = pull @ second.basis, curvature @ second.basis**2
+            gradient, curvature = (each.reshape(-1, first.axis.size, second.axis.size) for each in sums)
+            gradient, curvature = gradient @ second.basis, curvature @ second.basis**2
             if first.basis is not None:
-                pull, curvature = first.basis.T @ pull, first.basis.T**2 @ curvature
-        evidence = model.evidence(pull, curvature, _PLAUSIBLE_WEIGHTS)
+                gradient, curvature = first.basis.T @ gradient, first.basis.T**2 @ curvature
+        evidence = model.evidence(gradient, curvature, _PLAUSIBLE_WEIGHTS)
         return float(np.logaddexp.reduce(evidence) - np.log(len(evidence)))
 
     def term(self, training: Training, sample: Training) -> Term:
@@ -87,7 +87,7 @@ class _Pair:
 
 
 def add_pairs(model: AdditiveModel, training: Training, sample: Training, numbers: Sequence[Number]) -> float:
-    """Returns the evidence for the pairs that were added, less the price of having looked at all the others."""
+    """Add the clear pairs. Return their evidence, less the price of having looked at all the others."""
     left = [_Pair(*sides) for sides in combinations(_sides(model, sample, numbers), 2)]
     clear = _CLEAR_PAIR + _SMALL_TABLE / len(sample.rows)  # the fewer the rows, the more a false pair costs
     added, surplus = 0, 0.0
@@ -99,11 +99,11 @@ def add_pairs(model: AdditiveModel, training: Training, sample: Training, number
         before = added
         for pair in promising[: min(_PAIRS_PER_ROUND, _MOST_PAIRS - added)]:
             term = pair.term(training, sample)
-            look = model.look(term)
-            if look.gain > clear:
-                model.fit(term, look, model.likely_weight(term, look))
+            posterior = model.posterior(term)
+            if posterior.gain > clear:
+                model.fit(term, posterior)
                 left.remove(pair)
-                added, surplus = added + 1, surplus + max(look.gain - np.log(len(rough)) - 1, 0)
+                added, surplus = added + 1, surplus + max(posterior.gain - np.log(len(rough)) - 1, 0)
         if added == before:
             break
         model.sweep()
@@ -121,17 +121,17 @@ def _sides(model: AdditiveModel, sample: Training, numbers: Sequence[Number]) ->
 
 
 def _number_axis(number: Number) -> Axis:
-    """Knots at quantiles and on both sides of the clearest steps, since a limit may hold for some rows only."""
+    """Return knots at quantiles and on both sides of the clearest jumps, since a limit may hold for some rows only."""
     counts = number.counts[:-1]
     from_an_end = np.minimum(np.cumsum(counts), np.cumsum(counts[::-1])[::-1])
     inner = np.flatnonzero(from_an_end >= _TAIL * counts.sum())  # or the grid would magnify an outlier
     quantiles = number.distinct[number.starts[inner[spread_evenly(counts[inner], GRID_KNOTS)]]]
-    knots = np.union1d(quantiles, np.ravel(number.steps[:_STEPS_IN_A_GRID]))
+    knots = np.union1d(quantiles, np.ravel(number.jumps[:_JUMPS_IN_A_GRID]))
     return Axis(number.name, knots=tuple(knots.tolist()))
 
 
 def _effect_sizes(model: AdditiveModel, sample: Training) -> dict[str, float]:
-    """For each column, the variance that it adds to the scores."""
+    """Return the variance that each column adds to the scores."""
     variances = model.numbers.var(axis=0) * (model.slopes_of_numbers**2).sum(axis=1)
     sizes = dict(zip(sample.dataset.number_names, variances.tolist(), strict=False))
     for term in model.terms:
