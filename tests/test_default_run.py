@@ -8,7 +8,7 @@ import pytest
 
 import encoders
 from encoders.cli import records
-from encoders.experiment.comparison import STOPPED, Result
+from encoders.experiment.comparison import Result
 from encoders.experiment.settings import Settings
 from encoders.insight import default_set
 from encoders.insight.candidates import candidates_for
@@ -71,7 +71,9 @@ def test_a_large_table_gets_the_last_rungs_only_when_asked_in_the_way_that_it_sa
 
 def test_the_results_call_a_stopped_candidate_stopped():
     analysis = encoders.compare(shop(120), "y", encoders="one_hot", folds=2, repeats=1, jobs=1)
-    unscored = [Result(name, name, "mix", True, "skipped", why) for name, why in (("a", STOPPED), ("b", "Too wide."))]
+    unscored = [
+        Result(name, name, "mix", True, status, "Why.") for name, status in (("a", "stopped"), ("b", "skipped"))
+    ]
     comparison = replace(analysis.comparison, results=(*analysis.comparison.results, *unscored))
     assert replace(analysis, comparison=comparison).table["Standing"].tolist()[-2:] == ["Stopped", "Skipped"]
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import encoders
 from benchmarks.tables import comparison_of
-from encoders.experiment.comparison import STOPPED, Result
+from encoders.experiment.comparison import Result
 from encoders.experiment.settings import Judging
 from encoders.insight.findings import find, find_across, on_the_same_folds
 from encoders.insight.ladder import ladder
@@ -128,16 +128,16 @@ def test_the_best_plain_encoder_has_a_rung_only_for_a_lead_that_matters(lead, st
 
 
 @pytest.mark.parametrize(
-    ("reason", "words"), [(STOPPED, "had not finished when the run was stopped"), ("Too wide.", "could not be scored")]
+    ("status", "words"), [("stopped", "had not finished when the run was stopped"), ("skipped", "could not be scored")]
 )
-def test_a_stopped_candidate_is_not_said_to_have_failed(reason, words):
+def test_a_stopped_candidate_is_not_said_to_have_failed(status, words):
     comparison = comparison_of({"one_hot": np.full(15, 0.7), "constant": 0 * WOBBLE}, encoders=("default",))
-    late = [Result(name, name, "mix", True, "skipped", reason) for name in ("best_mix", "native_boosting")]
+    late = [Result(name, name, "mix", True, status, "Why.") for name in ("best_mix", "native_boosting")]
     verdict = judge(replace(comparison, results=(*comparison.results, *late)), Judging())
     summary = summarise(verdict)
     assert summary.answers[GAIN_QUESTION] == f"The best mix {words}."
     assert words in summary.answers[MODEL_QUESTION]
-    assert ("Skipped" in str(summary)) == (reason != STOPPED)
+    assert ("Skipped" in str(summary)) == (status == "skipped")
 
 
 def test_the_standings_name_the_leader_that_they_are_measured_from():

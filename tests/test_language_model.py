@@ -16,14 +16,14 @@ from benchmarks.meaning import countries
 from encoders.cli.main import main
 from encoders.experiment.settings import Settings, Split
 from encoders.insight.neighbours import LevelMap, closest, nearest_levels, vector_of_name
-from encoders.lab.comparing import plan_run
 from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
 from encoders.methods import embedding
 from encoders.methods.embedding import DEFAULT_MODEL, OFFERED, SentenceModel, load_model, obstacle
 from encoders.methods.meaning import holds_words
 from encoders.search import best_mix
-from tests.helpers import ROOT, book_of, dataset_of, shop, training_of
+from pages.parts.server.jobs import Jobs
+from tests.helpers import ROOT, book_of, dataset_of, shop, training_of, wait_until
 
 with_model = pytest.mark.language_model
 AFRICA = "Kenya Ghana Nigeria Senegal Uganda Zambia Angola Mali Ethiopia Tanzania Cameroon Malawi".split()  # noqa: SIM905
@@ -248,14 +248,13 @@ def test_preview_downloads_when_its_button_is_pressed(requests, preview):
 @with_model
 def test_a_run_reads_the_names_ahead_of_its_folds(monkeypatch):
     monkeypatch.setattr("encoders.methods.embedding.NAMES_PER_STEP", 14)
-    dataset, settings = dataset_of(COUNTRIES, **NOMINAL), Settings(("language_model",), split=Split(3, 1))
-    run, statuses = plan_run(dataset, settings), []
-    run.carry_out_here(lambda: statuses.append(run.status))
-    assert "The language model is reading the names: 50% done." in statuses
-    assert run.comparison["language_model"].score("roc_auc") > 0.95
-
+    queued, dataset = [], dataset_of(COUNTRIES, **NOMINAL)
+    monkeypatch.setattr(Jobs, "start", lambda jobs, call, slow: call.carry_out_here())
+    monkeypatch.setattr(Jobs, "_submit", lambda jobs, run: queued.append(run))
+    run = Jobs("Ada", 0).run(dataset, Settings(("language_model",), split=Split(3, 1)))
+    wait_until(lambda: queued)
     monkeypatch.delattr(SentenceModel, "embed")
-    assert plan_run(dataset, replace(settings, seed=1)).finish()["language_model"].status == "ok"
+    assert run.finish()["language_model"].score("roc_auc") > 0.95
 
 
 @with_model

@@ -11,8 +11,7 @@ from encoders.experiment.settings import Settings
 from encoders.notes import Note
 from encoders.table.tags import Task
 
-Status = Literal["ok", "skipped", "failed"]
-STOPPED = "The run was stopped before it had finished."  # the reason of a result that the user did not wait for
+Status = Literal["ok", "skipped", "failed", "stopped"]  # the user did not wait for one that is stopped
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from encoders.experiment.comparison import STOPPED, Comparison, Result
+from encoders.experiment.comparison import Comparison, Result
 from encoders.experiment.metrics import metrics_for
 from encoders.insight.contrast import Contrast, Evidence
 from encoders.insight.default_set import BEST_MIX, DEFAULT, NATIVE_BOOSTING, NATIVE_LIGHTGBM, is_large
@@ -122,7 +122,7 @@ def absent(comparison: Comparison) -> dict[str, Absence]:
         if result is None and DEFAULT in named:
             reasons[name] = "too_large" if too_large else "awaited"
         elif result and result.status != "ok":
-            reasons[name] = "stopped" if result.reason == STOPPED else "failed"
+            reasons[name] = "stopped" if result.status == "stopped" else "failed"
     return reasons
 
 

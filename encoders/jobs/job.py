@@ -45,7 +45,7 @@ class Task:
 
 
 class Job(ABC):
-    """Whoever carries it out takes tasks and reports each outcome. Any thread may look, wait or cancel."""
+    """Whoever carries it out takes tasks and reports each value. Any thread may look, wait or cancel."""
 
     def __init__(self, tasks: Iterable[Task]) -> None:
         self.state: State = "running"
@@ -57,7 +57,7 @@ class Job(ABC):
         self._lock, self._ended = threading.RLock(), threading.Event()
 
     @abstractmethod
-    def _record(self, task: Task, outcome: Any) -> None: ...
+    def _record(self, task: Task, value: Any) -> None: ...
 
     def next_task(self) -> Task | None:
         with self._lock:
@@ -77,11 +77,11 @@ class Job(ABC):
                 self._in_hand.remove(task)
                 self._waiting.appendleft(task)
 
-    def complete(self, task: Task, outcome: Any) -> None:
+    def complete(self, task: Task, value: Any) -> None:
         with self._lock:
             if self.state == "running":
                 self._in_hand.remove(task)
-                self._record(task, outcome)
+                self._record(task, value)
                 if not self._waiting and not self._in_hand:
                     self._end("finished")
 
@@ -131,8 +131,8 @@ class Call(Job):
         super().__init__([Task(function, table, arguments, effort, Urgency.PAGE)])
         self._value: Any = None
 
-    def _record(self, task: Task, outcome: Any) -> None:
-        self._value = outcome
+    def _record(self, task: Task, value: Any) -> None:
+        self._value = value
 
     def value(self) -> Any:
         """Waits for the function, and raises what it raised."""

@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 
 from encoders.experiment.comparison import Comparison, Fit, Problem, Result
-from encoders.experiment.fitting import Outcome, fit_fold
+from encoders.experiment.fitting import fit_fold
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import Plan, plan_splits
 from encoders.jobs.job import SLOW_FACTOR, Job, Task, Urgency
@@ -34,6 +34,7 @@ class Run(Job):
         self._fits: dict[str, dict[int, Fit]] = {candidate.id: {} for candidate in candidates}
         self._problems: dict[str, Problem] = {}
         self._started: float | None = None
+        self.preparing: str | None = None  # what its owner is doing before any task can start
         self._latest = self._outlines[0]
         tasks = list(self._tasks(plan))
         self.effort = sum(task.effort for task in tasks)
@@ -78,6 +79,8 @@ class Run(Job):
 
     @property
     def status(self) -> str:
+        if self.preparing:
+            return self.preparing
         if self.repeats_done == self.repeats:
             return f"Still training: {listing(each.title for each in self.awaited)}."
         if (seconds := self.seconds_left) is None:
@@ -123,8 +126,8 @@ class Run(Job):
         families = dict.fromkeys(each.family for each in quick)  # designs are equal only among kin
         return [[each for each in quick if each.family == family] for family in families] + alone
 
-    def _record(self, task: Task, outcome: list[Outcome]) -> None:
-        for name, index, fit in outcome:
+    def _record(self, task: Task, fits: list[tuple[str, int, Fit | Problem]]) -> None:
+        for name, index, fit in fits:
             if not isinstance(fit, Problem):
                 self._fits[name][index] = fit
             elif name not in self._problems:
@@ -158,9 +161,6 @@ class Run(Job):
 def _without(name: str, tasks: Sequence[Task]) -> Iterator[Task]:
     """A candidate that was skipped or failed on one fold is not tried on the rest."""
     for task in tasks:
-        if task.function is not fit_fold:
-            yield task
-            continue
         settings, fold, index, batch = task.arguments
         if others := [each for each in batch if each.id != name]:
             yield replace(task, arguments=(settings, fold, index, others))

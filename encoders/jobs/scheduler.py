@@ -201,9 +201,9 @@ class Scheduler:
             work = self._busy[worker]
         job = work.entry.job
         try:
-            outcome, size = worker.carry_out(work.task)
+            value, size = worker.carry_out(work.task)
             job.size += size
-            job.complete(work.task, outcome)
+            job.complete(work.task, value)
         except Exception as error:
             if work.killed:
                 job.put_back(work.task)

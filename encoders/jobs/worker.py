@@ -83,11 +83,11 @@ class Worker:
             raise WorkerLost from error
         finally:
             self.used_at, self._cpu_before_task = time.monotonic(), None
-        outcome, failure = pickle.loads(reply)
+        value, failure = pickle.loads(reply)
         if failure:
             self.table = None  # the process has dropped it
             raise failure
-        return outcome, len(reply)
+        return value, len(reply)
 
     def drop_table(self) -> None:
         if self.table is not None:

@@ -13,29 +13,21 @@ from encoders.insight.candidates import candidates_for, encoders_within
 from encoders.insight.default_set import BEST_MIX, DEFAULT, SUITED
 from encoders.jobs.cluster import start_on_cluster
 from encoders.jobs.machine import cores
-from encoders.jobs.reading_run import ReadingRun
 from encoders.jobs.run import Run
 from encoders.jobs.scheduler import Scheduler
-from encoders.lab.language import columns_to_embed
 from encoders.messages import NotApplicable, require
 from encoders.methods.catalogue import CATALOGUE, expand
-from encoders.methods.embedding import obstacle
-from encoders.methods.meaning import chosen_model
 from encoders.notes import About, Note, note, warn
 from encoders.table.dataset import Dataset
 
 Varied = Literal["models", "scalings"]
-Outcome = TypeVar("Outcome")
+Answer = TypeVar("Answer")
 
 _WORTH_WORKERS = 60_000_000  # below this effort, starting processes takes longer than the work
 
 
 def plan_run(dataset: Dataset, settings: Settings) -> Run:
-    candidates = candidates_for(dataset, settings)
-    needs_vectors = columns_to_embed(dataset, settings, [each.id for each in candidates])
-    if needs_vectors and not obstacle(chosen_model(settings.parameters)):
-        return ReadingRun(dataset, settings, candidates)
-    return Run(dataset, settings, candidates)
+    return Run(dataset, settings, candidates_for(dataset, settings))
 
 
 def finish_run(
@@ -73,12 +65,12 @@ def across(
     settings: Settings,
     varied: Varied,
     task: str,
-    compare: Callable[[Settings], Outcome],
+    compare: Callable[[Settings], Answer],
     tell: Callable[[list[Note]], None] = warn,
-) -> dict[str, Outcome]:
+) -> dict[str, Answer]:
     """What `compare` gives under each model or each scaling, by title. A model that cannot run is told of."""
 
-    def compare_as(changed: Settings) -> Outcome:
+    def compare_as(changed: Settings) -> Answer:
         """The default run's last two candidates are slow, and say little about a model or a scaling."""
         plain = tuple(SUITED if name == DEFAULT else name for name in settings.encoders)
         return compare(settings if changed == settings else replace(changed, encoders=plain))
@@ -87,15 +79,15 @@ def across(
         return {title: compare_as(replace(settings, scaling=scaling)) for scaling, title in SCALINGS.items()}
     own = [] if settings.model.estimator is None else [settings.model]
     ours = [replace(settings.model, kind=cast(ModelKind, kind), estimator=None) for kind in MODELS]
-    outcomes, left_out = {}, []
+    answers, left_out = {}, []
     for model in [*own, *ours]:
         try:
-            outcomes[model.title(task)] = compare_as(replace(settings, model=model))
+            answers[model.title(task)] = compare_as(replace(settings, model=model))
         except NotApplicable as reason:
             left_out.append(note(About.MODEL_LEFT_OUT, model=model.title(task), reason=str(reason)))
     if left_out:
         tell(left_out)
-    return outcomes
+    return answers
 
 
 def what_counts(settings: Settings) -> Settings:

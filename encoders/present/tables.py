@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from encoders.experiment.comparison import STOPPED, Result
+from encoders.experiment.comparison import Result
 from encoders.experiment.metrics import metrics_for
 from encoders.insight.details import choices_by_column
 from encoders.insight.ladder import ladder
@@ -42,12 +42,8 @@ def results_table(verdict: Verdict) -> pd.DataFrame:
         for place in verdict.places + verdict.baselines
     ]
     problems = [result for result in verdict.comparison.results if result.status != "ok"]
-    rows += [{"Encoder": each.title, "Standing": _why_unscored(each), "Note": each.reason} for each in problems]
+    rows += [{"Encoder": each.title, "Standing": each.status.capitalize(), "Note": each.reason} for each in problems]
     return pd.DataFrame(rows).astype({"Width": "Int64"})
-
-
-def _why_unscored(result: Result) -> str:
-    return "Stopped" if result.reason == STOPPED else result.status.capitalize()
 
 
 def fold_scores_table(verdict: Verdict) -> pd.DataFrame:

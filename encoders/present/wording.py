@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from encoders.experiment.comparison import STOPPED, Comparison, Result
+from encoders.experiment.comparison import Comparison, Result
 from encoders.experiment.metrics import amount
 from encoders.insight.contrast import Contrast
 from encoders.insight.default_set import (
@@ -328,10 +328,10 @@ def _caveats(verdict: Verdict, found: Findings) -> list[str]:
         caveats.append(f"The rarest class has only {counted(found.rarest_class_rows, 'row')}, so the scores are noisy.")
     elif found.few_rows:
         caveats.append(f"There are only {comparison.rows} rows, so the scores are noisy.")
-    if stopped := [result.title for result in comparison.results if result.reason == STOPPED]:
+    if stopped := [result.title for result in comparison.results if result.status == "stopped"]:
         caveats.append(f"The run was stopped before {listing(stopped)} had finished.")
     for status in ("skipped", "failed"):
-        if titles := [each.title for each in comparison.results if each.status == status and each.reason != STOPPED]:
+        if titles := [each.title for each in comparison.results if each.status == status]:
             caveats.append(f"{status.capitalize()}: {listing(titles)}.")
     return [*caveats, *map(str, comparison.notes)]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from encoders.experiment.comparison import STOPPED, Comparison
+from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metrics_for
 from encoders.insight.default_set import BEST_MIX
 from encoders.insight.verdict import Verdict, judge
@@ -119,10 +119,10 @@ def overview(space: Workspace, verdict: Verdict) -> None:
 
 
 def problems(comparison: Comparison) -> None:
-    if any(result.reason == STOPPED for result in comparison.results):
+    if any(result.status == "stopped" for result in comparison.results):
         text.caption("The run was stopped early. Compare again to add what had not finished.")
     for result in comparison.results:
-        if result.status != "ok" and result.reason != STOPPED:
+        if result.status in ("skipped", "failed"):
             (text.warning if result.status == "failed" else text.caption)(
                 f"{result.title} {'was skipped' if result.status == 'skipped' else 'failed'}. {result.reason}"
             )

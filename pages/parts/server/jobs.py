@@ -1,7 +1,9 @@
 """The server's workers, and one table's way to them."""
 
 import os
-from collections.abc import Callable, Hashable
+import threading
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -13,11 +15,12 @@ from encoders.jobs.job import SLOW_FACTOR, Call
 from encoders.jobs.machine import cores, number_from_environment
 from encoders.jobs.results import Results
 from encoders.jobs.scheduler import Scheduler
+from encoders.messages import NotApplicable
 
 if TYPE_CHECKING:
     from encoders.experiment.settings import Settings
     from encoders.jobs.run import Run
-    from encoders.table.dataset import Dataset
+    from encoders.table.dataset import Dataset, Feature
 
 _INSTANT_CELLS = 700_000  # plain work on a table of this size is over before a worker could be told of it
 _MOST_PRIVATE_RESULTS, _MOST_SHARED_RESULTS = 100, 1_000
@@ -53,7 +56,18 @@ class Jobs:
         from encoders.lab.language import lacks_model
 
         about = (plan_run, dataset, what_counts(settings), lacks_model(settings))
-        return self.results.job(about, partial(plan_run, dataset, settings), self._start_run)
+        return self.results.job(about, partial(plan_run, dataset, settings), partial(self._start_run, dataset))
+
+    def embed_names(self, features: Sequence["Feature"], model: str) -> Iterator[float]:
+        """Have a worker read the columns' names with a language model, and yield the share done before each step."""
+        from encoders.methods.embedding import embed_step, keep_vectors, steps_to_embed
+
+        steps, done = steps_to_embed(features, model), []
+        apart = Jobs(self.visitor, self.cells)  # a change of tags cancels this table's calls, but not its runs
+        for index, names in enumerate(steps):
+            yield index / len(steps)
+            done.append(apart.once(embed_step, names, model, slow=True))
+        keep_vectors(features, model, done)
 
     def prepare(self, function: Callable[..., Any], table: Any, *arguments: Any, slow: bool = False) -> Call:
         """Return a call that has not started. It is cancelled with all the others on this table."""
@@ -65,7 +79,32 @@ class Jobs:
         else:
             call.carry_out_here()
 
-    def _start_run(self, run: "Run") -> None:
+    def _start_run(self, dataset: "Dataset", run: "Run") -> None:
+        from encoders.lab.language import columns_to_embed, lacks_model
+
+        columns = columns_to_embed(dataset, run.settings, [each.id for each in run.candidates if not each.late])
+        if columns and not lacks_model(run.settings):
+            threading.Thread(target=self._embed_and_submit, args=(columns, run), daemon=True).start()
+        else:
+            self._submit(run)
+
+    def _embed_and_submit(self, columns: Sequence["Feature"], run: "Run") -> None:
+        """The names are read once, and their vectors then travel with the table to every fold."""
+        from encoders.methods.meaning import chosen_model
+
+        try:
+            with suppress(NotApplicable):  # the encoder's first fold gives this reason on its row
+                for share in self.embed_names(columns, chosen_model(run.settings.parameters)):
+                    run.preparing = f"The language model is reading the names: {share:.0%} done."
+                    if run.state != "running":
+                        return
+            run.preparing = None
+            scheduler().drop_tables()  # or a worker would go on with a copy that lacks the vectors
+            self._submit(run)
+        except Exception as error:
+            run.fail(error)
+
+    def _submit(self, run: "Run") -> None:
         if cluster := os.environ.get("ENCODER_LAB_CLUSTER"):
             start_on_cluster(run, cluster)
         else:

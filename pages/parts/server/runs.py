@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from encoders.experiment.comparison import STOPPED, Comparison, Result
+from encoders.experiment.comparison import Comparison, Result
 from encoders.jobs.job import State
 from encoders.jobs.run import Run
 from encoders.lab.language import lacks_model
 from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
+
+_STOPPED = "The run was stopped before it had finished."
 
 
 @dataclass(frozen=True)
@@ -20,37 +22,37 @@ class Ending:
 class PastRun:
     """It holds no table, so old runs cost little to keep."""
 
-    def __init__(self, number: int, recipe: Recipe, outcome: Run | Ending) -> None:
+    def __init__(self, number: int, recipe: Recipe, source: Run | Ending) -> None:
         self.number, self.recipe = number, recipe  # with complete tags
         self.lacked_model = lacks_model(recipe.settings)
-        self._outcome = outcome
-        if isinstance(outcome, Run):
-            outcome.want(self)
+        self._source = source
+        if isinstance(source, Run):
+            source.want(self)
 
     @property
     def job(self) -> Run | None:
         """While it is running."""
-        outcome = self._outcome
-        return outcome if isinstance(outcome, Run) and outcome.state == "running" else None
+        source = self._source
+        return source if isinstance(source, Run) and source.state == "running" else None
 
     @property
     def ending(self) -> Ending | None:
-        outcome = self._outcome
-        if isinstance(outcome, Ending):
-            return outcome
-        if outcome.state == "running":
+        source = self._source
+        if isinstance(source, Ending):
+            return source
+        if source.state == "running":
             return None
-        error = outcome.error
+        error = source.error
         reason = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        return Ending(outcome.state, outcome.comparison, reason if outcome.state == "failed" else None)
+        return Ending(source.state, source.comparison, reason if source.state == "failed" else None)
 
     @property
     def state(self) -> State:
-        return self._outcome.state
+        return self._source.state
 
     @property
     def comparison(self) -> Comparison:
-        return self._outcome.comparison
+        return self._source.comparison
 
     @property
     def error(self) -> str | None:
@@ -64,11 +66,11 @@ class PastRun:
 
     @property
     def was_cut_short(self) -> bool:
-        return any(result.reason == STOPPED for result in self.comparison.results)
+        return any(result.status == "stopped" for result in self.comparison.results)
 
     def cancel(self) -> None:
         if job := self.job:
-            self._outcome = Ending("cancelled", job.comparison)
+            self._source = Ending("cancelled", job.comparison)
             job.give_up(self)
 
     def stop(self) -> None:
@@ -84,11 +86,11 @@ class PastRun:
             comparison = job.comparison
             shown = {result.id for result in comparison.results}
             unfinished = [
-                Result(each.id, each.title, each.family, each.uses_target, "skipped", STOPPED)
+                Result(each.id, each.title, each.family, each.uses_target, "stopped", _STOPPED)
                 for each in job.candidates
                 if each.id not in shown
             ]
             settings = self.recipe.settings
             self.recipe = replace(self.recipe, settings=replace(settings, split=comparison.settings.split))
-            self._outcome = Ending("finished", replace(comparison, results=(*comparison.results, *unfinished)))
+            self._source = Ending("finished", replace(comparison, results=(*comparison.results, *unfinished)))
             job.give_up(self)

@@ -5,16 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from encoders.messages import InputError, quote
-from encoders.methods.embedding import (
-    NameVectors,
-    NotDownloaded,
-    download_language_model,
-    download_size,
-    embed_step,
-    keep_vectors,
-    obstacle,
-    steps_to_embed,
-)
+from encoders.methods.embedding import NotDownloaded, download_language_model, download_size, obstacle
 from encoders.table.dataset import Feature
 from pages.parts.server.jobs import Jobs
 from pages.parts.shared import text
@@ -45,11 +36,7 @@ def _download(model: str) -> None:
 
 
 def read_names(jobs: Jobs, features: Sequence[Feature], model: str) -> None:
-    steps = steps_to_embed(features, model)
-    done: list[NameVectors] = []
-    total, bar = sum(map(len, steps)), st.empty()
-    for names in steps:
-        bar.progress(len(done) / len(steps), f"The language model is reading {total:,} names.")
-        done.append(jobs.once(embed_step, names, model, slow=True))
-    keep_vectors(features, model, done)
+    bar = st.empty()
+    for share in jobs.embed_names(features, model):
+        bar.progress(share, "The language model is reading the names.")
     bar.empty()
