@@ -106,7 +106,7 @@ def main(folder: Path = FOLDER) -> None:
         pd.DataFrame(columns=columns).to_csv(scores, index=False)
     done = pd.read_csv(scores)
     for table in TWENTY:
-        dataset = table.open()[0].dataset.sample(MOST_ROWS)
+        dataset = table.open().dataset.sample(MOST_ROWS)
         described.append(describe(table, dataset))
         left = [name for name in CATALOGUE if name not in set(done.loc[done["table"] == table.name, "encoder"])]
         for records in measure(dataset, left):

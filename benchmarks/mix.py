@@ -18,7 +18,7 @@ from encoders.experiment.models.threads import one_thread
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import Plan, plan_splits
 from encoders.insight.candidates import candidate
-from encoders.lab.opening import open_table
+from encoders.lab.lab import Lab
 
 _PLAIN = ("one_hot", "ordinal", "count", "target", "m_estimate")
 _FOR_TREES = (
@@ -48,15 +48,15 @@ def best_mix() -> None:
 def mix_untuned() -> None:
     rows = []
     for table in UNTUNED:
-        tagged, recipe = table.open(repeats=1)
-        plan = plan_splits(tagged.dataset, recipe.settings)
+        lab = table.open(repeats=1)
+        plan = plan_splits(lab.dataset, lab.settings)
         rows.append(
             {
                 "Table": table.name,
                 "Kept apart by": ", ".join(table.tags),
                 "Metric": metric_named(plan.dataset.required_target.task, None).title,
-                "One-hot": _score(plan, recipe.settings, "one_hot"),
-                "Best mix": _score(plan, recipe.settings, "best_mix"),
+                "One-hot": _score(plan, lab.settings, "one_hot"),
+                "Best mix": _score(plan, lab.settings, "best_mix"),
             }
         )
     section("Tables that played no part in developing the search", rows, 4)
@@ -66,9 +66,9 @@ def mix_under_trees() -> None:
     rows = []
     for table in TWENTY:
         if table.name in _FOR_TREES and table.is_at_hand:
-            tagged, recipe = table.open(repeats=1, model="lightgbm")
-            plan = plan_splits(tagged.dataset, recipe.settings)
-            scores = {encoder: _score(plan, recipe.settings, encoder) for encoder in (*_PLAIN, "best_mix")}
+            lab = table.open(repeats=1, model="lightgbm")
+            plan = plan_splits(lab.dataset, lab.settings)
+            scores = {encoder: _score(plan, lab.settings, encoder) for encoder in (*_PLAIN, "best_mix")}
             best = max(_PLAIN, key=scores.__getitem__)
             rows.append(
                 {
@@ -86,12 +86,12 @@ def mix_growth() -> None:
     for length, width in ((10_000, 10), (100_000, 10), (1_000_000, 10), (10_000, 100), (10_000, 500)):
         frame = synthetic(length, (3, 6, 12, 20, 5) * (width // 10), width // 2)
         frame["target"] ^= (frame["number_1"] > 60) & (frame["category_0"] == "level_0")  # a pair to find
-        tagged, recipe = open_table(frame, target="target", holdout=0.2)
-        plan = plan_splits(tagged.dataset, recipe.settings)
+        lab = Lab.open(frame, target="target", holdout=0.2)
+        plan = plan_splits(lab.dataset, lab.settings)
         fold, row = plan.folds[0], {"Rows": f"{length:,}", "Columns": width}
-        trial = Trial(plan.dataset, replace(recipe.settings, split=Settings().split), fold.train, fold.test)
+        trial = Trial(plan.dataset, replace(lab.settings, split=Settings().split), fold.train, fold.test)
         for title, encoder in (("One-hot, CPU s", "one_hot"), ("Best mix, CPU s", "best_mix")):
-            row[title] = _cpu_seconds(partial(trial.fit, candidate(encoder, recipe.settings)))[0]
+            row[title] = _cpu_seconds(partial(trial.fit, candidate(encoder, lab.settings)))[0]
         rows.append(row)
     section("One search and fit on synthetic tables", rows, 2)
 
@@ -117,14 +117,14 @@ def catboost_score(plan: Plan) -> float:
 
 
 def _against_catboost(table: RealTable) -> dict[str, Any]:
-    tagged, recipe = table.open(repeats=1)
-    plan = plan_splits(tagged.dataset, recipe.settings)
-    our_seconds, ours = _cpu_seconds(partial(_score, plan, recipe.settings, "best_mix"))
+    lab = table.open(repeats=1)
+    plan = plan_splits(lab.dataset, lab.settings)
+    our_seconds, ours = _cpu_seconds(partial(_score, plan, lab.settings, "best_mix"))
     their_seconds, theirs = _cpu_seconds(partial(catboost_score, plan))
     return {
         "Table": table.name,
         "Metric": metric_named(plan.dataset.required_target.task, None).title,
-        "One-hot": _score(plan, recipe.settings, "one_hot"),
+        "One-hot": _score(plan, lab.settings, "one_hot"),
         "Best mix": ours,
         "CatBoost": theirs,
         "Best mix, CPU s": our_seconds,

@@ -19,7 +19,7 @@ from encoders.experiment.models.threads import one_thread
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import plan_splits
 from encoders.insight.candidates import candidate
-from encoders.lab.opening import open_table
+from encoders.lab.lab import Lab
 from encoders.table.dataset import Dataset
 
 SEVEN = ("ordinal", "one_hot", "binary", "hashing", "count", "target", "m_estimate")  # the quick set, less label
@@ -54,11 +54,11 @@ def _theirs(peer: Peer, encoders: tuple[str, ...]) -> float:
 
 def _race(model: str, encoders: tuple[str, ...], folds: int = 5, rival: type[Peer] = Peer) -> dict[str, Any]:
     frame = pd.read_csv("sample_data/adult.csv")
-    tagged, recipe = open_table(frame, model=model, repeats=1)
-    _ours(tagged.dataset.sample(300), recipe.settings, encoders, 1)  # imports
-    peer = rival(frame, tagged, recipe.settings)
+    lab = Lab.open(frame, model=model, repeats=1)
+    _ours(lab.dataset.sample(300), lab.settings, encoders, 1)  # imports
+    peer = rival(frame, lab.tagged, lab.settings)
     peer.folds = peer.folds[:folds]
-    ours, our_score = _cpu_seconds(partial(_ours, tagged.dataset, recipe.settings, encoders, folds))
+    ours, our_score = _cpu_seconds(partial(_ours, lab.dataset, lab.settings, encoders, folds))
     theirs, their_score = _cpu_seconds(partial(_theirs, peer, encoders))
     return {
         "Model": MODELS[model].title,

@@ -6,7 +6,7 @@ import pandas as pd
 
 import encoders
 from benchmarks.browser import ROOT
-from encoders.lab.encoded import whole_table_training
+from encoders.lab.whole_table import whole_table_training
 from encoders.methods.mix import fit_column
 from encoders.present import downloads
 from encoders.present.column_charts import heatmap

@@ -31,7 +31,7 @@ REAL_TABLES=FOLDER .venv/bin/python -m benchmarks.replays > docs/reference/repla
 
 def replay_figures(study: str, table: Table, jobs: int | None = 1) -> Figures:
     replay = Replay(STUDIES[study], table)
-    runs = {name: plan_run(tagged.dataset, recipe.settings) for name, (tagged, recipe) in replay.presets.items()}
+    runs = {name: plan_run(lab.dataset, lab.settings) for name, lab in replay.presets.items()}
     return replay.figures({name: finish_run(run, jobs) for name, run in runs.items()})
 
 

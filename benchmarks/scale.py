@@ -15,8 +15,8 @@ import psutil
 import encoders
 from benchmarks.output import section, timed
 from benchmarks.tables import REAL, synthetic
-from encoders.lab.encoded import whole_table_training
-from encoders.lab.opening import open_table
+from encoders.lab.lab import Lab
+from encoders.lab.whole_table import whole_table_training
 from encoders.methods.mix import fit_column
 
 COMMAND = [sys.executable, "-m", "encoders.cli.main"]
@@ -79,7 +79,7 @@ def reading() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name, frame in tables.items():
             file = saved(frame, folder, "table.csv")
-            plain, mine = (min(timed(partial(read, file))[0] for _ in range(3)) for read in (pd.read_csv, open_table))
+            plain, mine = (min(timed(partial(read, file))[0] for _ in range(3)) for read in (pd.read_csv, Lab.open))
             rows.append(
                 {
                     "Table": name,
@@ -92,18 +92,18 @@ def reading() -> None:
 
 
 def _python_features(file: Path) -> dict[str, float]:
-    opening, (tagged, recipe) = timed(lambda: open_table(file, target="target"))
-    comparing, analysis = timed(lambda: encoders.compare(tagged.table, "target", encoders="quick"))
+    opening, lab = timed(lambda: Lab.open(file, target="target"))
+    comparing, analysis = timed(lambda: encoders.compare(lab.tagged.table, "target", encoders="quick"))
 
     def preview() -> None:
-        training = whole_table_training(tagged.dataset, recipe.settings)
+        training = whole_table_training(lab.dataset, lab.settings)
         for encoder in ("one_hot", "ordinal", "binary", "target"):
             fit_column(training, ("category_3",), encoder, {})
 
     steps: dict[str, Callable[[], Any]] = {
         "preview": preview,
-        "advise": lambda: encoders.advise(tagged.table, "target"),
-        "encode": lambda: encoders.encode(tagged.table, "target", "target"),
+        "advise": lambda: encoders.advise(lab.tagged.table, "target"),
+        "encode": lambda: encoders.encode(lab.tagged.table, "target", "target"),
         "report": analysis.report,
     }
     return {

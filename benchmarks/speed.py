@@ -18,19 +18,18 @@ from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
 from encoders.jobs.run import Run
 from encoders.lab.comparing import finish_run
-from encoders.lab.opening import open_table
+from encoders.lab.lab import Lab
 from encoders.methods import foreign as library
-from encoders.table.tagging import TaggedTable
 
 CORES = joblib.cpu_count()
 
 
-def ours(tagged: TaggedTable, settings: Settings, encoder: str, jobs: int) -> float:
+def ours(lab: Lab, settings: Settings, encoder: str, jobs: int) -> float:
     library.contrasts.cache_clear()
     library.numerals.cache_clear()
-    for feature in tagged.dataset.features:
+    for feature in lab.dataset.features:
         feature.memo.clear()
-    comparison = finish_run(Run(tagged.dataset, settings, [candidate(encoder, settings)]), jobs)
+    comparison = finish_run(Run(lab.dataset, settings, [candidate(encoder, settings)]), jobs)
     return comparison[encoder].score(metric_named(comparison.task, None).id)
 
 
@@ -38,16 +37,16 @@ def race(
     frame: pd.DataFrame, rivals: Iterable[tuple[str, str, Any]], jobs: int = CORES, **options: Any
 ) -> list[dict[str, Any]]:
     """Our time includes planning the folds; neither side's includes reading the table."""
-    tagged, recipe = open_table(frame, **options)
-    peer, rivals = Peer(frame, tagged, recipe.settings), list(rivals)
+    lab = Lab.open(frame, **options)
+    peer, rivals = Peer(frame, lab.tagged, lab.settings), list(rivals)
     small = synthetic(300)
-    warm, warm_recipe = open_table(small, target="target")
+    warm = Lab.open(small, target="target")
     # Each side restarts the workers in its own way, so the sides take turns once, not once per encoder.
-    Peer(small, warm, warm_recipe.settings).score(ce.BinaryEncoder(), jobs)
+    Peer(small, warm.tagged, warm.settings).score(ce.BinaryEncoder(), jobs)
     theirs = [timed(partial(peer.score, rival, jobs)) for _, _, rival in rivals]
-    ours(warm, warm_recipe.settings, "binary", jobs)
+    ours(warm, warm.settings, "binary", jobs)
     mine = {
-        name: timed(partial(ours, tagged, recipe.settings, name, jobs))
+        name: timed(partial(ours, lab, lab.settings, name, jobs))
         for name in dict.fromkeys(name for name, _, _ in rivals)
     }
     return [
@@ -122,7 +121,7 @@ def slow_encoders() -> None:
     rows = []
     for task, some in (("binary", text + mixed), ("regression", mixed + quantile)):
         frame = synthetic(10_000, (40, 200), task=task)
-        tagged, recipe = open_table(frame.head(300), target="target", folds=2, repeats=1)
-        ours(tagged, recipe.settings, "string", 1)  # imports
+        lab = Lab.open(frame.head(300), target="target", folds=2, repeats=1)
+        ours(lab, lab.settings, "string", 1)  # imports
         rows += [{"Task": task, **row} for row in race(frame, some, 1, target="target", folds=2, repeats=1)]
     section("Text, mixed-model and quantile encoders, 10,000 synthetic rows, 2 folds, one core", rows)

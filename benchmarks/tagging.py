@@ -12,7 +12,7 @@ from playwright.sync_api import Locator, expect
 from benchmarks.browser import Visitor, chromium, serving
 from benchmarks.output import section
 from benchmarks.tables import REAL
-from encoders.lab.opening import open_table
+from encoders.lab.lab import Lab
 from encoders.table.editing import in_review_order
 
 AMES = REAL / "AmesHousing.csv"
@@ -86,7 +86,7 @@ class _Tagger:
 
 
 def ames() -> None:
-    names = in_review_order(open_table(AMES)[0])
+    names = in_review_order(Lab.open(AMES).tagged)
     with tempfile.TemporaryDirectory() as folder, serving(Path(folder, "log")) as server, chromium() as browser:
         visitor = Visitor(browser, server.url, 1280, 800)
         visitor.upload(AMES)

@@ -1,6 +1,5 @@
 """Encoder Lab for notebooks. `compare` documents the options that all these functions share."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
@@ -9,17 +8,11 @@ import pandas as pd
 import pyarrow as pa
 
 from encoders.checking import checked
-from encoders.experiment.metrics import metric_named
 from encoders.experiment.settings import Settings
 from encoders.insight import advice
-from encoders.insight import coefficients as wald
-from encoders.insight.candidates import require_columns_for
 from encoders.insight.importance import rank_columns
-from encoders.jobs.run import Run
 from encoders.lab import comparing
-from encoders.lab.comparing import Varied, finish_run, plan_run
-from encoders.lab.encoded import encode_table, whole_table_training
-from encoders.lab.explaining import explain_model
+from encoders.lab.comparing import Varied
 from encoders.lab.keywords import (
     AnyModel,
     Column,
@@ -32,10 +25,9 @@ from encoders.lab.keywords import (
     Transformer,
     spelled_out,
 )
+from encoders.lab.lab import Lab
 from encoders.lab.language import download_for, read_names
-from encoders.lab.opening import open_table, opening_notes
-from encoders.lab.recipe import Recipe
-from encoders.model.fitted import FittedModel, fit_model
+from encoders.model.fitted import FittedModel
 from encoders.model.model_file import model_from_bytes
 from encoders.notes import warn
 from encoders.present import column_tables
@@ -43,20 +35,8 @@ from encoders.present.analysis import Analysis
 from encoders.present.explanation import Explanation
 from encoders.table.new_file.new_rows import read_new_rows
 from encoders.table.reading import Data, file_bytes
-from encoders.table.tagging import TaggedTable
 
 _FOR_THE_RECIPE = ("target", "encoders", "model", "metric", "nominal", "ordinal", "numeric", "ignore", "settings")
-
-
-def analyse(
-    tagged: TaggedTable,
-    recipe: Recipe,
-    jobs: int | None = None,
-    cluster: str | None = None,
-    report: Callable[[Run], None] = lambda _: None,
-) -> Analysis:
-    metric_named(tagged.dataset.required_target.task, recipe.judging.metric)  # refuse a wrong name before the work
-    return Analysis(tagged, recipe, finish_run(plan_run(tagged.dataset, recipe.settings), jobs, cluster, report))
 
 
 @spelled_out
@@ -176,8 +156,8 @@ def compare(
     >>> len(scores), f"{scores.mean():.0%}"
     (15, '96%')
     """
-    tagged, recipe = _open(locals())
-    return analyse(tagged, recipe, jobs, cluster)
+    lab = _open(locals())
+    return Analysis(lab, lab.compare(jobs, cluster))
 
 
 @spelled_out
@@ -218,13 +198,13 @@ def compare_across(
     >>> list(encoders.compare_across(table, "late", "scalings", encoders="binary", holdout=0.3))
     ['As is', 'Min-max', 'Z-score', 'Sigmoid']
     """
-    tagged, recipe = _open(locals())
-    return comparing.across(
-        recipe.settings,
-        across,
-        tagged.dataset.required_target.task,
-        lambda settings: analyse(tagged, replace(recipe, settings=settings), jobs),
-    )
+    lab = _open(locals())
+
+    def compare_with(settings: Settings) -> Analysis:
+        varied = lab.with_settings(settings)
+        return Analysis(varied, varied.compare(jobs))
+
+    return comparing.across(lab.settings, across, lab.dataset.required_target.task, compare_with)
 
 
 @spelled_out
@@ -259,9 +239,9 @@ def advise(
     >>> encoders.advise(table, "late")["Column"].tolist()
     ['city']
     """
-    tagged, recipe = _open(locals())
-    studied = advice.advise(tagged.dataset, recipe.settings)
-    ranked = column_tables.importance_table(rank_columns(tagged.dataset, recipe.settings))
+    lab = _open(locals())
+    studied = advice.advise(lab.dataset, lab.settings)
+    ranked = column_tables.importance_table(rank_columns(lab.dataset, lab.settings))
     return ranked.merge(column_tables.study_table(studied), how="left") if studied else ranked
 
 
@@ -297,11 +277,8 @@ def coefficients(
     >>> encoders.coefficients(table, "late", positive=1)["Odds ratio"].round(2).tolist()
     [1.0, 3.0]
     """
-    tagged, recipe = _open(locals())
-    training = whole_table_training(tagged.dataset, recipe.settings)
-    return column_tables.coefficients_table(
-        wald.coefficients(training, recipe.settings, checked("encoder", encoder, str))
-    )
+    lab = _open(locals())
+    return column_tables.coefficients_table(lab.coefficients(checked("encoder", encoder, str)))
 
 
 @spelled_out
@@ -336,9 +313,9 @@ def explain(
     >>> encoders.explain(table, "late", "one_hot", positive=1).scorecard["Points"].round().tolist()
     [516.0, -15.0, 15.0]
     """
-    tagged, recipe = _open(locals())
-    model = explain_model(tagged.dataset, recipe.settings, checked("encoder", encoder, str))
-    return Explanation(model, tagged.dataset, recipe)
+    lab = _open(locals())
+    model = lab.readable_model(checked("encoder", encoder, str))
+    return Explanation(model, lab)
 
 
 @spelled_out
@@ -385,11 +362,8 @@ def encode(
     >>> encoders.encode(table, "ordinal", ordinal={"size": ["S", "M", "L"]})["size"].tolist()
     [1.0, 0.0, 2.0, 0.0]
     """
-    tagged, recipe = _open(locals(), guess_target=False)
-    require_columns_for(tagged.dataset, recipe.settings.encoders)
-    encoded = encode_table(
-        tagged, recipe.settings, recipe.settings.encoders[0], checked("keep_ignored", keep_ignored, bool)
-    )
+    lab = _open(locals(), guess_target=False)
+    encoded = lab.encoded(lab.settings.encoders[0], checked("keep_ignored", keep_ignored, bool))
     warn(encoded.notes)
     if apply_to is not None:
         encoded = encoded.for_new_rows(read_new_rows(apply_to, encoded.schema))
@@ -434,9 +408,9 @@ def fit(
     >>> model.predict(pd.DataFrame({"city": ["B", "D"]}))["prediction"].tolist()
     [1, 0]
     """
-    tagged, recipe = _open(locals())
-    fitted = fit_model(tagged, recipe, recipe.settings.encoders[0])
-    return replace(fitted, notes=tuple(dict.fromkeys([*opening_notes(tagged), *fitted.notes])))
+    lab = _open(locals())
+    fitted = lab.model(lab.settings.encoders[0])
+    return replace(fitted, notes=tuple(dict.fromkeys([*lab.notes, *fitted.notes])))
 
 
 def load(path: str | Path, *, allow_download: bool = False) -> FittedModel:
@@ -468,7 +442,7 @@ def load(path: str | Path, *, allow_download: bool = False) -> FittedModel:
     return model
 
 
-def _open(arguments: dict[str, Any], guess_target: bool = True) -> tuple[TaggedTable, Recipe]:
+def _open(arguments: dict[str, Any], guess_target: bool = True) -> Lab:
     """The table and recipe that a function's arguments describe."""
     options = {name: arguments[name] for name in _FOR_THE_RECIPE if arguments.get(name) is not None}
     options |= arguments["options"] | ({"encoders": [arguments["encoder"]]} if "encoder" in arguments else {})
@@ -476,10 +450,10 @@ def _open(arguments: dict[str, Any], guess_target: bool = True) -> tuple[TaggedT
     checked("cluster", arguments.get("cluster"), str | None)
     allow_download = checked("allow_download", arguments.get("allow_download", False), bool)
 
-    tagged, recipe = open_table(arguments["data"], guess_target=guess_target, **options)
-    warn([*opening_notes(tagged), *tagged.dataset.notes], stacklevel=4)
+    lab = Lab.open(arguments["data"], guess_target=guess_target, **options)
+    warn([*lab.notes, *lab.dataset.notes], stacklevel=4)
     if "allow_download" in arguments:
-        own = recipe.settings.own_encoders
-        ids = [each for name in recipe.settings.encoders if isinstance(each := own.get(name, name), str)]
-        read_names(tagged.dataset, recipe.settings, ids, allow_download=allow_download)
-    return tagged, recipe
+        own = lab.settings.own_encoders
+        ids = [each for name in lab.settings.encoders if isinstance(each := own.get(name, name), str)]
+        read_names(lab.dataset, lab.settings, ids, allow_download=allow_download)
+    return lab

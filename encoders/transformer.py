@@ -24,12 +24,11 @@ from sklearn.utils.validation import (
 from encoders.arrays import Matrix
 from encoders.checking import checked
 from encoders.experiment.design import Design
-from encoders.experiment.preparation import prepare_training
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
-from encoders.lab.encoded import schema_for, whole_table_training
 from encoders.lab.language import read_names
 from encoders.lab.recipe import Recipe
+from encoders.lab.whole_table import fit_whole_table, schema_for
 from encoders.messages import InputError
 from encoders.methods.catalogue import CATALOGUE, entry
 from encoders.methods.curves import CURVE
@@ -221,15 +220,12 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             dataset = build_dataset(tagged.table, replace(tagged.tags, target=None))
         dataset = replace(dataset, target=target).split_by(groups, times)
         read_names(dataset, settings, [name], allow_download=self.allow_download)
-        training = replace(whole_table_training(dataset, settings), for_linear_model=self.for_linear_model)
-        training = settings.model.learns_from(training)
-        if self.shuffle:
-            training = replace(training, in_file_order=False)
-        preparation, design = prepare_training(training, chosen.fit(training), settings)
+        pipeline = fit_whole_table(dataset, settings, name, self.for_linear_model, self.shuffle)
+        preparation = pipeline.preparation
 
         self.schema_: Schema = self.schema or schema_for(tagged, dataset, preparation.encoding)
         self.preparation_, self.notes_ = preparation.without_training_rows(), (*notes, *dataset.notes)
-        return design
+        return pipeline.design
 
     def _parameters(self) -> dict[str, dict[str, Any]]:
         """Those given here, over those in `settings`."""

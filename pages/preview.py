@@ -7,7 +7,7 @@ import streamlit as st
 from encoders.experiment.settings import Settings
 from encoders.insight.levels import level_table
 from encoders.insight.profiles import strongest_first
-from encoders.lab.encoded import whole_table_training
+from encoders.lab.whole_table import whole_table_training
 from encoders.messages import counted, listing, quote
 from encoders.methods.catalogue import CATALOGUE
 from pages.parts.compare.setup import level_controls

@@ -12,7 +12,7 @@ from scipy.special import expit
 from benchmarks.browser import CHROMIUM
 from encoders.experiment.settings import Settings
 from encoders.lab.comparing import plan_run
-from encoders.lab.opening import open_table
+from encoders.lab.lab import Lab
 from encoders.methods.mix import fit_column
 from encoders.methods.training import LevelOptions, Training
 from encoders.table.options import ReadOptions
@@ -59,7 +59,7 @@ def shop(rows=600, task="binary", seed=0, gaps=False):
 
 
 def dataset_of(frame, **options):
-    return open_table(frame, **({"target": "y"} if "y" in frame else {"guess_target": False}) | options)[0].dataset
+    return Lab.open(frame, **({"target": "y"} if "y" in frame else {"guess_target": False}) | options).dataset
 
 
 def training_of(dataset, rows=None, linear=True, seed=0, **options):

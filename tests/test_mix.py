@@ -16,7 +16,7 @@ import encoders
 from benchmarks.tables import noise
 from encoders.experiment.design import Design, Lookup
 from encoders.experiment.linear import fit_linear
-from encoders.experiment.preparation import prepare_training
+from encoders.experiment.pipeline import Pipeline
 from encoders.experiment.settings import Model, Settings
 from encoders.insight.candidates import candidate
 from encoders.messages import InputError
@@ -77,7 +77,9 @@ def test_evidence_is_the_ratio_of_two_normal_densities():
         stats.multivariate_normal(cov=model.noise * (np.eye(60) + weight**2 * rows @ rows.T)).logpdf(truth) - without
         for weight in WEIGHTS[::4]
     ]
-    np.testing.assert_allclose(model.posterior(Term("any", ("c",), None, cells, basis)).evidence[::4], expected, atol=1e-6)
+    np.testing.assert_allclose(
+        model.posterior(Term("any", ("c",), None, cells, basis)).evidence[::4], expected, atol=1e-6
+    )
 
 
 def test_a_wide_mix_is_solved_as_scikit_learn_solves_it():
@@ -85,7 +87,7 @@ def test_a_wide_mix_is_solved_as_scikit_learn_solves_it():
     mix = {"age": "curve", "age*income": "grid", "shop*share": "grid"}
     training = training_of(dataset_of(frame, nominal="shop"))
     encoding = candidate("my_mix", Settings(mix=mix)).fit(training)
-    design, loss = prepare_training(training, encoding, Settings())[1], Loss.of(training.target)
+    design, loss = Pipeline(training, encoding, Settings()).design, Loss.of(training.target)
     assert design.width > 600
     expected = Ridge(alpha=0.01).fit(design.matrix(), loss.truth)
     np.testing.assert_allclose(

@@ -20,7 +20,7 @@ from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metrics_for
 from encoders.experiment.models import MODELS, Model, ModelKind, row_weights, train
 from encoders.experiment.models.native import NATIVE_BOOSTING, level_numbers
-from encoders.experiment.preparation import prepare_training
+from encoders.experiment.pipeline import Pipeline
 from encoders.experiment.settings import Settings, Split
 from encoders.insight.candidates import candidate
 from encoders.messages import InputError
@@ -73,7 +73,8 @@ def test_native_boosting_copes_with_a_few_rows(tags):
 
 def one_hot_inputs(trial):
     encoding = candidate("one_hot", trial.settings).fit(trial.training)
-    preparation, design = prepare_training(trial.training, encoding, trial.settings)
+    pipeline = Pipeline(trial.training, encoding, trial.settings)
+    preparation, design = pipeline.preparation, pipeline.design
     return design, preparation.design(trial.dataset, trial.test)
 
 

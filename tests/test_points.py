@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from encoders.experiment.models import Model, train
+from encoders.experiment.models import Model
+from encoders.experiment.pipeline import Pipeline
 from encoders.experiment.points import points_of
-from encoders.experiment.preparation import prepare_training
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
 from encoders.methods.catalogue import CATALOGUE
@@ -37,8 +37,8 @@ def trained(encoder, task, scaling, log_target):
     dataset = dataset_of(frame)
     chosen = Settings(mix=PAIRS, scaling=scaling, model=Model(log_target=log_target))
     training = chosen.model.learns_from(Training(dataset, np.arange(dataset.rows)))
-    preparation, design = prepare_training(training, candidate(encoder, chosen).fit(training), chosen)
-    predictor = train(chosen.model, design, training).predict
+    pipeline = Pipeline(training, candidate(encoder, chosen).fit(training), chosen)
+    preparation, predictor = pipeline.preparation, pipeline.trained.predict
     return dataset, preparation, predictor, points_of(preparation, predictor).centred(dataset)
 
 

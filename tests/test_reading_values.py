@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import encoders
-from encoders.lab.opening import open_table
+from encoders.lab.lab import Lab
 from encoders.lab.recipe import Recipe
 from encoders.notes import About
 from encoders.table.reading import File, read_table
@@ -128,11 +128,11 @@ def test_a_version_number_does_not_settle_the_decimal_mark():
 
 
 def test_two_spellings_of_one_number_stay_apart_and_are_pointed_out():
-    tagged, _ = open_table(FILES / "version_codes.csv", nominal=["version", "icd"])
+    tagged = Lab.open(FILES / "version_codes.csv", nominal=["version", "icd"]).tagged
     assert [len(feature.levels) for feature in tagged.dataset.features] == [5, 4]
     assert tagged.table.frame(slice(2), ["version"])["version"].tolist() == ["1.1", "1.10"]
     assert "“1.1” / “1.10” and “1.2” / “1.20”" in said(tagged.notes)
-    assert "spellings" not in said(open_table(FILES / "clean.csv", nominal=["amount"])[0].notes)
+    assert "spellings" not in said(Lab.open(FILES / "clean.csv", nominal=["amount"]).tagged.notes)
 
 
 def test_long_ids_and_the_clock_stay_as_written():
@@ -154,16 +154,16 @@ WITH_PLACEHOLDERS = File("jobs.csv", pd.DataFrame({"job": JOBS, "churn": CHURN})
     [("target", (0, 8), 2, [20]), ("all", (20, 8), 2, []), ("none", (0, 0), 3, [28])],
 )
 def test_placeholders_are_counted_or_missing(data, where, missing, classes, kept):
-    tagged, recipe = open_table(data, target="churn", missing_placeholders=where)
-    assert tuple(each.missing for each in tagged.table) == missing
-    assert (len(tagged.dataset.target.classes), tagged.dataset.rows) == (classes, 40 - missing[1])
-    assert [each.facts["cells"] for each in tagged.notes if each.kind is About.PLACEHOLDERS_KEPT] == kept
-    assert Recipe.from_json(recipe.to_json()).reading.missing_placeholders == where
+    lab = Lab.open(data, target="churn", missing_placeholders=where)
+    assert tuple(each.missing for each in lab.tagged.table) == missing
+    assert (len(lab.dataset.target.classes), lab.dataset.rows) == (classes, 40 - missing[1])
+    assert [each.facts["cells"] for each in lab.tagged.notes if each.kind is About.PLACEHOLDERS_KEPT] == kept
+    assert Recipe.from_json(lab.recipe.to_json()).reading.missing_placeholders == where
 
 
 def test_a_placeholder_that_is_one_of_two_classes_stays():
     frame = pd.DataFrame({"c": list("abcd") * 5, "y": ["yes", "NA"] * 10})
-    assert open_table(frame, target="y")[0].dataset.target.classes == ("NA", "yes")
+    assert Lab.open(frame, target="y").dataset.target.classes == ("NA", "yes")
 
 
 def test_a_saved_model_remembers_that_placeholders_are_missing(tmp_path):

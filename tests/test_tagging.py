@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from encoders.lab.opening import open_table
+from encoders.lab.lab import Lab
 from encoders.messages import InputError
 from encoders.notes import About
 from encoders.table.copies import find_copies
@@ -64,7 +64,7 @@ def test_roles_and_reasons():
         paid=lambda table: np.where(table["y"] == 1, random.random(rows), np.nan),
         score=lambda table: table["y"] * 10 + random.random(rows),
     )
-    tagged, _ = open_table(frame)
+    tagged = Lab.open(frame).tagged
     assert tagged.tags.roles == {
         "size": "ordinal",
         "city": "nominal",
@@ -83,27 +83,27 @@ def test_roles_and_reasons():
         "score": "ignore",
     }
     assert "where it is missing" in tagged.reasons["paid"]
-    brought_back, _ = open_table(frame, nominal=["answer"])
+    brought_back = Lab.open(frame, nominal=["answer"]).tagged
     assert brought_back.tags.roles["answer"] == "nominal"
     assert (About.GIVEAWAY_IN_USE, "answer") in [(note.kind, note.column) for note in brought_back.notes]
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
 def test_the_task_is_suggested(task):
-    assert open_table(shop(task=task))[0].tags.task == task
+    assert Lab.open(shop(task=task)).tagged.tags.task == task
 
 
 def test_orders_are_checked_and_unknown_has_no_rank():
     frame = pd.DataFrame({"size": ["S", "M", "L", "unknown"] * 3})
-    tags = open_table(frame, ordinal={"size": ["L", "M", "S", "XS"]})[0].tags
+    tags = Lab.open(frame, ordinal={"size": ["L", "M", "S", "XS"]}).tagged.tags
     assert (tags.orders["size"], tags.unranked["size"]) == (("L", "M", "S", "XS"), ("unknown",))
     with pytest.raises(InputError, match="leaves out “L”"):
-        open_table(frame, ordinal={"size": ["S", "M"]})
+        Lab.open(frame, ordinal={"size": ["S", "M"]})
 
 
 def test_unusable_targets_are_refused_or_counted():
     with pytest.raises(InputError, match="has one value"):
-        _ = open_table(FILES / "one_class.csv", target="bought")[0].dataset
+        _ = Lab.open(FILES / "one_class.csv", target="bought").dataset
     frame = shop(task="multiclass")
     frame.loc[:2, "y"], frame.loc[3, "y"] = None, "dodo"
     dataset = dataset_of(frame)
@@ -130,7 +130,7 @@ def test_derived_columns():
     derived = [Derivation(kind, kind, ("when",)) for kind in ("weekday", "month", "hour")]
     derived += [Derivation("deck", "prefix", ("cabin",)), Derivation("band", "bins", ("age",), 2)]
     derived += [Derivation(kind, kind, ("deck", "port")) for kind in ("joint", "highest_index")]
-    tagged, _ = open_table(frame, derived=tuple(derived), guess_target=False)
+    tagged = Lab.open(frame, derived=tuple(derived), guess_target=False).tagged
     assert tagged.table.frame().iloc[:, 4:].fillna("-").to_dict("list") == {
         "weekday": ["Thursday", "Sunday", "-", "Monday"],
         "month": ["February", "December", "-", "January"],
@@ -142,11 +142,11 @@ def test_derived_columns():
     }
     assert tagged.tags.orders["band"] == ("up to 2", "over 2")
     with pytest.raises(InputError, match="name of its own"):
-        open_table(frame, derived=(Derivation("age", "prefix", ("cabin",)),))
+        Lab.open(frame, derived=(Derivation("age", "prefix", ("cabin",)),))
 
 
 def test_a_column_made_from_the_target_is_ignored():
-    tagged, _ = open_table(shop(task="regression"), target="y", derived=(Derivation("band", "bins", ("y",), 3),))
+    tagged = Lab.open(shop(task="regression"), target="y", derived=(Derivation("band", "bins", ("y",), 3),)).tagged
     assert tagged.tags.roles["band"] == "ignore"
 
 
@@ -158,7 +158,7 @@ def test_copies_are_told_from_coincidence():
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_samples_arrive_tagged(name):
-    tagged, _ = open_table(sample_table(name), **SAMPLES[name].tags)
+    tagged = Lab.open(sample_table(name), **SAMPLES[name].tags).tagged
     assert tagged.dataset.features
     assert tagged.dataset.required_target.name == SAMPLES[name].tags["target"]
     assert ("synthetic" in SAMPLES[name].title) == SAMPLES[name].synthetic
@@ -182,7 +182,7 @@ def test_samples_arrive_tagged(name):
     ],
 )
 def test_real_tables_need_no_options(file, target, categorical, ignored):
-    tags = open_table(REAL / file)[0].tags
+    tags = Lab.open(REAL / file).tagged.tags
     assert (tags.target, len(tags.having("nominal", "ordinal")), tags.having("ignore")) == (
         target,
         categorical,

@@ -1,13 +1,11 @@
 """The commands that start from a training table."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from operator import methodcaller
 from typing import Any
 
 import pandas as pd
 
-from encoders.api import analyse
 from encoders.cli import records
 from encoders.cli.arguments import with_flag
 from encoders.cli.output import (
@@ -24,17 +22,12 @@ from encoders.cli.output import (
 )
 from encoders.experiment.settings import Settings
 from encoders.insight.advice import advise, rule_gap
-from encoders.insight.candidates import candidate, require_columns_for
-from encoders.insight.coefficients import coefficients
+from encoders.insight.candidates import candidate
 from encoders.insight.importance import rank_columns
 from encoders.lab import comparing
-from encoders.lab.encoded import encode_table, whole_table_training
-from encoders.lab.explaining import explain_model
+from encoders.lab.lab import Lab
 from encoders.lab.language import read_names
-from encoders.lab.opening import open_table, opening_notes
-from encoders.lab.recipe import Recipe
 from encoders.messages import InputError, quote, unknown
-from encoders.model.fitted import fit_model
 from encoders.model.model_file import ONLY_LINEAR, model_bytes
 from encoders.present import column_tables, downloads, tables
 from encoders.present.analysis import CHART_TITLES, Analysis
@@ -43,7 +36,6 @@ from encoders.present.plain_words import describe_importance, describe_rule_gap
 from encoders.present.scorecard import describe_points
 from encoders.present.wording import describe_across, describe_suited
 from encoders.table.new_file.new_rows import read_new_rows
-from encoders.table.tagging import TaggedTable
 
 Flags = dict[str, Any]
 _OUTPUTS = ("report", "workbook", "script", "save_settings", "output")
@@ -78,30 +70,31 @@ def run(command: str, options: dict[str, Any]) -> None:
         options["derived"] = tuple(options["derived"])
     if "mix" in options and command == "compare":
         options["encoders"] = [*options.get("encoders", ["default"]), "my_mix"]
-    tagged, recipe = open_table(guess_target=command != "encode", **options)
+    lab = Lab.open(guess_target=command != "encode", **options)
     skipped = read_names(
-        tagged.dataset,
-        recipe.settings,
-        _encoders_used(command, recipe, flags),
+        lab.dataset,
+        lab.settings,
+        _encoders_used(command, lab, flags),
         allow_download="allow_download" in flags,
         report=show_reading,
     )
-    _COMMANDS[command](tagged, recipe, flags)
+    _COMMANDS[command](lab, flags)
     if skipped:
         tell([with_flag(str(skipped), skipped.option)])
     if command != "inspect":  # last, so that a refusal is the only line on standard error
-        tell(opening_notes(tagged))
+        tell(lab.notes)
 
 
-def _encoders_used(command: str, recipe: Recipe, flags: Flags) -> tuple[str, ...]:
+def _encoders_used(command: str, lab: Lab, flags: Flags) -> tuple[str, ...]:
     if command == "compare":
-        return recipe.settings.encoders
+        return lab.settings.encoders
     if "encoder" in flags:
         return (flags["encoder"],)
     return ("my_mix",) if flags["mixed"] else ()
 
 
-def _inspect(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
+def _inspect(lab: Lab, flags: Flags) -> None:
+    tagged = lab.tagged
     record = records.inspection(tagged)
     if "json" in flags:
         return print_json(record)
@@ -113,9 +106,8 @@ def _inspect(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
     return tell([*tagged.table.notes, *tagged.notes])
 
 
-def _encode(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
-    require_columns_for(tagged.dataset, [flags["encoder"]])
-    encoded = encode_table(tagged, recipe.settings, flags["encoder"], "keep_ignored" in flags)
+def _encode(lab: Lab, flags: Flags) -> None:
+    encoded = lab.encoded(flags["encoder"], "keep_ignored" in flags)
     notes = encoded.notes
     if "apply_to" in flags:
         encoded = encoded.for_new_rows(read_new_rows(flags["apply_to"], encoded.schema))
@@ -124,20 +116,20 @@ def _encode(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
     tell(notes)
 
 
-def _fit(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
-    if not recipe.settings.model.entry.linear:
+def _fit(lab: Lab, flags: Flags) -> None:
+    if not lab.settings.model.entry.linear:
         raise InputError(ONLY_LINEAR)
-    model = fit_model(tagged, recipe, flags.get("encoder", "my_mix" if flags["mixed"] else "one_hot"))
+    model = lab.model(flags.get("encoder", "my_mix" if flags["mixed"] else "one_hot"))
     content = model_bytes(model)
     save(flags["output"], lambda file: file.write(content))
-    tell(each for each in model.notes if each not in tagged.notes)
+    tell(each for each in model.notes if each not in lab.notes)
 
 
-def _advise(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
-    tagged.dataset.require_categories("advise on")
-    advice = advise(tagged.dataset, recipe.settings)
-    importance = rank_columns(tagged.dataset, recipe.settings)
-    gap = rule_gap(tagged.dataset, recipe.settings)
+def _advise(lab: Lab, flags: Flags) -> None:
+    lab.dataset.require_categories("advise on")
+    advice = advise(lab.dataset, lab.settings)
+    importance = rank_columns(lab.dataset, lab.settings)
+    gap = rule_gap(lab.dataset, lab.settings)
     if "json" in flags:
         return print_json(records.advice(importance, advice, gap))
     print_text(f"{describe_importance(importance)} The loss is in {importance.metric.title}, on held-out rows.\n")
@@ -146,19 +138,17 @@ def _advise(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
     return print_table(column_tables.study_table_to_read(advice))
 
 
-def _coefficients(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
-    found = coefficients(
-        whole_table_training(tagged.dataset, recipe.settings), recipe.settings, flags.get("encoder", "dummy")
-    )
+def _coefficients(lab: Lab, flags: Flags) -> None:
+    found = lab.coefficients(flags.get("encoder", "dummy"))
     if "json" in flags:
         print_json({"terms": found.table.to_dict("records")})
     else:
         print_table(column_tables.coefficients_table(found).drop(columns="Column"))
 
 
-def _explain(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
+def _explain(lab: Lab, flags: Flags) -> None:
     encoder = flags.get("encoder", "my_mix" if flags["mixed"] else "best_mix")
-    explained = Explanation(explain_model(tagged.dataset, recipe.settings, encoder), tagged.dataset, recipe)
+    explained = Explanation(lab.readable_model(encoder), lab)
     shown = {"steps": explained.steps} if "steps" in flags else {}
     if "row" in flags:
         shown["row"] = explained.row(flags["row"] - 1)
@@ -171,28 +161,23 @@ def _explain(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
     return print_text(describe_points(explained.model)) if "scorecard" in shown else None
 
 
-def _compare(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
+def _compare(lab: Lab, flags: Flags) -> None:
     def compare(settings: Settings) -> Analysis:
-        return analyse(
-            tagged,
-            replace(recipe, settings=settings),
-            flags.get("jobs"),
-            flags.get("cluster"),
-            Progress(recipe.judging),
-        )
+        varied = lab.with_settings(settings)
+        return Analysis(varied, varied.compare(flags.get("jobs"), flags.get("cluster"), Progress(lab.recipe.judging)))
 
     if "encoder" in flags:
-        candidate(flags["encoder"], recipe.settings)
-    analysis = compare(recipe.settings)
+        candidate(flags["encoder"], lab.settings)
+    analysis = compare(lab.settings)
     if "script" in flags and "encoder" in flags:
         analysis.require_scored(flags["encoder"])
     across: dict[str, Analysis] = {}
     if "across" in flags:
         across = comparing.across(
-            recipe.settings,
+            lab.settings,
             flags["across"],
             analysis.comparison.task,
-            lambda settings: analysis if settings == recipe.settings else compare(settings),
+            lambda settings: analysis if settings == lab.settings else compare(settings),
             tell,
         )
     if "json" in flags:
@@ -214,7 +199,7 @@ def _compare(tagged: TaggedTable, recipe: Recipe, flags: Flags) -> None:
         "report": lambda: analysis.report().encode(),
         "workbook": lambda: analysis.workbook(flags.get("encoder")),
         "script": lambda: analysis.script(flags.get("encoder"), flags["file"]).encode(),
-        "save_settings": lambda: recipe.to_json().encode(),
+        "save_settings": lambda: lab.recipe.to_json().encode(),
     }
     files = {flags[name]: make() for name, make in contents.items() if name in flags}
     files |= {path: downloads.image(analysis.charts[name], path[-3:].lower()) for path, name in flags["charts"]}

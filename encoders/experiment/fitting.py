@@ -1,35 +1,36 @@
-"""One task: some candidates on one fold. It is all that a worker runs."""
+"""The one fold evaluator: train on some rows, and score on others."""
 
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from encoders.arrays import Ints
+from encoders.arrays import Floats, Ints
 from encoders.experiment.comparison import Fit, Problem
 from encoders.experiment.design import Design
 from encoders.experiment.effects import level_effects
 from encoders.experiment.fingerprint import Fingerprint
 from encoders.experiment.metrics import Scorecard, score_predictions
-from encoders.experiment.models import BASELINE_MODELS, ModelEntry, Trained, train
+from encoders.experiment.models import BASELINE_MODELS, ModelEntry, Trained
 from encoders.experiment.models.threads import one_thread
-from encoders.experiment.preparation import NumberPreparation, Preparation
+from encoders.experiment.pipeline import Pipeline
+from encoders.experiment.preparation import NumberPreparation
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import Fold, resamples
 from encoders.messages import NotApplicable
-from encoders.methods.codebook import Candidate
+from encoders.methods.codebook import Candidate, Encoding
 from encoders.methods.training import Training
 from encoders.table.dataset import Dataset
 
-Outcome = tuple[str, int, Fit | Problem]
 _EXAMPLES, _TRAINING_ROWS_SCORED = 1_500, 5_000
 
 
 def fit_fold(
     dataset: Dataset, settings: Settings, fold: Fold, index: int, candidates: Sequence[Candidate]
-) -> list[Outcome]:
-    outcomes: list[Outcome] = []
+) -> list[tuple[str, int, Fit | Problem]]:
+    outcomes: list[tuple[str, int, Fit | Problem]] = []
     with one_thread():
         trial = Trial(dataset, settings, fold.train, fold.test)
         for candidate in candidates:
@@ -44,42 +45,50 @@ def fit_fold(
 
 
 class Trial:
-    """What the candidates of a fold share."""
+    """Training rows and test rows, with the work that all their candidates share."""
 
     def __init__(self, dataset: Dataset, settings: Settings, rows: Ints, test: Ints) -> None:
         self.dataset, self.settings, self.test = dataset, settings, test
         linear = settings.model.entry.linear
         self.training = settings.model.learns_from(Training(dataset, rows, settings.seed, settings.levels, linear))
-        self.numbers, self.training_numbers = NumberPreparation.fit(
-            self.training, settings.scaling, settings.imputation, only_gaps=True
-        )
-        self.test_numbers, self.test_target = (
-            self.numbers(dataset, self.test),
-            dataset.required_target.take(self.test),
-        )
+        self.test_target = dataset.required_target.take(test)
+        self._numbers = NumberPreparation.fit(self.training, settings.scaling, settings.imputation, only_gaps=True)
+        self._test_numbers = self._numbers[0](dataset, test)
         self._judged: list[tuple[Fingerprint, Fit]] = []
-        self.unseen = {
+
+    @cached_property
+    def unseen(self) -> dict[str, float]:
+        """For each column, the share of test rows whose level no training row has."""
+        return {
             column.feature.name: float((column.level_counts == 0)[column.feature.codes[self.test]].mean())
             for column in self.training.columns()
         }
 
+    def pipeline(self, encoding: Encoding, own_model: ModelEntry | None = None) -> Pipeline:
+        return Pipeline(self.training, encoding, self.settings, own_model, self._numbers)
+
+    def test_design(self, pipeline: Pipeline) -> Design:
+        return pipeline.preparation.design(self.dataset, self.test, self._test_numbers)
+
+    def predictions(self, pipeline: Pipeline) -> Floats:
+        """Return the pipeline's predictions for the test rows."""
+        return pipeline.trained.predict(self.test_design(pipeline))
+
     def fit(self, candidate: Candidate, look_inside: bool = False) -> Fit:
+        """Return the candidate's scores. `look_inside` adds what the closer looks at a result need."""
         dataset, training = self.dataset, self.training
         started = time.perf_counter()
         encoding = candidate.fit(training)
-        entry = BASELINE_MODELS[candidate.model] if candidate.model else self.settings.model.entry
-        scaling = "as_is" if entry.takes == "categories" else self.settings.scaling
-        preparation = Preparation.fit(self.numbers, encoding, scaling)
-        design = preparation.training_design(training, self.training_numbers)
-        test_design = preparation.design(dataset, self.test, self.test_numbers)
+        pipeline = self.pipeline(encoding, BASELINE_MODELS[candidate.model] if candidate.model else None)
+        design, test_design = pipeline.design, self.test_design(pipeline)
         encoding_seconds = time.perf_counter() - started
 
-        if entry.linear or candidate.model or encoding.dropped_numbers:
-            fit = self._judge(entry, preparation, design, test_design, look_inside)
+        if pipeline.entry.linear or candidate.model or encoding.dropped_numbers:
+            fit = self._judge(pipeline, test_design, look_inside)
         else:  # a model this slow is trained once on each design
             fingerprint = Fingerprint.of(design, test_design)
             equal = [fit for earlier, fit in self._judged if earlier.matches(fingerprint)]
-            fit = equal[0] if equal else self._judge(entry, preparation, design, test_design, look_inside)
+            fit = equal[0] if equal else self._judge(pipeline, test_design, look_inside)
             self._judged.append((fingerprint, fit))
 
         network = next((book.details["network"] for book in encoding.codebooks if "network" in book.details), None)
@@ -93,19 +102,16 @@ class Trial:
             network=network and score_predictions(self.test_target, network.predict(dataset, self.test)),
         )
 
-    def _judge(
-        self, entry: ModelEntry, preparation: Preparation, design: Design, test_design: Design, look_inside: bool
-    ) -> Fit:
-        """Train the model on one design, and score it on the other."""
+    def _judge(self, pipeline: Pipeline, test_design: Design, look_inside: bool) -> Fit:
         target, started = self.test_target, time.perf_counter()
-        trained = train(self.settings.model, design, self.training, entry)
+        trained, preparation, design = pipeline.trained, pipeline.preparation, pipeline.design
         predictions = trained.predict(test_design)
         seconds = time.perf_counter() - started
 
         single = self.settings.split.holdout is not None
         draws = resamples(self.dataset, self.test, self.settings.seed) if single else ()
         spread = slice(None, None, len(self.test) // _EXAMPLES + 1)
-        has_effects = look_inside and entry.takes == "numbers" and preparation.encoding.sources
+        has_effects = look_inside and pipeline.entry.takes == "numbers" and preparation.encoding.sources
         return Fit(
             test=score_predictions(target, predictions),
             train=self._training_scores(trained, design),

@@ -9,7 +9,7 @@ from scipy import sparse
 from encoders.arrays import Floats, Ints, Matrix
 from encoders.experiment.design import Block, Design, Lookup
 from encoders.experiment.scaling import Scaler, typical
-from encoders.experiment.settings import Imputation, Scaling, Settings
+from encoders.experiment.settings import Imputation, Scaling
 from encoders.methods.axes import corners
 from encoders.methods.codebook import Codebook, Encoding
 from encoders.methods.training import Training
@@ -111,13 +111,6 @@ class Preparation:
     def _kept(self, numbers: Floats) -> Floats:
         dropped = self.encoding.dropped_numbers
         return numbers[:, [name not in dropped for name in self.numbers.names]] if dropped else numbers
-
-
-def prepare_training(training: Training, encoding: Encoding, settings: Settings) -> tuple[Preparation, Design]:
-    """For a model that will meet rows from outside this table, whose gaps may be in any column."""
-    numbers, values = NumberPreparation.fit(training, settings.scaling, settings.imputation)
-    preparation = Preparation.fit(numbers, encoding, settings.scaling)
-    return preparation, preparation.training_design(training, values)
 
 
 def as_block(matrix: Matrix) -> Block:

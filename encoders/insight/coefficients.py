@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import linalg, special
 
 from encoders.arrays import Floats, Mask
-from encoders.experiment.preparation import prepare_training
+from encoders.experiment.pipeline import Pipeline
 from encoders.experiment.settings import Settings
 from encoders.insight.likelihood import Terms, fit_amounts, fit_classes, independent
 from encoders.messages import NotApplicable
@@ -50,7 +50,7 @@ def coefficients(training: Training, settings: Settings, encoder: str = "dummy")
     """Columns stay in their own units. Rows that are predicted perfectly carry no information, and are set aside."""
     target = training.target
     encoding = Mix(encoder, {}, settings.parameters)(training)
-    preparation, design = prepare_training(training, encoding, replace(settings, scaling="as_is"))
+    design = Pipeline(training, encoding, replace(settings, scaling="as_is")).design
     outputs = target.classes[1:] or (None,)
     most = min(MOST_TERMS, MOST_COEFFICIENTS // len(outputs))
     if design.width > most:
@@ -71,7 +71,7 @@ def coefficients(training: Training, settings: Settings, encoder: str = "dummy")
     reach = errors * special.stdtrit(fit.freedom, 0.975)
 
     meanings: list[tuple[str | None, ...]] = [("(constant)", None, None, None)]
-    meanings += [(name, name, None, None) for name in preparation.numbers.names]
+    meanings += [(name, name, None, None) for name in training.dataset.number_names]
     for book in encoding.codebooks:
         contrasts = _contrasts(book, training.column(*book.sources))
         meanings += [(term, book.name, *pair) for term, pair in zip(book.column_names, contrasts, strict=True)]

@@ -8,14 +8,13 @@ from scipy import special
 
 from encoders.arrays import Floats, Ints
 from encoders.experiment.design import Design
-from encoders.experiment.models import AmountPredictor, LinearPredictor, Model, train
-from encoders.experiment.preparation import Preparation, prepare_training
+from encoders.experiment.models import AmountPredictor, LinearPredictor, Model
+from encoders.experiment.pipeline import Pipeline
+from encoders.experiment.preparation import Preparation
 from encoders.experiment.settings import Settings
 from encoders.insight.ranges import Ranges, ranges_of
 from encoders.methods.axes import distinct_values, numbers_of, spread_evenly, without_far_outliers
-from encoders.methods.codebook import Encoding
 from encoders.methods.curves import STEPS
-from encoders.methods.training import Training
 from encoders.table.dataset import Dataset, Target
 
 Sources = tuple[str, ...]
@@ -120,10 +119,10 @@ def _log_odds(scores: Floats) -> Floats:
     return special.logit(chances)
 
 
-def read_model(training: Training, encoding: Encoding, settings: Settings) -> ReadableModel:
-    """Trains the linear model on these rows and codebooks."""
-    preparation, design = prepare_training(training, encoding, settings)
-    predictor, factor = train(settings.model, design, training).predict, None
+def read_model(pipeline: Pipeline) -> ReadableModel:
+    """The pipeline's model must be linear."""
+    training, preparation = pipeline.training, pipeline.preparation
+    predictor, factor = pipeline.trained.predict, None
     if isinstance(predictor, AmountPredictor):
         factor, predictor = predictor.factor, predictor.of_logarithm
     assert isinstance(predictor, LinearPredictor)

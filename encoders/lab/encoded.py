@@ -9,43 +9,18 @@ import pyarrow as pa
 
 from encoders.arrays import Ints
 from encoders.experiment.design import Lookup
-from encoders.experiment.settings import Settings
-from encoders.insight.candidates import candidate
-from encoders.messages import InputError, quote
+from encoders.experiment.pipeline import Pipeline
+from encoders.lab.whole_table import fitting_notes, schema_for
+from encoders.messages import InputError
 from encoders.methods.codebook import Codebook, Encoding, dense
-from encoders.methods.training import Training
 from encoders.notes import About, Note, note
-from encoders.table.copies import keep_copies_together
 from encoders.table.dataset import Dataset, build_dataset
 from encoders.table.files.grid import distinct_names
 from encoders.table.new_file.new_rows import NewRows
-from encoders.table.schema import Schema, schema_of
+from encoders.table.schema import Schema
 from encoders.table.tagging import CHOSEN, TaggedTable
 
 _CELLS_PER_BATCH = 20_000_000
-
-
-def whole_table_training(dataset: Dataset, settings: Settings) -> Training:
-    """All rows as training rows, for Preview, the downloads and a fitted model alike."""
-    if settings.split.keep_copies_together:
-        dataset = keep_copies_together(dataset)
-    rows = np.arange(dataset.rows)
-    return Training(dataset, rows, settings.seed, settings.levels, in_file_order=not _is_sorted_by_target(dataset))
-
-
-def _is_sorted_by_target(dataset: Dataset) -> bool:
-    """In such a file, numbering levels by first appearance would carry the target into the codes."""
-    if dataset.target is None or dataset.rows < 30:
-        return False
-    target, position = dataset.target, np.linspace(0, 1, dataset.rows)
-    sides = [target.values > np.median(target.values)] if target.task == "regression" else target.columns == 1
-    for side in sides:
-        if 0 < (count := side.sum()) < dataset.rows:
-            # In a sorted file the two sides' mean positions lie half the file apart, however rare one side is.
-            apart = abs(position[side].mean() - position[~side].mean())
-            if apart > max(0.2, 4 * np.sqrt((1 / count + 1 / (dataset.rows - count)) / 12)):
-                return True
-    return False
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,30 +96,16 @@ class EncodedTable:
         return EncodedTable(self.schema, self.encoding, rows.dataset, passed, np.arange(0), rows.notes)
 
 
-def encode_table(tagged: TaggedTable, settings: Settings, encoder: str, keep_ignored: bool = False) -> EncodedTable:
-    tagged.dataset.require_inputs()
-    table, tags, training = tagged.table, tagged.tags, whole_table_training(tagged.dataset, settings)
-    encoding = candidate(encoder, settings).fit(settings.model.learns_from(training))
+def encode_table(tagged: TaggedTable, pipeline: Pipeline) -> EncodedTable:
+    """Return every row of the table under the pipeline's codebooks, with the ignored columns passed through."""
+    table, tags, training = tagged.table, tagged.tags, pipeline.training
+    encoding = pipeline.encoding
     if encoding.transformed:
-        raise InputError(f"{quote(encoder)} is your own transformer, and has no codebooks. Call its fit_transform.")
+        raise InputError("Your own transformer has no codebooks. Call its fit_transform.")
     notes, every_row = fitting_notes(training, encoding), tagged.dataset
     if untrained := table.rows - training.dataset.rows:
         notes.append(note(About.UNTRAINED_ROWS, rows=untrained))
         every_row = build_dataset(table, replace(tags, target=None, time=None))
     passed = {name: table[name].array() for name in tags.having("target", "time", "ignore")}
     schema = schema_for(tagged, tagged.dataset, encoding)
-    encoded = EncodedTable(schema, encoding, every_row, passed, training.dataset.table_rows, tuple(notes))
-    return encoded if keep_ignored else encoded.without_ignored(tagged)
-
-
-def schema_for(tagged: TaggedTable, dataset: Dataset, encoding: Encoding) -> Schema:
-    """New rows need not have the categorical columns that a mix leaves out."""
-    used = encoding.sources
-    return schema_of(tagged, dataset, [feature.name for feature in dataset.features if feature.name not in used])
-
-
-def fitting_notes(training: Training, encoding: Encoding) -> list[Note]:
-    notes = [note(About.FROM_FITTING, text=text) for text in encoding.notes]
-    if not training.in_file_order and any(book.encoder == "label" for book in encoding.codebooks):
-        notes.append(note(About.SHUFFLED_LABELS))
-    return notes
+    return EncodedTable(schema, encoding, every_row, passed, training.dataset.table_rows, tuple(notes))

@@ -16,9 +16,8 @@ from encoders.experiment.settings import SCALINGS
 from encoders.insight.association import associations
 from encoders.insight.candidates import SIGNIFICANT, candidate
 from encoders.insight.verdict import judge
-from encoders.lab.encoded import whole_table_training
-from encoders.lab.opening import open_table
-from encoders.lab.recipe import Recipe
+from encoders.lab.lab import Lab
+from encoders.lab.whole_table import whole_table_training
 from encoders.lessons.candles import candle_table, random_walk
 from encoders.lessons.claims import Figures
 from encoders.messages import InputError
@@ -27,7 +26,6 @@ from encoders.methods.mix import fit_column
 from encoders.present.wording import STANDINGS
 from encoders.table.column import Table
 from encoders.table.reading import Data, read_table
-from encoders.table.tagging import TaggedTable
 from encoders.table.tags import Derivation
 
 Options = dict[str, Any]
@@ -70,18 +68,18 @@ class Replay:
         return frame, self.study.shared | options
 
     @cached_property
-    def presets(self) -> dict[str, tuple[TaggedTable, Recipe]]:
+    def presets(self) -> dict[str, Lab]:
         presets = {name: preset for name, _, preset in _representations(self.study)} or self.study.presets
         return {name: self.opened(**preset) for name, preset in presets.items()}
 
-    def opened(self, rows: int | None = None, **options: Any) -> tuple[TaggedTable, Recipe]:
+    def opened(self, rows: int | None = None, **options: Any) -> Lab:
         frame, shared = self._shaped
-        return open_table(frame.sample(min(rows, len(frame)), random_state=0) if rows else frame, **shared | options)
+        return Lab.open(frame.sample(min(rows, len(frame)), random_state=0) if rows else frame, **shared | options)
 
     def figures(self, comparisons: Comparisons) -> Figures:
         tables = {self.study.table_title: pd.DataFrame(_KINDS[self.study.id][1](self, comparisons))}
         if name := self.study.ranking:
-            verdict = judge(comparisons[name], self.presets[name][1].judging)
+            verdict = judge(comparisons[name], self.presets[name].recipe.judging)
             places = [(place.result.title, place.score, STANDINGS[place.standing]) for place in verdict.places]
             tables[name] = pd.DataFrame(places, columns=["Encoder", verdict.metric.title, "Standing"])
         return tables
@@ -90,7 +88,7 @@ class Replay:
 def walk_p_value(seed: int) -> float:
     """The candle study's test of the bar effect, on prices that have none."""
     table = candle_table(random_walk(seed))[["bar", "next_return"]]
-    (bar,) = associations(open_table(table, target="next_return")[0].dataset)
+    (bar,) = associations(Lab.open(table, target="next_return").dataset)
     return bar.range.p_value
 
 
@@ -163,8 +161,8 @@ def _seventeen(replay: Replay, comparisons: Comparisons) -> Iterator[Options]:
 
 
 def _level_orders(replay: Replay, comparisons: Comparisons) -> Iterator[Options]:
-    tagged, recipe = replay.opened()
-    training = whole_table_training(tagged.dataset, recipe.settings)
+    lab = replay.opened()
+    training = whole_table_training(lab.dataset, lab.settings)
     for name, published in replay.study.published.items():
         column, book = training.column(name), fit_column(training, (name,), "ordered_target", {})
         ours = [column.names[rank] for rank in np.argsort(book.table(column.members)[:, 0], kind="stable")]
@@ -173,7 +171,7 @@ def _level_orders(replay: Replay, comparisons: Comparisons) -> Iterator[Options]
 
 
 def _candle_tests(replay: Replay, comparisons: Comparisons) -> Iterator[Options]:
-    tested = {each.column: each for each in associations(replay.opened()[0].dataset)}
+    tested = {each.column: each for each in associations(replay.opened().dataset)}
     for level, published in replay.study.published["means"].items():
         yield {
             "Figure": f"Mean rank after a {level} bar",
@@ -209,9 +207,9 @@ def _representations(study: Study) -> Iterator[tuple[str, float | str, Options]]
 
 def _accuracies(replay: Replay, comparisons: Comparisons) -> Iterator[Options]:
     for title, published, _ in _representations(replay.study):
-        tagged, recipe = replay.presets[title]
-        (name,), rows = recipe.settings.encoders, np.arange(tagged.dataset.rows)
-        on_all_rows = Trial(tagged.dataset, recipe.settings, rows, rows).fit(candidate(name, recipe.settings))
+        lab = replay.presets[title]
+        (name,), rows = lab.settings.encoders, np.arange(lab.dataset.rows)
+        on_all_rows = Trial(lab.dataset, lab.settings, rows, rows).fit(candidate(name, lab.settings))
         yield {
             "Model and representation": title,
             "Published accuracy": published if isinstance(published, str) else f"{published:.3f}",

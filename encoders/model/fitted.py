@@ -1,7 +1,7 @@
 """A model trained on a whole table. It reads new rows through the table's schema, checks them and predicts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
@@ -11,14 +11,11 @@ import pyarrow as pa
 
 from encoders.arrays import Floats
 from encoders.checking import checked
-from encoders.experiment.models import Predictor, train
-from encoders.experiment.preparation import Preparation, prepare_training
-from encoders.insight.candidates import candidate
-from encoders.lab.encoded import fitting_notes, schema_for, whole_table_training
+from encoders.experiment.models import Predictor
+from encoders.experiment.preparation import Preparation
 from encoders.lab.keywords import ReadKeywords, spelled_out
-from encoders.lab.recipe import Recipe
 from encoders.messages import InputError, quote
-from encoders.notes import About, Note, note, warn
+from encoders.notes import About, Note, warn
 from encoders.table.column import Column
 from encoders.table.files.grid import distinct_names
 from encoders.table.new_file.corrections import Corrections
@@ -26,7 +23,6 @@ from encoders.table.new_file.new_rows import NewRows, read_new_rows
 from encoders.table.options import ReadOptions
 from encoders.table.reading import Data
 from encoders.table.schema import Schema
-from encoders.table.tagging import TaggedTable
 from encoders.table.tags import Task
 
 ClassType = Literal["automatic", "number", "text"]
@@ -166,7 +162,7 @@ def _predicted(outcome: Outcome, scores: Floats) -> dict[str, Any]:
     return {"prediction": classes.take(scores.argmax(axis=1)), **chances}
 
 
-def _class_type(target: Column) -> ClassType:
+def class_type_of(target: Column) -> ClassType:
     """A frame's "1" was meant as text. A file's, and a categorical's, is told by its spelling."""
     if target.kind == "number":
         return "number"
@@ -183,27 +179,3 @@ def _typed_classes(classes: tuple[str, ...], class_type: ClassType) -> Any:
     if all(name.removeprefix("-").isdecimal() and len(name) < 16 and str(int(name)) == name for name in classes):
         return np.array([int(name) for name in classes])
     return np.array(classes, float) if class_type == "number" else pa.array(classes, pa.large_string())
-
-
-def fit_model(tagged: TaggedTable, recipe: Recipe, encoder: str) -> FittedModel:
-    """With the codebooks that Preview shows and the downloads apply."""
-    settings, target = recipe.settings, tagged.dataset.required_target
-    tagged.dataset.require_inputs()
-    settings.model.require_usable(tagged.dataset)
-    chosen = candidate(encoder, settings)
-    training = replace(whole_table_training(tagged.dataset, settings), for_linear_model=settings.model.entry.linear)
-    training = settings.model.learns_from(training)
-    preparation, design = prepare_training(training, chosen.fit(training), settings)
-    trained = train(settings.model, design, training)
-    notes = [*training.dataset.notes, *fitting_notes(training, preparation.encoding)]
-    return FittedModel(
-        schema=schema_for(tagged, tagged.dataset, preparation.encoding),
-        outcome=Outcome(
-            target.name, target.task, target.classes, recipe.judging.threshold, _class_type(tagged.table[target.name])
-        ),
-        encoder=chosen.title,
-        model=settings.model.title(target.task),
-        preparation=preparation.without_training_rows(),
-        predictor=trained.predict,
-        notes=(*notes, *(note(About.FROM_FITTING, text=text) for text in trained.notes)),
-    )

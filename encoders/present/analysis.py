@@ -15,13 +15,13 @@ from encoders.insight.default_set import Suited, depends_on_table, suited_to
 from encoders.insight.findings import Across, Findings, find, find_across
 from encoders.insight.importance import Importance, rank_columns
 from encoders.insight.verdict import Verdict, judge
-from encoders.lab.encoded import EncodedTable, encode_table
+from encoders.lab.encoded import EncodedTable
 from encoders.lab.keywords import JudgingKeywords, require_known, spelled_out
-from encoders.lab.opening import opening_notes
+from encoders.lab.lab import Lab
 from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
 from encoders.methods.codebook import Encoding
-from encoders.model.fitted import FittedModel, fit_model
+from encoders.model.fitted import FittedModel
 from encoders.notes import Note
 from encoders.present import downloads, tables
 from encoders.present.explanation import workbook_with_scorecard
@@ -55,9 +55,16 @@ class Analysis:
         All that was noticed about the table.
     """
 
-    tagged: TaggedTable
-    recipe: Recipe  # with complete tags
+    lab: Lab
     comparison: Comparison
+
+    @property
+    def tagged(self) -> TaggedTable:
+        return self.lab.tagged
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.lab.recipe
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -113,7 +120,7 @@ class Analysis:
 
     @property
     def notes(self) -> list[Note]:
-        return list(dict.fromkeys([*opening_notes(self.tagged), *self.comparison.notes, *self.suggestions]))
+        return list(dict.fromkeys([*self.lab.notes, *self.comparison.notes, *self.suggestions]))
 
     @cached_property
     def suggestions(self) -> list[Note]:
@@ -131,7 +138,7 @@ class Analysis:
         require_known(judging, JudgingKeywords)
         recipe = self.recipe.updated(**judging)
         metric_named(self.comparison.task, recipe.judging.metric)
-        return replace(self, recipe=recipe)
+        return replace(self, lab=replace(self.lab, recipe=recipe))
 
     def against(self, varied: Mapping[str, "Analysis"]) -> Across:
         """This recommendation against the best score under any model or scaling. `varied` includes this one."""
@@ -144,11 +151,11 @@ class Analysis:
         return find_across({title: each.verdict for title, each in varied.items()}, own)
 
     def encoded(self, encoder: str | None = None) -> EncodedTable:
-        return encode_table(self.tagged, self.recipe.settings, self._chosen(encoder))
+        return self.lab.encoded(self._chosen(encoder))
 
     def fit(self, encoder: str | None = None) -> FittedModel:
         """The recommended encoder, or another, trained on every row."""
-        return fit_model(self.tagged, self.recipe, self._chosen(encoder))
+        return self.lab.model(self._chosen(encoder))
 
     def report(self) -> str:
         from encoders.present.report import report
@@ -163,9 +170,7 @@ class Analysis:
         has_codebooks = isinstance(self.recipe.settings.own_encoders.get(encoder, encoder), str)
         if not has_codebooks:
             return downloads.workbook(self.sheets(), Encoding(()))
-        return workbook_with_scorecard(
-            self.tagged.dataset, self.recipe.settings, self.encoded(encoder).encoding, self.sheets()
-        )
+        return workbook_with_scorecard(self.lab, encoder, self.sheets())
 
     def script(self, encoder: str | None = None, file: str | None = None) -> str:
         encoder = self._chosen(encoder)

@@ -7,16 +7,12 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from encoders.experiment.settings import Settings
 from encoders.insight.points import likeliest, row_in
 from encoders.insight.readable import ReadableModel, with_linear_model
-from encoders.lab.explaining import explain_encoding
-from encoders.lab.recipe import Recipe
+from encoders.lab.lab import Lab
 from encoders.messages import require, unknown
-from encoders.methods.codebook import Encoding
 from encoders.present import downloads, scorecard
 from encoders.search.gains import step_scores
-from encoders.table.dataset import Dataset
 
 if TYPE_CHECKING:
     from encoders.present.style import Chart
@@ -37,8 +33,7 @@ class Explanation:
     """
 
     model: ReadableModel
-    dataset: Dataset
-    recipe: Recipe
+    lab: Lab
 
     @property
     def effects(self) -> pd.DataFrame:
@@ -50,17 +45,17 @@ class Explanation:
 
     @cached_property
     def steps(self) -> pd.DataFrame:
-        settings = with_linear_model(self.recipe.settings)
-        return scorecard.steps_table(step_scores(self.dataset, settings, self.recipe.judging.metric))
+        settings = with_linear_model(self.lab.settings)
+        return scorecard.steps_table(step_scores(self.lab.dataset, settings, self.lab.recipe.judging.metric))
 
     def row(self, position: int, of_class: object = None) -> pd.DataFrame:
         """How the prediction adds up for the table's row at this position, from 0.
 
         With several classes it is for `of_class`, or else for the likeliest.
         """
-        row = row_in(self.dataset, position)
-        output = likeliest(self.model, self.dataset, row) if of_class is None else self._output(of_class)
-        return scorecard.row_table(self.model, self.dataset, row, output)
+        row = row_in(self.lab.dataset, position)
+        output = likeliest(self.model, self.lab.dataset, row) if of_class is None else self._output(of_class)
+        return scorecard.row_table(self.model, self.lab.dataset, row, output)
 
     def charts(self, of_class: object = None) -> dict[str, "Chart"]:
         """A curve, bars or a heat map by column or pair. With several classes, for `of_class` or else the first."""
@@ -80,12 +75,11 @@ class Explanation:
         return self.effects.to_string(index=False)
 
 
-def workbook_with_scorecard(
-    dataset: Dataset, settings: Settings, encoding: Encoding, sheets: Mapping[str, pd.DataFrame]
-) -> bytes:
+def workbook_with_scorecard(lab: Lab, encoder: str, sheets: Mapping[str, pd.DataFrame]) -> bytes:
     """Only a linear model of a target has a scorecard."""
-    if dataset.target is None or not settings.model.entry.linear:
-        return downloads.workbook(sheets, encoding)
-    model = explain_encoding(dataset, settings, encoding)
+    if lab.dataset.target is None or not lab.settings.model.entry.linear:
+        return downloads.workbook(sheets, lab.encoded(encoder).encoding)
+    model = lab.readable_model(encoder)
+    encoding = model.parts.preparation.encoding
     how = pd.DataFrame({"How to read the scorecard": [scorecard.describe_points(model)]})
     return downloads.workbook({**sheets, "Scorecard": scorecard.scorecard(model), "About points": how}, encoding)

@@ -62,7 +62,10 @@ def _those_that_hold(steps: list[Step], training: Training, settings: Settings) 
     held_back = HeldBack(searched_rows(training), settings)
     if not held_back.folds:
         return []
-    inner = {learn: [plain_step(learn), *additive_steps(learn, settings)] for learn, _ in held_back.folds}
+    inner = {
+        learn: [plain_step(learn), *additive_steps(learn, settings)]
+        for learn in (trial.training for trial in held_back.folds)
+    }
     order = [step.name for step in steps]
 
     def up_to(count: int, learn: Training) -> Codebooks:

@@ -14,12 +14,14 @@ C_GRID = (0.01, 0.1, 1.0, 10.0, 100.0)
 _VANISHING_PENALTIES = (1e-1, 1e-2, 1e-3, 1e-5)
 
 
-def train_linear(design: Design, training: Training, loss: Loss, c: float | str = 1.0) -> Trained:
+def train_linear(
+    design: Design, training: Training, loss: Loss, c: float | str = 1.0, tolerance: float = TOLERANCE
+) -> Trained:
     c = _tuned_c(design, training, loss) if c == "auto" else float(c)
     if c == np.inf and loss.task != "regression":
         fit, scores, notes = _fit_without_penalty(design, loss)
     else:
-        (fit, scores), notes = fit_linear(design, loss, 1 / c), []
+        (fit, scores), notes = fit_linear(design, loss, 1 / c, tolerance=tolerance), []
     if not fit.converged:
         notes.append("The solver did not converge, so this score may be too low.")
     return Trained(LinearPredictor(fit, loss.take(np.arange(0))), loss.predictions(scores), tuple(notes))

@@ -8,7 +8,7 @@ from encoders.experiment.settings import Settings
 from encoders.insight.points import likeliest, row_in
 from encoders.insight.readable import Effect, ReadableModel, with_linear_model
 from encoders.lab.comparing import what_counts
-from encoders.lab.explaining import explain_model
+from encoders.lab.lab import Lab
 from encoders.messages import InputError, counted, quote
 from encoders.present import downloads, effect_charts, scorecard
 from encoders.search.gains import step_scores
@@ -20,13 +20,13 @@ _CHARTS, _MOVES = 6, 8
 
 
 def show(space: Workspace) -> None:
-    dataset, chosen = space.tagged.dataset, "best_mix"
+    chosen = "best_mix"
     if space.recipe.settings.mix:
         mixes = widgets.titled({"best_mix": "Best mix", "my_mix": "My mix"})
         chosen = st.segmented_control("The model of", default=chosen, required=True, key="read_mix", **mixes)
     settings = with_linear_model(what_counts(replace(space.recipe.settings, encoders=(chosen,))))
     try:
-        model = waiting.result(space.jobs, explain_model, dataset, settings, chosen, doing="Fitting the mix", slow=True)
+        model = waiting.result(space.jobs, Lab.readable_model, space.lab, chosen, doing="Fitting the mix", slow=True)
     except InputError as reason:
         text.info(str(reason))
         return

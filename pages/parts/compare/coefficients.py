@@ -8,7 +8,7 @@ import streamlit as st
 from encoders.insight.association import p_text
 from encoders.insight.candidates import SIGNIFICANT
 from encoders.insight.coefficients import COLLINEAR, SEPARATED, Coefficients, coefficients
-from encoders.lab.encoded import whole_table_training
+from encoders.lab.whole_table import whole_table_training
 from encoders.messages import NotApplicable, counted, quote
 from encoders.methods.catalogue import CATALOGUE
 from encoders.present import column_tables

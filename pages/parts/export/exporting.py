@@ -5,19 +5,18 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from encoders.experiment.settings import Settings
 from encoders.insight.candidates import MIXES, candidate
-from encoders.lab.encoded import EncodedTable, encode_table
+from encoders.lab.encoded import EncodedTable
+from encoders.lab.lab import Lab
 from encoders.lab.recipe import Recipe
 from encoders.messages import InputError, counted
 from encoders.methods.catalogue import CATALOGUE
-from encoders.model.fitted import FittedModel, fit_model
+from encoders.model.fitted import FittedModel
 from encoders.model.model_file import ONLY_LINEAR, model_bytes
 from encoders.present import downloads
 from encoders.present.analysis import CHART_TITLES, Analysis
 from encoders.present.explanation import workbook_with_scorecard
 from encoders.present.script import script as make_script
-from encoders.table.tagging import TaggedTable
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import files, menus, text, waiting, widgets
 
@@ -33,7 +32,7 @@ def current_analysis(space: Workspace) -> Analysis | None:
     past = space.latest(space.recipe.settings)
     if past is None or not past.has_verdict or not past.comparison.contenders:
         return None
-    return Analysis(space.tagged, space.complete_recipe, past.comparison)
+    return Analysis(space.lab, past.comparison)
 
 
 def report(space: Workspace, analysis: Analysis | None) -> None:
@@ -104,22 +103,16 @@ def encoded_table(space: Workspace, encoder: str) -> EncodedTable | None:
         chosen = candidate(encoder, settings)
         # One-hot needs only a count of each level, so it is instant however many rows there are.
         jobs = replace(space.jobs, cells=0) if encoder == "one_hot" else space.jobs
-        return waiting.result(jobs, _with_ignored, space.tagged, settings, encoder, doing="Encoding", slow=chosen.slow)
+        return waiting.result(jobs, Lab.encoded, space.lab, encoder, True, doing="Encoding", slow=chosen.slow)
     except InputError as reason:
         text.info(f"{candidate(encoder, settings).title} cannot be used here. {reason}")
         return None
 
 
-def _with_ignored(tagged: TaggedTable, settings: Settings, encoder: str) -> EncodedTable:
-    return encode_table(tagged, settings, encoder, keep_ignored=True)
-
-
 def fitted_model(space: Workspace, encoder: str) -> FittedModel:
     recipe = space.complete_recipe
     slow = candidate(encoder, recipe.settings).slow or not recipe.settings.model.entry.linear
-    return waiting.result(
-        space.jobs, fit_model, space.tagged, recipe, encoder, doing="Training on every row", slow=slow
-    )
+    return waiting.result(space.jobs, Lab.model, space.lab, encoder, doing="Training on every row", slow=slow)
 
 
 def model_file(space: Workspace, encoder: str) -> None:
@@ -132,11 +125,11 @@ def model_file(space: Workspace, encoder: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         text.caption(f"{trained} The model file does the same later, with “encoder-lab predict” or in Python.")
         name = f"{_stem(space)}_{in_file_name(encoder)}_model.json"
-        files.download_button("Model file", name, _model_bytes, space.tagged, recipe, encoder, slow=True)
+        files.download_button("Model file", name, _model_bytes, space.lab, encoder, slow=True)
 
 
-def _model_bytes(tagged: TaggedTable, recipe: Recipe, encoder: str) -> bytes:
-    return model_bytes(fit_model(tagged, recipe, encoder))
+def _model_bytes(lab: Lab, encoder: str) -> bytes:
+    return model_bytes(lab.model(encoder))
 
 
 def table_card(space: Workspace, analysis: Analysis | None, encoder: str, encoded: EncodedTable) -> None:
@@ -158,8 +151,7 @@ def table_card(space: Workspace, analysis: Analysis | None, encoder: str, encode
     with st.container(horizontal=True):
         table_downloads(encoded, stem)
         label = "Codebooks and results" if analysis else "Codebooks"
-        contents = (space.tagged.dataset, space.recipe.settings, encoded.encoding, sheets)
-        files.download_button(label, f"{stem}.xlsx", workbook_with_scorecard, *contents, slow=True)
+        files.download_button(label, f"{stem}.xlsx", workbook_with_scorecard, space.lab, encoder, sheets, slow=True)
     for note in encoded.notes[:5]:
         text.caption(note)
 

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from encoders.experiment.metrics import metric_named
-from encoders.lab.opening import open_table
+from encoders.lab.lab import Lab
 from encoders.lessons import experiments, meaning
 from encoders.lessons.charts import fitted_lines
 from encoders.lessons.questions import EXPERIMENTS, SAMPLE, Control, Experiment
@@ -30,7 +30,7 @@ def _figures(experiment: str, position: int | str, with_language_model: bool) ->
 
 
 def _dataset(sample: str) -> Dataset:
-    return open_table(sample_table(sample)[1], **SAMPLES[sample].tags)[0].dataset
+    return Lab.open(sample_table(sample)[1], **SAMPLES[sample].tags).dataset
 
 
 def guesses() -> dict[str, str | None]:

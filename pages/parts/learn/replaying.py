@@ -54,8 +54,8 @@ def show(study: Study) -> None:
     under_way = runs is not None and not stopped
     if button.button("Replay the study", type="primary", icon=":material/play_arrow:", disabled=under_way):
         visit.replays[study.id] = {
-            name: PastRun(number, recipe, jobs.run(tagged.dataset, recipe.settings))
-            for number, (name, (tagged, recipe)) in enumerate(replay.presets.items(), 1)
+            name: PastRun(number, lab.recipe, jobs.run(lab.dataset, lab.settings))
+            for number, (name, lab) in enumerate(replay.presets.items(), 1)
         }
         for past in (runs or {}).values():  # or they would keep their jobs going after the next Cancel
             past.cancel()

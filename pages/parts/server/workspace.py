@@ -10,6 +10,7 @@ from encoders.experiment.metrics import metrics_for
 from encoders.experiment.settings import Judging, Settings
 from encoders.insight.rule import still_overruling
 from encoders.lab.comparing import what_counts
+from encoders.lab.lab import Lab
 from encoders.lab.language import lacks_model
 from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
@@ -93,6 +94,11 @@ class Workspace:
     def complete_recipe(self) -> Recipe:
         tags = self.tagged.tags
         return replace(self.recipe, tags=tags, judging=self.judging_for(tags.task or "binary"))
+
+    @property
+    def lab(self) -> Lab:
+        """The same object until the tags or the recipe change, so that its answers are kept."""
+        return self.compute(Lab, self.tagged, self.complete_recipe)
 
     def judging_for(self, task: Task) -> Judging:
         """An earlier run may be of another task, to which the chosen metric does not apply."""

@@ -1,0 +1,111 @@
+"""The lab: one object that answers every question about a table under a recipe."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from encoders.checking import checked
+from encoders.experiment.comparison import Comparison
+from encoders.experiment.metrics import metric_named
+from encoders.experiment.pipeline import Pipeline
+from encoders.experiment.settings import Settings
+from encoders.insight.candidates import candidate, require_columns_for
+from encoders.insight.coefficients import Coefficients, coefficients
+from encoders.insight.readable import ReadableModel, read_model, with_linear_model
+from encoders.jobs.run import Run
+from encoders.lab.comparing import finish_run, plan_run
+from encoders.lab.encoded import EncodedTable, encode_table
+from encoders.lab.recipe import Recipe
+from encoders.lab.whole_table import fit_whole_table, fitting_notes, schema_for, whole_table_training
+from encoders.model.fitted import FittedModel, Outcome, class_type_of
+from encoders.notes import About, Note, note
+from encoders.table.dataset import Dataset
+from encoders.table.reading import Data, file_bytes, read_table
+from encoders.table.tagging import TaggedTable, tag_table
+
+
+@dataclass(frozen=True, eq=False)
+class Lab:
+    """A tagged table with a recipe. The dashboard, the command line and Python ask it, and only show its answers."""
+
+    tagged: TaggedTable
+    recipe: Recipe  # with complete tags
+
+    @classmethod
+    def open(
+        cls, data: Data, settings: str | Path | Settings | None = None, guess_target: bool = True, **options: Any
+    ) -> "Lab":
+        """Read and tag a table. The options override the settings file."""
+        settings = checked("settings", settings, str | Path | Settings | None)
+        if isinstance(settings, Settings):
+            saved = Recipe(settings=settings)
+        else:
+            saved = Recipe.from_json(file_bytes(settings)) if settings else Recipe()
+        recipe = saved.updated(**options)
+        table = read_table(data, recipe.reading)
+        saved.check_fits(table)
+        tagged = tag_table(table, recipe.tags, guess_target)
+        return cls(tagged, replace(recipe, tags=tagged.tags))
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.tagged.dataset
+
+    @property
+    def settings(self) -> Settings:
+        return self.recipe.settings
+
+    @property
+    def notes(self) -> list[Note]:
+        """All that is said about the table before any work on it."""
+        tagged, target = self.tagged, self.tagged.tags.target
+        notes = [*tagged.table.notes, *tagged.notes]
+        if target and tagged.target_is_suggested:
+            notes.append(note(About.SUGGESTED_TARGET, target, why=tagged.reasons[target]))
+        return notes
+
+    def with_settings(self, settings: Settings) -> "Lab":
+        return replace(self, recipe=replace(self.recipe, settings=settings))
+
+    def compare(
+        self, jobs: int | None = None, cluster: str | None = None, report: Callable[[Run], None] = lambda _: None
+    ) -> Comparison:
+        """Score the recipe's encoders on the same folds, and wait for the result."""
+        metric_named(self.dataset.required_target.task, self.recipe.judging.metric)  # refuses a wrong name early
+        return finish_run(plan_run(self.dataset, self.settings), jobs, cluster, report)
+
+    def encoded(self, encoder: str, keep_ignored: bool = False) -> EncodedTable:
+        """Return the table with its categorical columns replaced by their codes."""
+        require_columns_for(self.dataset, [encoder])
+        encoded = encode_table(self.tagged, fit_whole_table(self.dataset, self.settings, encoder))
+        return encoded if keep_ignored else encoded.without_ignored(self.tagged)
+
+    def pipeline(self, encoder: str) -> Pipeline:
+        """Return this encoder and the recipe's model on every row. All that is said of "the model" comes from it."""
+        self.dataset.require_inputs()
+        self.settings.model.require_usable(self.dataset)
+        return fit_whole_table(self.dataset, self.settings, encoder, self.settings.model.entry.linear)
+
+    def model(self, encoder: str) -> FittedModel:
+        """Return the model that predicts new rows."""
+        target, pipeline = self.dataset.required_target, self.pipeline(encoder)
+        class_type = class_type_of(self.tagged.table[target.name])
+        notes = [*pipeline.training.dataset.notes, *fitting_notes(pipeline.training, pipeline.encoding)]
+        return FittedModel(
+            schema=schema_for(self.tagged, self.dataset, pipeline.encoding),
+            outcome=Outcome(target.name, target.task, target.classes, self.recipe.judging.threshold, class_type),
+            encoder=candidate(encoder, self.settings).title,
+            model=self.settings.model.title(target.task),
+            preparation=pipeline.preparation.without_training_rows(),
+            predictor=pipeline.trained.predict,
+            notes=(*notes, *(note(About.FROM_FITTING, text=text) for text in pipeline.trained.notes)),
+        )
+
+    def readable_model(self, encoder: str) -> ReadableModel:
+        """Return the linear model under this encoder, in parts that add up."""
+        return read_model(self.with_settings(with_linear_model(self.settings)).pipeline(encoder))
+
+    def coefficients(self, encoder: str) -> Coefficients:
+        """Return an unpenalised regression on every row, with its intervals and tests."""
+        return coefficients(whole_table_training(self.dataset, self.settings), self.settings, encoder)

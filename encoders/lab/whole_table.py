@@ -1,0 +1,66 @@
+"""The one whole-table trainer. Previews, downloads, models and the transformer all get their codebooks here."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from encoders.experiment.pipeline import Pipeline
+from encoders.experiment.settings import Settings
+from encoders.insight.candidates import candidate
+from encoders.methods.codebook import Encoding
+from encoders.methods.training import Training
+from encoders.notes import About, Note, note
+from encoders.table.copies import keep_copies_together
+from encoders.table.dataset import Dataset
+from encoders.table.schema import Schema, schema_of
+from encoders.table.tagging import TaggedTable
+
+
+def fit_whole_table(
+    dataset: Dataset, settings: Settings, encoder: str, for_linear_model: bool = False, shuffle: bool = False
+) -> Pipeline:
+    """Return this encoder or mix, fitted on every row, with the settings' model ready to train on it.
+
+    `for_linear_model` allows raw leave-one-out values, and `shuffle` numbers labels as a comparison does.
+    """
+    training = replace(whole_table_training(dataset, settings), for_linear_model=for_linear_model)
+    if shuffle:
+        training = replace(training, in_file_order=False)
+    return Pipeline(training, candidate(encoder, settings).fit(training), settings)
+
+
+def whole_table_training(dataset: Dataset, settings: Settings) -> Training:
+    """Return all rows as training rows, with the target on the model's scale."""
+    if settings.split.keep_copies_together:
+        dataset = keep_copies_together(dataset)
+    rows = np.arange(dataset.rows)
+    training = Training(dataset, rows, settings.seed, settings.levels, in_file_order=not _is_sorted_by_target(dataset))
+    return settings.model.learns_from(training)
+
+
+def _is_sorted_by_target(dataset: Dataset) -> bool:
+    """In such a file, numbering levels by first appearance would carry the target into the codes."""
+    if dataset.target is None or dataset.rows < 30:
+        return False
+    target, position = dataset.target, np.linspace(0, 1, dataset.rows)
+    sides = [target.values > np.median(target.values)] if target.task == "regression" else target.columns == 1
+    for side in sides:
+        if 0 < (count := side.sum()) < dataset.rows:
+            # In a sorted file the two sides' mean positions lie half the file apart, however rare one side is.
+            apart = abs(position[side].mean() - position[~side].mean())
+            if apart > max(0.2, 4 * np.sqrt((1 / count + 1 / (dataset.rows - count)) / 12)):
+                return True
+    return False
+
+
+def schema_for(tagged: TaggedTable, dataset: Dataset, encoding: Encoding) -> Schema:
+    """New rows need not have the categorical columns that a mix leaves out."""
+    used = encoding.sources
+    return schema_of(tagged, dataset, [feature.name for feature in dataset.features if feature.name not in used])
+
+
+def fitting_notes(training: Training, encoding: Encoding) -> list[Note]:
+    notes = [note(About.FROM_FITTING, text=text) for text in encoding.notes]
+    if not training.in_file_order and any(book.encoder == "label" for book in encoding.codebooks):
+        notes.append(note(About.SHUFFLED_LABELS))
+    return notes
