@@ -3,7 +3,7 @@
     REAL_TABLES=FOLDER python -m benchmarks.atlas [RESULTS_FOLDER]
 
 Results that the folder already holds are kept, so a stopped run resumes and a new encoder costs only its own fits.
-Delete scores.csv, or some of its lines, to measure again.
+Delete atlas_scores.csv, or some of its lines, to measure again.
 """
 
 import sys
@@ -23,9 +23,9 @@ from encoders.experiment.models.threads import one_thread
 from encoders.experiment.settings import Model, Settings, Split
 from encoders.experiment.splits import plan_splits
 from encoders.insight.candidates import candidate
-from encoders.lessons.atlas.results import (
-    FOLD_COLUMNS,
+from encoders.lessons.atlas import (
     FOLDER,
+    FOLDS,
     LANGUAGE_COMPONENTS,
     MODELS,
     MOST_DENSE_COLUMNS,
@@ -39,7 +39,7 @@ from encoders.methods.training import Training
 from encoders.table.dataset import Dataset
 
 SETTINGS = Settings(
-    parameters={"language_model": {"components": LANGUAGE_COMPONENTS}}, split=Split(folds=len(FOLD_COLUMNS), repeats=1)
+    parameters={"language_model": {"components": LANGUAGE_COMPONENTS}}, split=Split(folds=len(FOLDS), repeats=1)
 )
 Record = dict[str, Any]
 
@@ -66,7 +66,7 @@ def measure(dataset: Dataset, encoders: Sequence[str]) -> Iterator[list[Record]]
     for encoder in encoders:
         try:
             by_fold = np.array([_scores(encoder, trials) for trials in folds])
-            outcomes: list[Record] = [dict(zip(FOLD_COLUMNS, scores, strict=True)) for scores in by_fold.T]
+            outcomes: list[Record] = [dict(zip(FOLDS, scores, strict=True)) for scores in by_fold.T]
         except NotDownloaded:
             raise  # recorded as skipped, it would never be tried again
         except NotApplicable as reason:
@@ -100,8 +100,8 @@ def _fitted_once(slow_or_not: Candidate) -> Candidate:
 
 
 def main(folder: Path = FOLDER) -> None:
-    scores, described = folder / "scores.csv", []
-    columns = ["table", "model", "encoder", *FOLD_COLUMNS, "skipped"]
+    scores, described = folder / "atlas_scores.csv", []
+    columns = ["table", "model", "encoder", *FOLDS, "skipped"]
     if not scores.exists():
         pd.DataFrame(columns=columns).to_csv(scores, index=False)
     done = pd.read_csv(scores)
@@ -113,7 +113,7 @@ def main(folder: Path = FOLDER) -> None:
             rows = pd.DataFrame(records, columns=columns).assign(table=table.name)
             rows.to_csv(scores, mode="a", header=False, index=False, float_format="%.5f")
             print(f"{time.process_time():7.1f} CPU s  {table.name}  {records[0]['encoder']}", flush=True)
-    pd.DataFrame(described).to_csv(folder / "tables.csv", index=False)
+    pd.DataFrame(described).to_csv(folder / "atlas_tables.csv", index=False)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from encoders.lessons.atlas import words
+from encoders.lessons import atlas
 from encoders.lessons.toy import encode_toy
 from encoders.messages import InputError, quote
 from encoders.methods.catalogue import CATALOGUE
@@ -41,8 +41,7 @@ for place, entry in zip(places, shown, strict=True):
 for place, entry in zip(st.columns(len(shown), border=True), shown, strict=True):
     with place:
         st.markdown(f"**Use {entry.title} for:** {text.safe(entry.use)}  \n**Avoid it for:** {text.safe(entry.avoid)}")
-        if record := words.record(entry.id):
-            st.markdown(f"**In the atlas:** {text.safe(record)}")
+        st.markdown(f"**In the atlas:** {text.safe(atlas.record(entry.id))}")
         if entry.id in examples:
             lesson.library_code(entry, examples[entry.id])
 

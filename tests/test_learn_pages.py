@@ -2,7 +2,7 @@
 
 import pytest
 
-from encoders.lessons.course import STEPS
+from encoders.lessons.course import CHAPTERS
 from tests import helpers
 from tests.test_lesson_arithmetic import ENCODERS
 from tests.test_pages import outside_the_router, said, show  # noqa: F401  (a fixture)
@@ -25,9 +25,9 @@ def link(app):
 def test_next_and_back_walk_the_course_and_keep_the_workspace_out_of_the_link():
     visit = helpers.uploaded(helpers.shop(50))
     app = show("course", visit)
-    titles = [app.title[0].value] + [press(app, "Next").title[0].value for _ in range(len(STEPS) - 1)]
-    assert titles == [step.title for step in STEPS.values()]
-    before_last = list(STEPS)[-2]
+    titles = [app.title[0].value] + [press(app, "Next").title[0].value for _ in range(len(CHAPTERS) - 1)]
+    assert titles == [step.title for step in CHAPTERS.values()]
+    before_last = list(CHAPTERS)[-2]
     assert link(press(app, "Back")).endswith(f"?step={before_last}")
     assert visit.link() in app.query_params["table"]
 
@@ -50,7 +50,7 @@ def test_a_mistyped_link_opens_the_defaults():
     assert app.title[0].value == "Why numbers"
 
 
-@pytest.mark.parametrize("experiment", ["width", "smoothing", "bend"])
+@pytest.mark.parametrize("experiment", ["width", "bend"])
 def test_an_experiment_can_be_shown_without_a_guess(experiment):
     app = press(show("experiments", query={"experiment": experiment}), "Just show me")
     assert charts(app)
@@ -110,5 +110,4 @@ def test_the_published_rule_runs_on_the_visitors_table_and_can_be_overruled():
 def test_the_atlas_opens_on_the_linked_view():
     app = show("atlas", query={"model": "knn", "band": "many"})
     assert (charts(app), app.segmented_control("linked_band").value) == (1, "many")
-    assert "of the best more often" in app.markdown[0].value
-    assert "tied" not in (app.markdown[0].value + said(app) + app.get("vega_lite_chart")[0].proto.spec).lower()
+    assert said(app).startswith("Under nearest neighbours, ")

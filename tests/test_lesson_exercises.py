@@ -36,6 +36,18 @@ def test_a_number_may_be_written_in_many_ways(answer):
     assert mark(codebook_example("target", 1), "M", answer).right
 
 
+@pytest.mark.parametrize(
+    ("answer", "right"), [("0.25", True), ("25%", True), ("0.259", False), ("0.26", False), ("0.3", False)]
+)
+def test_a_decimal_is_right_to_its_last_digit(answer, right):
+    assert mark(codebook_example("frequency", 1), "S", answer).right == right
+
+
+def test_a_fraction_may_hold_decimals():
+    example = codebook_example("m_estimate", 1)  # two of three with M bought, and half of all
+    assert [mark(example, "M", answer).right for answer in ("3/5", "1.5/2.5", "2,25 / 3,75", "3.01/5")] == [1, 1, 1, 0]
+
+
 def test_a_wrong_answer_gets_the_arithmetic_and_an_unreadable_one_a_hint():
     example = codebook_example("target", 1)
     for answer in ("0.68", "0.5", "-0.67", "2"):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from encoders.lessons.questions import MARGIN
+from encoders.lessons.experiments import MARGIN
 from encoders.messages import listing
 
 Figures = Mapping[str, pd.DataFrame]  # by title

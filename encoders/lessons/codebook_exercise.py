@@ -7,10 +7,10 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 
+from encoders.arrays import Floats
 from encoders.lessons.arithmetic import worked
 from encoders.lessons.toy import Example, encode_toy, toy_table
 
-TOLERANCE = 0.01  # two decimals, rounded or cut off
 RULES = {
     "ordinal": "Write each size's rank, counting from 0.",
     "one_hot": "Write four flags for each size, in the order S, M, L, XL.",
@@ -51,21 +51,31 @@ def mark(example: Example, level: str, answer: str) -> Mark:
     column = example.training.column(*example.book.sources)
     row = int(np.argmax(column.ranks == column.names.index(level)))
     expected = example.values[row]
-    given = _numbers(answer, len(expected))
-    if given is None:
+    right = _is_number(answer, expected[0]) if len(expected) == 1 else _are_flags(answer, expected)
+    if right is None:
         several = f"Write {len(expected)} flags, each 0 or 1."
         return Mark(right=False, remark="Write one number, such as 2, 0.5 or 1/3." if len(expected) == 1 else several)
-    if np.abs(np.array(given) - expected).max() < TOLERANCE - 1e-9:
-        return Mark(right=True)
-    return Mark(right=False, arithmetic=tuple(worked(example, row)))
+    return Mark(right, arithmetic=() if right else tuple(worked(example, row)))
 
 
-def _numbers(answer: str, count: int) -> list[float] | None:
-    """One number as 0.5, 0,5, 50% or 1/2; several flags with or without marks between them. None if it is neither."""
-    if count > 1:
-        flags = re.sub(r"[\s,;()\[\]]", "", answer)
-        return [float(flag) for flag in flags] if re.fullmatch(f"[01]{{{count}}}", flags) else None
+def _are_flags(answer: str, expected: Floats) -> bool | None:
+    """Return whether the answer spells these flags, with or without marks between them, or None if it is no flags."""
+    flags = re.sub(r"[\s,;()\[\]]", "", answer)
+    return list(map(float, flags)) == list(expected) if re.fullmatch(f"[01]{{{len(expected)}}}", flags) else None
+
+
+def _is_number(answer: str, expected: float) -> bool | None:
+    """Return whether 0.5, 0,5, 50% or 1/2 is the expected value, or None if the answer is no number.
+
+    A fraction must be exact. Any other number may be rounded or cut off, after two decimals or more.
+    """
     written = re.sub(r"\s*([/%])\s*", r"\1", answer.strip()).replace(",", ".").replace("−", "-")
-    if not re.fullmatch(r"-?(\d{1,9}/[1-9]\d{0,8}|\d{0,9}\.?\d{1,20}%?)", written):
+    exact, number = Fraction(expected).limit_denominator(1_000), r"(-?\d{0,9}\.?\d{1,20})"
+    if fraction := re.fullmatch(f"{number}/{number}", written):
+        above, below = map(Fraction, fraction.groups())
+        return above / below == exact if below else None
+    if not (match := re.fullmatch(f"{number}(%?)", written)):
         return None
-    return [float(Fraction(written.removesuffix("%"))) / (100 if written.endswith("%") else 1)]
+    shift = 2 * len(match[2])
+    scale = 10 ** max(len(match[1].partition(".")[2]) + shift, 2)
+    return -0.5 <= (exact - Fraction(match[1]) / 10**shift) * scale < 1

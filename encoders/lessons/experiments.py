@@ -1,134 +1,224 @@
-"""Short experiments. Each is a few small comparisons, and returns the numbers for one chart."""
+"""The course's experiments. Each runs a few small comparisons, and reads its answer from their figures."""
 
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
+import altair as alt
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
-from encoders.arrays import Floats, Ints
-from encoders.experiment.comparison import Comparison
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metric_named
 from encoders.experiment.settings import Model, Settings, Split
 from encoders.experiment.splits import plan_splits
-from encoders.insight.candidates import candidate
-from encoders.jobs.run import Run
+from encoders.lessons import synthetic
+from encoders.lessons.course import EXPERIMENTS
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.codebook import Candidate, Encoding
+from encoders.methods.curves import CURVE, GRID
 from encoders.methods.mix import Mix, fit_column
 from encoders.methods.training import LevelOptions, Training
-from encoders.table.dataset import Dataset, Feature, Target
+from encoders.present.charts import bars, paired
+from encoders.present.colours import ACCENT
+from encoders.present.column_charts import lines
+from encoders.present.style import Chart, rows_axis
+from encoders.table.dataset import Dataset, Feature
 
 MOST_ROWS = 20_000
-SPLITS = 30
-_ORDER_ROWS = 5_000
+MARGIN = metric_named("binary", None).margin  # smaller gaps in ROC AUC do not matter in practice
+_SAME_R2, _GOOD_AUC = 0.01, 0.8
+_SPLITS, _HASHED_NAMES = 30, 4_096
 _ONCE = Settings(split=Split(repeats=1))
 
 
-def _scores(comparison: Comparison) -> dict[str, float]:
-    metric = metric_named(comparison.task, None).id
-    return {result.title: result.score(metric) for result in comparison.scored}
+@dataclass(frozen=True, eq=False)
+class Answer:
+    right_guess: str | None  # a key of the experiment's guesses, or None if the figures cannot settle it
+    headline: str
+    figures: pd.DataFrame | pd.Series
+    charts: dict[str, Chart]  # by title
+    remark: str = ""
 
 
-def _compare(dataset: Dataset, encoders: tuple[str, ...], settings: Settings = _ONCE) -> dict[str, float]:
-    return _scores(Run(dataset, settings, [candidate(name, settings) for name in encoders]).finish())
-
-
-def _one_column(codes: Ints, levels: int, outcome: Floats) -> Dataset:
-    feature = Feature("level", tuple(f"level {code}" for code in range(levels)), codes)
-    return Dataset(
-        (feature,),
-        (),
-        np.empty((0, len(codes))),
-        Target("y", "binary", outcome, ("no", "yes")),
-        np.arange(len(codes)),
-    )
-
-
-def noise_leakage(rows_per_level: int, rows: int = 3_000) -> pd.DataFrame:
-    random, levels = np.random.default_rng(0), rows // rows_per_level
-    return leakage(_one_column(random.integers(levels, size=rows), levels, random.integers(2, size=rows).astype(float)))
-
-
-def _encode_before_splitting(training: Training) -> Encoding:
-    """The mistake. It lives only here, so it cannot enter a ranking."""
-    return Mix("target")(
-        Training(training.dataset, np.arange(training.dataset.rows), options=LevelOptions(cross_fit=False))
-    )
-
-
-def leakage(dataset: Dataset) -> pd.DataFrame:
-    ways = [
-        Candidate("leaky", "Encoded before splitting", "baseline", _encode_before_splitting),
-        Candidate("proper", "Encoded on training rows", "statistics", Mix("target")),
+def _scores(
+    dataset: Dataset, ways: Mapping[str, Callable[[Training], Encoding]], settings: Settings = _ONCE, metric: str = ""
+) -> pd.Series:
+    """Return each way's mean score on held-out rows, in ROC AUC or R² unless a metric is named."""
+    plan, metric = plan_splits(dataset, settings), metric or metric_named(dataset.required_target.task, None).id
+    without_bootstrap = replace(settings, split=Split())
+    trials = (Trial(plan.dataset, without_bootstrap, fold.train, fold.test) for fold in plan.folds)
+    by_fold = [
+        {name: trial.fit(Candidate(name, name, "mix", way)).test.score(metric) for name, way in ways.items()}
+        for trial in trials
     ]
-    scores = _scores(Run(dataset.sample(MOST_ROWS), _ONCE, ways).finish())
-    return pd.DataFrame(scores.items(), columns=["way", "score"])
+    return pd.DataFrame(by_fold).mean()
 
 
-def false_order(dataset: Dataset, shuffles: int) -> pd.DataFrame:
-    """The same hold-out each time; only the order of the levels changes. Label numbers levels in that order."""
-    dataset, random, settings = dataset.sample(_ORDER_ROWS), np.random.default_rng(0), Settings()
-    (fold,) = plan_splits(dataset, replace(settings, split=Split(holdout=0.3))).folds
-    names = {"ordinal": "label", "binary": "binary", "gray": "gray", "one_hot": "one_hot"}
-    metric, rows = metric_named(dataset.required_target.task, None), []
-    for _ in range(shuffles):
-        features = []
-        for feature in dataset.features:
-            order = random.permutation(len(feature.levels))
-            recode = np.append(np.argsort(order), len(order))
-            features.append(Feature(feature.name, tuple(feature.levels[code] for code in order), recode[feature.codes]))
-        trial = Trial(replace(dataset, features=tuple(features)), settings, fold.train, fold.test)
-        for encoder, shown in names.items():
-            rows.append((shown, trial.fit(candidate(encoder, settings)).test.score(metric.id)))
-    return pd.DataFrame(rows, columns=["encoder", "score"])
+def _plain(*encoders: str) -> dict[str, Mix]:
+    return {encoder: Mix(encoder) for encoder in encoders}
 
 
-def lucky_split(dataset: Dataset, rows: int) -> pd.DataFrame:
-    """How often each encoder has the best accuracy on a fresh 80/20 split. Tied winners share the draw."""
-    encoders = ("label", "ordinal", "helmert", "one_hot", "effect", "binary", "gray", "hashing", "count", "target")
-    dataset, settings, wins = dataset.sample(rows), Settings(), np.zeros(len(encoders))
-    for seed in range(SPLITS):
-        (fold,) = plan_splits(dataset, Settings(seed=seed, split=Split(holdout=0.2, keep_copies_together=False))).folds
-        trial = Trial(dataset, settings, fold.train, fold.test)
-        scores = np.array([trial.fit(candidate(name, settings)).test.score("accuracy") for name in encoders])
-        wins += (scores == scores.max()) / (scores == scores.max()).sum()
-    shares = pd.DataFrame({"encoder": [CATALOGUE[name].title for name in encoders], "share": wins / SPLITS})
-    return shares.sort_values("share", ascending=False, ignore_index=True)
+def _title(encoder: str) -> str:
+    return CATALOGUE[encoder].title
 
 
-def smoothing(levels: int, rows: int = 3_000) -> pd.DataFrame:
-    """Levels of very unequal size with real effects, under more and more smoothing."""
-    random, shares = np.random.default_rng(0), 1 / np.arange(1, levels + 1)
-    codes = random.choice(levels, rows, p=shares / shares.sum())
-    dataset = _one_column(
-        codes, levels, (random.random(rows) < expit(random.normal(0, 0.8, levels)[codes])).astype(float)
+def _one_split(share: float, seed: int = 0) -> Settings:
+    return Settings(seed=seed, split=Split(holdout=share, keep_copies_together=False))
+
+
+def _band(value: float, **starts: float) -> str:
+    """Return the last guess that starts at or below the value."""
+    return [guess for guess, start in starts.items() if start <= value][-1]
+
+
+def false_order(dataset: Dataset, orders: int) -> Answer:
+    dataset, random = dataset.sample(5_000), np.random.default_rng(0)
+
+    def shuffled(feature: Feature) -> Feature:
+        order = random.permutation(len(feature.levels))
+        new_codes = np.append(np.argsort(order), len(order))
+        return Feature(feature.name, tuple(feature.levels[code] for code in order), new_codes[feature.codes])
+
+    # On shuffled levels, ordinal codes are what Label gives a file whose rows come in another order.
+    ways = {"label": Mix("ordinal")} | _plain("binary", "gray", "one_hot")
+    tables = (replace(dataset, features=tuple(map(shuffled, dataset.features))) for _ in range(orders))
+    scores = pd.DataFrame([_scores(table, ways, _one_split(0.3)) for table in tables])
+    spans = scores.max() - scores.min()
+    most, least = spans.idxmax(), spans.idxmin()
+    headline = (
+        f"An accidental order moves {_title(most)} by {spans[most]:.3f} ROC AUC, "
+        f"and {_title(least)} by {spans[least]:.3f}."
     )
-    amounts = (0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
-    tried = [Candidate(str(m), str(m), "statistics", Mix("m_estimate", {}, {"m_estimate": {"m": m}})) for m in amounts]
-    references = [candidate(name, Settings()) for name in ("target", "m_estimate")]
-    *by_amount, plain, automatic = _scores(Run(dataset, Settings(), tried + references).finish()).values()
-    return pd.DataFrame({"m": amounts, "score": by_amount, "plain": plain, "automatic": automatic})
+    dots = scores.rename(columns=_title).melt(var_name="encoder", value_name="score")
+    x = alt.X("score:Q", title="ROC AUC", scale=alt.Scale(zero=False, padding=16), axis=alt.Axis(tickCount=5))
+    chart = alt.Chart(dots).mark_circle(size=150, opacity=0.5, color=ACCENT).encode(x=x, y=rows_axis(dots, "encoder"))
+    return Answer(least, headline, scores, {"Scores under random orders": chart})
 
 
-def width_and_collisions(buckets: int) -> pd.DataFrame:
-    rows = []
-    for levels in (2, 4, 8, 16, 32, 64, 128, 256, 512, 1_024):
-        training = Training(_one_column(np.arange(levels), levels, np.zeros(levels)), np.arange(levels))
-        books = {
-            name: fit_column(training, ("level",), name, {"hashing": {"buckets": buckets}})
-            for name in ("one_hot", "binary", "hashing")
+def width(buckets: int) -> Answer:
+    names = np.arange(_HASHED_NAMES)
+    training = Training(synthetic.one_column(names, names % 2), names)
+    bucket_of = fit_column(training, ("level",), "hashing", {"hashing": {"buckets": buckets}}).table(names).argmax(1)
+    levels = 2 ** np.arange(1, 11)
+    # One set of names may be lucky, so all the names are dealt into sets of each size.
+    sets_and_buckets = {size: pd.Series(names // size * buckets + bucket_of) for size in levels}
+    sharing = pd.Series({size: 100 * each.duplicated(keep=False).mean() for size, each in sets_and_buckets.items()})
+    widths = pd.DataFrame({"Hashing": buckets, "One-hot": levels, "Binary": np.log2(levels)}, levels)
+    headline = (
+        f"With {buckets} levels in {buckets} buckets, {sharing[buckets]:.0f}% of the levels share a bucket. "
+        f"Binary keeps them all apart in {widths['Binary'][buckets]:.0f} columns."
+    )
+    charts = {
+        "More levels, more collisions": lines(sharing.to_frame("Hashing"), "Levels", "Sharing (%)", "x", buckets),
+        "More levels, more columns": lines(widths, "Levels", "Columns", "xy", buckets),
+    }
+    return Answer(_band(sharing[buckets], few=0, some=10, many=40), headline, sharing, charts)
+
+
+def smoothing(levels: int) -> Answer:
+    dataset, amounts = synthetic.unequal_levels(levels), (0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
+    fixed = {str(m): Mix("m_estimate", {}, {"m_estimate": {"m": m}}) for m in amounts}
+    # The answer is for the automatic m, since the best m in hindsight could never lose.
+    *by_amount, plain, smoothed = _scores(dataset, fixed | _plain("target", "m_estimate"), Settings()).round(3)
+    gain = round(smoothed - plain, 3)
+    guess = "helps" if gain > MARGIN else "hurts" if gain < -MARGIN else "same"
+    effect = {"helps": "helps", "hurts": "hurts", "same": "makes no difference that matters"}[guess]
+    headline = f"With {levels:,} levels, smoothing {effect}: {plain:.3f} ROC AUC without it, {smoothed:.3f} with it."
+    scores = pd.DataFrame({"Fixed m": by_amount, "Automatic m": smoothed, "No smoothing": plain}, amounts)
+    return Answer(guess, headline, scores, {"Score against smoothing": lines(scores, "Smoothing m", "ROC AUC", "x")})
+
+
+def leaky_and_honest_scores(dataset: Dataset) -> pd.Series:
+    def before_splitting(training: Training) -> Encoding:
+        """Make the mistake. It lives only here, so that it cannot enter a ranking."""
+        every_row = np.arange(training.dataset.rows)
+        return Mix("target")(Training(training.dataset, every_row, options=LevelOptions(cross_fit=False)))
+
+    return _scores(dataset.sample(MOST_ROWS), {"Before splitting": before_splitting, "Done properly": Mix("target")})
+
+
+def leakage(rows_per_level: int) -> Answer:
+    scores = leaky_and_honest_scores(synthetic.noise(rows_per_level))
+    leaky, honest = scores.round(2)
+    headline = f"Encoded before splitting, pure noise scores {leaky:.2f}. Done properly, it scores {honest:.2f}."
+    chart = bars(scores.index, scores.to_numpy(), "ROC AUC", ".2f", reaching=1)
+    return Answer(_band(leaky, low=0, middle=0.6, high=0.8), headline, scores, {"Leaky and honest scores": chart})
+
+
+def lucky_split(dataset: Dataset, rows: int) -> Answer:
+    ways = _plain("label", "ordinal", "helmert", "one_hot", "effect", "binary", "gray", "hashing", "count", "target")
+    dataset = dataset.sample(rows)
+    scores = pd.DataFrame([_scores(dataset, ways, _one_split(0.2, seed), "accuracy") for seed in range(_SPLITS)])
+    first = scores.eq(scores.max(axis=1), axis=0)
+    wins = first.div(first.sum(axis=1), axis=0).mean().rename(_title).sort_values(ascending=False)
+    winners = (wins > 0).sum()
+    headline = (
+        f"In {_SPLITS} splits, {winners} of {len(wins)} encoders won at least once, alone or jointly. "
+        f"The most frequent winner, {wins.idxmax()}, took {wins.max():.0%}."
+    )
+    chart = bars(wins.index, wins.to_numpy(), "Splits won", ".0%")
+    guess = _band(winners, few=1, some=3, many=5)
+    return Answer(guess, headline, wins, {"Wins per encoder": chart}, "Joint winners share a split.")
+
+
+def model_matters(dataset: Dataset) -> Answer:
+    dataset, ways = dataset.sample(3_000), _plain("label", "binary", "count", "one_hot", "target")
+    scores = pd.DataFrame(
+        {
+            model.entry.title: _scores(dataset, ways, Settings(model=model, split=Split(folds=3, repeats=1)))
+            for model in (Model("logistic"), Model("forest"))
         }
-        sharing = np.bincount(books["hashing"].table(np.arange(levels)).argmax(axis=1))
-        widths = {CATALOGUE[name].title: book.width for name, book in books.items()}
-        rows.append({"levels": levels, **widths, "colliding": sharing[sharing > 1].sum() / levels})
-    return pd.DataFrame(rows)
+    )
+    linear, forest = (scores.max() - scores.min()).round(3)
+    guess = "alike" if round(abs(linear - forest), 3) <= MARGIN else "linear" if linear > forest else "forest"
+    headline = (
+        f"The choice of encoder is worth {linear:.3f} ROC AUC to logistic regression, and {forest:.3f} to a forest."
+    )
+    chart = paired(scores.rename(_title).reset_index(names="row").melt("row", var_name="side"), "ROC AUC")
+    return Answer(guess, headline, scores, {"Encoders under two models": chart})
 
 
-def model_matters(dataset: Dataset, rows: int = 3_000) -> pd.DataFrame:
-    encoders, split, found = ("label", "binary", "count", "one_hot", "target"), Split(folds=3, repeats=1), []
-    for model in (Model("logistic"), Model("forest")):
-        scores = _compare(dataset.sample(rows), encoders, Settings(model=model, split=split))
-        found += [(title, model.entry.title, score) for title, score in scores.items()]
-    return pd.DataFrame(found, columns=["row", "side", "value"])
+def bend(shape: str) -> Answer:
+    dataset, test = synthetic.customers(shape), np.arange(500)
+    trial = Trial(dataset, Settings(), np.arange(len(test), dataset.rows), test)
+    rows = dataset.take(test).frame().astype({"plan": str}).rename(columns={"age": "x", "plan": "line"})
+    mixes = {"line": {}, "curve": {"age": CURVE}, "pair": {"age": CURVE, "age × plan": GRID}}
+    scores, charts = pd.Series(dtype=float), {}
+    for way, mix in mixes.items():
+        fit = trial.fit(Candidate(way, way, "mix", Mix("one_hot", mix)), look_inside=True)
+        assert fit.examples is not None
+        rows["y"], rows["predicted"] = fit.examples
+        fitted = lines(rows.pivot(index="x", columns="line", values="predicted"), "Age", "Spending")
+        dots = alt.Chart(rows.copy()).mark_circle(size=16, opacity=0.3).encode(x="x:Q", y="y:Q", color="line:N")
+        charts[EXPERIMENTS["bend"].guesses[way]] = fitted + dots
+        scores[way] = round(fit.test.score("r2"), 2)
+    line, curve, pair = scores
+    headline = f"The line reaches an R² of {line:.2f}, the curve {curve:.2f}, and curve and pair {pair:.2f}."
+    return Answer(((scores.max() - scores).round(2) <= _SAME_R2).idxmax(), headline, scores, charts)
+
+
+def new_names(kind: str, with_language_model: bool) -> Answer:
+    classes = pd.Series(synthetic.classes_of_names(kind))
+    dataset = synthetic.one_column(np.arange(len(classes)), classes.to_numpy(), classes.index)
+    ways = _plain("one_hot", "string", "language_model") if with_language_model else _plain("one_hot", "string")
+    scores = _scores(dataset, ways).round(2)
+    headline = f"On new names, one-hot scores {scores['one_hot']:.2f} ROC AUC and n-grams {scores['string']:.2f}."
+    if with_language_model:
+        headline += f" The language model scores {scores['language_model']:.2f}."
+    guess = next(iter(scores.index[scores >= _GOOD_AUC]), "none" if with_language_model else None)
+    titles = [EXPERIMENTS["names"].guesses[way] for way in ways]
+    chart = bars(titles, scores.to_numpy(), "ROC AUC", ".2f", reaching=1)
+    examples = (f"Class {label + 1}: {', '.join(own.index[:3])}, …" for label, own in classes.groupby(classes))
+    return Answer(guess, headline, scores, {"Scores on new names": chart}, " ".join(examples))
+
+
+RUNS: dict[str, Callable[..., Answer]] = {
+    "order": false_order,
+    "width": width,
+    "smoothing": smoothing,
+    "leakage": leakage,
+    "luck": lucky_split,
+    "model": model_matters,
+    "bend": bend,
+    "names": new_names,
+}

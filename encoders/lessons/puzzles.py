@@ -23,10 +23,8 @@ class LeakPuzzle:
     steps: tuple[str, ...]
     leaking_step: int | None  # from 0
     last_code: Callable[[pd.DataFrame], Code]
-
-    @property
-    def table(self) -> pd.DataFrame:
-        return toy_table("target").drop(columns="shop")
+    question = "A colleague predicts “bought” like this. Which step leaks into the test?"
+    table = toy_table("target")
 
     @property
     def choices(self) -> list[str]:
@@ -116,21 +114,18 @@ Check = tuple[bool, str]  # whether a codebook meets the need, and the figures t
 
 @dataclass(frozen=True)
 class ChoicePuzzle:
-    need: str
+    question: str
     encoders: tuple[str, ...]
     check: Callable[[Example], Check]
     worked_row: int
-
-    @property
-    def table(self) -> pd.DataFrame:
-        return toy_table(*self.encoders).drop(columns="shop")
+    table = toy_table("target")
 
     @property
     def choices(self) -> list[str]:
         return [CATALOGUE[encoder].title for encoder in self.encoders]
 
     def mark(self, choice: str) -> Mark:
-        example = encode_toy(toy_table(*self.encoders), self.encoders[self.choices.index(choice)])
+        example = encode_toy(self.table, self.encoders[self.choices.index(choice)])
         met, remark = self.check(example)
         return Mark(met, remark, (f"Row {self.worked_row + 1}", *worked(example, self.worked_row)))
 
@@ -166,26 +161,26 @@ def _frees_every_level(example: Example) -> Check:
 
 CHOICE_PUZZLES = (
     ChoicePuzzle(
-        "A linear model must be free to give each of the four sizes any effect at all.",
+        "A linear model must be free to give each of the four sizes any effect at all. Which encoder?",
         ("ordinal", "binary", "one_hot", "frequency"),
         _frees_every_level,
         2,
     ),
     ChoicePuzzle(
-        "You want one column that rises from S through M and L to XL.",
+        "You want one column that rises from S through M and L to XL. Which encoder?",
         ("label", "ordinal", "count", "target"),
         _rises,
         1,
     ),
     ChoicePuzzle(
         "XL has one row, and that customer bought. You want a chance of buying for each size, "
-        "but one row must not make it a certainty.",
+        "but one row must not make it a certainty. Which encoder?",
         ("target", "james_stein", "m_estimate"),
         _doubts_one_row,
         4,
     ),
     ChoicePuzzle(
-        "Memory is tight: at most two columns, and no two sizes may get the same code.",
+        "Memory is tight: at most two columns, and no two sizes may get the same code. Which encoder?",
         ("one_hot", "count", "hashing", "binary"),
         _is_narrow_and_distinct,
         2,

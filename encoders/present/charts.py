@@ -11,11 +11,10 @@ import pandas as pd
 
 from encoders.experiment.comparison import LevelEffects
 from encoders.insight.verdict import CONSTANT, RankedResult, Verdict
-from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.entry import FAMILIES
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
 from encoders.present.shading import metric_grid, shades
-from encoders.present.style import ROW_HEIGHT, Chart, family_colour, in_data_order, rows_axis
+from encoders.present.style import ROW_HEIGHT, Chart, family_colour, in_data_order, legend, rows_axis
 from encoders.present.tables import ladder_to_read
 from encoders.present.wording import STANDINGS
 
@@ -162,10 +161,9 @@ def paired(data: pd.DataFrame, title: str) -> Chart:
         ),
         y=rows_axis(data, "row"),
     )
-    legend = alt.Legend(title=None, orient="top", labelLimit=260)
     points = base.mark_point(size=110, filled=True, opacity=1).encode(
-        color=alt.Color("side:N", scale=alt.Scale(domain=sides, range=[MUTED, ACCENT]), legend=legend),
-        shape=alt.Shape("side:N", scale=alt.Scale(domain=sides, range=["diamond", "circle"]), legend=legend),
+        color=alt.Color("side:N", scale=alt.Scale(domain=sides, range=[MUTED, ACCENT]), legend=legend(sides)),
+        shape=alt.Shape("side:N", scale=alt.Scale(domain=sides, range=["diamond", "circle"]), legend=legend(sides)),
         tooltip=[alt.Tooltip("side:N", title=" "), alt.Tooltip("value:Q", title=title, format=".4~f")],
     )
     return (base.mark_line(color=MUTED, opacity=0.5).encode(detail=alt.Detail("row:N")) + points).properties(
@@ -194,21 +192,6 @@ def by_period(verdict: Verdict) -> Chart:
         labels = list(map(metric.format, scores))
         parts.append(_rows(verdict.places).assign(across=f"Period {period}", label=labels, shade=shade))
     return _grid(pd.concat(parts))
-
-
-def scatter_by_encoder(scores: pd.DataFrame, title: str) -> Chart:
-    """Fields `encoder`, an id, and `score`: a dot each."""
-    entries = [CATALOGUE[name] for name in scores["encoder"]]
-    data = scores.assign(
-        encoder=[entry.title for entry in entries], family=[FAMILIES[entry.family] for entry in entries]
-    )
-    x = alt.X("score:Q", title=title, scale=alt.Scale(zero=False, padding=16), axis=alt.Axis(tickCount=6, grid=True))
-    return (
-        alt.Chart(data)
-        .mark_circle(size=150, opacity=0.5)
-        .encode(x=x, y=rows_axis(data, "encoder"), color=family_colour(data))
-        .properties(height=380)
-    )
 
 
 def bars(

@@ -10,7 +10,7 @@ from encoders.arrays import Floats, Ints
 from encoders.insight.association import Statistic
 from encoders.methods.codebook import Codebook
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
-from encoders.present.style import ROW_HEIGHT, Chart, in_data_order, rows_axis
+from encoders.present.style import ROW_HEIGHT, Chart, in_data_order, legend, rows_axis
 from encoders.table.column import MISSING, UNSEEN
 from encoders.table.files.grid import distinct_names
 
@@ -41,7 +41,7 @@ def codebook_heatmap(book: Codebook, codes: Ints, most_columns: int) -> Chart:
     columns = window_columns(book, codes, most_columns)
     values = book.table(np.append(codes, [-2, -1]))[:, columns]
     levels = distinct_names([*(book.levels[code] for code in codes), MISSING, UNSEEN])
-    return heatmap(values, levels, [book.suffixes[index] or "value" for index in columns])
+    return heatmap(values, levels, [book.suffixes[index] for index in columns])
 
 
 def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], label_width: int = 130) -> Chart:
@@ -51,7 +51,7 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], label_w
     data = pd.DataFrame(
         {
             "level": np.repeat(rows, len(columns)),
-            "column": np.tile(distinct_names(columns), len(rows)),
+            "column": np.tile(distinct_names([name or "value" for name in columns]), len(rows)),
             "value": values.ravel(),
             "label": [short(value) for value in values.ravel().tolist()],
             "shade": sizes / (sizes.max() or 1),
@@ -104,41 +104,26 @@ def shuffles(statistic: Statistic, title: str) -> Chart:
     return histogram(statistic.shuffled, {"Observed": statistic.observed}, title, "Shuffles")
 
 
-def lines(
-    data: pd.DataFrame,
-    x_title: str,
-    y_title: str,
-    log_x: bool = False,
-    log_y: bool = False,
-    mark: float | None = None,
-) -> Chart:
-    """Fields `x`, `y` and `line`; optionally a rule at `x = mark`."""
-    names = list(dict.fromkeys(data["line"]))
-    legend = alt.Legend(title=None, orient="top", labelLimit=300, symbolType="stroke")
-    x = alt.X(
-        "x:Q",
-        title=x_title,
-        scale=alt.Scale(type="log" if log_x else "linear", nice=False),
-        axis=alt.Axis(tickCount=6, grid=False, format=",~f"),
+def lines(values: pd.DataFrame, x_title: str, y_title: str, log: str = "", mark: float | None = None) -> Chart:
+    """Return a line for each column of `values` against its index, with a rule at `x = mark` if one is given.
+
+    `log` names the logarithmic axes: "x", "y" or "xy". The chart's fields are `x`, `y` and `line`.
+    """
+    names = [str(name) for name in values.columns]
+    data = values.set_axis(names, axis=1).melt(var_name="line", value_name="y", ignore_index=False).dropna()
+    x_scale, y_scale = (
+        alt.Scale(type="log" if axis in log else "linear", zero=False, nice=False, padding=8) for axis in "xy"
     )
-    chart = (
-        alt.Chart(data)
+    key = legend(names, symbolType="stroke")
+    drawn = (
+        alt.Chart(data.reset_index(names="x"))
         .mark_line(strokeWidth=3)
         .encode(
-            x=x,
-            y=alt.Y(
-                "y:Q",
-                title=y_title,
-                scale=alt.Scale(type="log") if log_y else alt.Scale(zero=False),
-                axis=alt.Axis(tickCount=5),
-            ),
-            color=alt.Color("line:N", scale=alt.Scale(domain=names, range=[ACCENT, MUTED, NEGATIVE]), legend=legend),
-            strokeDash=alt.StrokeDash("line:N", scale=alt.Scale(domain=names), legend=legend),
+            x=alt.X("x:Q", title=x_title, scale=x_scale, axis=alt.Axis(tickCount=4, grid=False, format=",~f")),
+            y=alt.Y("y:Q", title=y_title, scale=y_scale, axis=alt.Axis(tickCount=4)),
+            color=alt.Color("line:N", scale=alt.Scale(domain=names, range=[ACCENT, NEGATIVE, MUTED]), legend=key),
+            strokeDash=alt.StrokeDash("line:N", scale=alt.Scale(domain=names), legend=key),
         )
     )
-    rules = (
-        []
-        if mark is None
-        else [alt.Chart(pd.DataFrame({"x": [mark]})).mark_rule(color=INK, opacity=0.5).encode(x="x:Q")]
-    )
-    return alt.layer(chart, *rules).properties(height=380)
+    rule = alt.Chart(pd.DataFrame({"x": [mark]})).mark_rule(color=INK, opacity=0.5).encode(x="x:Q")
+    return (drawn if mark is None else drawn + rule).properties(height=300)

@@ -1,5 +1,8 @@
 """What the Altair charts share."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import altair as alt
 import pandas as pd
 
@@ -7,18 +10,23 @@ from encoders.methods.entry import FAMILIES
 from encoders.present.colours import FAMILY_COLOURS
 
 ROW_HEIGHT = 27
-_LEGEND_COLUMNS = alt.ExprRef("max(1, floor((width + 80) / 170))")  # one on a phone
+_LETTER_WIDTH, _SYMBOL_WIDTH = 9, 36  # in pixels, at the type size of presentation mode
 
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart
+
+
+def legend(labels: Sequence[str], **more: Any) -> alt.Legend:
+    """Return a legend above the chart that wraps into as many columns as there is room for."""
+    entry = _SYMBOL_WIDTH + _LETTER_WIDTH * max(map(len, labels), default=0)
+    columns = alt.ExprRef(f"max(1, floor(width / {entry}))")
+    return alt.Legend(title=None, orient="top", columns=columns, labelLimit=0, symbolOpacity=1, **more)
 
 
 def family_colour(data: pd.DataFrame) -> alt.Color:
     """For a frame whose `family` field holds family titles."""
     shown = [key for key, title in FAMILIES.items() if title in set(data["family"])]
     scale = alt.Scale(domain=[FAMILIES[key] for key in shown], range=[FAMILY_COLOURS[key] for key in shown])
-    return alt.Color(
-        "family:N", scale=scale, legend=alt.Legend(title=None, orient="top", columns=_LEGEND_COLUMNS, symbolOpacity=1)
-    )
+    return alt.Color("family:N", scale=scale, legend=legend([FAMILIES[key] for key in shown]))
 
 
 def in_data_order(data: pd.DataFrame, field: str) -> alt.Scale:

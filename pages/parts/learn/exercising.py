@@ -1,7 +1,7 @@
 """The exercises on the page. Each shows a table on the left, and takes and marks an answer on the right."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -15,9 +15,10 @@ from pages.parts.shared import text
 _CODEBOOK_TABLES = 5
 
 
-def numbered_rows(table: pd.DataFrame) -> None:
-    """For the built-in tables only: this element renders Markdown."""
-    numbered = table.assign(row=range(1, len(table) + 1))[["row", *table.columns]]
+def _numbered_rows(table: pd.DataFrame) -> None:
+    """Show a built-in table. A visitor's text must not come here, since this element renders Markdown."""
+    numbered = table.drop(columns="shop")
+    numbered.insert(0, "row", range(1, len(table) + 1))
     st.table(numbered.astype(str), border="horizontal", hide_index=True)
 
 
@@ -37,7 +38,7 @@ def _codebook() -> None:
         encoder = links.choice(st.selectbox, "Encoder", "fill", titles, "target", width=280)
         number = _numbered("Table", "fill_table", _CODEBOOK_TABLES)
     with rows:
-        numbered_rows(exercise_table(number).drop(columns="shop"))
+        _numbered_rows(exercise_table(number))
     example, key = codebook_example(encoder, number), f"codebook_{encoder}_{number}"
     levels = example.book.levels
     with work:
@@ -67,46 +68,25 @@ def _codebook_marks(marks: dict[str, Mark], levels: int) -> None:
             st.markdown(f"**{level}:** {each.remark}")
 
 
-def _puzzle(puzzle: LeakPuzzle | ChoicePuzzle, question: str, key: str) -> None:
-    chosen = st.radio(f"**{text.safe(question)}**", puzzle.choices, None, text.safe, key=key, persist_state="session")
-    if chosen is None:
-        return
-    marked = puzzle.mark(chosen)
-    if marked.right:
-        st.success(f"Right. {text.safe(marked.remark)}", icon=":material/check_circle:")
-    else:
-        text.info(f"Not this one. {marked.remark}")
-        _arithmetic(marked.arithmetic)
-
-
-def _leak() -> None:
+def _puzzles(puzzles: Sequence[LeakPuzzle | ChoicePuzzle], name: str) -> None:
     rows, work = st.columns([1, 3], gap="large")
     with work:
-        number = _numbered("Case", "leak", len(LEAK_PUZZLES))
-        puzzle = LEAK_PUZZLES[number - 1]
-        _puzzle(puzzle, "A colleague predicts “bought” like this. Which step leaks into the test?", f"leak_{number}")
+        number = _numbered("Case", name, len(puzzles))
+        puzzle, key = puzzles[number - 1], f"{name}_{number}"
+        question = f"**{text.safe(puzzle.question)}**"
+        if chosen := st.radio(question, puzzle.choices, None, text.safe, key=key, persist_state="session"):
+            marked = puzzle.mark(chosen)
+            if marked.right:
+                st.success(f"Right. {text.safe(marked.remark)}", icon=":material/check_circle:")
+            else:
+                text.info(f"Not this one. {marked.remark}")
+                _arithmetic(marked.arithmetic)
     with rows:
-        numbered_rows(puzzle.table)
+        _numbered_rows(puzzle.table)
 
 
-def _choose() -> None:
-    rows, work = st.columns([1, 3], gap="large")
-    with work:
-        number = _numbered("Case", "need", len(CHOICE_PUZZLES))
-        puzzle = CHOICE_PUZZLES[number - 1]
-        _puzzle(puzzle, f"{puzzle.need} Which encoder?", f"need_{number}")
-    with rows:
-        numbered_rows(puzzle.table)
-
-
-@dataclass(frozen=True)
-class Exercise:
-    title: str
-    show: Callable[[], None]
-
-
-EXERCISES = {
-    "codebook": Exercise("Fill in the codebook", _codebook),
-    "leak": Exercise("Spot the leak", _leak),
-    "choose": Exercise("Choose the encoder", _choose),
+EXERCISES: dict[str, tuple[str, Callable[[], None]]] = {
+    "codebook": ("Fill in the codebook", _codebook),
+    "leak": ("Spot the leak", partial(_puzzles, LEAK_PUZZLES, "leak")),
+    "choose": ("Choose the encoder", partial(_puzzles, CHOICE_PUZZLES, "need")),
 }

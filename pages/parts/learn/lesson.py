@@ -60,8 +60,7 @@ def encoded_rows(entry: Encoder, example: Example, row: int, side_by_side: int) 
         most = min(max(room // (longest + 2), 2), _MOST_COLUMNS)
         labels = [f"{index + 1}  {column.names[rank]}" for index, rank in enumerate(column.ranks)]
         labels[row] = f"▸ {labels[row]}"
-        names = [name or "value" for name in book.suffixes[:most]]
-        widgets.chart(heatmap(example.values[:, :most], labels, names), f"The rows under {entry.title}")
+        widgets.chart(heatmap(example.values[:, :most], labels, book.suffixes[:most]), f"The rows under {entry.title}")
         if book.width > most:
             st.caption(f"The first {most} of {book.width} columns.")
     st.code("\n".join([f"Row {row + 1}", *worked(example, row)]), language=None, wrap_lines=True)

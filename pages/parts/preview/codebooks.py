@@ -99,14 +99,9 @@ def _evidence(training: Training, name: str, smoothing: float) -> None:
 
 def _training_curve(book: Codebook) -> None:
     network = book.details["network"].network
-    curve = pd.DataFrame(network.curve, columns=["Training rows", "Held-back rows"]).assign(
-        x=lambda frame: frame.index + 1
-    )
+    curve = pd.DataFrame(network.curve, range(1, len(network.curve) + 1), ["Training rows", "Held-back rows"])
     with st.expander(f"Training curve: epoch {network.best_epoch} was kept"):
-        drawn = column_charts.lines(
-            curve.melt("x", var_name="line", value_name="y"), "Epoch", "Loss", mark=network.best_epoch
-        )
-        widgets.chart(drawn, "Training curve")
+        widgets.chart(column_charts.lines(curve, "Epoch", "Loss", mark=network.best_epoch), "Training curve")
 
 
 def row_texts(book: Codebook, codes: Ints, rows: Ints) -> list[str]:

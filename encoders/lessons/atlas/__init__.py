@@ -1,1 +1,0 @@
-"""The atlas: which encoders win on twenty real tables. `python -m benchmarks.atlas` makes its two CSV files."""
