@@ -10,7 +10,6 @@ from encoders.model.fitted import ChangedData
 from encoders.model.model_file import model_from_bytes
 from encoders.table.column import MISSING
 from encoders.table.new_file.corrections import Corrections
-from encoders.table.new_file.new_rows import read_new_rows
 from encoders.table.options import ReadOptions
 from encoders.table.reading import file_bytes
 from encoders.table.schema import Schema
@@ -25,7 +24,7 @@ def predict(options: dict[str, Any]) -> None:
     levels = _level_mapping(options.pop("map", ()), model.schema)
     names = dict(_new_and_known(text, model.schema.by_name, "NEW=KNOWN") for text in options.pop("rename", ()))
     accepted = options.pop("accept_changes", False)
-    rows = read_new_rows(data, model.schema, Corrections(levels, names, ReadOptions.of(options)))
+    rows = model.read(data, Corrections(levels, names, ReadOptions.of(options)))
     if rows.stops and not accepted:
         raise ChangedData(rows.stops)
     write_table([model.predictions(rows)], output)

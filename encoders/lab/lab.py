@@ -18,7 +18,8 @@ from encoders.lab.comparing import finish_run, plan_run
 from encoders.lab.encoded import EncodedTable, encode_table
 from encoders.lab.recipe import Recipe
 from encoders.lab.whole_table import fit_whole_table, fitting_notes, schema_for, whole_table_training
-from encoders.model.fitted import FittedModel, Outcome, class_type_of
+from encoders.model.fitted import FittedModel
+from encoders.model.outcome import Outcome, class_type_of
 from encoders.notes import About, Note, note
 from encoders.table.dataset import Dataset
 from encoders.table.reading import Data, file_bytes, read_table

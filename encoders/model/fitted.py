@@ -1,9 +1,9 @@
 """A model trained on a whole table. It reads new rows through the table's schema, checks them and predicts."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -15,17 +15,17 @@ from encoders.experiment.models import Predictor
 from encoders.experiment.preparation import Preparation
 from encoders.lab.keywords import ReadKeywords, spelled_out
 from encoders.messages import InputError, quote
+from encoders.model.evaluation import Evaluation, evaluate, with_known_classes
+from encoders.model.outcome import Outcome
+from encoders.model.shifts import find_shifts, shifts_table
 from encoders.notes import About, Note, warn
-from encoders.table.column import Column
+from encoders.table.dataset import Dataset
 from encoders.table.files.grid import distinct_names
 from encoders.table.new_file.corrections import Corrections
 from encoders.table.new_file.new_rows import NewRows, read_new_rows
 from encoders.table.options import ReadOptions
 from encoders.table.reading import Data
 from encoders.table.schema import Schema
-from encoders.table.tags import Task
-
-ClassType = Literal["automatic", "number", "text"]
 
 
 class ChangedData(InputError):
@@ -42,17 +42,6 @@ class ChangedData(InputError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ChangedData, (self.changes,)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What is predicted."""
-
-    name: str
-    task: Task
-    classes: tuple[str, ...] = ()  # of two, the positive one is last
-    threshold: float = 0.5
-    class_type: ClassType = "automatic"
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +67,7 @@ class FittedModel:
         mapping: Mapping[str, Mapping[Any, Any]] | None = None,
         rename: Mapping[str, str] | None = None,
         accept_changes: bool = False,
+        ids: str | Sequence[str] | None = None,
         **reading: Unpack[ReadKeywords],
     ) -> pd.DataFrame:
         """Predict each row of a file or frame.
@@ -88,6 +78,7 @@ class FittedModel:
         mapping : per column, a dict from a new spelling to the level that it was in training.
         rename : a dict from a new column name to the name in training.
         accept_changes : predict even if a column is missing or many rows have changed; `check` lists the changes.
+        ids : the columns to carry along. By default they are those that look like ids.
         **reading : fields of `ReadOptions`, such as `sheet`, or a `decimal` mark that differs from training.
 
         Returns
@@ -102,12 +93,14 @@ class FittedModel:
         >>> encoders.fit(table, "late").predict(new, mapping={"city": {"Corcaigh": "Cork"}})["prediction"].tolist()
         ['yes']
         """
-        rows = self._read(data, mapping, rename, reading)
+        rows = self.read(data, _corrections(mapping, rename, reading))
         if not checked("accept_changes", accept_changes, bool) and rows.stops:
             raise ChangedData(rows.stops)
-        warn(rows.notes)
+        ids = checked("ids", ids, str | tuple[str, ...] | None, as_names=True)
         index = data.index if isinstance(data, pd.DataFrame) else None
-        columns = {name: _for_pandas(values) for name, values in self._columns(rows).items()}
+        warn(rows.notes)
+        found = self._columns(rows, [ids] if isinstance(ids, str) else ids)
+        columns = {name: _for_pandas(values) for name, values in found.items()}
         return pd.DataFrame(columns, index, copy=False)
 
     @spelled_out
@@ -119,8 +112,35 @@ class FittedModel:
         rename: Mapping[str, str] | None = None,
         **reading: Unpack[ReadKeywords],
     ) -> list[Note]:
-        """How these rows differ from the training table. A note whose `severity` is "stop" stops `predict`."""
-        return list(self._read(data, mapping, rename, reading).notes)
+        """Return how these rows differ from the training table. A note whose `severity` is "stop" stops `predict`."""
+        return list(self.read(data, _corrections(mapping, rename, reading)).notes)
+
+    @spelled_out
+    def shifts(self, data: Data, **reading: Unpack[ReadKeywords]) -> pd.DataFrame:
+        """Return each column's shift from training (PSI) and how far it moves the predictions, the furthest first."""
+        rows = read_new_rows(data, self.schema, _corrections(None, None, reading))
+        return shifts_table(find_shifts(rows, self.scores, every_column=True))
+
+    @spelled_out
+    def evaluate(
+        self,
+        data: Data,
+        *,
+        by: str | None = None,
+        mapping: Mapping[str, Mapping[Any, Any]] | None = None,
+        rename: Mapping[str, str] | None = None,
+        **reading: Unpack[ReadKeywords],
+    ) -> Evaluation:
+        """Return the model's scores on rows that have the target, in all and `by` the periods or values of a column."""
+        found = self.evaluation(data, _corrections(mapping, rename, reading), checked("by", by, str | None))
+        warn(found.notes)
+        return found
+
+    def with_mapping(
+        self, mapping: Mapping[str, Mapping[Any, Any]] | None = None, rename: Mapping[str, str] | None = None
+    ) -> "FittedModel":
+        """Return a model that always applies this `mapping` and `rename`, and keeps them in its file."""
+        return replace(self, schema=_corrections(mapping, rename, {}).applied_to(self.schema))
 
     def save(self, path: str | Path) -> None:
         """Write a linear model as JSON, for `encoders.load` and `encoder-lab predict`."""
@@ -130,52 +150,35 @@ class FittedModel:
         content = model_bytes(self)
         write_whole(path, lambda file: file.write(content))
 
-    def predictions(self, rows: NewRows) -> pa.Table:
-        return pa.table(self._columns(rows))
+    def scores(self, dataset: Dataset) -> Floats:
+        """Return the amounts, the chances of the positive class, or a column of chances for each class."""
+        return self.predictor(self.preparation.design(dataset, slice(None)))
 
-    def _read(self, data: Data, mapping: Any, rename: Any, reading: Mapping[str, Any]) -> NewRows:
-        checked("mapping", mapping, dict[str, Any] | None)
-        checked("rename", rename, dict[str, str] | None, as_names=True)
-        return read_new_rows(data, self.schema, Corrections(mapping or {}, rename or {}, ReadOptions.of(reading)))
+    def read(self, data: Data, corrections: Corrections) -> NewRows:
+        """Return new rows, with notes on all that has changed since training."""
+        return read_new_rows(data, self.schema, corrections)
 
-    def _columns(self, rows: NewRows) -> dict[str, Any]:
-        scores = self.predictor(self.preparation.design(rows.dataset, slice(None)))
-        predicted = _predicted(self.outcome, scores)
-        ids = [name for name in self.schema.ids if rows.has(name)]
+    def predictions(self, rows: NewRows, ids: Sequence[str] | None = None) -> pa.Table:
+        return pa.table(self._columns(rows, ids))
+
+    def evaluation(self, data: Data, corrections: Corrections, by: str | None) -> Evaluation:
+        rows = replace(self, schema=with_known_classes(self.schema, self.outcome)).read(data, corrections)
+        return evaluate(self.outcome, rows, self.scores(rows.dataset), by)
+
+    def _columns(self, rows: NewRows, ids: Sequence[str] | None) -> dict[str, Any]:
+        predicted = self.outcome.columns(self.scores(rows.dataset))
+        ids = rows.ids if ids is None else list(dict.fromkeys(ids))
         names = distinct_names([*predicted, *ids])[len(predicted) :]
         return dict(zip(names, map(rows.passed_through, ids), strict=True)) | predicted
+
+
+def _corrections(mapping: Any, rename: Any, reading: Mapping[str, Any]) -> Corrections:
+    checked("mapping", mapping, dict[str, Any] | None)
+    checked("rename", rename, dict[str, str] | None, as_names=True)
+    return Corrections(mapping or {}, rename or {}, ReadOptions.of(reading))
 
 
 def _for_pandas(values: Any) -> Any:
     if isinstance(values, np.ndarray):
         return values
     return values.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get if values.null_count else None).array
-
-
-def _predicted(outcome: Outcome, scores: Floats) -> dict[str, Any]:
-    if outcome.task == "regression":
-        return {"prediction": scores}
-    classes = _typed_classes(outcome.classes, outcome.class_type)
-    if outcome.task == "binary":
-        return {"prediction": classes.take((scores > outcome.threshold).astype(np.int8)), "probability": scores}
-    chances = {f"probability_{name}": column for name, column in zip(outcome.classes, scores.T, strict=True)}
-    return {"prediction": classes.take(scores.argmax(axis=1)), **chances}
-
-
-def class_type_of(target: Column) -> ClassType:
-    """A frame's "1" was meant as text. A file's, and a categorical's, is told by its spelling."""
-    if target.kind == "number":
-        return "number"
-    is_flag = set(target.classes.names) == {"False", "True"}
-    return "text" if target.format.from_frame and not target.categorical and not is_flag else "automatic"
-
-
-def _typed_classes(classes: tuple[str, ...], class_type: ClassType) -> Any:
-    """Numbers and flags come back as such, so that they compare equal to a frame's target."""
-    if class_type == "text":
-        return pa.array(classes, pa.large_string())
-    if set(classes) == {"False", "True"}:
-        return np.array([name == "True" for name in classes])
-    if all(name.removeprefix("-").isdecimal() and len(name) < 16 and str(int(name)) == name for name in classes):
-        return np.array([int(name) for name in classes])
-    return np.array(classes, float) if class_type == "number" else pa.array(classes, pa.large_string())

@@ -19,7 +19,8 @@ from encoders.methods.axes import Axis
 from encoders.methods.codebook import Codebook, Encoding
 from encoders.methods.losses import Loss
 from encoders.methods.names import READERS
-from encoders.model.fitted import FittedModel, Outcome
+from encoders.model.fitted import FittedModel
+from encoders.model.outcome import Outcome
 from encoders.table.new_file.new_rows import read_new_rows
 from encoders.table.schema import Schema
 

@@ -22,7 +22,7 @@ from encoders.insight.ladder import Rung
 from encoders.insight.predicted import lowest_median_highest, rows_above, rows_by_class
 from encoders.insight.verdict import CONSTANT, RankedResult, Standing, Verdict
 from encoders.messages import counted, listing, quote, quoted
-from encoders.model.fitted import Outcome
+from encoders.model.outcome import Outcome
 from encoders.present.rounding import gap_text
 
 STANDINGS: dict[Standing, str] = {

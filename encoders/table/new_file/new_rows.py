@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -19,11 +21,12 @@ from encoders.table.new_file import changes
 from encoders.table.new_file.alignment import Aligned, align
 from encoders.table.new_file.corrections import Corrections
 from encoders.table.new_file.new_cells import read_levels, read_numbers
-from encoders.table.numbers import has_code_digits
+from encoders.table.numbers import has_code_digits, matches
 from encoders.table.options import ReadOptions
 from encoders.table.profile import find_strays
 from encoders.table.reading import Data
 from encoders.table.schema import ColumnSchema, Schema
+from encoders.table.suggesting.name_clues import ID_WORDS, words_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,7 @@ class NewRows:
     notes: tuple[Note, ...]  # the gravest first
     schema: Schema
     aligned: Aligned
+    reading: ReadOptions  # as the user set it
 
     @property
     def stops(self) -> list[Note]:
@@ -41,12 +45,34 @@ class NewRows:
     def has(self, name: str) -> bool:
         return name in self.aligned.positions
 
+    def cells(self, name: str) -> Cells:
+        """Return a column by its name in training, or else by its name in the new rows."""
+        raw = self.aligned.raw
+        if not self.has(name) and name not in raw.names:
+            raise unknown("column in the new rows called", name, raw.names)
+        return self.aligned.cells(name) if self.has(name) else raw.cells(raw.names.index(name))
+
+    @cached_property
+    def column_names(self) -> list[str]:
+        """Return the names of all the new rows' columns in their order, as in training where they are known."""
+        known = {position: name for name, position in self.aligned.positions.items()}
+        return [known.get(position, name) for position, name in enumerate(self.aligned.raw.names)]
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """Return the columns that predictions carry unless others are chosen.
+
+        They are the training table's ids, and the unused columns that are named like one.
+        Failing those, it is the first unused column that tells all rows apart.
+        """
+        roles = {name: self.schema.by_name[name].role for name in self.aligned.positions}
+        unused = [name for name in self.column_names if roles.get(name, "ignore") == "ignore"]
+        named = [name for name in self.column_names if name in self.schema.ids or (name in unused and _is_id(name))]
+        return named or list(islice((name for name in unused if _tells_rows_apart(self.cells(name))), 1))
+
     def passed_through(self, name: str) -> pa.Array | pa.ChunkedArray:
         """Return a column that models do not see, such as an id. It stays text unless every cell keeps its meaning."""
-        if name not in self.aligned.positions:
-            cells, written = self.aligned.raw.cells(self.aligned.raw.names.index(name)), Format()
-        else:
-            cells, written = self.aligned.cells(name), self.schema.by_name[name].format
+        cells, written = self.cells(name), self.schema.by_name[name].format if self.has(name) else Format()
         if cells.from_frame:
             return cells.array.cast(pa.string()) if pa.types.is_dictionary(cells.array.type) else cells.array
         distinct = cells.distinct
@@ -54,6 +80,16 @@ class NewRows:
         if written.kind != "text" and (find_strays(distinct.texts, values).any() or has_code_digits(distinct.texts)):
             written = replace(written, kind="text")
         return Column(name, written, distinct.codes, distinct.texts, values).array()
+
+
+def _is_id(name: str) -> bool:
+    words = words_in(name)
+    return words[0] == "id" or words[-1] in ID_WORDS
+
+
+def _tells_rows_apart(cells: Cells) -> bool:
+    texts = cells.distinct.texts
+    return len(texts) == len(cells.array) and not matches(texts, r"^$|^-?\d*[.,]\d+$").any()
 
 
 def read_new_rows(data: Data, schema: Schema, corrections: Corrections | None = None) -> NewRows:
@@ -77,7 +113,7 @@ def read_new_rows(data: Data, schema: Schema, corrections: Corrections | None = 
     if extra := aligned.extra:
         notes.append(note(About.EXTRA_COLUMNS, names=extra))
     dataset = Dataset(features, tuple(column.name for column in numeric), numbers, None, np.arange(reader.rows))
-    return NewRows(dataset, gravest_first(notes), schema, aligned)
+    return NewRows(dataset, gravest_first(notes), schema, aligned, corrections.reading)
 
 
 def gravest_first(notes: Iterable[Note]) -> tuple[Note, ...]:

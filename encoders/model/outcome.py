@@ -1,0 +1,59 @@
+"""What a model predicts, and its scores as the columns that users get."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+
+from encoders.arrays import Floats
+from encoders.messages import quote
+from encoders.table.column import Column
+from encoders.table.tags import Task
+
+ClassType = Literal["automatic", "number", "text"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    task: Task
+    classes: tuple[str, ...] = ()  # of two, the positive one is last
+    threshold: float = 0.5
+    class_type: ClassType = "automatic"
+    promised: dict[str, float] = field(default_factory=dict)  # by metric, the held-out scores of a comparison
+
+    def columns(self, scores: Floats) -> dict[str, Any]:
+        """Return `prediction`, with `probability` for two classes or `probability_CLASS` for several."""
+        if self.task == "regression":
+            return {"prediction": scores}
+        classes = self._typed_classes()
+        if self.task == "binary":
+            return {"prediction": classes.take((scores > self.threshold).astype(np.int8)), "probability": scores}
+        chances = {f"probability_{name}": column for name, column in zip(self.classes, scores.T, strict=True)}
+        return {"prediction": classes.take(scores.argmax(axis=1)), **chances}
+
+    def quantity(self, output: int = 0) -> str:
+        """Return what one of the model's outputs is, such as "chance of “yes”"."""
+        if self.task == "regression":
+            return f"predicted {quote(self.name)}"
+        return f"chance of {quote(self.classes[1 if self.task == 'binary' else output])}"
+
+    def _typed_classes(self) -> Any:
+        """Return numbers and flags as such, so that predictions compare equal to a frame's target."""
+        classes = self.classes
+        if self.class_type == "text":
+            return pa.array(classes, pa.large_string())
+        if set(classes) == {"False", "True"}:
+            return np.array([name == "True" for name in classes])
+        if all(name.removeprefix("-").isdecimal() and len(name) < 16 and str(int(name)) == name for name in classes):
+            return np.array([int(name) for name in classes])
+        return np.array(classes, float) if self.class_type == "number" else pa.array(classes, pa.large_string())
+
+
+def class_type_of(target: Column) -> ClassType:
+    """Return the type of the predicted classes. A frame's "1" was meant as text, and a file's may be a number."""
+    if target.kind == "number":
+        return "number"
+    is_flag = set(target.classes.names) == {"False", "True"}
+    return "text" if target.format.from_frame and not target.categorical and not is_flag else "automatic"
