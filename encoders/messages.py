@@ -28,13 +28,13 @@ def quote(text: object, longest: int = 60) -> str:
     return f"“{line[:longest]}…”" if len(line) > longest else f"“{line}”"
 
 
-def listing(items: Iterable[object], most: int = 6) -> str:
+def listing(items: Iterable[object], most: int = 6, conjunction: str = "and") -> str:
     """Join items as a sentence would: "a, b and c", or "a, b and 7 more"."""
     rest = iter(items)
     shown = [str(item) for item in islice(rest, most)]
     if hidden := sum(1 for _ in rest):
         shown.append(f"{hidden:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return f" {conjunction} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def quoted(texts: Iterable[object], most: int = 6) -> str:

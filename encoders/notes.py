@@ -29,9 +29,7 @@ class About(Enum):
         "The workbook holds no saved value for {count:formula}, such as in {cells:listing}, so these cells are empty "
         "or 0. Open it in Excel or LibreOffice, recalculate, and save it again."
     )
-    CODE_PAGE = (
-        "Read as {encoding}, the file has words such as {words:quoted}. If they look wrong, set the text encoding."
-    )
+    GUARDS_REMOVED = "Removed the apostrophe that kept a spreadsheet from running {cells:cell} as a formula."
     SHORT_ROWS = "{rows:row} ended early ({lines:lines}); the cells not given count as missing."
     SPANNING_ROWS = (
         "Rows and lines differ: {rows:row} ran over several lines inside quotes ({lines:lines}). "
@@ -40,23 +38,10 @@ class About(Enum):
 
     # How a column's cells were read
     TRIMMED = "In {column:quote}, removed spaces around {cells:cell}."
-    MERGED_SPELLINGS = "In {column:quote}, merged {merges:merges} ({cells:cell})."
     CASE_KEPT_APART = "In {column:quote}, kept apart levels in which letter case may matter: {groups:groups}."
     FORMATTED_NUMBERS = "In {column:quote}, read {cells:cell} such as {text:quote} as {number}."
-    DOUBTFUL_MARK = (
-        "In {column:quote}, {text:quote} could hold a decimal mark or a thousands separator; "
-        "{mark:quote} was taken as the decimal mark. If that is wrong, set the decimal mark."
-    )
-    DOUBTFUL_DATES = (
-        "In {column:quote}, day and month cannot be told apart ({text:quote}); the {first} was taken to come first. "
-        "If that is wrong, set their order."
-    )
     SERIAL_DAYS = "Read {column:quote} as a spreadsheet's day numbers, which are dates."
     MISSING_MARKERS = "In {column:quote}, read {texts:quoted} as missing ({cells:cell})."
-    PLACEHOLDERS_KEPT = (
-        "Kept {texts:quoted} as written in {cells:cell} of {names:quoted}. "
-        "If that means an empty cell, treat placeholders as missing."
-    )
     NUMBER_SPELLINGS = (
         "In {column:quote}, one number has several spellings: {groups:groups}. "
         "They are separate levels in a nominal column, and one value in a numeric one."
@@ -138,8 +123,6 @@ class About(Enum):
 _INFORMATION = {
     About.SHEET,
     About.NO_HEADER,
-    About.CODE_PAGE,
-    About.PLACEHOLDERS_KEPT,
     About.NUMBER_SPELLINGS,
     About.CASE_KEPT_APART,
     About.REPEATED_ROWS,
@@ -156,16 +139,16 @@ _INFORMATION = {
 
 @dataclass(frozen=True)
 class Note:
-    kind: About
+    kind: Enum  # an `About`, or a doubt's `Question`
     column: str | None
     severity: Severity
     facts: dict[str, Any] = field(hash=False)
 
     def __str__(self) -> str:
-        return _Sentence().format(self.kind.value, column=self.column, **self.facts)
+        return sentence(self.kind.value, column=self.column, **self.facts)
 
     def __repr__(self) -> str:
-        return f"<Note {self.kind.name}: {self}>"
+        return f"<{type(self).__name__} {self.kind.name}: {self}>"
 
 
 def note(kind: About, column: str | None = None, /, severity: Severity | None = None, **facts: Any) -> Note:
@@ -195,6 +178,7 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "": str,
     "quote": quote,
     "quoted": quoted,
+    "either": lambda texts: listing(map(quote, texts), conjunction="or"),
     "listing": listing,
     "lines": at_lines,
     "span": lambda last: "line 1" if last == 1 else f"lines 1 to {last}",
@@ -211,3 +195,8 @@ _FORMS: dict[str, Callable[[Any], str]] = {
 class _Sentence(Formatter):
     def format_field(self, value: Any, form: str) -> str:
         return _FORMS[form](value) if form in _FORMS else counted(value, form)
+
+
+def sentence(template: str, **facts: Any) -> str:
+    """Return the template with its facts filled in, each in the form that stands after its colon."""
+    return _Sentence().format(template, **facts)

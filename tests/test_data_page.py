@@ -12,14 +12,14 @@ def test_placeholders_are_shown_and_can_be_made_missing():
     visit = uploaded(WITH_PLACEHOLDERS.content)
     app = show("data", visit)
     assert app.tabs[1].label == "Missing values (8, and 20 placeholders)"
-    app.button_group(key="open_missing_placeholders").set_value("all").run()
+    app.button(key="placeholders:job_1").click().run()
     assert app.tabs[1].label == "Missing values (28)"
     assert visit.space.recipe.reading.missing_placeholders == "all"
 
 
 def test_a_doubtful_decimal_mark_takes_one_click():
     visit = uploaded(b"version;amount\n1.0;1.000\n2.1;2.037\n3.2;3.074\n")
-    show("data", visit).button_group(key="open_decimal").set_value(",").run()
+    show("data", visit).button(key="decimal_mark:amount_1").click().run()
     assert visit.space.tagged.table["amount"].numbers.tolist() == [1000, 2037, 3074]
 
 

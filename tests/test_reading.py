@@ -9,7 +9,7 @@ import pytest
 import encoders
 from encoders.messages import InputError
 from encoders.table.options import ReadOptions
-from encoders.table.reading import File, accented_words, read_bytes, read_table
+from encoders.table.reading import File, read_bytes, read_table
 from sample_data import SAMPLES
 from tests.helpers import FILES, read_text, said, sample_table
 
@@ -148,10 +148,11 @@ def test_brackets_in_names_are_no_markup():
     assert list(read_text("[id],<b>\n1,x\n2,y\n").columns) == ["[id]", "<b>"]
 
 
-def test_accented_words_show_the_text_encoding():
+def test_a_code_page_is_asked_about_with_both_spellings():
     content = ("ciudad,Betrag €\n" + "Logroño,1\nA Coruña,2\nMálaga,3\n" * 20).encode("cp1252")
-    assert "“Logroño”, “Málaga” and “€”" in said(read_bytes(content, "file").notes)
-    assert accented_words(read_bytes(content, "file", ReadOptions(encoding="cp1250")))[0] == "Logrońo"
+    (asked,) = read_bytes(content, "file").notes
+    assert [answer.label for answer in (asked.assumed, *asked.others)] == ["“Logroño”", "“Logrońo”"]
+    assert "Logrońo" in read_bytes(content, "file", ReadOptions(**asked.others[0].options))["ciudad"].levels.names
     assert read_text("city,n\nKøbenhavn,1\nMalmö,2\n").notes == ()
 
 

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 import encoders
 from encoders.lab.lab import Lab
 from encoders.lab.recipe import Recipe
-from encoders.notes import About
 from encoders.table.reading import File, read_table
 from tests.helpers import FILES, read_text, said
 
@@ -121,10 +120,10 @@ def test_case_merges_words_but_not_codes():
 
 def test_a_version_number_does_not_settle_the_decimal_mark():
     text = "version;amount\n1.0;1.000\n2.1;2.037\n3.2;3.074\n"
-    assert "“2.037” could hold a decimal mark" in said(read_text(text).notes)
+    assert "“2.037” can be read in two ways" in said(read_text(text).notes)
     table = read_text(text, decimal=",")
     assert (table["amount"].numbers.tolist(), table["version"].numbers.tolist()) == ([1000, 2037, 3074], [1, 2.1, 3.2])
-    assert "could hold" not in said(read_text("price;amount\n1,5;1.000\n2,25;2.037\n").notes)
+    assert "two ways" not in said(read_text("price;amount\n1,5;1.000\n2,25;2.037\n").notes)
 
 
 def test_two_spellings_of_one_number_stay_apart_and_are_pointed_out():
@@ -157,7 +156,7 @@ def test_placeholders_are_counted_or_missing(data, where, missing, classes, kept
     lab = Lab.open(data, target="churn", missing_placeholders=where)
     assert tuple(each.missing for each in lab.tagged.table) == missing
     assert (len(lab.dataset.target.classes), lab.dataset.rows) == (classes, 40 - missing[1])
-    assert [each.facts["cells"] for each in lab.tagged.notes if each.kind is About.PLACEHOLDERS_KEPT] == kept
+    assert [each.facts["cells"] for each in lab.tagged.notes if "it is a level" in str(each)] == kept
     assert Recipe.from_json(lab.recipe.to_json()).reading.missing_placeholders == where
 
 

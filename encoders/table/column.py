@@ -1,8 +1,8 @@
 """A table after reading: each column typed, and held as codes into its distinct cells."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,7 +21,6 @@ from encoders.table.spelling import natural_key
 from encoders.table.tags import FittedDerivation
 
 MISSING, UNSEEN = "(missing)", "(unseen)"
-PLACEHOLDERS = ("?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,22 +70,13 @@ class Column:
         return np.asarray(pc.equal(self.texts, "")) if self.kind == "text" else np.isnan(self.values)
 
     @cached_property
+    def counts(self) -> Ints:
+        """The number of rows of each distinct cell."""
+        return np.bincount(self.codes, minlength=len(self.cells))
+
+    @cached_property
     def missing(self) -> int:
-        return int(self.absent[self.codes].sum()) if self.absent.any() else 0
-
-    @cached_property
-    def is_placeholder(self) -> Mask:
-        if self.kind != "text":  # among numbers and dates they are missing already
-            return np.zeros(len(self.cells), dtype=bool)
-        return np.asarray(pc.is_in(pc.utf8_lower(self.texts), pa.array(PLACEHOLDERS)))
-
-    @cached_property
-    def placeholders(self) -> dict[str, int]:
-        """The rows of each level that may stand for an empty cell."""
-        if not self.is_placeholder.any():
-            return {}
-        counts = np.bincount(self.codes, minlength=len(self.cells))[self.is_placeholder]
-        return dict(zip(self.texts.filter(self.is_placeholder).to_pylist(), counts.tolist(), strict=True))
+        return int(self.counts[self.absent].sum()) if self.absent.any() else 0
 
     @cached_property
     def number_spellings(self) -> list[list[str]]:
@@ -181,6 +171,9 @@ class Table:
             return self.columns[name]
         alike = [column for column in self if column.name.casefold() == name.strip().casefold()]
         return alike[0] if len(alike) == 1 else None
+
+    def only(self, names: Iterable[str]) -> "Table":
+        return replace(self, columns={name: self.columns[name] for name in names})
 
     def frame(self, rows: Ints | slice = slice(None), as_levels: Collection[str] = ()) -> pd.DataFrame:
         """The columns in `as_levels` keep their spelling even if they hold numbers."""

@@ -18,6 +18,7 @@ _NAMED = ["%d %b %Y", "%d %B %Y", "%d %b %y", "%b %d %Y", "%B %d %Y", "%Y %m %d"
 _CLOCKS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 _SPREADSHEET_DAYS_TO_1970 = 25_569
 DAY = 86_400
+LAST_YEAR = 2068  # where `strptime` turns from one century to the other
 
 
 def look_like_dates(sample: Texts) -> bool:
@@ -25,7 +26,7 @@ def look_like_dates(sample: Texts) -> bool:
 
 
 def day_first_evidence(texts: Texts) -> tuple[bool, bool | None]:
-    """Whether the order of day and month matters here, and the order if a value above 12 shows it."""
+    """Return whether the order of day and month matters here, and the order if a value above 12 shows it."""
     parts = pc.extract_regex(texts, _DAY_AND_MONTH.replace(r"(\d{4}", r"(?:\d{4}")).drop_null()
     if not len(parts):
         return False, None
@@ -34,12 +35,12 @@ def day_first_evidence(texts: Texts) -> tuple[bool, bool | None]:
     return True, None if days_first == days_second == 0 else bool(days_first > days_second)
 
 
-def parse_dates(texts: Texts, day_first: bool) -> Floats:
-    """NaN where a text is no date. Times keep the clock as written, whatever their offset."""
+def parse_dates(texts: Texts, day_first: bool, last_year: int = LAST_YEAR) -> Floats:
+    """Return seconds since 1970, or NaN where a text is no date. Times keep the clock as written."""
     seconds = np.full(len(texts), np.nan)
     texts = pc.replace_substring_regex(texts, _OFFSET, r"\1")
     iso = matches(texts, r"^\d{4}-")
-    seconds[iso] = _seconds(texts.filter(iso), "ISO8601")
+    seconds[iso] = _seconds(texts.filter(iso), "ISO8601", last_year)
     pending = np.flatnonzero(np.isnan(seconds))
     spaced = pc.replace_substring_regex(texts.take(pending), r"[-/., ]+", " ")
     # Texts of one shape, such as "9 a 9", fit the same few layouts, so the others need not be tried.
@@ -50,12 +51,12 @@ def parse_dates(texts: Texts, day_first: bool) -> Floats:
         shape = re.sub("%.", "9", re.sub("%[bBp]", "a", date + clock))
         if shape in present:
             fitting = np.asarray(pc.equal(shapes, shape)) & np.isnan(seconds[pending])
-            seconds[pending[fitting]] = _seconds(spaced.filter(fitting), date + clock)
+            seconds[pending[fitting]] = _seconds(spaced.filter(fitting), date + clock, last_year)
     return seconds
 
 
 def are_serial_days(name: str, values: Floats) -> bool:
-    """A column called a date that holds a spreadsheet's day numbers (1954 to 2064)."""
+    """Return whether a column that is called a date holds a spreadsheet's day numbers (1954 to 2064)."""
     known = values[np.isfinite(values)]
     words = name.casefold().replace("_", " ").split()
     is_called_a_date = words == ["day"] or not {"date", "datum", "fecha"}.isdisjoint(words)
@@ -66,6 +67,8 @@ def from_serial_days(days: Floats) -> Floats:
     return (days - _SPREADSHEET_DAYS_TO_1970) * DAY
 
 
-def _seconds(texts: Texts, layout: str) -> Floats:
+def _seconds(texts: Texts, layout: str, last_year: int) -> Floats:
     moments = pd.to_datetime(texts.to_pandas(), format=layout, errors="coerce", utc=True)
+    if "%y" in layout:
+        moments = moments.mask(moments.dt.year > last_year, moments - pd.DateOffset(years=100))
     return (moments - pd.Timestamp(0, unit="s", tz="UTC")).dt.total_seconds().to_numpy()

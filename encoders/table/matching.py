@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from encoders.table.formats import Format
-from encoders.table.numbers import MISSING_MARKERS, parse_numbers
+from encoders.table.numbers import DOT_CODE, MISSING_MARKERS, parse_numbers
 from encoders.table.options import CaseMerging
 from encoders.table.spelling import spelling_keys
 
@@ -70,6 +70,8 @@ class KnownLevels:
         return [*levels, self.empty] if self.has_missing or not levels else levels
 
     def _means_missing(self, text: str) -> bool:
+        if re.match(DOT_CODE, text.lower()) and (self.format.kind != "text" or "." in self.format.missing):
+            return True
         if self.format.kind != "text":
             return text.lower() in MISSING_MARKERS
         return text.lower() in self.format.missing or (self.has_missing and text in READ_AS_NAN)

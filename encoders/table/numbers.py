@@ -17,9 +17,13 @@ MISSING_MARKERS = frozenset(
     | {"<na>", "\\n", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!"}
     | {"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞", "-∞"}
 )
-_SIGNS = r"\p{Sc}|%|\b(USD|EUR|GBP|CHF|R\$|US\$)"
+DOT_CODE = r"^\.([a-z](:.*)?)?$"  # how Stata and SAS write a missing value: ".", ".a", ".i: Not asked"
+_SIGNS = r"(R|US)\$|\p{Sc}|%|USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč"
+_BELOW = r"(?i)^(<|under|below|(less|fewer) than) ?"
+_BOUND = rf"{_BELOW}=? ?|^(>=?|≥|≤|over|above|more than|up to) ?|\+$| (or|and) (more|over|above|older|less|under)$"
 _EXPONENT = r"([eE][-+]?\d+)?"
 _PLAIN = rf"^[-+]?(\d+\.?\d*|\.\d+){_EXPONENT}$"
+_WITH_UNIT = re.compile(r"-?[\d.,]+(?:\s\d{3}[\d.,]*)*\s?([^\W\d][^\s\d]{0,7})")
 LARGEST = 1e150  # its square is still finite
 
 
@@ -34,11 +38,12 @@ def matches(texts: Texts, pattern: str) -> Mask:
 
 
 def is_missing_marker(texts: Texts) -> Mask:
-    return np.array(pc.is_in(pc.utf8_lower(texts), pa.array(MISSING_MARKERS)), dtype=bool)
+    lower = pc.utf8_lower(texts)
+    return np.asarray(pc.is_in(lower, pa.array(MISSING_MARKERS))) | matches(lower, DOT_CODE)
 
 
 def parse_numbers(texts: Texts, decimal: Mark, unit: str = "") -> tuple[Floats, Mask]:
-    """Each text's value, NaN where it has none; and which were read by removing signs or separators."""
+    """Return each text's value, NaN where it has none, and which were read by removing signs or separators."""
     values = np.full(len(texts), np.nan)
     plain = matches(texts, _PLAIN if decimal == "." else r"^[-+]?\d+$")
     values[plain] = (texts if plain.all() else texts.filter(plain)).cast(pa.float64())
@@ -47,6 +52,7 @@ def parse_numbers(texts: Texts, decimal: Mark, unit: str = "") -> tuple[Floats, 
         rest = pc.utf8_normalize(texts.filter(dressed), "NFKC")
         undress = [(rf" ?{re.escape(unit)}$", "")] if unit else []
         undress += [(rf" ?({_SIGNS}) ?", ""), ("^[−–]", "-"), (r"^\((.*)\)$", r"-\1")]
+        undress += [(r"(\d[.,])[-–—]+$", r"\1")]  # a price without cents: "131,-"
         undress += [(r"^(.*[.,]\d+)-$", r"-\1")]  # as ledgers print it; a bare "2-" is a school grade
         for pattern, replacement in undress:
             rest = pc.replace_substring_regex(rest, pattern, replacement)
@@ -58,8 +64,17 @@ def parse_numbers(texts: Texts, decimal: Mark, unit: str = "") -> tuple[Floats, 
     return values, dressed
 
 
+def parse_bounds(texts: Texts, decimal: Mark, unit: str = "") -> Floats:
+    """Return the number in each capped value, such as "90+" or "89 or older", and NaN for any other text.
+
+    "<5" becomes half of its bound, as is usual for values below a limit of detection.
+    """
+    bounds = parse_numbers(pc.replace_substring_regex(texts, _BOUND, ""), decimal, unit)[0]
+    return np.where(matches(texts, rf"{_BELOW}[^=]") & (bounds > 0), bounds / 2, bounds)
+
+
 def evident_mark(sample: Texts, unit: str = "") -> Mark | None:
-    """The decimal mark under which more of the texts are numbers, if they differ."""
+    """Return the decimal mark under which more of the texts are numbers, if they differ."""
     point, comma = (np.isfinite(parse_numbers(sample, mark, unit)[0]).sum() for mark in (".", ","))
     if point == comma or max(point, comma) < len(sample) / 2:
         return None
@@ -67,15 +82,15 @@ def evident_mark(sample: Texts, unit: str = "") -> Mark | None:
 
 
 def shared_unit(sample: Iterable[str]) -> str:
-    """The unit typed after nearly every number, as in "12.5 kg". A few values such as "3 stars" are levels."""
+    """Return the unit typed after nearly every number, as in "12.5 kg". A few values such as "3 stars" are levels."""
     texts = list(sample)
-    units = [found[1] for text in texts if (found := re.fullmatch(r"-?[\d.,]+ ?([^\W\d][^\s\d]{0,7})", text))]
+    units = [found[1] for text in texts if (found := _WITH_UNIT.fullmatch(text))]
     unit = max(set(units), key=units.count, default="")
     return unit if len(set(texts)) > 7 and units.count(unit) >= 0.9 * len(texts) else ""
 
 
 def has_code_digits(texts: Texts) -> bool:
-    """Leading zeros, or more digits than a float holds: reading these as numbers would merge them."""
+    """Return whether any text has leading zeros or more digits than a float holds, which a number would lose."""
     return bool(matches(texts, r"^(0\d+|-?\d{16,})$").any())
 
 

@@ -29,10 +29,12 @@ class ReadOptions:
     skip_rows: int | None = None
     sheet: str | None = None
     day_first: bool | None = None
+    future_dates: bool | None = None  # whether a year of two digits can lie in the future
     merge_case: CaseMerging = "words"
     drop_summary_rows: bool = True
     header_rows: int | None = None
     missing_placeholders: MissingPlaceholders = "target"  # where ?, NA and the like among text mean an empty cell
+    find_codes: bool = True  # whether a number such as -999, far from its column's others, is missing
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -43,11 +45,6 @@ class ReadOptions:
             raise InputError("The number of lines to skip cannot be negative.")
         if self.header_rows is not None and self.header_rows < 1:
             raise InputError("A header has at least one row. If there is none, say that the first row is data.")
-
-    @property
-    def has_code_page(self) -> bool:
-        """Whether the same bytes could as well be other letters."""
-        return self.encoding is not None and not self.encoding.lower().startswith(("utf", "ascii"))
 
     def on_sheet(self, sheet: str | None) -> "ReadOptions":
         """Where the table sat on one sheet says nothing of another."""

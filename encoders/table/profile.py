@@ -1,24 +1,29 @@
 """Guess how each column is written, from its distinct cells, and say what reading it that way changed."""
 
 from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from encoders.arrays import Floats, Ints, Mask, Texts
+from encoders.doubts import Answer, Question, doubt
 from encoders.notes import About, Note, note
 from encoders.table import dates, numbers
 from encoders.table.cells import Cells, Distinct
 from encoders.table.column import Column
 from encoders.table.formats import Format
-from encoders.table.missing import as_missing, emptied_note
+from encoders.table.missing import without_markers
 from encoders.table.options import ReadOptions
 from encoders.table.spelling import case_rule, merge_spellings
+from encoders.table.suggesting.scales import has_no_rank
 
 Profiled = tuple[Column, list[Note]]
 
 _SAMPLE = 400
+_FEWEST_BESIDE_BOUNDS = 8  # numbers; with fewer, as in "1, 2, 3, 4+", the cells are levels
+_MOST_YEARS_AHEAD = 15  # an expiry date may lie so far ahead; a later year is taken for one of birth
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Survey:
 
 
 def survey(cells: Cells) -> Survey | None:
-    """Nothing for a frame's numbers and moments, whose type is believed."""
+    """Return a text column's survey, and nothing for a frame's numbers and moments, whose type is believed."""
     if cells.holds_moments or (cells.holds_numbers and not _too_long_for_floats(cells.array)):
         return None
     distinct = cells.distinct
@@ -57,7 +62,7 @@ def _too_long_for_floats(array: pa.Array) -> bool:
 def profile(
     cells: Cells, seen: Survey | None, lines: Ints, options: ReadOptions, usual: numbers.Mark | None
 ) -> Profiled:
-    """`usual` is the decimal mark that the file's other columns show."""
+    """Return the typed column and its notes. `usual` is the decimal mark that the file's other columns show."""
     if seen is None:
         written, distinct = (
             Format("date" if cells.holds_moments else "number", from_frame=True, typed=True),
@@ -68,15 +73,15 @@ def profile(
     if not cells.categorical and not (cells.from_frame and _are_digits(seen)):
         found = _as_dates(seen, lines, options) or _as_numbers(seen, lines, options, usual)
     column, notes = found or _as_text(cells, seen, options)
-    if options.missing_placeholders == "all":
-        column, notes = as_missing(column), [*notes, *emptied_note(column)]
+    column, emptied = without_markers(column, options.missing_placeholders)
+    notes += emptied
     if seen.trimmed:
         notes.append(note(About.TRIMMED, cells.name, cells=seen.trimmed))
     return column, notes
 
 
 def _are_digits(seen: Survey) -> bool:
-    """Any reader would have made these numbers, so whoever built the frame meant them as text."""
+    """Return whether every cell is a plain integer. Whoever left those as text in a frame meant them as text."""
     texts = seen.distinct.cells
     if not numbers.matches(seen.sample, r"^-?\d+(\.0)?$").all() or seen.trimmed:
         return False
@@ -102,12 +107,15 @@ def _as_numbers(seen: Survey, lines: Ints, options: ReadOptions, usual: numbers.
         return None
     texts = distinct.cells
     values, dressed = numbers.parse_numbers(texts, mark, seen.unit)
-    strays = find_strays(texts, values)
-    if not _few_enough(distinct, values, strays) or numbers.has_code_digits(texts.filter(values % 1 == 0)):
+    reads_bounds = bool(np.isfinite(values).sum() >= _FEWEST_BESIDE_BOUNDS)
+    written = Format("number", mark, unit=seen.unit, reads_bounds=reads_bounds, merge_case=options.merge_case)
+    if (unread := np.isnan(values)).any():
+        values[unread] = written.values(texts.filter(unread))
+        dressed |= unread & np.isfinite(values)
+    if not _are_mostly_read(distinct, values) or numbers.has_code_digits(texts.filter(values % 1 == 0)):
         return None
 
     notes = lost_notes(seen.name, distinct, values, lines, "number")
-    written = Format("number", mark, unit=seen.unit, merge_case=options.merge_case)
     if dressed.any():
         first, count = int(dressed.argmax()), int(distinct.counts[dressed].sum())
         example = {"text": texts[first].as_py(), "number": numbers.number_name(values[first])}
@@ -116,56 +124,87 @@ def _as_numbers(seen: Survey, lines: Ints, options: ReadOptions, usual: numbers.
         written = replace(written, grouped=bool(numbers.matches(texts.filter(dressed), thousands).any()))
     # Other columns settle the mark only if they agree with the separator: "2.1" may be a version number.
     if not (seen.mark or options.decimal) and (usual is None or (usual != customary and options.separator != "\t")):
-        pattern = r"\d,\d" if options.separator == "," else r"\d[.,]\d"
-        if doubtful := seen.sample.filter(numbers.matches(seen.sample, pattern)).to_pylist():
-            text = min(doubtful, key=lambda each: each.endswith("0"))
-            notes.append(note(About.DOUBTFUL_MARK, seen.name, text=text, mark=mark, option="decimal"))
+        notes += _decimal_doubt(seen, mark, options)
     if dates.are_serial_days(seen.name, values):
         notes.append(note(About.SERIAL_DAYS, seen.name))
         written, values = replace(written, kind="date", serial_days=True), dates.from_serial_days(values)
     return Column(seen.name, written, distinct.codes, texts, values), notes
 
 
+def _decimal_doubt(seen: Survey, mark: numbers.Mark, options: ReadOptions) -> list[Note]:
+    pattern = r"\d,\d" if options.separator == "," else r"\d[.,]\d"
+    ambiguous = seen.sample.filter(numbers.matches(seen.sample, pattern)).to_pylist()
+    if not ambiguous:
+        return []
+    text = min(ambiguous, key=lambda each: each.endswith("0"))
+
+    def answer(decimal: numbers.Mark) -> Answer:
+        number = numbers.number_name(numbers.parse_numbers(pa.array([text]), decimal, seen.unit)[0][0])
+        return Answer(f"the {'point' if decimal == '.' else 'comma'}, so it is {number}", {"decimal": decimal})
+
+    return [doubt(Question.DECIMAL_MARK, [seen.name], answer(mark), answer("," if mark == "." else "."), text=text)]
+
+
 def _as_dates(seen: Survey, lines: Ints, options: ReadOptions) -> Profiled | None:
     if not len(seen.sample) or not dates.look_like_dates(seen.sample):
         return None
     texts = seen.distinct.cells
-    matters, evident = dates.day_first_evidence(texts)
+    order_matters, evident = dates.day_first_evidence(texts)
     customary = options.separator == ";" or bool(numbers.matches(seen.sample, r"^\d+\.\d+\.").any())
     day_first = next(choice for choice in (evident, options.day_first, customary) if choice is not None)
-    written = Format("date", day_first=day_first)
+    written, doubts = _with_century(seen, Format("date", day_first=day_first), options.future_dates)
     seconds = written.values(texts)
-    if not _few_enough(seen.distinct, seconds, find_strays(texts, seconds)):
+    if not _are_mostly_read(seen.distinct, seconds):
         return None
-    notes = lost_notes(seen.name, seen.distinct, seconds, lines, "date")
-    if matters and evident is None and options.day_first is None:
-        first = "day" if day_first else "month"
-        notes.append(
-            note(About.DOUBTFUL_DATES, seen.name, text=seen.sample[0].as_py(), first=first, option="day_first")
-        )
+    if order_matters and evident is None and options.day_first is None:
+        day, month = Answer("the day", {"day_first": True}), Answer("the month", {"day_first": False})
+        answers = (day, month) if day_first else (month, day)
+        doubts.append(doubt(Question.DATE_ORDER, [seen.name], *answers, text=seen.sample[0].as_py()))
+    notes = [*lost_notes(seen.name, seen.distinct, seconds, lines, "date"), *doubts]
     return Column(seen.name, written, seen.distinct.codes, texts, seconds), notes
 
 
+def _with_century(seen: Survey, written: Format, future_dates: bool | None) -> tuple[Format, list[Note]]:
+    """Return the format with the latest year that two digits can mean, and a doubt if a date could lie ahead."""
+    if future_dates:
+        return written, []
+    this_year = date.today().year
+    past, soon = (replace(written, last_year=this_year + ahead) for ahead in (0, _MOST_YEARS_AHEAD))
+    if future_dates is not None:
+        return past, []
+    texts = seen.distinct.cells.filter(~numbers.matches(seen.distinct.cells, r"\d{4}"))
+    latest = written.values(texts)
+    ahead = latest > past.values(texts)
+    if not ahead.any():
+        return soon, []
+    text = texts[int(np.argmax(np.where(ahead, latest, 0)))].as_py()
+    year = datetime.fromtimestamp(latest[ahead].max(), UTC).year
+    yes = Answer(f"yes, it is {year}", {"future_dates": True})
+    no = Answer(f"no, it is {year - 100}", {"future_dates": False})
+    chosen, answers = (soon, (yes, no)) if year <= soon.last_year else (past, (no, yes))
+    return chosen, [doubt(Question.CENTURY, [seen.name], *answers, text=text)]
+
+
 def find_strays(texts: Texts, values: Floats) -> Mask:
-    """The texts that have no value, and are no usual mark for a missing one."""
+    """Return which texts have no value, and are no usual mark for a missing one."""
     strays = np.isnan(values)
     strays[strays] = ~numbers.is_missing_marker(texts.filter(pa.array(strays)))
     return strays
 
 
-def _few_enough(distinct: Distinct, values: Floats, strays: Mask) -> bool:
-    """A few words among many values are slips. Among a few values ("1, 2, 3, more") they are levels."""
-    parsed = np.isfinite(values)
+def _are_mostly_read(distinct: Distinct, values: Floats) -> bool:
+    """Return whether the words among these values are slips, and not levels as in "1, 2, 3, more"."""
+    parsed, strays = np.isfinite(values), find_strays(distinct.cells, values)
     if not strays.any():
         return bool(parsed.any())
+    if parsed.sum() >= 20 and strays.sum() <= 5 and all(map(has_no_rank, distinct.cells.filter(strays).to_pylist())):
+        return True  # they say "unknown" or "refused", however often
     stray_rows, rows = distinct.counts[strays].sum(), distinct.counts[parsed].sum()
-    if parsed.sum() >= 20 and strays.sum() <= 5:
-        return True
     return bool(stray_rows <= rows / 8 and (parsed.sum() >= 12 or stray_rows <= 2))
 
 
 def lost_notes(name: str, distinct: Distinct, values: Floats, lines: Ints, kind: str) -> list[Note]:
-    """Name the cells that held something and have no value."""
+    """Return notes that name the cells which held something and have no value."""
     if not np.isnan(values).any():
         return []
     notes, texts = [], distinct.texts

@@ -1,8 +1,7 @@
 """The way in: a file, its bytes or a data frame becomes columns, and for a first table, a `Table`."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,22 +10,22 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from encoders.arrays import Ints
+from encoders.doubts import Doubt, Question
 from encoders.messages import InputError, quote
-from encoders.notes import About, Note, note
+from encoders.notes import Note
 from encoders.table.cells import Cells
-from encoders.table.column import Column, Table
+from encoders.table.column import Table
 from encoders.table.files.delimited import first_lines, read_delimited
 from encoders.table.files.frames import frame_cells, frame_columns
 from encoders.table.files.grid import distinct_names, split_header
 from encoders.table.files.header import NO_ROWS, Expected
 from encoders.table.files.parquet import is_parquet, read_parquet
 from encoders.table.files.workbook import first_rows, is_workbook, read_workbook, sheet_names
-from encoders.table.numbers import matches
 from encoders.table.options import ReadOptions, check_width
 from encoders.table.profile import profile, survey
 
 AUTOMATIC = ReadOptions()
-_LINES_SHOWN, _WORDS_SHOWN, _TEXTS_SEARCHED = 20, 5, 200
+_LINES_SHOWN = 20
 
 Data: TypeAlias = Any  # a path, a `File`, or a pandas, Polars or Arrow table
 
@@ -102,6 +101,15 @@ def read_bytes(content: bytes, name: str, options: ReadOptions = AUTOMATIC) -> T
     return read_table(File(name, content), options)
 
 
+def _asked_once(notes: list[Note]) -> list[Note]:
+    """Return the notes with one doubt for each choice that holds for the whole file, naming all of its columns."""
+    for kind in (Question.DECIMAL_MARK, Question.DATE_ORDER, Question.CENTURY):
+        if alike := [each for each in notes if isinstance(each, Doubt) and each.kind is kind]:
+            joined = replace(alike[0], columns=tuple(name for each in alike for name in each.columns))
+            notes = [*(each for each in notes if each.kind is not kind), joined]
+    return notes
+
+
 def guess_table(raw: RawTable) -> Table:
     columns = [raw.cells(index) for index in range(len(raw.names))]
     with ThreadPoolExecutor() as pool:  # PyArrow works outside the interpreter lock
@@ -111,9 +119,7 @@ def guess_table(raw: RawTable) -> Table:
         profiled = list(
             pool.map(lambda cells, seen: profile(cells, seen, raw.lines, raw.options, usual), columns, surveys)
         )
-    notes = [*raw.notes, *(each for _, found in profiled for each in found)]
-    if raw.options.has_code_page and (words := accented_words(column for column, _ in profiled)):
-        notes.append(note(About.CODE_PAGE, encoding=raw.options.encoding, words=words, option="encoding"))
+    notes = _asked_once([*raw.notes, *(each for _, found in profiled for each in found)])
     return Table(
         name=raw.name,
         columns={column.name: column for column, _ in profiled},
@@ -140,16 +146,3 @@ def glimpse(content: bytes, options: ReadOptions) -> Glimpse:
         return Glimpse([] if is_parquet(content) else [[line] for line in first_lines(content, options.encoding, most)])
     except InputError:
         return Glimpse([], sheets)
-
-
-def accented_words(columns: Iterable[Column]) -> list[str]:
-    """A few words as they were read, each with a letter or sign that the others lack."""
-    words: list[str] = []
-    for column in columns:
-        texts = column.texts.filter(matches(column.texts, r"[^\x00-\x7f]"))[:_TEXTS_SEARCHED].to_pylist()
-        for word in " ".join([column.name, *texts]).split():
-            if set(re.findall(r"[^\x00-\x7f]", word)) - set("".join(words)):
-                words.append(word)
-            if len(words) == _WORDS_SHOWN:
-                return words
-    return words

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from encoders.arrays import Ints, Texts
+from encoders.doubts import Answer, Question, doubt
 from encoders.notes import About, Note, note
 from encoders.table.options import CaseMerging
 
@@ -21,28 +22,30 @@ def natural_key(text: str) -> tuple[list[str | float], str]:
 
 
 def spelling_keys(texts: Texts, case: CaseMerging) -> Texts:
-    """Texts with the same key are one level."""
+    """Return a key for each text. Texts with the same key are one level."""
     forms = pc.utf8_normalize(texts, "NFKC")
     for typeset, typed in (("[‘’]", "'"), ("[“”]", '"'), ("[‐–—]", "-")):
         forms = pc.replace_substring_regex(forms, typeset, typed)
     if case == "none":
         return forms
     loose = pc.replace_substring_regex(pc.utf8_lower(forms), r"(.)\.$", r"\1")
-    return loose if case == "all" else pc.if_else(pc.match_substring_regex(loose, _HOLDS_A_WORD), loose, forms)
+    if case == "all":
+        return pc.replace_substring_regex(loose, "^(y)es$|^(n)o$", r"\1\2")
+    return pc.if_else(pc.match_substring_regex(loose, _HOLDS_A_WORD), loose, forms)
 
 
 def case_rule(texts: Texts, asked: CaseMerging) -> CaseMerging:
-    """What "words" means for this column: y and n are words, and nothing is among generated codes."""
+    """Return the rule for this column: Y and yes are one word, and generated codes hold no words."""
     if asked != "words":
         return asked
     first = texts[:500].to_pylist()
-    if {text.lower() for text in first} <= {"y", "n", ""}:
+    if {text.lower() for text in first} <= {"y", "n", "yes", "no", "", "?", "na", "n/a"}:
         return "all"
     return "none" if _are_tokens(first) else "words"
 
 
 def merge_spellings(name: str, texts: Texts, counts: Ints, case: CaseMerging) -> tuple[Ints, list[Note]]:
-    """For each text, the index of the spelling that stands for it; and notes on what was done."""
+    """Return for each text the index of the spelling that stands for it, and notes on what was done."""
     standing = np.arange(len(texts))
     family = np.asarray(spelling_keys(texts, "all").dictionary_encode().indices)
     related = np.flatnonzero(np.bincount(family)[family] > 1)
@@ -62,15 +65,17 @@ def merge_spellings(name: str, texts: Texts, counts: Ints, case: CaseMerging) ->
         if others := [index for index in members if index != chosen]:
             changed += int(counts[others].sum())
             merges.append(([spelled[index] for index in others], spelled[chosen]))
-    notes = []
+    notes: list[Note] = []
     if merges:
-        notes.append(note(About.MERGED_SPELLINGS, name, merges=merges, cells=changed))
+        answers = Answer("yes"), Answer("no, keep spellings apart", {"merge_case": "none"})
+        offered = answers[:1] if case == "none" else answers
+        notes.append(doubt(Question.MERGED_SPELLINGS, [name], *offered, matters=False, merges=merges, cells=changed))
     if kept := [spellings for spellings in apart.values() if len(spellings) > 1]:
         notes.append(note(About.CASE_KEPT_APART, name, groups=kept))
     return standing, notes
 
 
 def _are_tokens(texts: Sequence[str]) -> bool:
-    """Capitals scattered inside most values, as in "aXb", mark generated codes."""
+    """Return whether capitals are scattered inside many values, as in "aXb", which marks generated codes."""
     scattered = sum(" " not in text and bool(re.search("[a-z][A-Z]|[A-Z]{2}[a-z]", text)) for text in texts)
     return scattered > max(len(texts) / 3, 1)

@@ -12,7 +12,7 @@ from encoders.table.column import Column, Table
 from encoders.table.copies import duplicate_note
 from encoders.table.dataset import Dataset, build_dataset, holds_numbers
 from encoders.table.matching import spelled_as
-from encoders.table.missing import as_missing, emptied_note, empties_in_target, kept_note
+from encoders.table.missing import placeholder_doubts, without_placeholders
 from encoders.table.suggesting.giveaway import find_giveaways, find_near_giveaways
 from encoders.table.suggesting.roles import MOST_CLASSES, Suggestion, suggestion_for
 from encoders.table.suggesting.target import suggest_positive, suggest_target, suggest_task
@@ -33,6 +33,11 @@ class TaggedTable:
     ids: tuple[str, ...]  # the columns that tell rows apart
     unsure: tuple[str, ...]  # the columns whose role is a guess that the user has not confirmed
 
+    @property
+    def all_notes(self) -> list[Note]:
+        """All that is said about the table before any work on it: how it was read, then how it was tagged."""
+        return [*self.table.notes, *self.notes]
+
     @cached_property
     def dataset(self) -> Dataset:
         return build_dataset(self.table, self.tags)
@@ -47,7 +52,8 @@ def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> Tagged
     tags = choices
     emptied: list[Note] = []
     if target is not None:
-        table, emptied = _without_placeholders_in(table, target)
+        outcome, emptied = without_placeholders(table[target], table.options.missing_placeholders)
+        table.columns[outcome.name] = outcome
         tags = _with_target(table[target], choices)
 
     giveaways, suspects = _giveaways(table, tags)
@@ -60,7 +66,7 @@ def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> Tagged
         *_giveaway_notes(giveaways, suspects, tags),
         *emptied,
         *_target_notes(table, tags),
-        *kept_note(table),
+        *placeholder_doubts(table),
         *_spelling_notes(table, tags),
     ]
     ids = [
@@ -120,14 +126,6 @@ def _in_the_tables_names(table: Table, choices: Tags) -> Tags:
         group=choices.group and table[choices.group].name,
         time=choices.time and table[choices.time].name,
     )
-
-
-def _without_placeholders_in(table: Table, target: str) -> tuple[Table, list[Note]]:
-    column = table[target]
-    if not empties_in_target(table, column):
-        return table, []
-    emptied = remembered(column, "emptied", None, partial(as_missing, column))
-    return replace(table, columns=table.columns | {column.name: emptied}), emptied_note(column)
 
 
 def _with_target(column: Column, tags: Tags) -> Tags:

@@ -15,17 +15,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from encoders.arrays import Texts
+from encoders.doubts import Answer, Question, doubt
 from encoders.messages import InputError, quote
 from encoders.notes import About, Note, note
 from encoders.table.files.grid import Grid, title_note
 from encoders.table.files.header import HEAD_ROWS, NO_ROWS, Expected, filled, locate
+from encoders.table.numbers import matches
 from encoders.table.options import SEPARATORS, ReadOptions, check_width
 
 _SNIFFED_CHARACTERS = 30_000
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _CODE_PAGES = (*(f"cp{page}" for page in range(1250, 1257)), "cp932", "gb18030", "cp949")
+_LATIN_PAGES = ("cp1250", "cp1252", "cp1254")
 _ONLY_IF_CHOSEN = ("big5hkscs", "iso8859-15", "mac-roman")  # offered unasked, Big5 wins on small Western tables
 _SHOWN_BYTES = 1_000_000
+_MOST_PROSE_LINES = 30
+FORMULA_START = r"('*[=+\-@\t\r])"  # a cell that starts so is written with one more apostrophe before it
 _OTHER_TEXT = {
     r"<(!doctype|!--|html|head|body|meta|table|h1|title|script|div|br)(?![a-z]|>[,;\t|])": (
         "This is a web page (HTML), not a table. A download may have led to a sign-in or error page. "
@@ -40,7 +45,6 @@ _OTHER_TEXT = {
     r"%PDF-": "This is a PDF, not a table. Export the data as CSV or .xlsx.",
     r"version \S+git-lfs": "This is a Git LFS pointer, not the table itself. Fetch the table with git lfs pull.",
 }
-_MESSAGE = re.compile(r"[^,;\t|\n]{1,80}\n+(\S+ ){4,}\S+[.!]")  # a heading and a sentence
 csv.field_size_limit(2**31 - 1)  # a long cell is not an error
 
 
@@ -55,7 +59,7 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
     if options.separator is None:
         start = "".join(head_lines[options.skip_rows :]).strip()
         _refuse_other_text(start)
-        if not expected and _MESSAGE.fullmatch(start):
+        if not expected and _is_prose(start):
             raise InputError(
                 f"The file holds a message, {quote(' '.join(start.split()))}, and no table. Export it again."
             )
@@ -71,6 +75,7 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
     head: list[list[str]] = []
     for line, row in _records(iter(head_lines), separator, 1):
         head += [*([[]] * (line - 1 - len(head))), row or [""]]
+    notes = [] if options.encoding or expected else _code_page_doubt(data, encoding)
     options = locate(head, replace(options, encoding=encoding, separator=separator), expected)
     skipped = options.skip_rows or 0
     rows = [row for row in head[skipped:] if filled(row)]
@@ -81,14 +86,39 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
     body = text[sum(len(stream.readline()) for _ in range(skipped)) :]
     columns = _parse(body, separator, width)
     lines = np.arange(len(columns[0]) if columns else 0) + skipped + 1
-    notes: list[Note] = []
     if not columns or _is_irregular(body, columns, separator):
-        widest, starts, notes = _audit(body, separator, width, skipped + 1)
+        widest, starts, irregular = _audit(body, separator, width, skipped + 1)
+        notes += irregular
         columns = columns or _parse(body, separator, widest)[:width]
         if not columns:
             raise InputError(f"A quote opened on line {starts[-1]} is never closed. Close it or remove it.")
         lines = np.array(starts)
+    if body.startswith(b'"') and b"\"'" in body:  # a file that we wrote has quotes around all of its texts
+        columns, unguarded = _without_guards(columns)
+        notes += unguarded
     return Grid(columns, lines, options, (*title_note(head, skipped), *notes))
+
+
+def _without_guards(columns: list[Texts]) -> tuple[list[Texts], list[Note]]:
+    cells = sum(int(matches(column, f"^'{FORMULA_START}").sum()) for column in columns)
+    plain = [pc.replace_substring_regex(column, f"^'{FORMULA_START}", r"\1") for column in columns]
+    return plain, [note(About.GUARDS_REMOVED, cells=cells)] if cells else []
+
+
+def _code_page_doubt(data: bytes, encoding: str) -> list[Note]:
+    """Return a doubt that shows one word under each likely code page, if they spell it differently."""
+    if encoding not in _LATIN_PAGES:
+        return []
+    words = dict.fromkeys(re.findall(rb"[A-Za-z\x80-\xff]{2,}", data[:_SHOWN_BYTES]))
+    rival = "cp1250" if encoding == "cp1252" else "cp1252"
+    for word in (word for word in words if not word.isascii()):
+        read, other = (word.decode(page, "replace") for page in (encoding, rival))
+        if read != other and other.isalpha():
+            answers = Answer(quote(read), {"encoding": encoding}), Answer(quote(other), {"encoding": rival})
+            # The detector seldom errs when it says Western, and often when it does not.
+            matters = encoding != "cp1252"
+            return [doubt(Question.CODE_PAGE, [], *answers, matters=matters, severity="warning" if matters else "info")]
+    return []
 
 
 def first_lines(data: bytes, encoding: str | None, most: int) -> list[str]:
@@ -106,6 +136,14 @@ def _refuse_other_text(start: str) -> None:
     for pattern, message in _OTHER_TEXT.items():
         if re.match(pattern, start, re.IGNORECASE):
             raise InputError(message)
+
+
+def _is_prose(text: str) -> bool:
+    """Return whether these are a few lines of sentences, in which every comma is punctuation."""
+    if text.count("\n") > _MOST_PROSE_LINES or re.search(r"[\t|]|[,;][^\s\d]|\D[,;]\d", text):
+        return False
+    runs = re.findall(r"(?:[^\W\d][\w'’-]* ){3,}\w+", text)
+    return sum(map(len, runs)) > 0.4 * len(text) and bool(re.search(r"\w[.!?](\s|$)", text))
 
 
 def _unknown_encoding(encoding: str) -> InputError:

@@ -24,8 +24,7 @@ class Histogram:
     def of(cls, column: Column) -> "Histogram":
         known = ~column.absent
         values, position = np.unique(column.values[known], return_inverse=True)
-        rows_per_text = np.bincount(column.codes, minlength=len(known))[known]
-        return cls(values, np.bincount(position, rows_per_text).astype(float))
+        return cls(values, np.bincount(position, column.counts[known]).astype(float))
 
     def share(self, chosen: Mask) -> float:
         """The share of rows that hold the chosen values."""

@@ -45,7 +45,7 @@ def edit(space: Workspace, step: Callable[..., Tags], *arguments: Any) -> None:
 def notes(space: Workspace) -> None:
     """Warnings first. The container is always there, so that a new note does not redraw what is below it."""
     # The switch for placeholders is on the Data page, and so is their note.
-    about_tags = [note for note in space.tagged.notes if note.kind is not About.PLACEHOLDERS_KEPT]
+    about_tags = [note for note in space.tagged.notes if isinstance(note.kind, About)]
     ordered = sorted(about_tags, key=lambda note: note.severity == "info")
     with st.container(gap="xsmall"):
         for note in ordered[:_SHOWN_NOTES]:

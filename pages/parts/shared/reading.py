@@ -1,15 +1,13 @@
 """The controls that override how a file is read, and the first lines by which to judge it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from encoders.messages import quoted
 from encoders.table.options import SEPARATORS, ReadOptions
-from pages.parts.shared import text
 from pages.parts.shared.widgets import bound, titled
 
 _ENCODINGS = {
@@ -29,6 +27,7 @@ _ENCODINGS = {
     "cp949": "Korean, cp949",
 }
 _CASES = {"words": "Merge words, not codes", "all": "Merge all", "none": "Keep all apart"}
+_PLACES = {"target": "In the target only", "all": "In every column", "none": "Nowhere"}
 _AUTOMATIC = "automatic"
 _SHOWN_COLUMNS, _SHOWN_CHARACTERS = 30, 300
 
@@ -67,12 +66,7 @@ class _Controls:
 
 
 def reading_controls(
-    chosen: ReadOptions,
-    found: ReadOptions | None,
-    sheets: tuple[str, ...],
-    change: Change,
-    key: str,
-    accented: Sequence[str] = (),
+    chosen: ReadOptions, found: ReadOptions | None, sheets: tuple[str, ...], change: Change, key: str
 ) -> None:
     """`found` is what was worked out from the file, if it could be read."""
     controls = _Controls(chosen, found, change, key)
@@ -83,8 +77,6 @@ def reading_controls(
         elif not found or found.separator:
             controls.choice("Separator", "separator", SEPARATORS)
             controls.choice("Text encoding", "encoding", _ENCODINGS, accept_new_options=True)
-            if accented:
-                text.caption(f"Words now read: {quoted(accented)}")
     with second:
         if not found or found.skip_rows is not None:
             controls.choice("First row", "header", {True: "names", False: "data"})
@@ -93,8 +85,10 @@ def reading_controls(
     with third:
         controls.choice("Decimal mark", "decimal", {".": "point", ",": "comma"})
         controls.choice("Dates such as 01/02/2024", "day_first", {True: "day first", False: "month first"})
+        controls.choice("Years of two digits", "future_dates", {True: "may lie ahead", False: "lie in the past"})
     with fourth:
         controls.show(st.selectbox, "Levels that differ in letter case", "merge_case", **titled(_CASES))
+        controls.show(st.selectbox, "?, NA and NULL are missing", "missing_placeholders", **titled(_PLACES))
         controls.show(st.checkbox, "Drop units, totals and footnote rows", "drop_summary_rows")
 
 
