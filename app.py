@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from pages.parts.server import downloads
 from pages.parts.server.gate import Gate
-from pages.parts.server.serving import lifespan, send_download
+from pages.parts.server.serving import lifespan
 from pages.parts.shared import layout
 
 
@@ -40,7 +40,7 @@ def main() -> None:
 app = st.App(
     main,
     lifespan=lifespan,
-    routes=[Route(downloads.ROUTE, send_download)],
+    routes=[Route(downloads.ROUTE)],
     middleware=[Middleware(Gate)],
     on_script_error=layout.show_failure,
 )

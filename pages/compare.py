@@ -28,29 +28,29 @@ def show_so_far(past: PastRun) -> None:
         widgets.verdict_chart(space, charts.ranking, results.verdict_of(space, so_far), "Ranking so far")
 
 
-def restore(past: PastRun) -> None:
-    with space.reporting():
-        space.load_settings(past.recipe)
-
-
 def show_run(past: PastRun) -> None:
     if not space.matches(past):
         with st.container(horizontal=True, vertical_alignment="center"):
-            if space.matches(past, replace(space.recipe.settings, encoders=past.recipe.settings.encoders)):
+            then, now = past.recipe.settings, replace(space.recipe.settings, encoders=past.recipe.settings.encoders)
+            if space.matches(past, now):
                 text.info("This run compares other encoders than those chosen above.")
+            elif space.matches(
+                past, replace(now, model=replace(now.model, kind=then.model.kind), scaling=then.scaling)
+            ):
+                text.info("This run uses another model or scaling than the one chosen above.")
             else:
                 text.warning(
                     "Out of date: the tags or settings have changed since this run, which predicts "
                     f"{quote(past.comparison.target)}. Compare again to bring it up to date."
                 )
-            st.button("Restore its settings", on_click=restore, args=(past,))
+            st.button("Restore its settings", on_click=space.restore, args=(past,))
     has_verdict = past.has_verdict
     if past.state == "running":
         drawn = past.comparison
         waiting.progress(
             [past],
             meanwhile=(lambda: None) if has_verdict else partial(show_so_far, past),
-            stop_and_keep=partial(space.stop_and_keep, past),
+            stop_and_keep=past.stop_and_keep,
             redraw_when=lambda: past.has_verdict and (not has_verdict or past.comparison is not drawn),
         )
     elif past.state == "failed":

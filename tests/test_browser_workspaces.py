@@ -146,6 +146,6 @@ def test_work_outlives_everything_but_forgetting(browser, tmp_path):
             visitor.click("Forget it")
             expect_text(visitor, "start from a sample")
             assert visitor.page.request.get(download).status == 404
-            assert [path for path in store.rglob("*") if path.is_file()] == []
+            assert [path for path in store.rglob("*") if path.is_file() and path.suffix != ".lock"] == []
             assert "Traceback" not in server.log.read_text()
     visitor.close()

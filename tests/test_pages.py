@@ -48,7 +48,7 @@ def tab_showing(space):
     if isinstance(space, Visit):
         return space
     visit = Visit()
-    visit.address = Address(visit.browser, "0", may_be_stored=False)
+    visit.address = Address(visit.browser, "0" * 24)
     workspaces().add(visit.address, space)
     return visit
 

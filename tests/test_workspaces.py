@@ -1,16 +1,23 @@
 """Work survives a reload and a restart, belongs to one browser, and is gone once forgotten."""
 
 import gc
+import io
+import json
 import os
+import subprocess
+import sys
 import time
 import weakref
 from dataclasses import replace
+from subprocess import PIPE
 
+import pandas as pd
 import pytest
 
 from encoders.experiment.settings import Settings, Split
 from encoders.jobs.worker import WorkerLost
 from encoders.lab.comparing import plan_run
+from encoders.table.options import ReadOptions
 from pages.parts.compare.results import describe_runs
 from pages.parts.server import internals, records
 from pages.parts.server import store as storing
@@ -18,7 +25,7 @@ from pages.parts.server.keeping import workspaces
 from pages.parts.server.store import StoredTable
 from pages.parts.server.visit import Visit
 from sample_data import SAMPLES
-from tests.helpers import FILES, finish, scores_of, shop, uploaded, wait_until
+from tests.helpers import FILES, ROOT, finish, scores_of, shop, uploaded, wait_until
 
 ADA, BEN = "a" * 64, "b" * 64
 QUICKLY = {"encoders": ["one_hot"], "folds": 2, "repeats": 1}
@@ -29,7 +36,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("ENCODER_LAB_FOLDER", str(tmp_path))
     workspaces.clear()
     yield tmp_path
-    workspaces.clear()
+    restart()
 
 
 def restart():
@@ -44,7 +51,7 @@ def reopened(visit, cookie=ADA):
 
 
 def files_in(folder):
-    return sorted(path.name for path in folder.rglob("*") if path.is_file())
+    return sorted(path.name for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock")
 
 
 def test_tags_and_runs_survive_a_restart():
@@ -65,7 +72,7 @@ def test_a_run_that_was_interrupted_or_made_by_other_code_runs_again(monkeypatch
     slow = visit.space.start(replace(visit.space.recipe.settings, seed=1, split=Split(repeats=100)))
     restart()
     slow.cancel()
-    monkeypatch.setattr(storing, "_code_version", lambda: "later")
+    monkeypatch.setattr(storing, "_code_version", lambda: b"later")
     space = reopened(visit).space
     assert [(past.number, past.state) for past in space.runs][1:] == [(2, "running")]
     space.runs[1].cancel()
@@ -74,7 +81,9 @@ def test_a_run_that_was_interrupted_or_made_by_other_code_runs_again(monkeypatch
 
 
 def test_a_workspace_of_format_1_opens_whole():
-    space = records.restore(StoredTable(FILES / "workspace_format_1"), "")
+    space = records.restore(
+        StoredTable(FILES / "workspace_format_1"), "", (FILES / "workspace_format_1/upload").read_bytes
+    )
     tags = space.tagged.tags
     assert (space.source.name, space.tagged.table.rows, space.exported) == ("shop.csv", 40, "woe")
     assert (tags.target, tags.orders["plan"], tags.roles["price"]) == ("y", ("team", "plus", "basic"), "ignore")
@@ -88,7 +97,7 @@ def test_only_its_own_browser_can_open_a_workspace(folder):
         stranger = reopened(visit, cookie)
         assert (stranger.space, workspaces().recent(stranger.browser)) == (None, [])
         assert "not here" in stranger.why_no_table
-    stranger.follow_link(f"../{visit.browser}/{visit.link()}")
+    stranger.follow_link(f"../{visit.browser.id}/{visit.link()}")
     assert stranger.space is None
     assert uploaded(shop(), BEN).link() != visit.link()
     assert all(path.stat().st_mode & 0o077 == 0 for path in folder.rglob("*") if path.is_dir())
@@ -142,7 +151,7 @@ def test_a_workspace_expires_a_day_after_its_last_use(folder, monkeypatch):
 def test_the_least_recently_used_makes_room(monkeypatch):
     monkeypatch.setenv("ENCODER_LAB_KEEP_MB", "0.035")  # two tables
     visits = [uploaded(shop(seed=seed), ADA) for seed in range(3)]
-    assert [stored.path.name for stored in workspaces().store.stored_tables(visits[0].browser)] == [
+    assert [stored.path.name for stored in workspaces().store.stored_tables(visits[0].browser.id)] == [
         visits[2].link(),
         visits[1].link(),
     ]
@@ -156,14 +165,17 @@ def test_one_setting_keeps_nothing_on_disk(folder, monkeypatch):
     assert list(folder.iterdir()) == []
 
 
-def test_a_full_disk_is_said_and_loses_nothing(monkeypatch):
+def test_a_full_disk_is_said_and_saving_is_tried_again(folder, monkeypatch):
     def full(*arguments):
-        raise OSError(28, os.strerror(28))
+        raise OSError(28, os.strerror(28), str(folder))
 
-    monkeypatch.setattr(os, "replace", full)
-    visit = uploaded(shop(), ADA)
-    assert "No space left on device" in workspaces().why_not_saved(visit.address)
-    assert visit.space.tagged.table.rows == 600
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        visit = uploaded(shop(), ADA)
+    reason = workspaces().why_not_saved(visit.address)
+    assert reason == "The server cannot write to its disk: No space left on device."
+    workspaces().sweep(lambda tab: True)
+    assert (workspaces().why_not_saved(visit.address), files_in(folder)) == (None, ["upload", "workspace.json"])
 
 
 def test_a_damaged_workspace_is_named_and_replaced_by_the_next_upload(folder):
@@ -197,11 +209,15 @@ def test_stopping_early_keeps_a_run_that_can_be_repeated():
     space.compare(encoders=["one_hot", "target"], repeats=100)
     job = space.shown.job
     wait_until(lambda: job.repeats_done)
-    space.stop_and_keep(space.shown)
-    settings = space.recipe.settings
-    assert (job.state, space.shown.state, space.matches(space.shown)) == ("cancelled", "finished", True)
-    assert settings.split.repeats < 100
-    assert scores_of(space.shown.comparison) == scores_of(plan_run(space.tagged.dataset, settings).finish())
+    stopped = space.shown
+    stopped.stop_and_keep()
+    kept = stopped.comparison
+    assert (job.state, stopped.state, space.matches(stopped)) == ("cancelled", "finished", True)
+    assert kept.settings.split.repeats < space.recipe.settings.split.repeats == 100
+    assert scores_of(kept) == scores_of(plan_run(space.tagged.dataset, kept.settings).finish())
+    space.compare()
+    assert space.shown is not stopped
+    space.shown.cancel()
 
 
 def test_runs_that_differ_have_different_labels():
@@ -267,7 +283,7 @@ def test_a_table_that_made_room_is_written_again_only_when_it_is_used(monkeypatc
         patch.setattr(records, "save", lambda *arguments: pytest.fail("Nothing has changed."))
         workspaces().sweep(lambda tab: False)
     first.keep()
-    assert [stored.path.name for stored in workspaces().store.stored_tables(second.browser)] == [first.link()]
+    assert [stored.path.name for stored in workspaces().store.stored_tables(second.browser.id)] == [first.link()]
 
 
 def test_a_table_whose_runs_outgrow_the_store_is_not_said_to_be_saved(monkeypatch):
@@ -305,8 +321,128 @@ def test_a_table_that_is_forgotten_while_it_is_being_opened_stays_forgotten(fold
     assert (tab.space, files_in(folder)) == (None, [])
 
 
-def test_the_next_table_inherits_the_settings_that_do_not_depend_on_the_last():
+def test_the_next_table_starts_clean():
     visit = uploaded(shop(100, "regression"), ADA)
-    visit.space.update(encoders=["target", "my_mix"], mix={"city": "count"}, log_target=True, folds=3)
+    visit.space.update(encoders=["target"], pool_below=50, fill_missing=True, log_target=True, folds=3)
     visit.load_sample(SAMPLES["titanic"])
-    assert visit.space.recipe.settings == Settings(("target",), split=Split(3))
+    assert visit.space.recipe.settings == Settings()
+
+
+def test_the_logarithm_and_the_metric_go_with_their_target_and_undo_brings_them_back():
+    space = uploaded(shop(100, "regression"), ADA).space
+    space.update(log_target=True, metric="mae", mix={"plan": "count"})
+    before = space.recipe
+    space.update(target="plan")
+    assert (space.recipe.settings, space.recipe.judging.metric) == (Settings(), None)
+    space.undo()
+    assert space.recipe == before
+
+
+def test_restoring_a_run_keeps_a_mix_that_it_did_not_use():
+    space = finish(uploaded(shop(100), ADA).space, **QUICKLY)
+    space.update(mix={"city": "count"}, folds=4)
+    space.restore(space.shown)
+    assert (space.recipe.settings.mix, space.matches(space.shown)) == ({"city": "count"}, True)
+
+
+@pytest.mark.parametrize("way_back", ["undo", "reread", "restart"])
+def test_a_wrong_header_line_costs_no_tags(way_back):
+    visit = uploaded(shop(100), ADA)
+    visit.space.update(ignore=["price"], ordinal={"plan": ["team", "plus", "basic"]}, mix={"city": "count"})
+    before = visit.space.complete_recipe
+    visit.reread(ReadOptions(skip_rows=3, header=True))
+    assert "price" not in visit.space.tagged.tags.roles
+    if way_back == "restart":
+        restart()
+    visit.space.undo() if way_back == "undo" else visit.reread(ReadOptions())
+    assert visit.space.complete_recipe == before
+
+
+def test_two_sheets_are_two_tables_and_are_forgotten_together(folder):
+    book = io.BytesIO()
+    with pd.ExcelWriter(book) as writer:
+        shop(100).to_excel(writer, sheet_name="May", index=False)
+        shop(60, seed=1).to_excel(writer, sheet_name="June", index=False)
+    first = uploaded(book.getvalue(), ADA, "shop.xlsx")
+    first.space.update(ignore=["city"])
+    second = reopened(first)
+    second.reread(ReadOptions(sheet="June"))
+    second.keep()
+    seen = [(tab.space.tagged.table.rows, tab.space.tagged.tags.roles["city"]) for tab in (first, second)]
+    assert seen == [(100, "ignore"), (60, "nominal")]
+    assert {each.sheet for each in workspaces().recent(first.browser)} == {"May", "June"}
+    second.reread(ReadOptions(sheet="May"))
+    assert second.space is first.space
+    first.forget(first.link())
+    assert files_in(folder) == []
+
+
+def test_the_sweep_deletes_only_what_the_store_wrote(folder, monkeypatch):
+    visit, now = uploaded(shop(100), ADA), time.time()
+    own = folder / "workspaces" / visit.browser.id / visit.link()
+    foreign = [folder / "workspaces/thesis/draft/upload", own.parent / "notes/a.txt", own / "notes.txt"]
+    for path in foreign:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("mine")
+    (folder / "workspaces/empty").mkdir()
+    monkeypatch.setattr(time, "time", lambda: now + 25 * 3600)
+    workspaces().sweep(lambda tab: False)
+    assert (files_in(folder), (folder / "workspaces/empty").exists()) == (["a.txt", "notes.txt", "upload"], True)
+
+
+def test_an_upload_that_was_cut_short_is_noticed_and_mended_by_the_next(folder):
+    visit = uploaded(shop(), ADA)
+    visit.space.update(ignore=["city"])
+    restart()
+    upload = next(folder.rglob("upload"))
+    whole = upload.read_bytes()
+    upload.write_bytes(whole[: len(whole) // 2])
+    assert "Upload it again" in reopened(visit).why_no_table
+    tagged = uploaded(shop(), ADA).space.tagged
+    assert (tagged.table.rows, tagged.tags.roles["city"], upload.read_bytes()) == (600, "ignore", whole)
+
+
+def test_a_result_is_not_shown_for_a_recipe_that_did_not_make_it(folder):
+    visit = uploaded(shop(100), ADA)
+    finish(visit.space, **QUICKLY)
+    restart()
+    path = next(folder.rglob("workspace.json"))
+    record = json.loads(path.read_text())
+    record["runs"][0]["settings"]["settings"]["seed"] = 7
+    path.write_text(json.dumps(record))
+    assert reopened(visit).space.shown.comparison.settings.seed == 7
+
+
+@pytest.fixture
+def other_server(folder):
+    """Starts a process that owns the folder, and that stops for good just before it renames its second upload."""
+    program = """
+import os, sys
+from pages.parts.server.keeping import workspaces
+store = workspaces().store
+store.stored_table("a" * 24, "1" * 24).save({}, b"whole", {})
+os.replace = lambda *paths: print("writing", flush=True) or sys.stdin.read()
+store.stored_table("a" * 24, "2" * 24).save({}, b"rows", {})
+"""
+    with subprocess.Popen([sys.executable, "-c", program], cwd=ROOT, stdin=PIPE, stdout=PIPE) as process:
+        assert process.stdout.readline() == b"writing\n"
+        yield process
+        process.kill()
+
+
+def test_a_second_server_leaves_the_folder_alone_and_the_next_clears_up_after_a_kill(folder, other_server, monkeypatch):
+    monkeypatch.setattr(storing, "_HANDOVER_SECONDS", 0)
+    before = files_in(folder)
+    assert any(name.endswith(".part") for name in before)
+    for hours in ("0", "24"):
+        monkeypatch.setenv("ENCODER_LAB_KEEP_HOURS", hours)
+        restart()
+        visit = uploaded(shop(100), ADA)
+        workspaces().sweep(lambda tab: True)
+        assert (files_in(folder), visit.space.tagged.table.rows) == (before, 100)
+    assert "Another Encoder Lab server" in workspaces().why_not_saved(visit.address)
+    other_server.kill()
+    other_server.wait()
+    restart()
+    workspaces()
+    assert files_in(folder) == ["upload", "workspace.json"]

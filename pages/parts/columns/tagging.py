@@ -63,7 +63,7 @@ def notes(space: Workspace) -> None:
 
 
 def undo_button(space: Workspace) -> None:
-    st.button("Undo", icon=":material/undo:", on_click=space.undo, disabled=not space.earlier_tags)
+    st.button("Undo", icon=":material/undo:", on_click=space.undo, disabled=not space.earlier)
 
 
 def target_controls(space: Workspace) -> None:

@@ -27,7 +27,7 @@ def show(study: Study) -> None:
 
     def use_real_file(name: str, content: bytes) -> None:
         remove_real_file()
-        visit.study_files[study.id] = File(name, content), Jobs(visit.browser, reading_effort(content)[0])
+        visit.study_files[study.id] = File(name, content), Jobs(visit.browser.id, reading_effort(content)[0])
 
     data: File | Table
     packed = False
@@ -40,7 +40,7 @@ def show(study: Study) -> None:
         where, packed = "On your file", reading_effort(data.content)[1]
         controls.button(text.safe(f"Remove {quote(data.name)}"), on_click=remove_real_file, type="tertiary")
     else:
-        data, jobs = sample_table(sample.id)[1], replace(SHARED, visitor=visit.browser)
+        data, jobs = sample_table(sample.id)[1], replace(SHARED, visitor=visit.browser.id)
         where = "On the sample"
         if sample.synthetic:
             text.caption(

@@ -3,6 +3,9 @@
 Streamlit keeps copies of what a tab has uploaded or shown long after they are needed. These calls end them.
 """
 
+import sys
+
+from starlette.formparsers import MultiPartParser
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -18,6 +21,11 @@ def is_connected(tab: str) -> bool:
 
 def close_tab(tab: str) -> None:
     runtime.get_instance().close_session(tab)
+
+
+def keep_uploads_in_memory() -> None:
+    """Starlette would write any upload of over 1 MB to a temporary file."""
+    MultiPartParser.spool_max_size = sys.maxsize
 
 
 def drop_uploads() -> None:

@@ -1,10 +1,12 @@
 """Every browser's workspaces: in memory while they are in use, and on disk until they expire."""
 
+import logging
 import os
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,33 +15,39 @@ import streamlit as st
 
 from encoders.jobs.machine import MEGABYTE, number_from_environment
 from encoders.messages import InputError
-from pages.parts.server import internals
-from pages.parts.server.downloads import Download
+from pages.parts.server import downloads, internals
+from pages.parts.server.gate import Browser
 from pages.parts.server.jobs import scheduler
-from pages.parts.server.store import Store, StoredTable
+from pages.parts.server.store import NotSaved, Store, StoredTable
 
 if TYPE_CHECKING:
     from pages.parts.server.workspace import Workspace
 
+_log = logging.getLogger(__name__)
 _IDLE_SECONDS = 15 * 60  # then a workspace that no tab shows leaves memory
-HOURS_WITHOUT_DISK = 1
+_HOURS_WITHOUT_DISK = 1
 _TOO_LARGE = "It is larger than the space that this server sets aside for all tables."
 
 
 @dataclass(frozen=True)
 class Address:
-    browser: str  # a digest of its cookie
-    table: str  # a digest of the file, which differs from browser to browser
-    may_be_stored: bool = field(default=True, compare=False)  # without a cookie, nobody could ever open it again
+    browser: Browser
+    table: str  # the browser's digest of the file; for any sheet but the first one read, a digest of its name follows
+
+    @property
+    def file(self) -> str:
+        return self.table.partition("-")[0]
 
 
 @dataclass(frozen=True)
 class Recent:
     table: str
-    name: str
-    rows: int
-    target: str | None
     used_at: float
+    name: str
+    rows: int = 0
+    target: str | None = None
+    sheet: str | None = None
+    added_at: float = 0.0
 
 
 @dataclass(eq=False)
@@ -47,8 +55,9 @@ class _Open:
     space: "Workspace"
     used_at: float = field(default_factory=time.time)
     tabs: set[str] = field(default_factory=set)  # that show it
-    saved_version: Any = None
+    tried_version: Any = None  # the last that was saved, or could not be
     not_saved: str | None = None  # why
+    is_worth_retrying: bool = False
 
 
 class Workspaces:
@@ -57,26 +66,34 @@ class Workspaces:
         self._open: dict[Address, _Open] = {}
         self._lock = threading.RLock()
         self._closed = False
+        try:
+            if store.hours:
+                store.open()
+            else:
+                store.delete_all()
+        except NotSaved as error:
+            _log.warning("Tables will be kept in memory. %s %s", error, error.__cause__ or "Set ENCODER_LAB_FOLDER.")
+        store.sweep()
 
     def hours_for(self, address: Address) -> float:
-        return self.store.hours if self.is_stored(address) else HOURS_WITHOUT_DISK
+        return self.store.hours if self.is_stored(address) else _HOURS_WITHOUT_DISK
 
     def is_stored(self, address: Address) -> bool:
-        return bool(self.store.hours) and address.may_be_stored
+        """Without a cookie, nobody could ever open it again."""
+        return bool(self.store.hours) and address.browser.has_cookie
 
-    def find(self, address: Address) -> "Workspace | None":
-        """From memory, or else from the disk."""
+    def find(self, address: Address, content: bytes | None = None) -> "Workspace | None":
+        """Return the workspace from memory, or else from the disk. `content` is its file, where that is at hand."""
         if known := self._open.get(address):
             if not self._has_expired(address, known):
                 return known.space
-            self.forget(address)
+            self._delete(address)
         stored = self._stored(address)
-        if not self.is_stored(address) or not stored.exists() or self.store.has_expired(stored):
+        if stored not in self.store.stored_tables(address.browser.id):
             return None
         from pages.parts.server import records  # the first page needs no pandas
 
-        self.store.make_private()
-        space = records.restore(stored, address.browser)
+        space = records.restore(stored, address.browser.id, partial(self._whole_upload, address, content))
         with self._lock:
             if stored.exists():
                 return self.add(address, space)
@@ -84,7 +101,7 @@ class Workspaces:
         return None
 
     def add(self, address: Address, space: "Workspace") -> "Workspace":
-        """If another tab opened the same table meanwhile, that workspace stands."""
+        """Return the address's workspace: this one, unless another tab has opened the same table meanwhile."""
         with self._lock:
             kept = self._open.setdefault(address, _Open(space)).space
         if kept is not space:
@@ -92,104 +109,116 @@ class Workspaces:
         return kept
 
     def use(self, address: Address | None, tab: str) -> None:
-        """The tab shows this table and no other. Saves what has changed."""
+        """Note that the tab shows this table and no other, and save what has changed."""
         with self._lock:
             for each in self._open.values():
                 each.tabs.discard(tab)
             if address and (known := self._open.get(address)):
                 known.used_at = time.time()
                 known.tabs.add(tab)
-                stored = self._stored(address)
-                if not stored.exists() and not known.not_saved:  # it made room for others, and is now the latest again
-                    known.saved_version = None
+                if not self._stored(address).exists() and not known.not_saved:
+                    known.tried_version = None  # it made room for others, and is now the latest again
                 self._save(address, known)
-                if self.is_stored(address) and stored.exists():
-                    stored.mark_used(known.used_at)
-
-    def download(self, browser: str, token: str) -> Download | None:
-        """Return that browser's download. Without a cookie there are only samples, so the token is enough."""
-        for address, known in list(self._open.items()):
-            if token in known.space.downloads and (address.browser == browser or not address.may_be_stored):
-                return known.space.downloads.get(token)
-        return None
 
     def why_not_saved(self, address: Address) -> str | None:
         return known.not_saved if (known := self._open.get(address)) else None
 
-    def recent(self, browser: str) -> list[Recent]:
+    def recent(self, browser: Browser) -> list[Recent]:
+        """Return the browser's tables, the most recently used first."""
         with self._lock:
-            found = {each.table: each for each in self._recent_on_disk(browser)}
+            found = {stored.path.name: _recent_on_disk(stored) for stored in self.store.stored_tables(browser.id)}
             for address, known in self._open.items():
                 if address.browser == browser and not self._has_expired(address, known):
-                    source, tagged = known.space.source, known.space.tagged
-                    name = source.sample.title if source.sample else source.name
-                    found[address.table] = Recent(
-                        address.table, name, tagged.table.rows, tagged.tags.target, known.used_at
-                    )
+                    found[address.table] = Recent(address.table, known.used_at, **known.space.label())
         return sorted(found.values(), key=lambda each: -each.used_at)
 
     def forget(self, address: Address) -> None:
+        """Delete the file with all of its sheets."""
         with self._lock:
-            self._release(address)
-            self._stored(address).delete()
+            for each in self.recent(address.browser):
+                if (sheet := Address(address.browser, each.table)).file == address.file:
+                    self._delete(sheet)
+            self._delete(address)
+
+    def replace(self, address: Address, space: "Workspace") -> "Workspace":
+        with self._lock:
+            self._delete(address)
+            return self.add(address, space)
 
     def sweep(self, is_connected: Callable[[str], bool]) -> None:
         with self._lock:
             for address, known in list(self._open.items()):
-                self._save(address, known)  # a run may have finished with nobody watching
-                known.space.drop_old_downloads()
+                self._save(address, known, retry=True)  # a run may have finished with nobody watching
                 in_use = any(map(is_connected, known.tabs)) or any(past.job for past in known.space.runs)
                 can_reopen = self.is_stored(address) and not known.not_saved
                 if self._has_expired(address, known):
-                    self.forget(address)
+                    self._delete(address)
                 elif can_reopen and not in_use and time.time() - known.used_at > _IDLE_SECONDS:
                     self._release(address)
             self.store.sweep()
 
     def close(self) -> None:
-        """Before the workers stop, so that runs are stored as running and begin again after a restart."""
+        """Save before the workers stop, so that runs are stored as running and begin again after a restart."""
         with self._lock:
             for address, known in self._open.items():
-                self._save(address, known)
+                self._save(address, known, retry=True)
             self._closed = True
+            self.store.close()
 
-    def _recent_on_disk(self, browser: str) -> list[Recent]:
-        found = []
-        for stored in self.store.stored_tables(browser):
-            try:
-                record = stored.record()
-            except InputError:  # it is listed all the same, and opening it says what is wrong
-                record = {"name": "A table that cannot be opened", "rows": 0, "target": None}
-            found.append(Recent(stored.path.name, record["name"], record["rows"], record["target"], stored.used_at))
-        return found
+    def _whole_upload(self, address: Address, at_hand: bytes | None) -> bytes:
+        stored = self._stored(address)
+        content = stored.upload()
+        if address.browser.digest(content) == address.file:
+            return content
+        with self._lock:
+            stored.drop_upload()  # so that the next save writes it again
+        if at_hand is None:
+            raise InputError("The saved copy of the file is damaged. Upload it again, and your work on it comes back.")
+        return at_hand
 
-    def _save(self, address: Address, known: _Open) -> None:
+    def _save(self, address: Address, known: _Open, retry: bool = False) -> None:
         from pages.parts.server import records
 
+        if self._closed or not self.is_stored(address):
+            return
         version, stored = records.version_of(known.space), self._stored(address)
-        if self._closed or self._open.get(address) is not known or not self.is_stored(address):
-            return
-        if version == known.saved_version:
-            return
-        known.saved_version, known.not_saved, is_new = version, None, not stored.exists()
         try:
-            if len(known.space.source.content) > self.store.most_bytes:
-                raise InputError(_TOO_LARGE)
-            self.store.make_private()
-            records.save(known.space, stored)
-        except InputError as error:
-            known.not_saved = str(error)
-            return
-        stored.mark_used(known.used_at)
+            if version != known.tried_version or (retry and known.is_worth_retrying):
+                known.tried_version, known.is_worth_retrying = version, False
+                known.not_saved = None if self._write(known.space, stored) else _TOO_LARGE
+            if not known.not_saved and stored.exists():
+                stored.mark_used(known.used_at)
+        except NotSaved as error:
+            if str(error) != known.not_saved and error.__cause__:
+                _log.warning("A workspace could not be saved: %s", error.__cause__)
+            known.not_saved, known.is_worth_retrying = str(error), True
+
+    def _write(self, space: "Workspace", stored: StoredTable) -> bool:
+        """Return whether the workspace fits into the store."""
+        from pages.parts.server import records
+
+        self.store.open()
+        if len(space.source.content) > self.store.most_bytes:
+            return False
+        is_new = not stored.exists()
+        records.save(space, stored)
         if stored.size > self.store.most_bytes:  # with its runs
-            known.not_saved = _TOO_LARGE
             stored.delete()
         elif is_new:
+            stored.mark_used(time.time())
             self.store.sweep()
+        return stored.exists()
+
+    def _delete(self, address: Address) -> None:
+        with self._lock:
+            self._release(address)
+            if self.store.is_open:
+                self._stored(address).delete()
 
     def _release(self, address: Address) -> None:
         if known := self._open.pop(address, None):
             known.space.close()
+            downloads.drop(lambda download: download.table == address)
             for tab in known.tabs:
                 internals.drop_shown_tables(tab)
             scheduler().drop_tables()
@@ -198,7 +227,16 @@ class Workspaces:
         return time.time() - known.used_at > self.hours_for(address) * 3600
 
     def _stored(self, address: Address) -> StoredTable:
-        return self.store.stored_table(address.browser, address.table)
+        return self.store.stored_table(address.browser.id, address.table)
+
+
+def _recent_on_disk(stored: StoredTable) -> Recent:
+    try:
+        record = stored.record()
+    except InputError:  # it is listed all the same, and opening it says what is wrong
+        return Recent(stored.path.name, stored.used_at, "A table that cannot be opened")
+    label = {name: record.get(name) for name in ("name", "rows", "target", "sheet", "added_at")}
+    return Recent(stored.path.name, stored.used_at, **label)
 
 
 @st.cache_resource(show_spinner=False)

@@ -1,58 +1,60 @@
 """A workspace as it is stored, and back."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
 from pages.parts.server.runs import PastRun
-from pages.parts.server.store import StoredTable
+from pages.parts.server.store import StoredTable, result_name
 from pages.parts.server.workspace import Source, Workspace, sample_table
 from sample_data import SAMPLES
 
 
 def version_of(space: Workspace) -> tuple[Any, ...]:
-    """It differs whenever there is something new to save, and is quick to compare."""
+    """Return a value that differs whenever there is something new to save, and is quick to compare."""
     runs = [(past.number, past.state) for past in space.runs]
     return space.source.name, space.recipe, runs, space.shown, space.exported
 
 
 def save(space: Workspace, stored: StoredTable) -> None:
-    source, table = space.source, space.tagged.table
-    endings = {past.number: past.ending for past in space.runs}
-    record = {
-        "name": source.sample.title if source.sample else source.name,
+    source = space.source
+    runs = [(past.number, past.recipe.to_json(), past.ending) for past in space.runs]
+    record = space.label() | {
         "sample": source.sample and source.sample.id,
-        "rows": table.rows,
-        "target": space.tagged.tags.target,
         "settings": json.loads(space.recipe.to_json()),
+        "other_readings": [
+            {"columns": columns, "settings": json.loads(recipe.to_json())}
+            for columns, recipe in list(space.other_readings.items())
+        ],
         "runs": [
-            {"number": past.number, "running": not endings[past.number], "settings": json.loads(past.recipe.to_json())}
-            for past in space.runs
+            {"number": number, "running": not ending, "settings": json.loads(recipe)} for number, recipe, ending in runs
         ],
         "shown": space.shown and space.shown.number,
         "exported": space.exported,
     }
-    stored.save(record, None if source.sample else source.content)
-    stored.save_results({number: ending for number, ending in endings.items() if ending})
+    results = {result_name(number, recipe): ending for number, recipe, ending in runs if ending}
+    stored.save(record, None if source.sample else source.content, results)
 
 
-def restore(stored: StoredTable, visitor: str) -> Workspace:
-    """Runs that a restart interrupted begin again. So does the one on show, if another version made its result."""
+def restore(stored: StoredTable, visitor: str, content: Callable[[], bytes]) -> Workspace:
+    """Return the workspace. Runs that a restart interrupted begin again, as does the one on show if it has no result."""
     record = stored.record()
     if record["sample"] and record["sample"] not in SAMPLES:
         raise InputError("This release no longer has that sample. Choose another table.")
-    source = sample_table(record["sample"])[0] if record["sample"] else Source(record["name"], stored.upload())
+    source = sample_table(record["sample"])[0] if record["sample"] else Source(record["name"], content())
     space = Workspace(source, _recipe(record["settings"]), visitor)
     for run in record["runs"]:
         number, recipe = run["number"], _recipe(run["settings"])
-        if ending := stored.result(number):
+        if ending := stored.result(result_name(number, recipe.to_json())):
             space.runs.append(PastRun(number, recipe, ending))
         elif run["running"] or number == record["shown"]:
             with space.reporting():
                 space.add_run(number, recipe)
     space.shown = next((past for past in space.runs if past.number == record["shown"]), None)
-    space.exported = record["exported"]
+    space.exported, space.added_at = record["exported"], record["added_at"]
+    space.other_readings = {tuple(each["columns"]): _recipe(each["settings"]) for each in record["other_readings"]}
     return space
 
 

@@ -17,6 +17,7 @@ class Ending:
     state: State
     comparison: Comparison
     error: str | None = None
+    cut_short: bool = False
 
 
 class PastRun:
@@ -66,7 +67,7 @@ class PastRun:
 
     @property
     def was_cut_short(self) -> bool:
-        return any(result.status == "stopped" for result in self.comparison.results)
+        return bool((ending := self.ending) and ending.cut_short)
 
     def cancel(self) -> None:
         if job := self.job:
@@ -81,7 +82,7 @@ class PastRun:
             self.cancel()
 
     def stop_and_keep(self) -> None:
-        """It becomes a finished run of the repeats that are complete."""
+        """Make it a finished run of the repeats that are complete. Its recipe stays as it was asked for."""
         if (job := self.job) and job.repeats_done:
             comparison = job.comparison
             shown = {result.id for result in comparison.results}
@@ -90,7 +91,6 @@ class PastRun:
                 for each in job.candidates
                 if each.id not in shown
             ]
-            settings = self.recipe.settings
-            self.recipe = replace(self.recipe, settings=replace(settings, split=comparison.settings.split))
-            self._source = Ending("finished", replace(comparison, results=(*comparison.results, *unfinished)))
+            comparison = replace(comparison, results=(*comparison.results, *unfinished))
+            self._source = Ending("finished", comparison, cut_short=True)
             job.give_up(self)

@@ -1,4 +1,4 @@
-"""What the server does apart from drawing pages: it hands out downloads, keeps house, and stops tidily."""
+"""What the server does apart from drawing pages: it keeps house, and stops tidily."""
 
 import asyncio
 import logging
@@ -6,13 +6,9 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-
-from pages.parts.server import gate, internals
+from pages.parts.server import downloads, internals
 from pages.parts.server.jobs import scheduler
 from pages.parts.server.keeping import workspaces
-from pages.parts.server.visit import Visit
 
 _log = logging.getLogger(__name__)
 _SWEEP_SECONDS = 15
@@ -21,18 +17,10 @@ _RECONNECT_SECONDS = 120  # Streamlit's own patience with a tab that has lost it
 last_seen: dict[str, float] = {}  # when each tab was last connected
 
 
-def send_download(request: Request) -> Response:
-    """Return a file that has been made, if it was this browser that asked for it."""
-    browser = Visit(gate.secret_in(request.cookies.get(gate.COOKIE))).browser
-    download = workspaces().download(browser, request.path_params["token"])
-    if download is None or download.call.state != "finished":
-        return PlainTextResponse("This download has expired, or belongs to another browser.", 404)
-    return download.fetch()
-
-
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     """Keep house while the server runs, and save as it stops. Python's exit hooks miss a termination signal."""
+    internals.keep_uploads_in_memory()
     kept, sweeping = workspaces(), asyncio.create_task(_keep_house())
     try:
         yield
@@ -46,6 +34,7 @@ async def _keep_house() -> None:
     while True:
         try:
             _close_departed_tabs()
+            downloads.drop(lambda download: download.has_expired)
             await asyncio.to_thread(workspaces().sweep, internals.is_connected)
         except Exception:  # the next sweep must still happen
             _log.exception("Expired tables could not be cleared away")

@@ -1,26 +1,24 @@
 """One tab: whose browser it is, and which of that browser's tables it shows."""
 
-import re
-import secrets
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from hashlib import sha256
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from encoders.jobs.job import Call, JobStopped
 from encoders.messages import InputError, quote
-from pages.parts.server import gate, internals
+from pages.parts.server import internals
+from pages.parts.server.gate import COOKIE, Browser
+from pages.parts.server.jobs import Jobs
 from pages.parts.server.keeping import Address, workspaces
+from pages.parts.server.store import TABLE_NAME
 from sample_data import Sample
 
 if TYPE_CHECKING:
     from encoders.lab.recipe import Recipe
     from encoders.table.options import ReadOptions
     from encoders.table.reading import File
-    from pages.parts.server.jobs import Jobs
     from pages.parts.server.runs import PastRun
     from pages.parts.server.workspace import Source, Workspace
 
@@ -32,14 +30,14 @@ _NOT_HERE = (
 
 def current_visit() -> "Visit":
     if "visit" not in st.session_state:
-        st.session_state.visit = Visit(gate.secret_in(st.context.cookies.get(gate.COOKIE)))
+        st.session_state.visit = Visit(st.context.cookies.get(COOKIE))
     return st.session_state.visit
 
 
 class Visit:
     def __init__(self, cookie: str | None = None) -> None:
-        self._secret, self.has_cookie = cookie or secrets.token_hex(32), cookie is not None
-        self.browser = self._digest(b"browser")
+        self.browser = Browser.of({COOKIE: cookie or ""})
+        self.own_jobs = Jobs(self.browser.id, 0)  # for work that needs no table
         self.address: Address | None = None
         self.unread: Source | None = None  # an upload that failed, kept so that its options can be corrected
         self.unread_options: ReadOptions | None = None
@@ -78,21 +76,40 @@ class Visit:
             self._problem = self.why_no_table
 
     def load_sample(self, sample: Sample) -> None:
+        from encoders.lab.recipe import Recipe
         from pages.parts.server.workspace import sample_table
 
-        with self._reporting():
-            source = sample_table(sample.id)[0]
-            self._load(source, self._digest(f"sample {sample.id}".encode()), self._new_recipe().updated(**sample.tags))
+        with self.reporting():
+            address = self._address_of(self.browser.digest(f"sample {sample.id}".encode()))
+            self._load(address, sample_table(sample.id)[0], Recipe().updated(**sample.tags))
 
     def load_upload(self, source: "Source", reading: "ReadOptions") -> None:
-        """A file that this browser has worked on before comes back with its tags and runs."""
+        """Show an upload. A file that this browser has worked on before comes back with its tags and runs."""
+        from encoders.lab.recipe import Recipe
+
         self.unread, self.unread_options = source, reading
-        with self._reporting(f"{quote(source.name)} was not loaded. "):
-            self._load(source, self._digest(source.content), replace(self._new_recipe(), reading=reading))
+        with self.reporting(f"{quote(source.name)} was not loaded. "):
+            self._load(self._address_of(self.browser.digest(source.content)), source, Recipe(reading=reading))
+
+    def reread(self, reading: "ReadOptions") -> None:
+        """Read the file on show another way. Another sheet is another table, with its own tags and runs."""
+        from encoders.lab.recipe import Recipe
+
+        if not (space := self.space) or not self.address:
+            return
+        if reading.sheet in (space.recipe.reading.sheet, space.sheet):
+            space.reread(reading)
+            return
+        with self.reporting():
+            address = self._address_of(self.address.file)
+            first = workspaces().find(address, space.source.content)
+            if reading.sheet and not (first and first.sheet == reading.sheet):
+                address = self._address_of(f"{address.file}-{self.browser.digest(reading.sheet.encode())[:8]}")
+            self._load(address, space.source, Recipe(reading=reading))
 
     def forget(self, table: str) -> None:
         workspaces().forget(self._address_of(table))
-        if self.address and self.address.table == table:
+        if self.address and self.address.file == self._address_of(table).file:
             self._switch_to(None)
 
     def keep(self) -> None:
@@ -116,30 +133,28 @@ class Visit:
 
     def _find(self, address: Address) -> "Workspace | None":
         try:
-            space = workspaces().find(address) if re.fullmatch("[0-9a-f]{1,24}", address.table) else None
+            space = workspaces().find(address) if TABLE_NAME.fullmatch(address.table) else None
         except InputError as error:
             space, self.why_no_table = None, str(error)
         else:
             self.why_no_table = None if space else _NOT_HERE
         return space
 
-    def _load(self, source: "Source", table: str, recipe: "Recipe") -> None:
+    def _load(self, address: Address, source: "Source", recipe: "Recipe") -> None:
         from pages.parts.server.workspace import Workspace
 
-        address = self._address_of(table)
         try:
-            known = workspaces().find(address)
+            known = workspaces().find(address, source.content)
         except JobStopped:  # the stored work is sound, and another try may open it
             raise
         except InputError as error:  # the file is at hand, so a stored workspace that cannot be opened is replaced
-            fresh = Workspace(source, recipe, self.browser)
+            fresh = Workspace(source, recipe, self.browser.id)
             self._problem = f"The earlier work on this table could not be restored. {error}"
-            workspaces().forget(address)
-            known = workspaces().add(address, fresh)
+            known = workspaces().replace(address, fresh)
         if known:
             known.source = source  # it may have a new name
         else:
-            workspaces().add(address, Workspace(source, recipe, self.browser))
+            workspaces().add(address, Workspace(source, recipe, self.browser.id))
         self._switch_to(address)
 
     def _switch_to(self, address: Address | None) -> None:
@@ -152,29 +167,11 @@ class Visit:
         for call in calls:
             call.give_up(self)
 
-    def _new_recipe(self) -> "Recipe":
-        """The model, encoders and splits carry over from the last table, but nothing that is about its columns."""
-        from encoders.lab.recipe import Recipe
-        from encoders.table.tags import Tags
-        from pages.parts.server.workspace import fitting
-
-        if (space := self.space) is None:
-            return Recipe()
-        last = fitting(space.recipe.settings, Tags())
-        encoders = tuple(name for name in last.encoders if name != "my_mix") or Recipe().settings.encoders
-        return Recipe(settings=replace(last, encoders=encoders, model=replace(last.model, log_target=False)))
-
     def _address_of(self, table: str) -> Address:
-        return Address(self.browser, table, may_be_stored=self.has_cookie)
-
-    def _digest(self, content: bytes) -> str:
-        """It tells nothing of the content, nor of the secret."""
-        digest = sha256(self._secret.encode())
-        digest.update(content)
-        return digest.hexdigest()[:24]
+        return Address(self.browser, table)
 
     @contextmanager
-    def _reporting(self, prefix: str = "") -> Iterator[None]:
+    def reporting(self, prefix: str = "") -> Iterator[None]:
         try:
             yield
         except InputError as error:

@@ -1,8 +1,9 @@
 """All the work on one table: its file, its recipe and its runs. Widgets only show it and change it."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -25,7 +26,6 @@ from encoders.table.reading import File, read_table
 from encoders.table.retagging import choices_behind, keep_what_fits
 from encoders.table.tagging import TaggedTable, tag_table
 from encoders.table.tags import Tags, Task
-from pages.parts.server.downloads import Download
 from pages.parts.server.jobs import SHARED, Jobs
 from pages.parts.server.runs import PastRun
 from sample_data import SAMPLES, Sample
@@ -61,10 +61,11 @@ class Workspace:
     def __init__(self, source: Source, recipe: Recipe, visitor: str = "") -> None:
         self.source, self.visitor = source, visitor
         self.recipe = recipe
-        self.earlier_tags: deque[Tags] = deque(maxlen=_MOST_UNDONE)
+        self.added_at = time.time()
+        self.earlier: deque[Recipe] = deque(maxlen=_MOST_UNDONE)  # for Undo
+        self.other_readings: dict[tuple[str, ...], Recipe] = {}  # by the names of the columns that each gave
         self.runs: list[PastRun] = []
         self.shown: PastRun | None = None
-        self.downloads: dict[str, Download] = {}  # by token
         self.exported: str | None = None  # the encoder chosen on Export
         self.new_file: File | None = None  # rows to predict
         self.corrections = Corrections()
@@ -74,11 +75,7 @@ class Workspace:
         self.jobs = self.own_jobs  # for work on the table; a sample's is shared with everyone
         self._opened: tuple[Table, TaggedTable] | None = None
         self._problem: str | None = None
-        table = self._read(recipe.reading)
-        try:
-            self._open(table, recipe)
-        except InputError:  # a release that reads the file otherwise; notes name the stored tags that no longer fit
-            self._open_with_what_fits(table, recipe)
+        self._tag_with_what_fits(self._read(recipe.reading), recipe)  # another release may read the file otherwise
 
     @property
     def tagged(self) -> TaggedTable:
@@ -89,6 +86,21 @@ class Workspace:
         if self._opened is None:
             raise InputError("This table has been forgotten. Upload it again on the Data page.")
         return self._opened
+
+    @property
+    def sheet(self) -> str | None:
+        return self.tagged.table.options.sheet
+
+    def label(self) -> dict[str, Any]:
+        """Return what a list of recent tables says of this one."""
+        source, tagged = self.source, self.tagged
+        return {
+            "name": source.sample.title if source.sample else source.name,
+            "sheet": self.sheet if len(tagged.table.sheets) > 1 else None,
+            "rows": tagged.table.rows,
+            "target": tagged.tags.target,
+            "added_at": self.added_at,
+        }
 
     @property
     def complete_recipe(self) -> Recipe:
@@ -126,14 +138,23 @@ class Workspace:
         return problem
 
     def reread(self, reading: ReadOptions) -> None:
-        """The chosen tags are kept as far as they fit, and a note names each that does not."""
         with self.reporting():
-            self._open_with_what_fits(self._read(reading), replace(self.recipe, reading=reading))
+            self._apply(replace(self.recipe, reading=reading))
 
     def load_settings(self, recipe: Recipe) -> None:
-        table = self._table_read_with(recipe.reading)
+        table, before = self._table_read_with(recipe.reading), self.recipe
         recipe.check_fits(table)
-        self._open(table, replace(recipe, tags=choices_behind(table, recipe.tags)))
+        self._tag(table, replace(recipe, tags=choices_behind(table, recipe.tags)))
+        self._remember(before)
+        self.revision += 1
+
+    def restore(self, past: PastRun) -> None:
+        """Go back to a run's tags and settings. A mix or an answer that the run did not use stays as it is."""
+        then, now = past.recipe.settings, self.recipe.settings
+        used = what_counts(then)
+        settings = replace(then, mix=used.mix or now.mix, overrules=used.overrules or now.overrules)
+        with self.reporting():
+            self.load_settings(replace(past.recipe, settings=settings))
 
     def update(self, **options: Any) -> None:
         with self.reporting():
@@ -144,10 +165,13 @@ class Workspace:
             self._apply(replace(self.recipe, tags=tags))
 
     def undo(self) -> None:
-        """Back to the tags before the last change."""
-        if self.earlier_tags:
-            self._use(replace(self.recipe, tags=self.earlier_tags.pop()))
-            self.revision += 1
+        """Take back the last change to the tags or to how the file is read."""
+        if self.earlier:
+            with self.reporting():
+                earlier = self.earlier[-1]
+                recipe = replace(earlier, settings=self.recipe.settings, judging=self.recipe.judging)
+                self._go_back(self._table_read_with(earlier.reading), recipe, earlier)
+                self.earlier.pop()
 
     def close(self) -> None:
         """Stop all work and let go of the data, even if a tab still refers to this workspace."""
@@ -157,13 +181,8 @@ class Workspace:
         self.source, self.recipe = Source("", b""), Recipe()
         self.runs, self.corrections = [], Corrections()
         self.shown = self.new_file = self._opened = None
-        self.earlier_tags.clear()
-        self.downloads.clear()
-
-    def drop_old_downloads(self) -> None:
-        for download in list(self.downloads.values()):
-            if download.has_expired:
-                self.downloads.pop(download.token, None)
+        self.earlier.clear()
+        self.other_readings.clear()
 
     def start(self, settings: Settings, like: PastRun | None = None) -> PastRun:
         """The running or finished run of these settings, or else a new one. It has the present tags, or `like`'s."""
@@ -193,13 +212,6 @@ class Workspace:
             before.stop()
         self.shown = past
 
-    def stop_and_keep(self, past: PastRun) -> None:
-        """The settings follow the shortened run, so that it stays up to date and can be exported."""
-        was_current = self.matches(past)
-        past.stop_and_keep()
-        if was_current:
-            self.update(repeats=past.recipe.settings.split.repeats)
-
     def latest(self, settings: Settings, like: PastRun | None = None) -> PastRun | None:
         wanted = replace(like.recipe if like else self.complete_recipe, settings=settings)
         usable = (past for past in reversed(self.runs) if past.state in ("running", "finished"))
@@ -227,29 +239,62 @@ class Workspace:
         return reader.once(read_table, File(self.source.name, self.source.content), reading, slow=packed)
 
     def _apply(self, recipe: Recipe) -> None:
-        if recipe.tags == self.recipe.tags:
+        before = self.recipe
+        if recipe.reading != before.reading:
+            self._read_anew(recipe)
+        elif recipe.tags != before.tags:
+            # A suggested target is pinned, or retagging it would make another column the target unnoticed.
+            tags = replace(recipe.tags, target=recipe.tags.target or self.tagged.tags.target)
+            with self._following_the_target(Recipe()):
+                self._tag(self._table_and_tagged[0], replace(recipe, tags=tags))
+        else:
             self.recipe = recipe
-            return
-        # A suggested target is pinned, or retagging it would make another column the target unnoticed.
-        tags = replace(recipe.tags, target=recipe.tags.target or self.tagged.tags.target)
-        before = self.recipe.tags
-        self._use(replace(recipe, tags=tags))
-        self.earlier_tags.append(before)
+        self._remember(before)
 
-    def _use(self, recipe: Recipe) -> None:
-        table, before = self._table_and_tagged
-        self._tag(table, recipe)
-        if (before.tags.task, before.tags.target) != (self.tagged.tags.task, self.tagged.tags.target):
-            self.recipe = replace(self.recipe, judging=Judging())
+    def _remember(self, before: Recipe) -> None:
+        if replace(before, settings=self.recipe.settings, judging=self.recipe.judging) != self.recipe:
+            self.earlier.append(before)
 
-    def _open_with_what_fits(self, table: Table, recipe: Recipe) -> None:
-        tags, notes = keep_what_fits(table, recipe.tags)
-        self._open(table, replace(recipe, tags=tags), notes)
+    def _read_anew(self, recipe: Recipe) -> None:
+        """Tags belong to their columns: they wait while the file is read with other ones, and then come back."""
+        table, before = self._read(recipe.reading), self.recipe
+        old_names, names = tuple(self._table_and_tagged[0].columns), tuple(table.columns)
+        earlier = self.other_readings.get(names) if names != old_names else None
+        self._go_back(table, replace(recipe, tags=earlier.tags) if earlier else recipe, earlier or Recipe())
+        self.other_readings[old_names] = before
+        self.other_readings.pop(names, None)
 
-    def _open(self, table: Table, recipe: Recipe, notes: Sequence[Note] = ()) -> None:
-        self._tag(table, recipe, notes)
-        self.earlier_tags.clear()
+    def _go_back(self, table: Table, recipe: Recipe, earlier: Recipe) -> None:
+        """Take up the recipe, with those of the earlier settings that had gone with their columns or their target."""
+        then, now = earlier.settings, recipe.settings
+        held = self.tagged.tags.having("nominal", "ordinal", "numeric")
+        lost = then.mix.keys() - _fitting(then, self.tagged.tags).mix.keys()
+        settings = replace(
+            now,
+            mix={key: then.mix[key] for key in lost} | now.mix,
+            overrules={name: each for name, each in then.overrules.items() if name not in held} | now.overrules,
+        )
+        with self._following_the_target(earlier):
+            self._tag_with_what_fits(table, replace(recipe, settings=settings))
         self.revision += 1
+
+    @contextmanager
+    def _following_the_target(self, fallback: Recipe) -> Iterator[None]:
+        """The metric, the costs and the logarithm were chosen for one target. Under another, `fallback`'s apply."""
+        before = self.tagged.tags
+        yield
+        if (before.task, before.target) != (self.tagged.tags.task, self.tagged.tags.target):
+            recipe = self.recipe.updated(log_target=fallback.settings.model.log_target)
+            self.recipe = replace(recipe, judging=fallback.judging)
+
+    def _tag_with_what_fits(self, table: Table, recipe: Recipe) -> None:
+        """The chosen tags are kept as far as they fit, and a note names each that does not."""
+        is_new_reading = self._opened is not None and table is not self._opened[0]
+        if not is_new_reading:
+            with suppress(InputError):  # the notes below say what does not fit
+                return self._tag(table, recipe)
+        tags, notes = keep_what_fits(table, recipe.tags)
+        return self._tag(table, replace(recipe, tags=tags), notes)
 
     def _tag(self, table: Table, recipe: Recipe, notes: Sequence[Note] = ()) -> None:
         if self.source.sample:  # the same object for everyone, so that all that follows from it is shared too
@@ -258,7 +303,7 @@ class Workspace:
             tagged = tag_table(table, recipe.tags)
         if notes:
             tagged = replace(tagged, notes=(*notes, *tagged.notes))
-        self.recipe = replace(recipe, settings=fitting(recipe.settings, tagged.tags))
+        self.recipe = replace(recipe, settings=_fitting(recipe.settings, tagged.tags))
         self._opened = (table, tagged)
         self._start_afresh(table.rows * len(table.columns))
 
@@ -274,7 +319,7 @@ def _give_the_same(one: Recipe, other: Recipe) -> bool:
     return same_table and what_counts(one.settings) == what_counts(other.settings)
 
 
-def fitting(settings: Settings, tags: Tags) -> Settings:
+def _fitting(settings: Settings, tags: Tags) -> Settings:
     """Without the choices that name columns whose roles no longer suit them."""
     names = tags.having("nominal", "ordinal")
     return replace(

@@ -3,19 +3,16 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import streamlit as st
 
 from encoders.jobs.job import Call
 from encoders.messages import InputError, quote
-from pages.parts.server import gate, internals
+from pages.parts.server import downloads, gate, internals
 from pages.parts.server.downloads import Download
 from pages.parts.server.visit import current_visit
 from pages.parts.shared import text
-
-if TYPE_CHECKING:
-    from pages.parts.server.workspace import Workspace
 
 _POLL_SECONDS = 0.4
 
@@ -60,47 +57,38 @@ def download_button(
 
     The file is made on the click. A worker makes it if it is `slow`, or is plain work on very many `cells`.
     """
-    space = current_visit().space
-    assert space
-    jobs = replace(space.own_jobs, cells=cells)
+    visit = current_visit()
+    jobs = replace(space.own_jobs if (space := visit.space) else visit.own_jobs, cells=cells)
     # Streamlit keeps a button's callback. The data is in the call, which lets go of it when the table is forgotten.
     call = jobs.prepare(function, table, *arguments, slow=slow)
 
     def start() -> None:
-        download = Download(file_name, call, internals.this_tab())
-        with space.reporting():
+        with visit.reporting():
             jobs.start(call, slow)
-            space.downloads[download.token] = download
+            downloads.offer(Download(file_name, call, visit.browser, internals.this_tab(), visit.address))
 
     more.setdefault("key", f"download_{label}_{file_name}")
     st.button(label, on_click=start, icon=":material/download:", type="primary" if primary else "secondary", **more)
 
 
-def follow_downloads(space: "Workspace") -> None:
+def follow_downloads() -> None:
     """Show this tab's files that are being made, on whichever page it is, and hand each to the browser."""
     tab = internals.this_tab()
 
-    def awaited() -> list[Download]:
-        return [each for each in list(space.downloads.values()) if each.tab == tab and not each.was_fetched]
-
     @st.fragment(run_every=_POLL_SECONDS)
     def follow() -> None:
-        if not awaited():
+        if not downloads.awaited_by(tab):
             st.rerun()  # which ends the polling
         with st.container(key="downloads", border=True, width="content"):
-            for download in awaited():
+            for download in downloads.awaited_by(tab):
                 with st.container(horizontal=True, vertical_alignment="center"):
-                    _show_download(space, download)
+                    _show_download(download)
 
-    if awaited():
+    if downloads.awaited_by(tab):
         follow()
 
 
-def _show_download(space: "Workspace", download: Download) -> None:
-    def dismiss() -> None:
-        download.call.cancel()
-        space.downloads.pop(download.token, None)
-
+def _show_download(download: Download) -> None:
     call, name = download.call, quote(download.file_name)
     if call.state == "running":
         seconds = time.monotonic() - download.started_at
@@ -110,7 +98,12 @@ def _show_download(space: "Workspace", download: Download) -> None:
         st.html(_FETCH.format(address=download.address), unsafe_allow_javascript=True, width="content")
     else:
         text.error(f"{name} was not made. {_why_not(call)}")
-    st.button("Cancel" if call.state == "running" else "Close", key=f"dismiss_{download.token}", on_click=dismiss)
+    st.button(
+        "Cancel" if call.state == "running" else "Close",
+        key=f"dismiss_{download.token}",
+        on_click=downloads.drop,
+        args=(lambda each: each is download,),
+    )
 
 
 def _why_not(call: Call) -> str:

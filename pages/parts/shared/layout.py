@@ -14,7 +14,7 @@ from pages.parts.server.jobs import scheduler
 from pages.parts.server.serving import last_seen
 from pages.parts.server.visit import current_visit
 from pages.parts.shared import files, text
-from pages.parts.shared.sources import recent_tables
+from pages.parts.shared.sources import recent_tables, warn_if_unsaved
 from sample_data import SAMPLES
 
 if TYPE_CHECKING:
@@ -52,9 +52,10 @@ def show(page: Any) -> None:
     if message := visit.take_problem():
         with problem:
             text.error(message)
+    with st.container():
+        warn_if_unsaved()
     with st.container(key="corner"):
-        if space := visit.space:
-            files.follow_downloads(space)
+        files.follow_downloads()
     try:
         page.run()
     except InputError as error:

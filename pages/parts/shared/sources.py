@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from encoders.messages import counted, quote
-from pages.parts.server.keeping import workspaces
+from pages.parts.server.keeping import Recent, workspaces
 from pages.parts.server.visit import current_visit
 from pages.parts.shared import files, text
 from sample_data import SAMPLES
@@ -51,7 +51,8 @@ def choose_source() -> None:
 def recent_tables() -> None:
     visit = current_visit()
     shown = visit.address and visit.address.table
-    recent = [each for each in workspaces().recent(visit.browser) if each.table != shown]
+    every = workspaces().recent(visit.browser)
+    recent = [each for each in every if each.table != shown]
     if not recent:
         return
     st.markdown("**Or go on with a recent table.** Only this browser can open these.")
@@ -60,15 +61,23 @@ def recent_tables() -> None:
     for index, each in enumerate(recent):
         with (latest if index < _SHOWN_RECENT else older).container(horizontal=True, vertical_alignment="center"):
             st.button(
-                text.safe(quote(each.name)),
+                text.safe(_distinct_name(each, every)),
                 key=f"open_{each.table}",
                 icon=":material/history:",
                 on_click=visit.open,
                 args=(each.table,),
             )
             target = f", predicting {quote(each.target)}" if each.target else ""
-            st.caption(text.safe(f"{counted(each.rows, 'row')}{target}. Last used {_ago(each.used_at)}."))
+            st.caption(text.safe(f"{counted(each.rows, 'row')}{target}. Added {_ago(each.added_at or each.used_at)}."))
             _forget_button("Forget", each.table, type="tertiary")
+
+
+def _distinct_name(table: Recent, every: list[Recent]) -> str:
+    """Return the file's name and sheet. Files of one name are numbered in the order of their upload."""
+    alike = [each for each in every if (each.name, each.sheet) == (table.name, table.sheet)]
+    number = sorted(alike, key=lambda each: each.added_at).index(table) + 1
+    sheet = f", sheet {quote(table.sheet)}" if table.sheet else ""
+    return f"{quote(table.name)}{sheet}" + (f" (upload {number} of {len(alike)})" if len(alike) > 1 else "")
 
 
 def _ago(moment: float) -> str:
@@ -78,6 +87,12 @@ def _ago(moment: float) -> str:
     return f"{counted(minutes, 'minute') if minutes < 90 else counted(round(minutes / 60), 'hour')} ago"
 
 
+def warn_if_unsaved() -> None:
+    address = current_visit().address
+    if address and (reason := workspaces().why_not_saved(address)):
+        text.warning(f"This work is not saved, so a restart of the server would lose it. {reason}")
+
+
 def keeping_notice() -> None:
     """How long the table is kept, beside the way to end that."""
     visit = current_visit()
@@ -85,10 +100,10 @@ def keeping_notice() -> None:
         return
     hours = workspaces().hours_for(address)
     span = f"{hours:g} {'hour' if hours == 1 else 'hours'} after you last use it"
-    if reason := workspaces().why_not_saved(address):
-        notice = f"This work could not be saved, so a restart of the server would lose it. {reason}"
-    elif not visit.has_cookie:
+    if not visit.browser.has_cookie:
         notice = f"This browser refuses cookies, so the table lasts only until you reload, and at most {span}."
+    elif workspaces().why_not_saved(address):
+        notice = f"This table stays in the server's memory for {span}. Only this browser can open it."
     elif workspaces().is_stored(address):
         notice = (
             f"This table and your work on it stay on the server's disk for {span}. Only this browser can open them."
@@ -96,11 +111,11 @@ def keeping_notice() -> None:
     else:
         notice = f"This table stays in the server's memory for {span}, never on disk. Only this browser can open it."
     with st.container(horizontal=True, vertical_alignment="center"):
-        (text.warning if reason else text.caption)(notice)
+        text.caption(notice)
         _forget_button("Forget this table", address.table, icon=":material/delete:")
 
 
 def _forget_button(label: str, table: str, **style: Any) -> None:
     with st.popover(label, key=f"forget_{table}", **style):
-        st.markdown("The server deletes its copy of the file, your tags and all runs.")
+        st.markdown("The server deletes its copy of the whole file, your tags and all runs.")
         st.button("Forget it", key=f"sure_{table}", type="primary", on_click=current_visit().forget, args=(table,))
