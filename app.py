@@ -4,7 +4,6 @@ from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
-from starlette.routing import Route
 
 from pages.parts.server import downloads
 from pages.parts.server.gate import Gate
@@ -40,7 +39,7 @@ def main() -> None:
 app = st.App(
     main,
     lifespan=lifespan,
-    routes=[Route(downloads.ROUTE)],
+    routes=[downloads.ROUTE],
     middleware=[Middleware(Gate)],
     on_script_error=layout.show_failure,
 )

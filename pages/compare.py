@@ -31,12 +31,12 @@ def show_so_far(past: PastRun) -> None:
 def show_run(past: PastRun) -> None:
     if not space.matches(past):
         with st.container(horizontal=True, vertical_alignment="center"):
-            then, now = past.recipe.settings, replace(space.recipe.settings, encoders=past.recipe.settings.encoders)
-            if space.matches(past, now):
+            then = past.recipe.settings
+            same_encoders = replace(space.recipe.settings, encoders=then.encoders)
+            same_model = replace(same_encoders.model, kind=then.model.kind)
+            if space.matches(past, same_encoders):
                 text.info("This run compares other encoders than those chosen above.")
-            elif space.matches(
-                past, replace(now, model=replace(now.model, kind=then.model.kind), scaling=then.scaling)
-            ):
+            elif space.matches(past, replace(same_encoders, model=same_model, scaling=then.scaling)):
                 text.info("This run uses another model or scaling than the one chosen above.")
             else:
                 text.warning(

@@ -96,10 +96,10 @@ def _missing(gaps: dict[str, int], placeholders: dict[str, int], rows: int) -> N
 def _reading(space: Workspace) -> None:
     table, chosen, content = space.tagged.table, space.recipe.reading, space.source.content
     with st.expander("Change how the file is read", key=f"reading_{id(space)}", on_change="rerun") as section:
-        reading_controls(chosen, table.options, table.sheets, space.reread, "reading")
+        reading_controls(chosen, table.options, table.sheets, current_visit().reread, "reading")
         if section.open:
             seen = _glimpse(space.jobs, content, table.options)
-            first_lines(seen.rows, chosen, table.options, space.reread, "reading")
+            first_lines(seen.rows, chosen, table.options, current_visit().reread, "reading")
 
 
 def _glimpse(jobs: Jobs, content: bytes, options: ReadOptions) -> Glimpse:
@@ -113,7 +113,7 @@ def unread_table() -> None:
     source, chosen = visit.unread, visit.unread_options
     if source is None or chosen is None:
         return
-    seen = _glimpse(Jobs(visit.browser, 0), source.content, chosen)
+    seen = _glimpse(visit.own_jobs, source.content, chosen)
     if not seen.rows and not seen.sheets and chosen == ReadOptions():
         return
 

@@ -39,7 +39,7 @@ def save(space: Workspace, stored: StoredTable) -> None:
 
 
 def restore(stored: StoredTable, visitor: str, content: Callable[[], bytes]) -> Workspace:
-    """Return the workspace. Runs that a restart interrupted begin again, as does the one on show if it has no result."""
+    """Return the workspace. Interrupted runs begin again, as does the one on show if it has no result."""
     record = stored.record()
     if record["sample"] and record["sample"] not in SAMPLES:
         raise InputError("This release no longer has that sample. Choose another table.")
