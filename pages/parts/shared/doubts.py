@@ -41,9 +41,6 @@ def folded_notes(space: Workspace, notes: Sequence[Note], label: str) -> None:
 
 def _ask(space: Workspace, doubt: Doubt) -> None:
     def choose(answer: Answer) -> None:
-        reading = space.recipe.updated(**answer.options).reading
-        if reading != space.recipe.reading:
-            space.reread(reading)
         space.update(**answer.options)
 
     with st.container(gap="xxsmall"):
