@@ -92,6 +92,13 @@ class About(Enum):
         "In {column:quote}, {rows:row} ({share:share}) lay far outside the training range of {low:number} to "
         "{high:number}, such as {example:number}."
     )
+    SHIFTED = "{column:quote} has shifted: {change}. That alone moves {effect}."
+    RESPELLED = (
+        "In {column:quote}, the new level {level:quote} ({rows:row}) may be {known:quote}. "
+        "Treating it as new moves {effect}."
+    )
+    NO_IDS = "The predictions carry no id. They are in the order of the new rows. Choose columns to carry along."
+    NOT_SCORED = "Left out {rows:row} whose {column:quote} is empty or unknown."
     OTHER_SPELLING = "In {column:quote}, read {cells:cell} such as {text:quote} as the level {level:quote}."
     SEVERAL_READINGS = (
         "In {column:quote}, {text:quote} ({cells:cell}) could stand for any of {levels:quoted}. "

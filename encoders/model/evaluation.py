@@ -13,6 +13,8 @@ from encoders.notes import About, Note, note
 from encoders.table.column import MISSING, Column
 from encoders.table.dataset import Target
 from encoders.table.dates import DAY
+from encoders.table.new_file.changes import LARGE_SHARE
+from encoders.table.new_file.corrections import flag_value
 from encoders.table.new_file.new_cells import read_levels, read_numbers
 from encoders.table.new_file.new_rows import NewRows
 from encoders.table.profile import profile, survey
@@ -112,16 +114,22 @@ def _outcomes(outcome: Outcome, rows: NewRows) -> Floats:
         values = read_numbers(cells, column, raw.lines, rows.reading)[0]
     else:
         levels = read_levels(cells, column)[0]
-        # A class that was trained against all the rest has every other value as its opposite.
-        other = 0 if outcome.classes[0] == f"not {outcome.classes[1]}" else np.nan
-        unseen = levels.names[len(outcome.classes) :]
-        values = np.array([*range(len(outcome.classes)), *[other] * len(unseen), np.nan])[levels.codes]
-        if unseen and np.isnan(other) and levels.counts[len(outcome.classes) : -1].sum() > 0.05 * len(values):
-            lack = f"{quote(name)} holds {quote(unseen[0])}, which is none of the model's classes."
-            raise InputError(f"{lack} Map it to one, or remove those rows.", "mapping")
+        classes = np.array([*(_class_index(level, outcome) for level in levels.names), np.nan])
+        values, strangers = classes[levels.codes], np.flatnonzero(np.isnan(classes[:-1]))
+        if levels.counts[strangers].sum() > LARGE_SHARE * len(values):
+            stranger = f"{quote(name)} holds {quote(levels.names[strangers[0]])}, which is none of the model's classes."
+            raise InputError(f"{stranger} Map it to one, or remove those rows.", "mapping")
     if np.isnan(values).all():
         raise InputError(f"No row has a known {quote(name)}, so there is nothing to score the model on.")
     return values
+
+
+def _class_index(level: str, outcome: Outcome) -> float:
+    """Return the index of the class that a level of the target stands for, as Yes does for 1, or else NaN."""
+    for index, name in enumerate(outcome.classes):
+        if level == name or (level not in outcome.classes and flag_value(level) == (flag_value(name) or "")):
+            return index
+    return 0 if outcome.classes[0] == f"not {outcome.classes[1]}" else np.nan  # one class against all the rest
 
 
 def _column(rows: NewRows, name: str) -> Column:

@@ -79,6 +79,7 @@ def _effects(points: Points, outcome: Outcome, moves: Floats, outputs: Ints) -> 
         return verbs + np.array([outcome.quantity(each) for each in range(len(points.base))], object)[outputs]
     codes, distinct = pd.factorize(moves)
     sizes = [
-        f"{abs(np.expm1(move)):.1%}" if points.scale == "log_amount" else amount(abs(move)) for move in distinct.tolist()
+        f"{abs(np.expm1(move)):.1%}" if points.scale == "log_amount" else amount(abs(move))
+        for move in distinct.tolist()
     ]
     return verbs + np.array([f"prediction by {size}" for size in sizes], object)[codes]
