@@ -28,7 +28,6 @@ from encoders.lab.keywords import (
 from encoders.lab.lab import Lab
 from encoders.lab.language import download_for, read_names
 from encoders.model.fitted import FittedModel
-from encoders.model.model_file import model_from_bytes
 from encoders.notes import warn
 from encoders.present import column_tables
 from encoders.present.analysis import Analysis
@@ -436,9 +435,9 @@ def load(path: str | Path, *, allow_download: bool = False) -> FittedModel:
     ...     encoders.load(f"{folder}/model.json")
     <Logistic regression with One-hot, predicting “late”>
     """
-    model = model_from_bytes(file_bytes(checked("path", path, str | Path)))
+    model = FittedModel.from_bytes(file_bytes(checked("path", path, str | Path)))
     if checked("allow_download", allow_download, bool):
-        download_for(model.preparation.encoding)
+        download_for(model.saved.points)
     return model
 
 

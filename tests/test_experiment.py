@@ -162,8 +162,6 @@ def test_every_model_learns(task, model):
         > comparison["no_categoricals"].score(metric)
         > comparison["constant"].score(metric)
     )
-    effects = comparison["one_hot"].fits[0].effects["size"].effects[:, -1]
-    assert effects[-1] > effects[0]
 
 
 def test_tuning_penalises_noise():

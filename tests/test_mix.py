@@ -1,7 +1,6 @@
 """Curves, grids, the search's steps, the log target and the readable model."""
 
 import io
-import json
 
 import numpy as np
 import pandas as pd
@@ -159,7 +158,7 @@ def test_the_mix_is_the_same_in_the_table_the_transformer_and_the_model_file(tmp
     chances = encoders.load(tmp_path / "model.json").predict(new)["probability"]
     np.testing.assert_allclose(chances, model.predict(new)["probability"])
     assert roc_auc_score(new["y"], chances) > 0.83
-    longest = max(len(book["levels"]) for book in json.loads((tmp_path / "model.json").read_text())["codebooks"])
+    longest = max(len(table.values) for table in model.points.tables)
     assert longest < 200
 
     transformer = encoders.TableEncoder("best_mix", settings=Settings())
@@ -234,7 +233,7 @@ def test_the_scorecard_against_pandas():
     frame = shop(800)
     analysis = encoders.compare(frame, "y", encoders="one_hot", holdout=0.3)
     card = pd.read_excel(io.BytesIO(analysis.workbook()), "Scorecard", engine="openpyxl")
-    cities, by_city = card[card["Column"] == "city"].set_index("Level or range"), frame.groupby("city")["y"]
+    cities, by_city = card[card["Column"] == "city"].set_index("Level or range")[:-2], frame.groupby("city")["y"]
     assert cities["Rows"].to_dict() == by_city.size().to_dict()
     np.testing.assert_allclose(cities["Target rate"], by_city.mean())
     ones, zeros = by_city.sum(), by_city.size() - by_city.sum()

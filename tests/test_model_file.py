@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import encoders
 from encoders import InputError
 from encoders.methods.catalogue import CATALOGUE
-from encoders.model.model_file import model_bytes, model_from_bytes
+from encoders.model.fitted import FittedModel
 from tests.helpers import FILES, shop
 
 
@@ -33,7 +33,7 @@ def test_every_encoder_predicts_the_same_from_its_file(encoder):
     new = frame.head(30).assign(city=["Berne", "Oslo;Riga", None] * 10)
     expected = fitted.predict(new, accept_changes=True)
     assert expected.iloc[:, -1].nunique() > 10
-    for again in (model_from_bytes(model_bytes(fitted)), pickle.loads(pickle.dumps(fitted))):
+    for again in (FittedModel.from_bytes(fitted.to_bytes()), pickle.loads(pickle.dumps(fitted))):
         pd.testing.assert_frame_equal(again.predict(new, accept_changes=True), expected, rtol=1e-12)
 
 
@@ -63,7 +63,7 @@ def test_a_model_of_format_1_with_curves_pairs_and_a_log_target_opens_whole():
 def test_a_model_file_holds_no_rows():
     frame = shop(3_000).assign(name=[f"Person {row}" for row in range(3_000)])
     fitted = encoders.fit(frame, "y", "catboost", derived=(encoders.Derivation("initial", "prefix", ("name",), 8),))
-    content = model_bytes(fitted)
+    content = fitted.to_bytes()
     assert len(content) < 8_000
     assert b"Person 12" not in content
     assert len(pickle.dumps(fitted)) < 12_000
@@ -71,10 +71,10 @@ def test_a_model_file_holds_no_rows():
 
 @given(st.data())
 def test_a_damaged_file_is_refused(model, data):
-    content = model_bytes(model).rstrip()
+    content = model.to_bytes().rstrip()
     at = data.draw(st.integers(0, len(content) - 1))
     with pytest.raises(InputError, match=r"damaged|not an Encoder Lab model|no Encoder Lab model|Upgrade"):
-        model_from_bytes(
+        FittedModel.from_bytes(
             content[:at] + data.draw(st.sampled_from([b"", b"#" + content[at + 1 :], b"\xff" + content[at:]]))
         )
 
@@ -82,24 +82,29 @@ def test_a_damaged_file_is_refused(model, data):
 @pytest.mark.parametrize(
     "edit",
     [
-        lambda content: content["coefficients"].pop(),
-        lambda content: content["codebooks"][0].update(row_of=[99] * 7),
-        lambda content: content["codebooks"][0].update(sources=["absent"]),
-        lambda content: content["codebooks"][0].update(from_names={"kind": "os.system"}),
+        lambda content: content["points"]["tables"][0]["values"].pop(),
+        lambda content: content["points"]["tables"][0].update(sources=["absent"]),
+        lambda content: content["points"]["tables"][0].update(names=[{"reader": {"kind": "os.system"}}]),
         lambda content: content["schema"]["columns"][0].update(role="anything"),
     ],
 )
 def test_parts_that_do_not_fit_are_refused_despite_a_right_checksum(model, edit):
-    content = json.loads(model_bytes(model))
+    content = json.loads(model.to_bytes())
     del content["encoder_lab_model"], content["sha256"]
     edit(content)
     checksum = hashlib.sha256(json.dumps(content, separators=(",", ":")).encode()).hexdigest()
     with pytest.raises(InputError, match="damaged"):
-        model_from_bytes(json.dumps({"encoder_lab_model": 1, "sha256": checksum, **content}).encode())
+        FittedModel.from_bytes(json.dumps({"encoder_lab_model": 2, "sha256": checksum, **content}).encode())
 
 
 def test_other_files_are_named_as_such(model):
     with pytest.raises(InputError, match="not an Encoder Lab model"):
-        model_from_bytes(pickle.dumps(model))
-    with pytest.raises(InputError, match="format “2”"):
-        model_from_bytes(b'{"encoder_lab_model": 2}')
+        FittedModel.from_bytes(pickle.dumps(model))
+    with pytest.raises(InputError, match="format “3”"):
+        FittedModel.from_bytes(b'{"encoder_lab_model": 3}')
+
+
+def test_one_number_against_the_rest_predicts_from_its_file():
+    frame = shop(300).assign(y=[1, 2, 3] * 100, plan=["basic", "plus", "team"] * 100)
+    model = FittedModel.from_bytes(encoders.fit(frame, "y", positive=3, nominal="plan").to_bytes())
+    assert model.predict(frame)["prediction"].tolist() == ["not 3", "not 3", "3"] * 100

@@ -14,7 +14,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import encoders
 from encoders import ChangedData, Classifier, DataWarning, InputError, Regressor
 from encoders.cli.main import main
-from encoders.model.model_file import model_bytes, model_from_bytes
+from encoders.lab.lab import Lab
+from encoders.model.fitted import FittedModel
 from encoders.notes import About
 from encoders.table.reading import File
 from tests.helpers import shop
@@ -67,7 +68,7 @@ def test_no_penalty_means_none_even_for_tiny_numbers():
 def test_the_model_uses_the_codebooks_of_the_download():
     frame = pd.concat([shop(300)] * 2, ignore_index=True)  # copies form groups, which change what is learned
     for encoder in ("group2vec", "label"):
-        books = encoders.fit(frame, "y", encoder).preparation.encoding.codebooks
+        books = Lab.open(frame, target="y").pipeline(encoder).encoding.codebooks
         row = encoders.encode(frame, encoder, "y").iloc[0]
         for book in books:
             np.testing.assert_array_equal(
@@ -205,5 +206,5 @@ def test_predictions_compare_equal_to_the_frames_target(classes):
     frame = shop(200)
     expected = encoders.fit(frame, "y").predict(frame)["prediction"] == frame["y"]
     frame["y"] = pd.Series(classes).take(frame["y"]).array
-    saved = model_from_bytes(model_bytes(encoders.fit(frame, "y")))
+    saved = FittedModel.from_bytes(encoders.fit(frame, "y").to_bytes())
     assert (saved.predict(frame)["prediction"] == frame["y"]).equals(expected)

@@ -28,7 +28,7 @@ from encoders.lab import comparing
 from encoders.lab.lab import Lab
 from encoders.lab.language import read_names
 from encoders.messages import InputError, quote, unknown
-from encoders.model.model_file import ONLY_LINEAR, model_bytes
+from encoders.model.fitted import ONLY_LINEAR
 from encoders.present import column_tables, downloads, tables
 from encoders.present.analysis import CHART_TITLES, Analysis
 from encoders.present.explanation import Explanation
@@ -120,7 +120,7 @@ def _fit(lab: Lab, flags: Flags) -> None:
     if not lab.settings.model.entry.linear:
         raise InputError(ONLY_LINEAR)
     model = lab.model(flags.get("encoder", "my_mix" if flags["mixed"] else "one_hot"))
-    content = model_bytes(model)
+    content = model.to_bytes()
     save(flags["output"], lambda file: file.write(content))
     tell(each for each in model.notes if each not in lab.notes)
 

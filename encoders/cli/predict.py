@@ -6,8 +6,7 @@ from typing import Any
 from encoders.cli.output import check_outputs, tell, write_table
 from encoders.lab.language import download_for
 from encoders.messages import InputError, quote, unknown
-from encoders.model.fitted import ChangedData
-from encoders.model.model_file import model_from_bytes
+from encoders.model.fitted import ChangedData, FittedModel
 from encoders.table.column import MISSING
 from encoders.table.new_file.corrections import Corrections
 from encoders.table.options import ReadOptions
@@ -18,9 +17,9 @@ from encoders.table.schema import Schema
 def predict(options: dict[str, Any]) -> None:
     model_path, data, output = options.pop("model"), options.pop("data"), options.pop("output", None)
     check_outputs([output] if output else [], [model_path, data])
-    model = model_from_bytes(file_bytes(model_path))
+    model = FittedModel.from_bytes(file_bytes(model_path))
     if options.pop("allow_download", False):
-        download_for(model.preparation.encoding)
+        download_for(model.saved.points)
     levels = _level_mapping(options.pop("map", ()), model.schema)
     names = dict(_new_and_known(text, model.schema.by_name, "NEW=KNOWN") for text in options.pop("rename", ()))
     accepted = options.pop("accept_changes", False)

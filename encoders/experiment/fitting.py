@@ -8,14 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from encoders.arrays import Floats, Ints
-from encoders.experiment.comparison import Fit, Problem
+from encoders.experiment.comparison import Fit, LevelEffects, Problem
 from encoders.experiment.design import Design
-from encoders.experiment.effects import level_effects
 from encoders.experiment.fingerprint import Fingerprint
 from encoders.experiment.metrics import Scorecard, score_predictions
 from encoders.experiment.models import BASELINE_MODELS, ModelEntry, Trained
 from encoders.experiment.models.threads import one_thread
 from encoders.experiment.pipeline import Pipeline
+from encoders.experiment.points import points_of
 from encoders.experiment.preparation import NumberPreparation
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import Fold, resamples
@@ -25,6 +25,7 @@ from encoders.methods.training import Training
 from encoders.table.dataset import Dataset
 
 _EXAMPLES, _TRAINING_ROWS_SCORED = 1_500, 5_000
+_COLUMNS_SHOWN, _LEVELS_SHOWN = 50, 25
 
 
 def fit_fold(
@@ -104,14 +105,13 @@ class Trial:
 
     def _judge(self, pipeline: Pipeline, test_design: Design, look_inside: bool) -> Fit:
         target, started = self.test_target, time.perf_counter()
-        trained, preparation, design = pipeline.trained, pipeline.preparation, pipeline.design
+        trained, design = pipeline.trained, pipeline.design
         predictions = trained.predict(test_design)
         seconds = time.perf_counter() - started
 
         single = self.settings.split.holdout is not None
         draws = resamples(self.dataset, self.test, self.settings.seed) if single else ()
         spread = slice(None, None, len(self.test) // _EXAMPLES + 1)
-        has_effects = look_inside and pipeline.entry.takes == "numbers" and preparation.encoding.sources
         return Fit(
             test=score_predictions(target, predictions),
             train=self._training_scores(trained, design),
@@ -120,7 +120,7 @@ class Trial:
             unseen=self.unseen,
             notes=trained.notes,
             resampled=tuple(score_predictions(target.take(rows), predictions[rows]) for rows in draws),
-            effects=level_effects(self.training, preparation, trained, self.test) if has_effects else {},
+            effects=_level_effects(pipeline) if look_inside else {},
             examples=np.array([target.values[spread], predictions[spread]])
             if look_inside and target.task == "regression"
             else None,
@@ -133,3 +133,16 @@ class Trial:
             return score_predictions(target, trained.on_training)
         rows = np.sort(self.training.shuffle[: max(_TRAINING_ROWS_SCORED, len(self.test))])
         return score_predictions(target.take(rows), trained.predict(design.take(rows)))
+
+
+def _level_effects(pipeline: Pipeline) -> dict[str, LevelEffects]:
+    """Return the points of each categorical column's most frequent levels. Only a linear model has any."""
+    points, found = points_of(pipeline.preparation, pipeline.trained.predict), {}
+    for column in pipeline.training.columns()[:_COLUMNS_SHOWN]:
+        feature, counts = column.feature, column.level_counts.astype(float)
+        if points and (tables := points.by_sources.get((feature.name,))):
+            scores = sum(table.of_levels(feature.levels) for table in tables)
+            shown = np.sort(np.argsort(-counts, kind="stable")[: min(_LEVELS_SHOWN, np.count_nonzero(counts))])
+            centred = scores[shown] - counts @ scores / counts.sum()
+            found[feature.name] = LevelEffects(tuple(feature.labels[code] for code in shown), counts[shown], centred)
+    return found

@@ -5,11 +5,26 @@ from functools import cached_property
 
 from encoders.arrays import Floats
 from encoders.experiment.design import Design
-from encoders.experiment.models import ModelEntry, Trained, train
+from encoders.experiment.models import ModelEntry, Predictor, Trained, train
+from encoders.experiment.points import Points, points_of
 from encoders.experiment.preparation import NumberPreparation, Preparation
 from encoders.experiment.settings import Settings
 from encoders.methods.codebook import Encoding
 from encoders.methods.training import Training
+from encoders.table.dataset import Dataset
+
+_MOST_ROWS_READ = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class EncodingPredictor:
+    """What a model without points needs for new rows."""
+
+    preparation: Preparation
+    predictor: Predictor
+
+    def __call__(self, dataset: Dataset) -> Floats:
+        return self.predictor(self.preparation.design(dataset, slice(None)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +54,18 @@ class Pipeline:
     @cached_property
     def trained(self) -> Trained:
         return train(self.settings.model, self.design, self.training, self.entry)
+
+    @cached_property
+    def typical_rows(self) -> Dataset:
+        """The training rows, or a sample of very many. Means and counts are taken from them."""
+        return self.training.dataset.take(self.training.rows).sample(_MOST_ROWS_READ, self.training.seed)
+
+    @cached_property
+    def predictor(self) -> Points | EncodingPredictor:
+        """All that new rows need. For a linear model that is its points, counted from the average training row."""
+        if points := points_of(self.preparation, self.trained.predict):
+            return points.centred(self.typical_rows)
+        return EncodingPredictor(self.preparation.without_training_rows(), self.trained.predict)
 
     @cached_property
     def _numbers(self) -> tuple[NumberPreparation, Floats]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from encoders.arrays import Floats, Matrix
+from encoders.arrays import Floats, Matrix, StoredFloats
 from encoders.experiment.settings import Imputation, Scaling
 from encoders.methods.codebook import dense
 
@@ -15,9 +15,9 @@ MOST_RANGES_OUTSIDE = 3  # how far a new row's code may lie from the training ro
 @dataclass(frozen=True, eq=False)
 class Scaler:
     kind: Scaling
-    offset: Floats
-    factor: Floats
-    limits: Floats | None = None  # each column's lowest and highest value, before scaling
+    offset: StoredFloats
+    factor: StoredFloats
+    limits: StoredFloats | None = None  # each column's lowest and highest value, before scaling
 
     @classmethod
     def fit(cls, kind: Scaling, values: Matrix, counts: Floats | None = None) -> "Scaler":

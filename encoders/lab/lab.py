@@ -8,18 +8,22 @@ from typing import Any
 from encoders.checking import checked
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metric_named
+from encoders.experiment.models import Model
 from encoders.experiment.pipeline import Pipeline
+from encoders.experiment.point_scale import PointScale
+from encoders.experiment.points import Points
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate, require_columns_for
 from encoders.insight.coefficients import Coefficients, coefficients
-from encoders.insight.readable import ReadableModel, read_model, with_linear_model
 from encoders.jobs.run import Run
 from encoders.lab.comparing import finish_run, plan_run
 from encoders.lab.encoded import EncodedTable, encode_table
 from encoders.lab.recipe import Recipe
 from encoders.lab.whole_table import fit_whole_table, fitting_notes, schema_for, whole_table_training
+from encoders.messages import InputError
 from encoders.model.fitted import FittedModel
 from encoders.model.outcome import Outcome, class_type_of
+from encoders.model.readable import ReadableModel, read_model
 from encoders.notes import About, Note, note
 from encoders.table.dataset import Dataset
 from encoders.table.reading import Data, file_bytes, read_table
@@ -98,14 +102,26 @@ class Lab:
             outcome=Outcome(target.name, target.task, target.classes, self.recipe.judging.threshold, class_type),
             encoder=candidate(encoder, self.settings).title,
             model=self.settings.model.title(target.task),
-            preparation=pipeline.preparation.without_training_rows(),
-            predictor=pipeline.trained.predict,
+            predictor=pipeline.predictor,
             notes=(*notes, *(note(About.FROM_FITTING, text=text) for text in pipeline.trained.notes)),
         )
 
     def readable_model(self, encoder: str) -> ReadableModel:
         """Return the linear model under this encoder, in parts that add up."""
-        return read_model(self.with_settings(with_linear_model(self.settings)).pipeline(encoder))
+        return self.read(self.linear.pipeline(encoder))
+
+    def read(self, pipeline: Pipeline) -> ReadableModel:
+        """Return a trained linear model's points beside its rows."""
+        if not isinstance(pipeline.predictor, Points):
+            raise InputError("Your own transformer has no codebooks, so its model cannot be read as points.")
+        return read_model(pipeline.predictor, pipeline.typical_rows, PointScale())
+
+    @property
+    def linear(self) -> "Lab":
+        """The same lab under the linear model, which is the only one that can be read."""
+        model = self.settings.model
+        linear = Model(c=model.c, balance_classes=model.balance_classes, log_target=model.log_target)
+        return self.with_settings(replace(self.settings, model=linear))
 
     def coefficients(self, encoder: str) -> Coefficients:
         """Return an unpenalised regression on every row, with its intervals and tests."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable
 
+from encoders.experiment.points import Points
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import SIGNIFICANT
 from encoders.insight.default_set import names_for
 from encoders.messages import NotApplicable
 from encoders.methods.catalogue import expand
-from encoders.methods.codebook import Encoding
 from encoders.methods.embedding import download_language_model, embed_columns, obstacle
 from encoders.methods.meaning import DEFAULT_WIDTH, LANGUAGE_MODEL, chosen_model, holds_words
 from encoders.methods.mix import MOST_CODEBOOK_CELLS
@@ -67,8 +67,8 @@ def read_names(
     return None
 
 
-def download_for(encoding: Encoding) -> None:
-    """A saved encoding needs its language model only for names that it has not met."""
-    for book in encoding.codebooks:
-        if isinstance(book.from_names, Meanings):
-            download_language_model(book.from_names.model)
+def download_for(points: Points) -> None:
+    """A saved model needs its language model only for names that it has not met."""
+    for reader in (each.reader for table in points.tables for each in table.names):
+        if isinstance(reader, Meanings):
+            download_language_model(reader.model)

@@ -11,14 +11,16 @@ import pyarrow as pa
 
 from encoders.arrays import Floats
 from encoders.checking import checked
-from encoders.experiment.models import Predictor
-from encoders.experiment.preparation import Preparation
+from encoders.experiment.pipeline import EncodingPredictor
+from encoders.experiment.points import Points
 from encoders.lab.keywords import ReadKeywords, spelled_out
 from encoders.messages import InputError, quote
 from encoders.model.evaluation import Evaluation, evaluate, with_known_classes
+from encoders.model.model_file import SavedModel, model_bytes, saved_model
 from encoders.model.outcome import Outcome
 from encoders.model.shifts import find_shifts, shifts_table
 from encoders.notes import About, Note, warn
+from encoders.outputs import write_whole
 from encoders.table.dataset import Dataset
 from encoders.table.files.grid import distinct_names
 from encoders.table.new_file.corrections import Corrections
@@ -26,6 +28,11 @@ from encoders.table.new_file.new_rows import NewRows, read_new_rows
 from encoders.table.options import ReadOptions
 from encoders.table.reading import Data
 from encoders.table.schema import Schema
+
+ONLY_LINEAR = (
+    "Only a linear model with Encoder Lab's own encoders can be saved or exported. Any other lives in Python: "
+    "call encoders.fit there, and pickle what it returns."
+)
 
 
 class ChangedData(InputError):
@@ -52,8 +59,7 @@ class FittedModel:
     outcome: Outcome
     encoder: str
     model: str
-    preparation: Preparation
-    predictor: Predictor
+    predictor: Points | EncodingPredictor
     notes: tuple[Note, ...] = ()  # from reading and training; not saved
 
     def __repr__(self) -> str:
@@ -144,15 +150,34 @@ class FittedModel:
 
     def save(self, path: str | Path) -> None:
         """Write a linear model as JSON, for `encoders.load` and `encoder-lab predict`."""
-        from encoders.model.model_file import model_bytes
-        from encoders.outputs import write_whole
-
-        content = model_bytes(self)
+        content = self.to_bytes()
         write_whole(path, lambda file: file.write(content))
+
+    def to_bytes(self) -> bytes:
+        """Return the model file."""
+        return model_bytes(self.saved)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "FittedModel":
+        """Return the model in a model file."""
+        saved = saved_model(data)
+        return cls(saved.schema, saved.outcome, saved.encoder, saved.model, saved.points)
+
+    @property
+    def points(self) -> Points | None:
+        """The look-up tables that a linear model is made of."""
+        return self.predictor if isinstance(self.predictor, Points) else None
+
+    @property
+    def saved(self) -> SavedModel:
+        """What a model file holds, and what every export is printed from."""
+        if not self.points:
+            raise InputError(ONLY_LINEAR)
+        return SavedModel(self.encoder, self.model, self.outcome, self.schema, self.points)
 
     def scores(self, dataset: Dataset) -> Floats:
         """Return the amounts, the chances of the positive class, or a column of chances for each class."""
-        return self.predictor(self.preparation.design(dataset, slice(None)))
+        return self.predictor(dataset)
 
     def read(self, data: Data, corrections: Corrections) -> NewRows:
         """Return new rows, with notes on all that has changed since training."""

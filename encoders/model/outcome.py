@@ -48,7 +48,8 @@ class Outcome:
             return np.array([name == "True" for name in classes])
         if all(name.removeprefix("-").isdecimal() and len(name) < 16 and str(int(name)) == name for name in classes):
             return np.array([int(name) for name in classes])
-        return np.array(classes, float) if self.class_type == "number" else pa.array(classes, pa.large_string())
+        are_numbers = self.class_type == "number" and classes[0] != f"not {classes[1]}"  # one class against the rest
+        return np.array(classes, float) if are_numbers else pa.array(classes, pa.large_string())
 
 
 def class_type_of(target: Column) -> ClassType:

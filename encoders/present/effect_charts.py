@@ -8,8 +8,7 @@ import pandas as pd
 
 from encoders.arrays import Floats
 from encoders.experiment.metrics import Metric
-from encoders.insight.points import as_shown
-from encoders.insight.readable import Curve, Effect, Groups, ReadableModel
+from encoders.model.readable import Curve, Effect, Grid, Lines, ReadableModel
 from encoders.present import scorecard
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
 from encoders.present.column_charts import short
@@ -42,16 +41,14 @@ def steps(found: StepScores) -> Chart:
 
 
 def effect(model: ReadableModel, shown: Effect, output: int = 0) -> Chart:
-    if len(shown.sources) == 2:
-        return _heat_map(model, shown, output)
-    if shown.curve and len(shown.curve.values) > 2:
-        return _curve(model, shown.curve, output)
-    return _bars(model, shown.groups, output)
+    if shown.grid:
+        return _heat_map(model, shown.sources, shown.grid, output)
+    return _curve(model, shown.curve, output) if shown.curve else _bars(model, shown.tables[0], output)
 
 
 def row(model: ReadableModel, table: pd.DataFrame) -> Chart:
     """`table` is `scorecard.row_table`. Each bar moves on from the line above."""
-    if model.scale == "amount":
+    if model.points.scale == "amount":
         title, number_format, after = "Prediction so far", ",~r", table["Prediction so far"]
     elif model.target.task == "multiclass":  # a class's points may rise while its chance falls
         title, number_format, after = "Chance so far", "~%", table["Prediction so far"]
@@ -76,7 +73,7 @@ def row(model: ReadableModel, table: pd.DataFrame) -> Chart:
 
 def _curve(model: ReadableModel, curve: Curve, output: int) -> Chart:
     """Grey along the foot is where the rows are."""
-    effects = model.at_the_average_row(curve.effects)[:, output]
+    effects = model.at_the_average_row(curve.scores)[:, output]
     data = pd.DataFrame({"x": curve.values, "effect": effects, "rows": curve.rows})
     data["label"] = [scorecard.effect_text(model, each) for each in effects]
     x = alt.X("x:Q", title=None, scale=alt.Scale(zero=False, nice=False, padding=6), axis=_number_axis(curve.values))
@@ -106,14 +103,14 @@ def _curve(model: ReadableModel, curve: Curve, output: int) -> Chart:
     return alt.layer(rows, level, line, hover).properties(height=_CURVE_HEIGHT + 40)
 
 
-def _bars(model: ReadableModel, groups: Groups, output: int) -> Chart:
+def _bars(model: ReadableModel, lines: Lines, output: int) -> Chart:
     """The most frequent levels, in their own order."""
-    shown = np.sort(np.argsort(-groups.rows, kind="stable")[:MOST_BARS])
-    effects = model.at_the_average_row(groups.effects)[shown, output]
-    data = pd.DataFrame({"level": [groups.labels[0][index] for index in shown], "effect": effects})
+    shown = np.sort(np.argsort(-lines.rows, kind="stable")[: min(MOST_BARS, np.count_nonzero(lines.rows))])
+    effects = model.at_the_average_row(lines.scores)[shown, output]
+    data = pd.DataFrame({"level": [lines.labels[index] for index in shown], "effect": effects})
     data["label"] = [
         f"{scorecard.effect_text(model, each)}  ·  {rows:,} {'row' if rows == 1 else 'rows'}"
-        for each, rows in zip(effects, groups.rows[shown], strict=True)
+        for each, rows in zip(effects, lines.rows[shown], strict=True)
     ]
     base = alt.Chart(data).encode(y=rows_axis(data, "level", 140))
     bars = base.mark_bar(height=alt.RelativeBandSize(0.7), cornerRadius=2).encode(
@@ -123,15 +120,17 @@ def _bars(model: ReadableModel, groups: Groups, output: int) -> Chart:
     return alt.layer(bars, _labels_at_right(base)).properties(height=alt.Step(ROW_HEIGHT - 4))
 
 
-def _heat_map(model: ReadableModel, pair: Effect, output: int) -> Chart:
-    """Cells without rows stay empty. The column with more groups runs down the side."""
-    groups, effects = pair.groups, model.at_the_average_row(pair.groups.effects)[:, output]
-    down, across = (0, 1) if len(groups.order[0]) >= len(groups.order[1]) else (1, 0)
-    data = pd.DataFrame({"down": groups.labels[down], "across": groups.labels[across], "effect": effects})
-    data["rows"], data["label"] = groups.rows, [scorecard.effect_text(model, each) for each in effects]
-    data["short"] = [short(each) for each in as_shown(model, effects).tolist()]
-    data["count"] = [f"{rows / 1000:.0f}k" if rows >= 10_000 else str(rows) for rows in groups.rows]
-    data["shade"] = np.abs(effects) / (np.abs(effects).max() or 1)
+def _heat_map(model: ReadableModel, sources: tuple[str, ...], grid: Grid, output: int) -> Chart:
+    """Cells without rows stay empty. The column with more labels runs down the side."""
+    cells_with_rows = np.nonzero(grid.rows)
+    effects, row_counts = model.at_the_average_row(grid.scores[cells_with_rows])[:, output], grid.rows[cells_with_rows]
+    labels = [np.array(names)[places] for names, places in zip(grid.labels, cells_with_rows, strict=True)]
+    down, across = (0, 1) if len(grid.labels[0]) >= len(grid.labels[1]) else (1, 0)
+    data = pd.DataFrame({"down": labels[down], "across": labels[across], "effect": effects})
+    data["rows"], data["label"] = row_counts, [scorecard.effect_text(model, each) for each in effects]
+    data["short"] = [short(each) for each in scorecard.as_shown(model, effects).tolist()]
+    data["count"] = [f"{rows / 1000:.0f}k" if rows >= 10_000 else str(rows) for rows in row_counts]
+    data["shade"] = np.abs(effects) / (np.abs(effects).max(initial=0) or 1)
 
     plain: dict[str, Any] = {
         "ticks": False,
@@ -140,18 +139,18 @@ def _heat_map(model: ReadableModel, pair: Effect, output: int) -> Chart:
         "labelFlush": False,
         "titleLimit": 260,
     }
-    slant = -35 if len(groups.order[across]) * max(map(len, groups.order[across])) > 36 else 0
+    slant = -35 if len(grid.labels[across]) * max(map(len, grid.labels[across])) > 36 else 0
     base = alt.Chart(data).encode(
         x=alt.X(
             "across:N",
-            title=pair.sources[across],
-            scale=alt.Scale(domain=groups.order[across]),
+            title=sources[across],
+            scale=alt.Scale(domain=grid.labels[across]),
             axis=alt.Axis(labelAngle=slant, labelLimit=110, **plain),
         ),
         y=alt.Y(
             "down:N",
-            title=pair.sources[down],
-            scale=alt.Scale(domain=groups.order[down]),
+            title=sources[down],
+            scale=alt.Scale(domain=grid.labels[down]),
             axis=alt.Axis(labelLimit=120, minExtent=90, **plain),
         ),
         tooltip=[alt.Tooltip("label:N", title="Effect"), alt.Tooltip("rows:Q", title="Rows", format=",")],
@@ -167,7 +166,7 @@ def _heat_map(model: ReadableModel, pair: Effect, output: int) -> Chart:
 
 def _effect_axis(model: ReadableModel, effects: Floats, ticks: int = 5) -> alt.Axis:
     """Factors are drawn by their logarithms, so that halving is as long as doubling."""
-    if model.scale == "amount":
+    if model.points.scale == "amount":
         return alt.Axis(
             tickCount=ticks, grid=True, format="~s" if np.abs(effects).max() >= 100_000 else ",~r", titleLimit=260
         )

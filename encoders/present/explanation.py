@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from encoders.insight.points import likeliest, row_in
-from encoders.insight.readable import ReadableModel, with_linear_model
 from encoders.lab.lab import Lab
 from encoders.messages import require, unknown
+from encoders.model.readable import ReadableModel, row_sum, training_row
 from encoders.present import downloads, scorecard
 from encoders.search.gains import step_scores
 
@@ -27,7 +26,7 @@ class Explanation:
     effects : DataFrame
         Each column and pair, how it is encoded and how far it typically moves the prediction; the largest first.
     scorecard : DataFrame
-        For each level, range and cell of a pair: rows, target rate, weight of evidence and points.
+        For each level, knot, range and cell of a pair: rows, target rate, weight of evidence and exact points.
     steps : DataFrame
         The held-out score after each step of the best mix. The search is run in every fold when it is first read.
     """
@@ -45,7 +44,7 @@ class Explanation:
 
     @cached_property
     def steps(self) -> pd.DataFrame:
-        settings = with_linear_model(self.lab.settings)
+        settings = self.lab.linear.settings
         return scorecard.steps_table(step_scores(self.lab.dataset, settings, self.lab.recipe.judging.metric))
 
     def row(self, position: int, of_class: object = None) -> pd.DataFrame:
@@ -53,9 +52,9 @@ class Explanation:
 
         With several classes it is for `of_class`, or else for the likeliest.
         """
-        row = row_in(self.lab.dataset, position)
-        output = likeliest(self.model, self.lab.dataset, row) if of_class is None else self._output(of_class)
-        return scorecard.row_table(self.model, self.lab.dataset, row, output)
+        row = training_row(self.lab.dataset, position)
+        found = row_sum(self.model.points, row, None if of_class is None else self._output(of_class))
+        return scorecard.row_table(self.model, row, found)
 
     def charts(self, of_class: object = None) -> dict[str, "Chart"]:
         """A curve, bars or a heat map by column or pair. With several classes, for `of_class` or else the first."""
@@ -79,7 +78,7 @@ def workbook_with_scorecard(lab: Lab, encoder: str, sheets: Mapping[str, pd.Data
     """Only a linear model of a target has a scorecard."""
     if lab.dataset.target is None or not lab.settings.model.entry.linear:
         return downloads.workbook(sheets, lab.encoded(encoder).encoding)
-    model = lab.readable_model(encoder)
-    encoding = model.parts.preparation.encoding
+    pipeline = lab.pipeline(encoder)
+    model, encoding = lab.read(pipeline), pipeline.encoding
     how = pd.DataFrame({"How to read the scorecard": [scorecard.describe_points(model)]})
     return downloads.workbook({**sheets, "Scorecard": scorecard.scorecard(model), "About points": how}, encoding)

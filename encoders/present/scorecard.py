@@ -3,21 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from encoders.arrays import Floats
 from encoders.experiment.metrics import amount
-from encoders.insight.points import (
-    POINTS_AT_EVEN_ODDS,
-    POINTS_TO_DOUBLE,
-    as_shown,
-    base_points,
-    mean_targets,
-    points,
-    row_sum,
-    weights_of_evidence,
-)
-from encoders.insight.readable import Effect, ReadableModel
 from encoders.messages import counted, quote
 from encoders.methods.axes import number_labels, numbers_of
 from encoders.methods.curves import CAPPED, CURVE
+from encoders.model.readable import Effect, Lines, ReadableModel, RowSum
 from encoders.present.tables import choice_title
 from encoders.search.gains import StepScores
 from encoders.table.column import MISSING
@@ -67,10 +58,15 @@ def effects_table(model: ReadableModel) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Column or pair", "Encoded as", "Typical effect"])
 
 
+def as_shown(model: ReadableModel, effects: Floats) -> Floats:
+    """Return amounts as they are, and otherwise the factor on the odds or on the amount."""
+    return effects if model.points.scale == "amount" else np.exp(np.clip(effects, -300, 300))
+
+
 def typical_effect(model: ReadableModel, effect: Effect) -> str:
     return (
         f"± {amount(effect.size)}"
-        if model.scale == "amount"
+        if model.points.scale == "amount"
         else f"× or ÷ {as_shown(model, np.array(effect.size)):.2f}"
     )
 
@@ -78,81 +74,101 @@ def typical_effect(model: ReadableModel, effect: Effect) -> str:
 def unit(model: ReadableModel, output: int = 0) -> str:
     """What a chart's axis calls an effect."""
     target = model.target
-    if model.scale == "log_odds":
+    if model.points.scale == "log_odds":
         named = target.classes[output if target.task == "multiclass" else -1]
         return f"Odds of {named}" if len(named) > 5 else f"Odds of {target.name} = {named}"
-    return f"Factor on {target.name}" if model.scale == "log_amount" else f"Change in {target.name}"
+    return f"Factor on {target.name}" if model.points.scale == "log_amount" else f"Change in {target.name}"
 
 
 def effect_text(model: ReadableModel, effect: float) -> str:
-    if model.scale == "amount":
+    if model.points.scale == "amount":
         return f"{'+' if effect >= 0 else '−'}{amount(abs(effect))}"
     factor = float(as_shown(model, np.array(effect)))
     return f"×{factor:.2f}" if 0.095 <= factor < 10 else f"×{amount(factor)}" if factor >= 10 else f"×{factor:.2g}"
 
 
 def scorecard(model: ReadableModel) -> pd.DataFrame:
-    """A row per level, range or cell of a pair; and for several classes, all that once for each."""
+    """Return a row per line of points, once for each of several classes."""
     target = model.target
-    cards = [_card(model, output) for output in range(len(model.base))]
+    cards = [_card(model, output) for output in range(len(model.points.base))]
     if target.task != "multiclass":
         return cards[0]
     return pd.concat(cards, keys=target.classes, names=["Class"]).reset_index("Class").reset_index(drop=True)
 
 
 def _card(model: ReadableModel, output: int) -> pd.DataFrame:
-    is_amount = model.target.task == "regression"
-    outcome = "Mean target" if is_amount else "Target rate"
-    pieces = []
+    base = model.printed.total(model.points.base)[output]
+    pieces = [pd.DataFrame({"Column": [AVERAGE_ROW], "Level or range": "", "Rows": model.rows, "Points": base})]
     for effect in model.effects:
-        groups = effect.groups
-        effects = groups.effects[:, output]
-        piece = {
-            "Column": effect.name,
-            "Level or range": [" × ".join(labels) for labels in zip(*groups.labels, strict=True)],
-            "Rows": groups.rows,
-            outcome: mean_targets(groups, output),
-        }
-        if not is_amount:
-            piece["Weight of evidence"] = weights_of_evidence(groups, output)
-        if model.scale != "amount":
-            moved = model.at_the_average_row(groups.effects)[:, output]
-            piece["Factor" if is_amount else "Odds factor"] = as_shown(model, moved)
-        pieces.append(pd.DataFrame(piece | {"Points": points(model, effects)}))
-    average = {"Column": [AVERAGE_ROW], "Level or range": "", "Rows": model.rows, "Points": base_points(model)[output]}
-    card = pd.concat([pd.DataFrame(average), *pieces], ignore_index=True)
+        for number, lines in enumerate(effect.tables, 1):
+            name = effect.name if len(effect.tables) == 1 else f"{effect.name} (part {number})"
+            pieces.append(_table_lines(model, lines, output).assign(Column=name))
+    card = pd.concat(pieces, ignore_index=True).astype({"Rows": "Int64"})
     return card[[*card.columns.drop("Points"), "Points"]]
 
 
+def _table_lines(model: ReadableModel, lines: Lines, output: int) -> pd.DataFrame:
+    is_amount = model.target.task == "regression"
+    rows, totals = lines.rows, lines.totals[:, output]
+    columns = {
+        "Level or range": lines.labels,
+        "Rows": rows,
+        "Mean target" if is_amount else "Target rate": totals / np.where(rows, rows, np.nan),
+    }
+    if not is_amount:
+        columns["Weight of evidence"] = np.where(rows, _log_shares(totals) - _log_shares(rows - totals), np.nan)
+    if model.points.scale != "amount":
+        moved = model.at_the_average_row(lines.scores)[:, output]
+        columns["Factor" if is_amount else "Odds factor"] = as_shown(model, moved)
+    columns["Points"] = model.printed.moves(lines.scores[:, output])
+    rates = [(label, float(model.printed.moves(rate)[output])) for label, rate in lines.rates.items()]
+    table = pd.DataFrame(columns)
+    return pd.concat([table, pd.DataFrame(rates, columns=["Level or range", "Points"])]) if rates else table
+
+
+def _log_shares(counts: Floats) -> Floats:
+    """Half a row is added to each count, so that none is zero."""
+    return np.log((counts + 0.5) / (counts.sum() + 1))
+
+
 def describe_points(model: ReadableModel) -> str:
-    if model.scale == "amount":
-        meaning = f"Points are in the units of {quote(model.target.name)}."
-    elif model.scale == "log_amount":
-        meaning = f"0 points are an amount of 1, and {POINTS_TO_DOUBLE} more double it."
-    elif model.target.task == "binary":
-        positive = quote(model.target.classes[-1])
-        meaning = f"{POINTS_AT_EVEN_ODDS} points are even odds of {positive}, and {POINTS_TO_DOUBLE} more double them."
-    else:
-        meaning = f"A class with {POINTS_TO_DOUBLE} points more than another is twice as likely."
+    """Return how to add up the scorecard, and the formula from the total to a prediction."""
+    steps = ["Start from the average row's points, and add the row's line for each column."]
+    if any(axis.knots for table in model.points.tables for axis in table.axes):
+        steps.append("A number between two lines marked “at” takes its points from the straight line between them.")
+    if any(table.names for table in model.points.tables):
+        steps.append("The model also reads a new level's name, which no line can show.")
+    return " ".join([*steps, formula(model)])
+
+
+def formula(model: ReadableModel) -> str:
+    printed, name = model.printed, quote(model.target.name)
+    to_double = round(np.log(2) / printed.per_point)
+    if model.points.scale == "amount":
+        return f"The total is the predicted {name}."
+    if model.points.scale == "log_amount":
+        return f"The predicted {name} is {np.exp(printed.at_zero):,.6g} × 2^(total / {to_double})."
+    if model.target.task == "multiclass":
+        return f"Each class's chance is in proportion to 2^(its total / {to_double})."
+    even = round(-printed.at_zero / printed.per_point)
+    distance = f"{even} − total" if to_double > 0 else f"total − {even}"
+    positive = quote(model.target.classes[-1])
     return (
-        f"Start from the average row's points, and add one line for each column and pair. {meaning} A range or a "
-        "pair's cell shows the mean over its rows, so the sum is close to the model's own, which follows the curves."
+        f"The chance that {name} is {positive} is 1 / (1 + 2^(({distance}) / {abs(to_double)})): "
+        f"{even} points are even odds, and every {abs(to_double)} more {'double' if to_double > 0 else 'halve'} them."
     )
 
 
 def prediction_text(model: ReadableModel, value: float) -> str:
-    if model.scale != "log_odds":
+    if model.points.scale != "log_odds":
         return amount(value)
     return "under 0.1%" if value < 0.001 else "over 99.9%" if value > 0.999 else f"{value:.1%}"
 
 
-def row_table(
-    model: ReadableModel, dataset: Dataset, row: int, output: int = 0, most: int | None = None
-) -> pd.DataFrame:
-    """From the average row to this row's prediction, largest move first. Moves past `most` share one line."""
-    found = row_sum(model, dataset, row, output, most)
+def row_table(model: ReadableModel, row: Dataset, found: RowSum) -> pd.DataFrame:
+    """Return a line for the average row, and one for each move from there to this row's prediction."""
     lines = [(AVERAGE_ROW, "")]
-    lines += [(each.name, " × ".join(_cell(dataset, name, row) for name in each.sources)) for each in found.listed]
+    lines += [(" × ".join(sources), " × ".join(_cell(row, name) for name in sources)) for sources in found.listed]
     if found.others:
         lines.append((f"({counted(found.others, 'other')})", ""))
     names, values = zip(*lines, strict=True)
@@ -161,15 +177,15 @@ def row_table(
             "Column": names,
             "Value": values,
             "Effect": ["", *(effect_text(model, each) for each in found.effects)],
-            "Points": [base_points(model)[output], *points(model, found.moves)],
+            "Points": [model.printed.total(model.points.base)[found.output], *model.printed.moves(found.moves)],
             "Prediction so far": found.predictions,
         }
     )
 
 
-def _cell(dataset: Dataset, column: str, row: int) -> str:
+def _cell(dataset: Dataset, column: str) -> str:
     if column not in dataset.number_names:
         feature = dataset.feature(column)
-        return feature.labels[feature.codes[row]]
-    value = numbers_of(dataset, column)[row]
+        return feature.labels[feature.codes[0]]
+    value = numbers_of(dataset, column)[0]
     return MISSING if np.isnan(value) else number_labels([value])[0]

@@ -5,14 +5,12 @@ from dataclasses import replace
 import streamlit as st
 
 from encoders.experiment.settings import Settings
-from encoders.insight.points import likeliest, row_in
-from encoders.insight.readable import Effect, ReadableModel, with_linear_model
 from encoders.lab.comparing import what_counts
 from encoders.lab.lab import Lab
 from encoders.messages import InputError, counted, quote
+from encoders.model.readable import Effect, ReadableModel, row_sum, training_row
 from encoders.present import downloads, effect_charts, scorecard
 from encoders.search.gains import step_scores
-from encoders.table.column import MISSING
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import files, text, waiting, widgets
 
@@ -24,7 +22,7 @@ def show(space: Workspace) -> None:
     if space.recipe.settings.mix:
         mixes = widgets.titled({"best_mix": "Best mix", "my_mix": "My mix"})
         chosen = st.segmented_control("The model of", default=chosen, required=True, key="read_mix", **mixes)
-    settings = with_linear_model(what_counts(replace(space.recipe.settings, encoders=(chosen,))))
+    settings = what_counts(replace(space.lab.linear.settings, encoders=(chosen,)))
     try:
         model = waiting.result(space.jobs, Lab.readable_model, space.lab, chosen, doing="Fitting the mix", slow=True)
     except InputError as reason:
@@ -61,10 +59,11 @@ def _steps(space: Workspace, settings: Settings) -> str:
 
 def _effects(model: ReadableModel) -> None:
     st.header("The model, largest effect first", anchor=False)
-    if model.scale == "amount":
+    if model.points.scale == "amount":
         how = f"Effects add to the average row's {quote(model.target.name)}"
     else:
-        how = f"Effects multiply the average row's {'odds' if model.scale == 'log_odds' else quote(model.target.name)}"
+        multiplied = "odds" if model.target.classes else quote(model.target.name)
+        how = f"Effects multiply the average row's {multiplied}"
     if model.target.task == "multiclass":
         how += " of one class against all the others"
     text.caption(f"{how}, with the other columns held still. They describe the model, and are no proof of a cause.")
@@ -91,39 +90,39 @@ def _effects(model: ReadableModel) -> None:
 def _effect_card(model: ReadableModel, effect: Effect, output: int) -> None:
     st.markdown(f"**{text.safe(effect.name)}** &nbsp; {text.safe(scorecard.encoded_as(effect))}")
     widgets.chart(effect_charts.effect(model, effect, output), "The effect of a column or pair")
-    groups = effect.groups
-    if len(effect.sources) == 2:
-        st.caption("On top of the two columns' own effects. The small numbers count rows.")
-    elif effect.curve and len(effect.curve.values) > 2:
+    lines = effect.tables[0]
+    if effect.grid:
+        st.caption("On top of the two columns' own effects. The small numbers count the nearest rows.")
+    elif effect.curve:
         gaps = ""
-        if groups.labels[0][-1] == MISSING:
-            moved = scorecard.effect_text(model, model.at_the_average_row(groups.effects)[-1, output])
-            gaps = f" An empty cell: {moved}, in {counted(int(groups.rows[-1]), 'row')}."
+        if lines.rows[-1]:
+            moved = model.at_the_average_row(sum(each.scores[-1] for each in effect.tables))[output]
+            gaps = f" An empty cell: {scorecard.effect_text(model, moved)}, in {counted(int(lines.rows[-1]), 'row')}."
         far_out = f" {effect.curve.far_out:,} more lie too far out to draw." if effect.curve.far_out else ""
         st.caption(f"Grey shows where {effect.curve.rows.sum():,} rows lie.{far_out}{gaps}")
-    elif len(groups.rows) > effect_charts.MOST_BARS:
+    elif (lines.rows > 0).sum() > effect_charts.MOST_BARS:
         st.caption(f"The {effect_charts.MOST_BARS} most frequent levels. The scorecard has more.")
 
 
 def _one_row(space: Workspace, model: ReadableModel) -> None:
     st.header("How one row's prediction adds up", anchor=False)
-    dataset, target = space.tagged.dataset, space.tagged.dataset.required_target
+    dataset = space.tagged.dataset
     with st.container(horizontal=True, vertical_alignment="bottom"):
         number = st.number_input("Row", 1, space.tagged.table.rows, int(dataset.table_rows[0]) + 1, width=150)
         if number - 1 not in dataset.table_rows:
             st.markdown("This row lacks a target or a time, so the model has no part in it. Choose another.")
             return
-        row = row_in(dataset, number - 1)
-        output = likeliest(model, dataset, row)
-        table = scorecard.row_table(model, dataset, row, output, _MOVES)
+        row = training_row(dataset, number - 1)
+        found, target = row_sum(model.points, row, most=_MOVES), row.required_target
+        table = scorecard.row_table(model, row, found)
         predicted = scorecard.prediction_text(model, table["Prediction so far"].iloc[-1])
         if target.task == "regression":
             said = (
-                f"The model predicts {predicted}. In fact it is {scorecard.prediction_text(model, target.values[row])}."
+                f"The model predicts {predicted}. In fact it is {scorecard.prediction_text(model, target.values[0])}."
             )
         else:
-            named = target.classes[output if target.task == "multiclass" else -1]
-            actual = target.classes[int(target.values[row])]
+            named = target.classes[found.output if target.task == "multiclass" else -1]
+            actual = target.classes[int(target.values[0])]
             said = (
                 f"The chance that {quote(target.name)} is {quote(named)}: {predicted}. In fact it is {quote(actual)}."
             )

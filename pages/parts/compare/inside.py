@@ -135,16 +135,16 @@ def _predictions(looking: Looking) -> None:
 def _level_effects(looking: Looking) -> None:
     comparison, effects = looking.verdict.comparison, looking.choose_result().fits[0].effects
     if not effects:
-        st.caption("This model uses no categorical column.")
+        st.caption("Only a linear model with a categorical column has an effect for each level.")
         return
     output, column = (
         looking.choose_output(),
         looking.controls.selectbox("Column", details.largest_first(effects), width=260),
     )
-    of_classes = "log odds" if comparison.settings.model.entry.linear else "chance"
-    title = f"Change in the {of_classes if comparison.classes else 'prediction'}, against the average row"
+    of_amounts = "prediction's logarithm" if comparison.settings.model.log_target else "prediction"
+    title = f"Change in the {'log odds' if comparison.classes else of_amounts}, against the average row"
     widgets.chart(charts.effects(effects[column], output, title), "Effect of each level")
-    st.caption("The first fold's model, with only this column changed. The 25 most frequent levels are shown.")
+    st.caption("The column's own points in the first fold's model. The 25 most frequent levels are shown.")
 
 
 def _unseen_levels(looking: Looking) -> None:

@@ -11,8 +11,7 @@ from encoders.lab.lab import Lab
 from encoders.lab.recipe import Recipe
 from encoders.messages import InputError, counted
 from encoders.methods.catalogue import CATALOGUE
-from encoders.model.fitted import FittedModel
-from encoders.model.model_file import ONLY_LINEAR, model_bytes
+from encoders.model.fitted import ONLY_LINEAR, FittedModel
 from encoders.present import downloads
 from encoders.present.analysis import CHART_TITLES, Analysis
 from encoders.present.explanation import workbook_with_scorecard
@@ -129,7 +128,7 @@ def model_file(space: Workspace, encoder: str) -> None:
 
 
 def _model_bytes(lab: Lab, encoder: str) -> bytes:
-    return model_bytes(lab.model(encoder))
+    return lab.model(encoder).to_bytes()
 
 
 def table_card(space: Workspace, analysis: Analysis | None, encoder: str, encoded: EncodedTable) -> None:
