@@ -163,6 +163,11 @@ def _number_tables(preparation: Preparation, coefficients: Floats) -> Iterator[P
     for name, coefficient in zip(preparation.kept_numbers, coefficients, strict=True):
         index = numbers.names.index(name)
         factor, missing = float(scaler.factor[index]), at_fills[index] * coefficient
+        if name in numbers.limits:  # a trend in time stops at its limits
+            knots = np.unique(numbers.limits[name])
+            values = missing + np.outer(np.append(knots - numbers.fills[index], 0), coefficient * factor)
+            yield PointTable((name,), (), values, axes=(Axis(name, knots=tuple(knots.tolist())),))
+            continue
         if scaler.kind == "sigmoid":
             knot, at_knot, slope, squash = scaler.offset[index], np.zeros_like(missing), coefficient, factor / 2
         else:

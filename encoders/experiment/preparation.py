@@ -1,6 +1,6 @@
 """From a dataset's rows to a design: impute, encode and scale, all fitted on training rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,10 +10,11 @@ from encoders.arrays import Floats, Ints, Matrix
 from encoders.experiment.design import Block, Design, Lookup
 from encoders.experiment.scaling import Scaler, typical
 from encoders.experiment.settings import Imputation, Scaling
-from encoders.methods.axes import corners
 from encoders.methods.codebook import Codebook, Encoding
 from encoders.methods.training import Training
 from encoders.table.dataset import Dataset
+
+_TREND_REACH = 0.25  # a trend in time goes on for this share of the training rows' span, and then stays level
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class NumberPreparation:
     names: tuple[str, ...]
     fills: Floats
     scaler: Scaler
+    limits: dict[str, tuple[float, float]] = field(default_factory=dict)  # at which each trend stops
 
     @classmethod
     def fit(
@@ -36,11 +38,20 @@ class NumberPreparation:
             [typical(row, imputation) if need else np.nan for row, need in zip(values, needed, strict=True)]
         )
         scaler = Scaler.fit(scaling, _filled(values, fills))
-        return cls(dataset.number_names, fills, scaler), scaler(values.T)
+        trends = () if scaling == "sigmoid" else dataset.trends  # the sigmoid levels off by itself
+        limits = {name: _trend_limits(values[dataset.number_names.index(name)]) for name in trends}
+        return cls(dataset.number_names, fills, scaler, limits), scaler(values.T)
 
     def __call__(self, dataset: Dataset, rows: Ints | slice) -> Floats:
         values = dataset.numbers[:, rows].copy() if isinstance(rows, slice) else dataset.numbers.take(rows, axis=1)
+        for name, limits in self.limits.items():
+            values[self.names.index(name)] = np.clip(values[self.names.index(name)], *limits)
         return self.scaler(_filled(values, self.fills))
+
+
+def _trend_limits(days: Floats) -> tuple[float, float]:
+    reach = _TREND_REACH * np.ptp(days)
+    return float(days.min() - reach), float(days.max() + reach)
 
 
 def _filled(values: Floats, fills: Floats) -> Floats:
@@ -77,12 +88,12 @@ class Preparation:
     def training_design(self, training: Training, numbers: Floats) -> Design:
         blocks: list[Block] = [self._kept(numbers)]
         for book, scaler, scaled in zip(self.encoding.codebooks, self.scalers, self._scaled, strict=True):
-            if book.training is not None:
-                blocks.append(scaler(book.training))
-            elif book.axes:
-                blocks.append(_block(scaled, book.row_of, *corners(book.axes, training.dataset, training.rows)))
-            else:
-                blocks.append(_block(scaled, book.row_of, training.column(*book.sources).codes))
+            is_cross_fitted = book.training is not None
+            blocks.append(
+                scaler(book.training)
+                if is_cross_fitted
+                else _block(book, scaler, scaled, training.dataset, training.rows)
+            )
         if self.encoding.transformed and self.transformed_scaler:
             blocks.append(as_block(self.transformed_scaler(self.encoding.transformed.training)))
         return Design(blocks)
@@ -91,9 +102,7 @@ class Preparation:
         """For new rows, of the same table or another. `numbers` are their prepared numbers, if at hand."""
         blocks: list[Block] = [self._kept(self.numbers(dataset, rows) if numbers is None else numbers)]
         for book, scaler, scaled in zip(self.encoding.codebooks, self.scalers, self._scaled, strict=True):
-            indexed, codes, shares = book.locate(dataset, rows)
-            values = scaled if indexed.values is book.values else scaler(indexed.values)
-            blocks.append(_block(values, indexed.row_of, codes, shares))
+            blocks.append(_block(book, scaler, scaled, dataset, rows))
         if self.encoding.transformed and self.transformed_scaler:
             blocks.append(as_block(self.transformed_scaler(self.encoding.transformed(dataset, rows))))
         return Design(blocks)
@@ -129,7 +138,9 @@ def _scaler(book: Codebook, scaling: Scaling) -> Scaler:
     return Scaler.fit_to_codes(scaling, book.training)
 
 
-def _block(values: Matrix, row_of: Ints, codes: Ints, shares: Floats | None = None) -> Block:
+def _block(book: Codebook, scaler: Scaler, scaled: Matrix, dataset: Dataset, rows: Ints | slice) -> Block:
+    indexed, codes, shares = book.locate(dataset, rows)
+    values = scaled if indexed.values is book.values else scaler(indexed.values)
     if values.shape[1] > 2 or sparse.issparse(values) or shares is not None:
-        return Lookup(values, row_of, codes, shares)
-    return values[row_of].T.take(codes, axis=1).T  # so narrow that spelling it out is the faster form
+        return Lookup(values, indexed.row_of, codes, shares)
+    return values[indexed.row_of].T.take(codes, axis=1).T  # so narrow that spelling it out is the faster form

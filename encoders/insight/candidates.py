@@ -95,7 +95,7 @@ def require_columns_for(dataset: Dataset, names: Iterable[str]) -> None:
     """Without a categorical column, only a mix has anything to do. The sets that depend on the table allow for it."""
     dataset.require_inputs()
     require(
-        bool(dataset.features or {BEST_MIX, "my_mix", DEFAULT, SUITED} & set(names)),
+        bool(dataset.features or dataset.texts or {BEST_MIX, "my_mix", DEFAULT, SUITED} & set(names)),
         "No column is categorical. Tag one nominal or ordinal, or choose the best mix, which gives numbers curves.",
     )
 
@@ -111,7 +111,7 @@ def candidates_for(dataset: Dataset, settings: Settings) -> list[Candidate]:
     if "my_mix" in settings.encoders:
         assignment_of(settings.mix, dataset)  # refuses a wrong name before the work
     settings.model.require_usable(dataset)
-    if not dataset.features:  # one-hot then changes nothing, and is the baseline itself
+    if not dataset.features and not dataset.texts:  # one-hot then changes nothing, and is the baseline itself
         chosen = [replace(each, title=PLAIN_NUMBERS) if each.id == "one_hot" else each for each in chosen]
         return [*(each for each in BASELINES if each.id == CONSTANT), *chosen]
     return [*BASELINES, *settings.model.entry.baselines, *chosen]

@@ -49,7 +49,8 @@ class Coefficients:
 def coefficients(training: Training, settings: Settings, encoder: str = "dummy") -> Coefficients:
     """Columns stay in their own units. Rows that are predicted perfectly carry no information, and are set aside."""
     target = training.target
-    encoding = Mix(encoder, {}, settings.parameters)(training)
+    without_texts = {text.name: LEFT_OUT for text in training.dataset.texts}  # words are too many to test
+    encoding = Mix(encoder, without_texts, settings.parameters)(training)
     design = Pipeline(training, encoding, replace(settings, scaling="as_is")).design
     outputs = target.classes[1:] or (None,)
     most = min(MOST_TERMS, MOST_COEFFICIENTS // len(outputs))

@@ -8,6 +8,7 @@ from encoders.messages import InputError, quote
 from encoders.methods.codebook import Candidate, Encoding
 from encoders.methods.own import fit_transformer
 from encoders.methods.training import Training
+from encoders.methods.words import common_words
 
 
 def named_encoders(chosen: Any) -> tuple[tuple[str, ...], dict[str, Any]]:
@@ -34,4 +35,4 @@ def own_candidate(name: str, transformer: Any) -> Candidate:
 
 
 def _encoding(transformer: Any, training: Training) -> Encoding:
-    return Encoding((), transformed=fit_transformer(training, transformer))
+    return Encoding(common_words(training), transformed=fit_transformer(training, transformer))

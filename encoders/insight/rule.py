@@ -11,7 +11,7 @@ from encoders.insight.association import format_p
 from encoders.messages import unknown
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.codebook import Encoding
-from encoders.methods.mix import Parameters, fit_assignment
+from encoders.methods.mix import Mix, Parameters
 from encoders.methods.sums import Sums, level_sums
 from encoders.methods.training import Training, TrainingColumn
 from encoders.table.tags import Tags
@@ -223,5 +223,4 @@ def still_overruling(overrules: Overrules, tags: Tags) -> dict[str, dict[str, bo
 def rule_mix(training: Training, overrules: Overrules, parameters: Parameters) -> Encoding:
     """The rule looks at the target, so it is asked afresh on each fold's training rows."""
     choices = {each.column: each.encoder for each in recommend_columns(training, overrules)}
-    encoding = fit_assignment(training, {(name,): encoder for name, encoder in choices.items()}, parameters)
-    return replace(encoding, choices=choices)
+    return replace(Mix("one_hot", choices, parameters)(training), choices=choices)

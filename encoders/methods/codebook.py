@@ -11,7 +11,7 @@ from scipy import sparse
 from encoders.arrays import Floats, Ints, Matrix
 from encoders.methods.axes import Axis, corners
 from encoders.methods.embedding import name_vectors
-from encoders.methods.names import Hashed, Meanings, MinHashed, NameReader
+from encoders.methods.names import Hashed, Meanings, MinHashed, NameReader, Words, terms_of
 from encoders.methods.own import Transformed
 from encoders.methods.training import POOLED, Training, TrainingColumn
 from encoders.table.dataset import Dataset, Feature
@@ -52,6 +52,11 @@ class Codebook:
         return " × ".join(self.sources)
 
     @property
+    def is_text(self) -> bool:
+        """Whether it lists no level, and reads every cell."""
+        return not self.levels and self.from_names is not None
+
+    @property
     def width(self) -> int:
         return self.values.shape[1]
 
@@ -85,7 +90,8 @@ class Codebook:
         values, counts, new = self.values, self.counts, np.flatnonzero(known < 0)
         if self.from_names and len(new):
             row_of[new] = len(counts) + np.arange(len(new))
-            added = self.from_names([feature.levels[code] for code in new])
+            names = [feature.levels[code] for code in new]
+            added = encode_names(feature, self.from_names, names) if self.is_text else self.from_names(names)
             values = _stack([values, pad(added, self.width)])
             counts = np.append(counts, np.zeros(len(new)))
         return replace(self, levels=feature.levels, values=values, row_of=row_of, counts=counts, training=None)
@@ -190,7 +196,9 @@ def _with_flags(book: Codebook, column: TrainingColumn) -> Codebook:
 
 
 def encode_names(feature: Feature, reader: NameReader, names: Sequence[str]) -> Matrix:
-    """Hashes learn nothing, so all of a column's names are hashed once, for every fold. So are they embedded."""
+    """Return the names' codes. Hashing, embedding and cutting into words learn nothing, so they serve every fold."""
+    if isinstance(reader, Words):
+        return reader.from_terms(*terms_of(feature))
     if isinstance(reader, Meanings):
         return reader.from_vectors(names, name_vectors(feature, reader.model).of(names))
     if not isinstance(reader, Hashed | MinHashed):

@@ -11,11 +11,12 @@ from encoders.methods.curves import CURVE, GRID, curve, grid
 from encoders.methods.entry import Encoder, Value
 from encoders.methods.text import n_grams
 from encoders.methods.training import Training
+from encoders.methods.words import COMMON_WORDS, WORDS, words
 from encoders.table.dataset import Dataset
 
 LEFT_OUT, N_GRAMS = "drop", "n_grams"
 # What a mix may hold beside the catalogue's encoders. None of these can encode a whole table alone.
-BLOCKS = {CURVE: "Curve", GRID: "Grid", N_GRAMS: "All n-grams"}
+BLOCKS = {CURVE: "Curve", GRID: "Grid", N_GRAMS: "All n-grams", WORDS: "Words", COMMON_WORDS: "Common words"}
 MOST_DENSE_COLUMNS = 2_000
 MOST_CODEBOOK_CELLS = 32_000_000
 MOST_MATRIX_CELLS = 150_000_000
@@ -33,10 +34,10 @@ class Mix:
     parameters: Parameters = field(default_factory=dict)
 
     def __call__(self, training: Training) -> Encoding:
-        everywhere: Assignment = {(feature.name,): self.default for feature in training.dataset.features}
-        return fit_assignment(
-            training, {**everywhere, **assignment_of(self.columns, training.dataset)}, self.parameters
-        )
+        dataset, for_texts = training.dataset, LEFT_OUT if self.default == LEFT_OUT else COMMON_WORDS
+        assignment: dict[tuple[str, ...], str] = {(feature.name,): self.default for feature in dataset.features}
+        assignment |= {(text.name,): for_texts for text in dataset.texts}
+        return fit_assignment(training, {**assignment, **assignment_of(self.columns, dataset)}, self.parameters)
 
 
 def catalogue_entries(mix: Mapping[str, str]) -> list[Encoder]:
@@ -57,29 +58,36 @@ def sources_of(key: str, columns: Collection[str]) -> tuple[str, ...]:
 
 def assignment_of(mix: Mapping[str, str], dataset: Dataset) -> Assignment:
     """Raises if a column is unknown, or cannot take its encoder."""
-    names = [*(feature.name for feature in dataset.features), *dataset.number_names]
+    names, texts = dataset.input_names, [text.name for text in dataset.texts]
     assignment = {sources_of(key, names): encoder for key, encoder in mix.items()}
     for sources, encoder in assignment.items():
         if sources[0] not in names:
             raise unknown("column", sources[0], names)
-        if objection := _objection(sources, encoder, dataset.number_names):
+        if objection := _objection(sources, encoder, dataset.number_names, texts):
             raise InputError(objection)
     return assignment
 
 
-def mix_that_fits(mix: Mapping[str, str], categorical: Collection[str], numeric: Collection[str]) -> dict[str, str]:
-    """Without the choices that a change of tags has made impossible."""
-    names, kept = [*categorical, *numeric], {}
+def mix_that_fits(
+    mix: Mapping[str, str], categorical: Collection[str], numeric: Collection[str], texts: Collection[str] = ()
+) -> dict[str, str]:
+    """Return the mix without the choices that a change of tags has made impossible."""
+    names, kept = [*categorical, *numeric, *texts], {}
     for key, encoder in mix.items():
         sources = sources_of(key, names)
-        if sources[0] in names and not _objection(sources, encoder, numeric):
+        if sources[0] in names and not _objection(sources, encoder, numeric, texts):
             kept[key] = encoder
     return kept
 
 
-def _objection(sources: tuple[str, ...], encoder: str, numeric: Collection[str]) -> str | None:
+def _objection(sources: tuple[str, ...], encoder: str, numeric: Collection[str], texts: Collection[str]) -> str | None:
     name, has_number = quote(" × ".join(sources)), any(source in numeric for source in sources)
-    if len(sources) == 2:
+    if any(source in texts for source in sources):
+        if len(sources) == 2 or encoder not in (WORDS, COMMON_WORDS, LEFT_OUT):
+            return f"{name} holds free text, which takes {quote(WORDS)} or {quote(COMMON_WORDS)}, and joins no pair."
+    elif encoder in (WORDS, COMMON_WORDS):
+        return f"{name} is not free text. Tag it text."
+    elif len(sources) == 2:
         if sources[0] == sources[1]:
             return f"{name} pairs a column with itself. Choose two columns."
         if encoder != GRID and (has_number or encoder not in CATALOGUE):
@@ -119,6 +127,8 @@ def _fit(training: Training, sources: tuple[str, ...], encoder: str, parameters:
         return curve(training, *sources)
     if encoder == GRID:
         return grid(training, sources)
+    if encoder in (WORDS, COMMON_WORDS):
+        return words(training, training.dataset.feature(*sources), encoder)
     column = training.column(*sources)
     if encoder == N_GRAMS:
         return complete(n_grams(column, training), column, sources, encoder)

@@ -8,15 +8,21 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 from scipy import sparse
 
-from encoders.arrays import Floats, Matrix
+from encoders.arrays import Floats, Matrix, Texts
+from encoders.memo import remembered
 from encoders.messages import InputError, quote
 from encoders.methods.embedding import load_model
 from encoders.methods.foreign import fitted_on, plain_output
+from encoders.table.dataset import Feature
+from encoders.table.spelling import UNSPACED_LETTER
 
 HashMethod = Literal["md5", "sha1", "sha224", "sha256", "sha512", "blake2b"]
+_MOST_CHARACTERS, _LONGEST_WORD = 5_000, 30  # what is read of one text, and what counts as a word
 
 
 @dataclass(frozen=True)
@@ -74,9 +80,54 @@ class NGramWeights:
     def __call__(self, names: Sequence[str]) -> Matrix:
         if not self.grams or not names:
             return sparse.csr_array((len(names), len(self.grams)))
-        weighted = sparse.csr_array(ngram_counter(vocabulary=self.grams).transform(names)) * np.array(self.weights)
-        lengths = np.sqrt((weighted**2).sum(axis=1))
-        return sparse.csr_array(weighted / np.where(lengths > 0, lengths, 1)[:, None])
+        return _tf_idf(ngram_counter(vocabulary=self.grams).transform(names), self.weights)
+
+
+def _tf_idf(counts: Matrix, weights: list[float]) -> Matrix:
+    """Return the counts times their columns' weights, with each row scaled to length 1."""
+    weighted = sparse.csr_array(counts, dtype=float, copy=True)
+    weighted.data *= np.array(weights)[weighted.indices]
+    lengths = np.sqrt((weighted**2).sum(axis=1))
+    weighted.data /= np.repeat(lengths, np.diff(weighted.indptr))
+    return weighted
+
+
+@dataclass(frozen=True)
+class Words:
+    """TF-IDF over the terms that a text holds, each counted once. A term is a word, or two neighbouring words."""
+
+    terms: tuple[str, ...]
+    weights: list[float]
+
+    def __call__(self, texts: Sequence[str]) -> Matrix:
+        return self.from_terms(*find_terms(texts))
+
+    def from_terms(self, held: Matrix, terms: Texts) -> Matrix:
+        known = pc.index_in(terms, pa.array(self.terms, terms.type))
+        pairs = np.flatnonzero(known.is_valid()), known.drop_null().to_numpy()
+        selection = sparse.csr_array((np.ones(len(pairs[0])), pairs), (len(terms), len(self.terms)))
+        return _tf_idf(held @ selection, self.weights)
+
+
+def find_terms(texts: Sequence[str]) -> tuple[Matrix, Texts]:
+    """Return flags with a row per text and a column per term, and those terms in lower case."""
+    cut = pc.utf8_slice_codeunits(pa.array(texts, pa.large_string()), 0, _MOST_CHARACTERS)
+    spaced = pc.replace_substring_regex(pc.utf8_lower(pc.utf8_normalize(cut, "NFKC")), UNSPACED_LETTER, r" \0 ")
+    split = pc.split_pattern(pc.replace_substring_regex(spaced, r"[^\pL\pM\pN]+", " "), " ")
+    lengths = pc.utf8_length(split.flatten()).to_numpy()
+    is_word = (lengths > 0) & (lengths <= _LONGEST_WORD)
+    words, owners = split.flatten().filter(is_word), pc.list_parent_indices(split).to_numpy()[is_word]
+    firsts = np.flatnonzero(owners[:-1] == owners[1:])
+    pairs = pc.binary_join_element_wise(words.take(firsts), words.take(firsts + 1), pa.scalar(" ", words.type))
+    terms = pa.concat_arrays([words, pairs]).dictionary_encode()
+    places = np.append(owners, owners[firsts]), terms.indices.to_numpy()
+    held = sparse.csr_array((np.ones(len(terms), bool), places), (len(texts), len(terms.dictionary)))
+    return held, terms.dictionary
+
+
+def terms_of(text: Feature) -> tuple[Matrix, Texts]:
+    """Return `find_terms` of a column's texts. It depends on no row, so it serves every fold."""
+    return remembered(text, "terms", None, lambda: find_terms(text.levels))
 
 
 @dataclass(frozen=True)
@@ -178,7 +229,7 @@ class Meanings:
         return np.hstack([vectors, flags])
 
 
-NameReader = Hashed | MinHashed | ItemFlags | NGramWeights | NGramVectors | Similarities | Topics | Meanings
+NameReader = Hashed | MinHashed | ItemFlags | NGramWeights | NGramVectors | Similarities | Topics | Meanings | Words
 READERS: dict[str, type[NameReader]] = {
     "hashed": Hashed,
     "min_hashed": MinHashed,
@@ -188,6 +239,7 @@ READERS: dict[str, type[NameReader]] = {
     "similarities": Similarities,
     "topics": Topics,
     "meanings": Meanings,
+    "words": Words,
 }
 
 

@@ -49,7 +49,8 @@ def search(training: Training, settings: Settings) -> list[Step]:
 
 
 def encoding_of(step: Step, training: Training) -> Encoding:
-    encoders: dict[str, list[str]] = {feature.name: [] for feature in training.dataset.features}
+    dataset = training.dataset
+    encoders: dict[str, list[str]] = {each.name: [] for each in (*dataset.features, *dataset.texts)}
     for book in step.codebooks:
         encoders.setdefault(book.name, []).append(book.encoder)
     choices = {name: "+".join(used) or LEFT_OUT for name, used in encoders.items()}

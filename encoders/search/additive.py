@@ -14,7 +14,7 @@ from encoders.methods.losses import Loss
 from encoders.methods.mix import Mix
 from encoders.methods.training import Training
 from encoders.search.evidence import AdditiveModel, Term
-from encoders.search.levels import FLAGS, add_counts, add_levels, add_names
+from encoders.search.levels import FLAGS, add_counts, add_levels, add_names, add_words
 from encoders.search.numbers import Number, add_curves, cap_outliers
 from encoders.search.pairs import add_pairs
 
@@ -61,6 +61,7 @@ def additive_steps(training: Training, settings: Settings) -> list[Step]:
     model.sweep()
     finish(CURVES)
     add_names(model, training, sample.rows, settings.parameters)
+    add_words(model, training, sample.rows, None)
     finish(NAMES)
     add_counts(model, training)
     finish(COUNTS)
@@ -98,7 +99,7 @@ def are_independent(training: Training) -> bool:
 def searched_rows(training: Training) -> Training:
     """A random part of a large table. The weights are beliefs about effects, so they hold for all its rows too."""
     dataset, outputs = training.dataset, len(training.target.column_names)
-    affordable = _MOST_CELLS // (outputs * (len(dataset.features) + len(dataset.number_names)) or 1)
+    affordable = _MOST_CELLS // (outputs * len(dataset.input_names) or 1)
     most = min(_MOST_ROWS, max(affordable, _ROWS_AT_LEAST))
     if len(training.rows) <= most:
         return training

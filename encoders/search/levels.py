@@ -9,9 +9,10 @@ from scipy import sparse
 from encoders.arrays import Floats, Ints
 from encoders.methods.codebook import Codebook, dense
 from encoders.methods.curves import FEW_LEVELS
-from encoders.methods.meaning import LANGUAGE_MODEL, is_worth_trying
+from encoders.methods.meaning import LANGUAGE_MODEL, holds_words, is_worth_trying
 from encoders.methods.mix import N_GRAMS, Parameters, fit_column
 from encoders.methods.training import Training, TrainingColumn
+from encoders.methods.words import meanings, words
 from encoders.search.evidence import AdditiveModel, Term
 
 MANY_LEVELS = 50
@@ -55,6 +56,17 @@ def add_names(model: AdditiveModel, training: Training, rows: Ints, parameters: 
                 model.fit(term)
 
 
+def add_words(model: AdditiveModel, training: Training, rows: Ints, language_model: str | None) -> None:
+    """Add each text's words, and then its meaning if a language model may take part."""
+    for text in training.dataset.texts:
+        books = [words(training, text)]
+        if language_model and holds_words(text):
+            books.append(meanings(training, text, language_model))
+        terms = [_name_term(book, training, rows) for book in books]
+        for term in terms * 2:
+            model.fit(term)
+
+
 def add_counts(model: AdditiveModel, training: Training) -> None:
     """Rare levels may be alike, as small shops are. Flags cannot learn that, since each has so few rows."""
     for flags in [term for term in model.terms if term.kind == _MANY_FLAGS]:
@@ -95,13 +107,16 @@ def _term(book: Codebook, training: Training, rows: Ints) -> Term:
 def _dense_term(book: Codebook, cells: Ints, basis: Floats | None = None) -> Term:
     """Return a term on the codebook's values, or on `basis`. It is centred, since the intercept is free."""
     basis = dense(book.values) if basis is None else basis
-    return Term(book.encoder, book.sources, lambda: book, cells, basis - book.counts @ basis / book.counts.sum())
+    mean = np.bincount(cells, minlength=len(basis)) @ basis / len(cells)
+    return Term(book.encoder, book.sources, lambda: book, cells, basis - mean)
 
 
 def _name_term(book: Codebook, training: Training, rows: Ints) -> Term:
     """Return a term along the directions in which the rows' names differ most, found by a randomised decomposition."""
-    weighted = sparse.csr_array(book.values) * np.sqrt(book.counts)[:, None]
-    probes = np.random.default_rng(0).normal(size=(len(book.counts), _NAME_COMPONENTS))
+    indexed, codes, _ = book.locate(training.dataset, rows)
+    used, cells = np.unique(indexed.row_of[codes], return_inverse=True)
+    values, counts = sparse.csr_array(indexed.values)[used], np.bincount(cells)
+    weighted = values * np.sqrt(counts)[:, None]
+    probes = np.random.default_rng(0).normal(size=(len(used), _NAME_COMPONENTS))
     directions = np.linalg.qr(weighted.T @ np.linalg.qr(weighted @ (weighted.T @ probes))[0])[0]
-    cells = book.row_of[training.dataset.feature(*book.sources).codes[rows]]
-    return _dense_term(book, cells, book.values @ directions)
+    return _dense_term(book, cells, values @ directions)

@@ -3,11 +3,11 @@
 from functools import partial
 
 from encoders.experiment.settings import Settings
-from encoders.methods.codebook import Codebook
 from encoders.methods.curves import FEW_LEVELS
 from encoders.methods.meaning import LANGUAGE_MODEL, is_worth_trying
 from encoders.methods.mix import fit_column
 from encoders.methods.training import Training, TrainingColumn
+from encoders.methods.words import common_words
 from encoders.search.additive import ONE_HOT, Step, searched_rows
 from encoders.search.held_back import Codebooks, HeldBack
 from encoders.search.levels import has_telling_names
@@ -49,7 +49,7 @@ def _encoders(plan: str, column: TrainingColumn, settings: Settings) -> tuple[st
 
 
 def _codebooks(plan: str, settings: Settings, training: Training) -> Codebooks:
-    books: list[Codebook] = []
+    books = list(common_words(training))
     for_meaning = {"components": _MEANING_COMPONENTS, **settings.parameters.get(LANGUAGE_MODEL.id, {})}
     parameters = settings.parameters | {LANGUAGE_MODEL.id: for_meaning}
     for column in training.columns():

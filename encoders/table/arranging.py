@@ -9,11 +9,11 @@ import pyarrow as pa
 from encoders.memo import remembered
 from encoders.messages import InputError, quote, quoted, unknown
 from encoders.table.column import MISSING, Column, Table, text_column
-from encoders.table.derive import derived_column
+from encoders.table.derive import date_parts, derived_column, supported_parts
 from encoders.table.matching import spelled_as
 from encoders.table.suggesting.roles import suggestion_for
 from encoders.table.suggesting.scales import has_no_rank, recognise
-from encoders.table.tags import Choice, Tags
+from encoders.table.tags import Choice, Derivation, Tags
 
 
 def arranged(source: Table, choices: Tags) -> Table:
@@ -41,7 +41,7 @@ def arranged(source: Table, choices: Tags) -> Table:
     for name in {*choices.merges, *choices.orders}:
         if column := table.find(name):
             merge_levels(column)
-    for derivation in choices.derived:
+    for derivation in (*automatic_derivations(source, choices), *choices.derived):
         if derivation.name in table.columns:
             raise InputError(f"There is already a column {quote(derivation.name)}. Give the new one a name of its own.")
         sources = [table[name] for name in derivation.sources]
@@ -50,6 +50,20 @@ def arranged(source: Table, choices: Tags) -> Table:
         table.columns[derivation.name] = remembered(source, f"derived {derivation}", (sources, rankings), make)
         merge_levels(table[derivation.name])
     return table
+
+
+def automatic_derivations(source: Table, choices: Tags) -> list[Derivation]:
+    """Return the parts that each date brings, and any other of its parts to which the user has given a role."""
+    own = {(each.kind, each.sources) for each in choices.derived}
+    taken = {*source.columns, *(each.name for each in choices.derived)}
+    parts = []
+    for date in (column for column in source if column.kind == "date"):
+        supported = remembered(date, "parts", None, partial(supported_parts, date)) if choices.dates_and_text else ()
+        for part in date_parts(date.name):
+            is_brought = part.kind in supported and (part.kind, part.sources) not in own
+            if part.name not in taken and (is_brought or part.name in choices.roles):
+                parts.append(part)
+    return parts
 
 
 def ordered_levels(

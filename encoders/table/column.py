@@ -18,7 +18,7 @@ from encoders.table.formats import Format, Kind
 from encoders.table.numbers import is_missing_marker, matches, number_name
 from encoders.table.options import ReadOptions
 from encoders.table.spelling import natural_key
-from encoders.table.tags import FittedDerivation
+from encoders.table.tags import DerivationKind, FittedDerivation
 
 MISSING, UNSEEN = "(missing)", "(unseen)"
 
@@ -55,6 +55,10 @@ class Column:
     @property
     def kind(self) -> Kind:
         return self.format.kind
+
+    @property
+    def made_by(self) -> DerivationKind | None:
+        return self.derivation and self.derivation.derivation.kind
 
     @cached_property
     def texts(self) -> Texts:

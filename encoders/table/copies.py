@@ -46,7 +46,7 @@ def find_copies(dataset: Dataset) -> Ints | None:
     Chance is the same table with its most varied columns shuffled. That separates true copies, and
     keeps most of the coincidences that come from the other columns moving together.
     """
-    columns: list[Ints | Floats] = [feature.codes for feature in dataset.features]
+    columns: list[Ints | Floats] = [feature.codes for feature in (*dataset.features, *dataset.texts)]
     columns += [*dataset.numbers, dataset.required_target.values]
     keys = _row_keys(columns)
     observed, rows = _twins(keys), dataset.rows

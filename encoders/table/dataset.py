@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
-from encoders.arrays import Floats, Ints
+from encoders.arrays import Floats, Ints, Texts
 from encoders.messages import InputError, counted, quote, unknown
 from encoders.notes import About, Note, note
 from encoders.table.column import MISSING, UNSEEN, Column, Table, joint_levels
@@ -83,6 +84,13 @@ class Dataset:
     times: Floats | None = None  # days since 1970 for dates, else the column's own numbers
     times_are_dates: bool = False
     notes: tuple[Note, ...] = ()
+    texts: tuple[Feature, ...] = ()  # free text; its levels are whole cells, so they are never shown or saved
+    trends: tuple[str, ...] = ()  # the numeric columns that count the days elapsed
+
+    @property
+    def input_names(self) -> list[str]:
+        """The categorical, numeric and text columns."""
+        return [*(each.name for each in self.features), *self.number_names, *(each.name for each in self.texts)]
 
     @property
     def rows(self) -> int:
@@ -99,14 +107,15 @@ class Dataset:
             raise InputError(f"No column is categorical, so there is nothing to {to}. Tag one nominal or ordinal.")
 
     def require_inputs(self) -> None:
-        if not self.features and not self.number_names:
-            raise InputError("No column is tagged nominal, ordinal or numeric, so there is nothing to encode.")
+        if not self.input_names:
+            raise InputError("No column is tagged nominal, ordinal, numeric or text, so there is nothing to encode.")
 
     def take(self, rows: Ints) -> "Dataset":
         return replace(
             self,
             features=tuple(replace(feature, codes=feature.codes[rows], memo={}) for feature in self.features),
             numbers=self.numbers[:, rows],
+            texts=tuple(replace(text, codes=text.codes[rows]) for text in self.texts),
             target=self.target and self.target.take(rows),
             table_rows=self.table_rows[rows],
             groups=None if self.groups is None else self.groups[rows],
@@ -136,8 +145,8 @@ class Dataset:
         return pd.DataFrame(columns)
 
     def feature(self, *names: str) -> Feature:
-        """One categorical column, or the joint level of two."""
-        by_name = {feature.name: feature for feature in self.features}
+        """Return one categorical or text column, or the joint level of two categorical ones."""
+        by_name = {feature.name: feature for feature in (*self.features, *self.texts)}
         if absent := [name for name in names if name not in by_name]:
             raise unknown("categorical column", absent[0], by_name)
         first = by_name[names[0]]
@@ -186,7 +195,16 @@ def build_dataset(table: Table, tags: Tags) -> Dataset:
         times=None if times is None else times[kept],
         times_are_dates=bool(tags.time and table[tags.time].kind == "date"),
         notes=tuple(notes),
+        texts=tuple(text_feature(name, table[name].texts, table[name].codes[kept]) for name in tags.having("text")),
+        trends=tuple(name for name in names if table[name].made_by == "elapsed"),
     )
+
+
+def text_feature(name: str, cells: Texts, codes: Ints) -> Feature:
+    """Return a column of free text, from its distinct cells and each row's index among them."""
+    is_filled = np.asarray(pc.not_equal(cells, ""))
+    code_of = np.where(is_filled, np.cumsum(is_filled) - 1, is_filled.sum())
+    return Feature(name, tuple(cells.filter(is_filled).to_pylist()), code_of[codes].astype(np.int32))
 
 
 def holds_numbers(column: Column) -> bool:

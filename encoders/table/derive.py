@@ -1,25 +1,63 @@
 """Columns made from other columns. What a derivation learns from the training table is kept, for new rows."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from encoders.arrays import Floats, Ints
 from encoders.messages import InputError, quote
 from encoders.table.column import MISSING, Column, Table, joint_levels, text_column
 from encoders.table.dates import DAY
+from encoders.table.formats import Format
 from encoders.table.ranges import equal_edges, range_codes, range_labels
 from encoders.table.suggesting.scales import MONTHS, WEEKDAYS
-from encoders.table.tags import Derivation, FittedDerivation
+from encoders.table.tags import Derivation, DerivationKind, FittedDerivation
 
 _CALENDAR = {"weekday": WEEKDAYS, "month": MONTHS, "hour": tuple(f"{hour:02}:00" for hour in range(24))}
+DATE_PARTS: dict[DerivationKind, str] = {
+    "hour": "hour",
+    "weekday": "weekday",
+    "month": "month",
+    "day_of_year": "day of year",
+    "elapsed": "days elapsed",
+}
+DAY_COUNTS = ("day_of_year", "elapsed")  # the parts that are numbers
+_FEWEST_MOMENTS = 8  # with fewer, a curve over the days elapsed says all that a cycle could
 _THURSDAY = 3  # 1 January 1970
 
 
 def reads_levels(derivation: Derivation) -> bool:
-    return derivation.kind != "bins" and derivation.kind not in _CALENDAR
+    return derivation.kind != "bins" and derivation.kind not in DATE_PARTS
+
+
+def date_parts(date: str) -> list[Derivation]:
+    """Return every part that the date column of this name could bring."""
+    return [Derivation(f"{date} ({title})", kind, (date,)) for kind, title in DATE_PARTS.items()]
+
+
+def supported_parts(date: Column) -> set[DerivationKind]:
+    """Return the parts that vary in this column, and whose cycle its span covers."""
+    seconds = date.values[~date.absent]
+    if date.distinct < _FEWEST_MOMENTS:
+        return {"elapsed"} if date.distinct > 1 else set()
+    days = np.unique(seconds // DAY)
+    span, is_daily = days[-1] - days[0], len(days) > 1 and np.diff(days).min() < 28
+    covered: dict[DerivationKind, bool] = {
+        "hour": span >= 1,
+        "weekday": span >= 13 and is_daily,  # the weekday on which a month begins means nothing
+        "month": span >= 334,
+        "day_of_year": span >= 700 and is_daily,
+        "elapsed": True,
+    }
+    return {
+        kind
+        for kind, is_covered in covered.items()
+        if is_covered and (kind not in _CALENDAR or np.ptp(_calendar_part(kind, seconds)))
+    }
 
 
 def derived_column(table: Table, derivation: Derivation, ranking: Callable[[Column], tuple[str, ...]]) -> Column:
@@ -30,10 +68,12 @@ def derived_column(table: Table, derivation: Derivation, ranking: Callable[[Colu
     if not derivation.sources or derivation.size < 1:
         raise InputError(f"{quote(name)} needs a source column and a size of at least 1.")
     sources = [table[source] for source in derivation.sources]
-    if kind in _CALENDAR and sources[0].kind != "date":
-        raise InputError(f"{quote(sources[0].name)} holds no dates, so it has no {kind}.")
+    if kind in DATE_PARTS and sources[0].kind != "date":
+        raise InputError(f"{quote(sources[0].name)} holds no dates, so it has no {DATE_PARTS[kind]}.")
     if kind in ("joint", "highest_index") and len(sources) < 2:
         raise InputError("Choose at least two columns to combine.")
+    if kind in DAY_COUNTS:
+        return _day_count_column(sources[0], derivation)
     fitted = FittedDerivation(
         Derivation(name, kind, tuple(source.name for source in sources), derivation.size),
         edges=_bin_edges(sources[0], derivation.size) if kind == "bins" else (),
@@ -42,6 +82,23 @@ def derived_column(table: Table, derivation: Derivation, ranking: Callable[[Colu
     labels, codes = derive(fitted, [each.levels if reads_levels(derivation) else each.numbers for each in sources])
     is_ordered = kind == "bins" or kind in _CALENDAR
     return text_column(name, labels, codes, order=tuple(labels) if is_ordered else (), derivation=fitted)
+
+
+def _day_count_column(date: Column, derivation: Derivation) -> Column:
+    first_day = min(date.values[~date.absent] // DAY, default=0)
+    edges = (float(first_day * DAY),) if derivation.kind == "elapsed" else ()
+    fitted = FittedDerivation(replace(derivation, sources=(date.name,)), edges)
+    codes, days = pd.factorize(count_days(fitted, date.values), use_na_sentinel=False)
+    cells, codes = pa.array(days, from_pandas=True), codes.astype(np.int32)[date.codes]
+    return Column(derivation.name, Format("number", typed=True), codes, cells, days, derivation=fitted)
+
+
+def count_days(fitted: FittedDerivation, seconds: Floats) -> Floats:
+    """Return the days elapsed since the training table's first day, or the day of the year from 1."""
+    if fitted.derivation.kind == "elapsed":
+        return (seconds - fitted.edges[0]) / DAY
+    days = (np.nan_to_num(seconds) // DAY).astype(np.int64).astype("M8[D]")
+    return np.where(np.isnan(seconds), np.nan, (days - days.astype("M8[Y]")).astype(float) + 1)
 
 
 def _bin_edges(source: Column, count: int) -> tuple[float, ...]:

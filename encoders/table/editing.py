@@ -19,13 +19,15 @@ NONE = "(none)"  # the level that empty cells become when they mean "there is no
 
 def in_review_order(tagged: TaggedTable) -> list[str]:
     """All but the target: the unsure columns, then by suggested role. A choice moves no column in this list."""
-    roles = ("ordinal", "nominal", "numeric", "time", "ignore")
+    roles = ("ordinal", "nominal", "numeric", "text", "time", "ignore")
 
-    def place(name: str) -> tuple[bool, int]:
-        suggestion = suggestion_for(tagged.source, tagged.source.columns.get(name) or tagged.table[name])
-        return not suggestion.unsure, roles.index(suggestion.role)
+    def place(name: str) -> tuple[bool, int, int]:
+        owner = tagged.parts.get(name, name)  # a date's parts stand under it
+        suggestion = suggestion_for(tagged.source, tagged.source.columns.get(owner) or tagged.table[owner])
+        return not suggestion.unsure, roles.index(suggestion.role), position[owner]
 
-    return sorted((name for name in tagged.table.columns if name != tagged.tags.target), key=place)
+    position = {name: index for index, name in enumerate(tagged.table.columns)}
+    return sorted((name for name in position if name != tagged.tags.target), key=place)
 
 
 def set_role(tagged: TaggedTable, names: Sequence[str], role: Role) -> Tags:

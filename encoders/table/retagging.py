@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from encoders.messages import InputError
 from encoders.notes import About, Note, note
-from encoders.table.arranging import arranged, ordered_levels
+from encoders.table.arranging import arranged, automatic_derivations, ordered_levels
 from encoders.table.column import MISSING, Column, Table
 from encoders.table.dataset import holds_numbers
 from encoders.table.matching import spelled_as
@@ -21,10 +21,11 @@ def keep_what_fits(source: Table, choices: Tags) -> tuple[Tags, list[Note]]:
 
     `tag_table` accepts the result. Choices are added one by one, so one that fails takes no other with it.
     """
-    kept, notes = Tags(), []
+    kept, notes = Tags(dates_and_text=choices.dates_and_text), []
     derivations = {each.name: each for each in choices.derived}
     tagged_names = dict.fromkeys([*choices.roles, *choices.orders, *choices.unranked, *choices.merges])
-    for name in [*(name for name in tagged_names if name in source.columns), *derivations]:
+    at_hand = {*source.columns, *(each.name for each in automatic_derivations(source, choices))}
+    for name in [*(name for name in tagged_names if name in at_hand), *derivations]:
         if name in derivations:
             with_column = replace(kept, derived=(*kept.derived, derivations[name]))
             if not _works(arranged, source, with_column):
@@ -71,7 +72,7 @@ def choices_behind(source: Table, complete: Tags) -> Tags:
         roles={
             name: role
             for name, role in wanted.roles.items()
-            if role != "target" and (role != suggested.tags.roles[name] or name in suggested.unsure)
+            if role != "target" and (role != suggested.tags.roles.get(name) or name in suggested.unsure)
         },
         orders={name: wanted.orders[name] for name in reordered},
         unranked={name: wanted.unranked[name] for name in reordered},

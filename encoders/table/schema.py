@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from encoders.arrays import Floats, Ints, Texts
 from encoders.table.column import Column
 from encoders.table.dataset import Dataset, Feature, column_numbers
-from encoders.table.derive import reads_levels
+from encoders.table.derive import DAY_COUNTS, reads_levels
 from encoders.table.formats import Format
 from encoders.table.matching import KnownLevels
 from encoders.table.numbers import matches
@@ -120,7 +120,7 @@ def schema_of(tagged: TaggedTable, dataset: Dataset, left_out: Collection[str] =
 def _usual_numbers(column: Column) -> dict[str, Any]:
     numbers = column_numbers(column)
     missing = int(np.isnan(numbers).sum())
-    is_amount = column.kind != "date" and missing < len(numbers)  # new rows are expected to have later dates
+    is_amount = column.kind != "date" and column.made_by not in DAY_COUNTS and missing < len(numbers)  # time moves on
     if not is_amount:
         return {"missing": missing}
     signs = () if column.format.typed else np.unique(signs_in(column.texts)[np.abs(column.values) > 0]).tolist()

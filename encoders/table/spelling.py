@@ -13,6 +13,7 @@ from encoders.notes import About, Note, note
 from encoders.table.options import CaseMerging
 
 _HOLDS_A_WORD = r"(^|[^\pL\pN])(\pL{3,}|no|ok)($|[^\pL\pN])"  # unlike a code such as "a" or "x7Fq"
+UNSPACED_LETTER = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"  # these scripts put no space between words
 
 
 def natural_key(text: str) -> tuple[list[str | float], str]:

@@ -1,22 +1,23 @@
 """Complete the user's choices with suggestions, and check them against the table."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from encoders.memo import remembered
 from encoders.messages import InputError, quote, quoted, unknown
 from encoders.notes import About, Note, note
-from encoders.table.arranging import arranged, ordered_levels
+from encoders.table.arranging import arranged, automatic_derivations, ordered_levels
 from encoders.table.column import Column, Table
 from encoders.table.copies import duplicate_note
 from encoders.table.dataset import Dataset, build_dataset, holds_numbers
+from encoders.table.derive import DATE_PARTS
 from encoders.table.matching import spelled_as
 from encoders.table.missing import placeholder_doubts, without_placeholders
 from encoders.table.suggesting.giveaway import find_giveaways, find_near_giveaways
 from encoders.table.suggesting.roles import MOST_CLASSES, Suggestion, suggestion_for
 from encoders.table.suggesting.target import suggest_positive, suggest_target, suggest_task
-from encoders.table.tags import Choice, Role, Tags
+from encoders.table.tags import INPUT_ROLES, Choice, Role, Tags
 
 CHOSEN = "Chosen by you."
 
@@ -32,6 +33,7 @@ class TaggedTable:
     target_is_suggested: bool
     ids: tuple[str, ...]  # the columns that tell rows apart
     unsure: tuple[str, ...]  # the columns whose role is a guess that the user has not confirmed
+    parts: dict[str, str]  # each part that a date brought, and that date
 
     @property
     def all_notes(self) -> list[Note]:
@@ -56,9 +58,13 @@ def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> Tagged
         table.columns[outcome.name] = outcome
         tags = _with_target(table[target], choices)
 
-    giveaways, suspects = _giveaways(table, tags)
-    suggestions = {column.name: suggestion_for(table, column) for column in table}
+    parts = {each.name: each.sources[0] for each in automatic_derivations(source, choices) if each.kind in DATE_PARTS}
+    giveaways, suspects = _giveaways(_without(table, parts.keys() - {tags.target}), tags)
+    suggestions = {column.name: suggestion_for(table, column, choices.dates_and_text) for column in table}
     outcomes = {name: _role_of(name, each, tags, giveaways, why_target) for name, each in suggestions.items()}
+    needed = {tags.target, tags.group, tags.time, *(name for each in tags.derived for name in each.sources)}
+    for part in [part for part, date in parts.items() if outcomes[date].role != "time" and part not in needed]:
+        del table.columns[part], outcomes[part], parts[part]  # a date that is not in use brings nothing
     tags = _with_orders(table, replace(tags, roles={name: each.role for name, each in outcomes.items()}))
 
     notes = [
@@ -82,7 +88,12 @@ def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> Tagged
         target_is_suggested=guess is not None,
         ids=tuple(ids),
         unsure=tuple(name for name, each in outcomes.items() if each.unsure),
+        parts=parts,
     )
+
+
+def _without(table: Table, names: Collection[str]) -> Table:
+    return replace(table, columns={column.name: column for column in table if column.name not in names})
 
 
 def _role_of(
@@ -162,15 +173,17 @@ def _giveaways(table: Table, tags: Tags) -> tuple[dict[str, str], dict[str, str]
         )
     made_from_target: list[str] = []
     for derivation in tags.derived:
-        if {table[name].name for name in derivation.sources} & {tags.target, *made_from_target}:
+        if {column.name for column in map(table.find, derivation.sources) if column} & {tags.target, *made_from_target}:
             made_from_target.append(derivation.name)
-    found = {name: why for name, why in found.items() if name != tags.time}
+    # A smooth series is told by its dates, and that is no leak. The verdict says when the days elapsed carry weight.
+    clocks = {tags.time, *(column.name for column in table if continuous and column.kind == "date")}
+    found, suspects = ({name: why for name, why in each.items() if name not in clocks} for each in (found, suspects))
     found |= dict.fromkeys(made_from_target, "It is made from the target.")
     return found, {name: why for name, why in suspects.items() if name not in found}
 
 
 def _giveaway_notes(giveaways: dict[str, str], suspects: dict[str, str], tags: Tags) -> list[Note]:
-    in_use = tags.having("nominal", "ordinal", "numeric")
+    in_use = tags.having(*INPUT_ROLES, "time")
     notes = [
         note(About.GIVEAWAY_IN_USE if name in in_use else About.GIVEAWAY_IGNORED, name, why=why)
         for name, why in giveaways.items()

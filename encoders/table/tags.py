@@ -4,9 +4,12 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
 Choice = TypeVar("Choice")
-Role = Literal["nominal", "ordinal", "numeric", "time", "target", "ignore"]
+Role = Literal["nominal", "ordinal", "numeric", "text", "time", "target", "ignore"]
 Task = Literal["binary", "multiclass", "regression"]
-DerivationKind = Literal["prefix", "weekday", "month", "hour", "bins", "joint", "highest_index"]
+INPUT_ROLES: tuple[Role, ...] = ("nominal", "ordinal", "numeric", "text")  # the columns that models see
+DerivationKind = Literal[
+    "prefix", "weekday", "month", "hour", "day_of_year", "elapsed", "bins", "joint", "highest_index"
+]
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class FittedDerivation:
     """A derivation with what it learned from the training table."""
 
     derivation: Derivation
-    edges: tuple[float, ...] = ()  # of bins
+    edges: tuple[float, ...] = ()  # of bins; or the moment from which days elapse
     rankings: tuple[tuple[str, ...], ...] = ()  # each source's levels, lowest first, for the highest index
 
 
@@ -42,6 +45,7 @@ class Tags:
     derived: tuple[Derivation, ...] = ()
     group: str | None = None  # rows that share a value stay on one side of every split
     time: str | None = None  # models train on the past and are tested on the future
+    dates_and_text: bool = True  # dates bring their parts, and free text and tick boxes are suggested as inputs
 
     def with_roles(self, roles: dict[str, Role]) -> "Tags":
         return replace(self, roles=self.roles | roles)

@@ -98,7 +98,7 @@ def _train(
         labels(loss),
         weight=weights(loss),
         params=parameters,
-        categorical_feature=category_columns(within) if categorical else [],
+        categorical_feature=category_columns(within, training) if categorical else [],
     )
     objective = {"objective": loss.task, "num_class": loss.truth.shape[1], "metric": "None"}
     booster = _library().Booster(parameters | objective, rows)

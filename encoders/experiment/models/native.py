@@ -13,6 +13,7 @@ from encoders.methods.codebook import Candidate, Codebook, Encoding
 from encoders.methods.foreign import plain_output
 from encoders.methods.losses import Loss
 from encoders.methods.training import Training, TrainingColumn
+from encoders.methods.words import common_words
 
 MOST_LEVELS = 255  # scikit-learn's limit for one column
 _MOST_TREES, _LEAVES, _PATIENCE = 200, 15, 10
@@ -21,7 +22,7 @@ _ROWS_TO_SPARE = 10_000  # with this many, the held-back fifth adds too little t
 
 def level_numbers(training: Training, most_levels: int | None = None) -> Encoding:
     """Levels are numbered from the most frequent. Those past `most_levels`, and unseen ones, are NaN."""
-    return Encoding(tuple(_numbered(column, most_levels) for column in training.columns()))
+    return Encoding((*(_numbered(column, most_levels) for column in training.columns()), *common_words(training)))
 
 
 def _numbered(column: TrainingColumn, most_levels: int | None) -> Codebook:
@@ -33,8 +34,8 @@ def _numbered(column: TrainingColumn, most_levels: int | None) -> Codebook:
     return Codebook((feature.name,), "native", feature.levels, numbers, column.stands_for, counts, [""])
 
 
-def category_columns(design: Design) -> list[int]:
-    return list(range(design.spans[0].stop, design.width))
+def category_columns(design: Design, training: Training) -> list[int]:
+    return list(range(design.spans[0].stop, design.spans[len(training.dataset.features)].stop))
 
 
 def _held_back(training: Training, loss: Loss) -> tuple[Ints, Ints]:
@@ -51,7 +52,7 @@ def _held_back(training: Training, loss: Loss) -> tuple[Ints, Ints]:
 def _train(design: Design, training: Training, loss: Loss) -> Trained:
     """The number of trees is chosen on held-back training rows, since a fixed number overfits small tables."""
     learner = boosting(loss.task, training.seed, _MOST_TREES, _LEAVES)
-    learner.set_params(categorical_features=category_columns(design), max_features=0.5)
+    learner.set_params(categorical_features=category_columns(design, training), max_features=0.5)
     learn, check = _held_back(training, loss)
     if not len(check) or np.ptp(labels(loss)[learn]) == 0:  # too few rows, groups or moments to hold any back
         return train_learner(learner, design, loss, Design.matrix)

@@ -8,14 +8,15 @@ from itertools import islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from encoders.arrays import Floats, Ints
 from encoders.messages import InputError, quoted, unknown
 from encoders.notes import About, Note, note
 from encoders.table.cells import Cells
 from encoders.table.column import Column, Levels
-from encoders.table.dataset import Dataset, Feature
-from encoders.table.derive import derive, reads_levels
+from encoders.table.dataset import Dataset, Feature, text_feature
+from encoders.table.derive import DAY_COUNTS, count_days, derive, reads_levels
 from encoders.table.formats import Format
 from encoders.table.new_file import changes
 from encoders.table.new_file.alignment import Aligned, align
@@ -102,6 +103,7 @@ def read_new_rows(data: Data, schema: Schema, corrections: Corrections | None = 
             raise unknown("column in the new rows called", name, aligned.raw.names)
     reader = _Reader(schema, aligned, corrections.reading)
     features = tuple(reader.feature(column) for column in schema.columns if column.is_categorical)
+    texts = tuple(reader.text(column) for column in schema.columns if column.role == "text")
     numeric = [column for column in schema.columns if column.role == "numeric"]
     numbers = np.empty((len(numeric), reader.rows))
     for row, column in zip(numbers, numeric, strict=True):
@@ -112,7 +114,9 @@ def read_new_rows(data: Data, schema: Schema, corrections: Corrections | None = 
     notes = [*aligned.notes, *reader.notes]
     if extra := aligned.extra:
         notes.append(note(About.EXTRA_COLUMNS, names=extra))
-    dataset = Dataset(features, tuple(column.name for column in numeric), numbers, None, np.arange(reader.rows))
+    dataset = Dataset(
+        features, tuple(column.name for column in numeric), numbers, None, np.arange(reader.rows), texts=texts
+    )
     return NewRows(dataset, gravest_first(notes), schema, aligned, corrections.reading)
 
 
@@ -134,10 +138,19 @@ class _Reader:
         self.notes: list[Note] = []
         self.present: set[str] = set()
         self.absent: list[str] = []
+        self._sources: dict[tuple[str, bool], Levels | Floats] = {}
 
     def feature(self, column: ColumnSchema) -> Feature:
         levels = self.levels(column)
         return Feature(column.name, levels.names, levels.codes, column.ranked)
+
+    def text(self, column: ColumnSchema) -> Feature:
+        cells = self._cells(column)
+        if cells is None:
+            return Feature(column.name, (), np.zeros(self.rows, dtype=np.int32))
+        texts = cells.distinct.texts
+        is_placeholder = pc.is_in(pc.utf8_lower(texts), pa.array(column.format.missing, pa.string()))
+        return text_feature(column.name, pc.if_else(is_placeholder, "", texts), cells.distinct.codes)
 
     def levels(self, column: ColumnSchema) -> Levels:
         cells = self._cells(column)
@@ -172,6 +185,8 @@ class _Reader:
                 sources = [
                     self._source(self.schema.by_name[name], reads_levels(derivation)) for name in derivation.sources
                 ]
+                if derivation.kind in DAY_COUNTS:
+                    return Cells(column.name, pa.array(count_days(column.derivation, *sources), from_pandas=True))
                 return _as_cells(column.name, *derive(column.derivation, sources))
         if column.name in found:
             self.present.add(column.name)
@@ -183,7 +198,9 @@ class _Reader:
         return None
 
     def _source(self, column: ColumnSchema, as_levels: bool) -> Levels | Floats:
-        return self.levels(column) if as_levels else self.numbers(column)
+        if (column.name, as_levels) not in self._sources:  # a date is read once for all its parts
+            self._sources[column.name, as_levels] = self.levels(column) if as_levels else self.numbers(column)
+        return self._sources[column.name, as_levels]
 
 
 def _as_cells(name: str, labels: Sequence[str], codes: Ints) -> Cells:

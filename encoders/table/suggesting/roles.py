@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 
 from encoders.memo import remembered
 from encoders.table.column import Column, Table
+from encoders.table.derive import DAY_COUNTS
+from encoders.table.numbers import matches
+from encoders.table.spelling import UNSPACED_LETTER
 from encoders.table.suggesting.histogram import Histogram
 from encoders.table.suggesting.name_clues import ID_WORDS, hints_at_order, is_plural, is_postal, name_clue, words_in
 from encoders.table.suggesting.scales import MOST_LEVELS, has_no_rank, recognise, resembles_a_scale
@@ -23,11 +27,26 @@ class Suggestion:
     unsure: bool = False  # name and values leave it open, so the role is only the best guess
 
 
-def suggestion_for(table: Table, column: Column) -> Suggestion:
+def suggestion_for(table: Table, column: Column, dates_and_text: bool = True) -> Suggestion:
     suggestion = suggested_role(column, column is next(iter(table)))
     if column.categorical and suggestion.role != "ordinal" and column.distinct > 1:
         return Suggestion("nominal", "Its type is categorical.")
+    if dates_and_text and column.distinct == 1 and column.missing and suggestion.role == "ignore":
+        return Suggestion("nominal", "It holds one value or nothing, like a tick box.")
+    if dates_and_text and remembered(column, "is text", None, lambda: _is_free_text(column)):
+        return Suggestion("text", "It is free text.")
     return suggestion
+
+
+def _is_free_text(column: Column) -> bool:
+    """Return whether most cells are phrases of their own, or many are whole sentences. Codes are no words."""
+    is_varied = column.distinct > max(_present(column) / 2, 7)
+    if column.kind != "text" or column.order or not (is_varied or column.distinct > 100):
+        return False
+    sample = pc.utf8_slice_codeunits(column.texts[:200], 0, 500)
+    pieces = pc.utf8_split_whitespace(pc.replace_substring_regex(sample, UNSPACED_LETTER + "{3}", " word "))
+    words = matches(pieces.flatten(), r"^\pP*\pL[\pL\pM\pP]*$").sum() / len(sample)
+    return bool(words >= (2.75 if is_varied else 8))
 
 
 def suggested_role(column: Column, comes_first: bool) -> Suggestion:
@@ -39,6 +58,8 @@ def _role(column: Column, comes_first: bool) -> Suggestion:
         return Suggestion("ignore", "It is empty.")
     if column.distinct == 1 and not (column.missing and column.kind == "text"):
         return Suggestion("ignore", "It has one value.")
+    if column.made_by in DAY_COUNTS:
+        return Suggestion("numeric", "It counts days.")
     if column.order:
         return Suggestion("ordinal", "Its levels come in order.")
     if column.kind == "date":
@@ -62,7 +83,7 @@ def _text_role(column: Column) -> Suggestion:
         return Suggestion("ordinal", f"Its levels are {scale.name}.")
     words_per_text = np.mean([len(text.split()) for text in column.texts[:200].to_pylist()])
     if words_per_text >= 4 and column.distinct > max(_present(column) / 2, 7):
-        return Suggestion("ignore", "It is free text.")
+        return Suggestion("ignore", "Most rows have a long value of their own.")
     if _is_nearly_unique(column):
         return Suggestion("ignore", "Nearly every row has its own value, like an id.", is_id=True)
     # Without a known order the guess stays nominal: an alphabetical order would mislead.
