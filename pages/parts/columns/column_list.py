@@ -14,6 +14,7 @@ _COLOURS = {
     ROLES["nominal"]: "#4A51D433",
     ROLES["ordinal"]: "#10B98144",
     ROLES["numeric"]: "#80808026",
+    ROLES["text"]: "#D946EF33",
     ROLES["time"]: "#0EA5E933",
     ROLES["ignore"]: "#80808000",
 }

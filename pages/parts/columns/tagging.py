@@ -20,12 +20,13 @@ ROLES: dict[Role, str] = {
     "nominal": "Nominal",
     "ordinal": "Ordinal",
     "numeric": "Numeric",
+    "text": "Text",
     "time": "Date",
     "ignore": "Ignored",
 }
 ROLES_EXPLAINED = (
     "Nominal: categories with no order. Ordinal: categories in an order. "
-    "Dates and times are for splitting by time or deriving from."
+    "Text: free text, read word by word. Date: models see its parts, such as the weekday."
 )
 _SHOWN_NOTES = 2
 _TASKS = {"binary": "Two classes", "multiclass": "Several classes", "regression": "A number"}
