@@ -20,11 +20,12 @@ BENCHMARKS = {
     "default_run": ("default_run",),
     "sharpness": ("sharpness",),
     "quality": ("on_noise", "published"),
+    "uploads": ("uploads",),
     "mix": ("best_mix", "mix_untuned", "mix_under_trees", "mix_growth"),
 }
 
 MEASUREMENTS = Path(__file__).parents[1] / "docs" / "contributing" / "measurements.md"
-WITH_THEIR_OWN_PAGE = ("meaning", "roles", "tagging", "mix")
+WITH_THEIR_OWN_PAGE = ("meaning", "roles", "tagging", "mix", "uploads")
 
 
 def record(printed: str) -> None:

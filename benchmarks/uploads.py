@@ -146,3 +146,24 @@ def our_score(frame: pd.DataFrame, target: str, encoder: str) -> tuple[float, fl
     with one_thread():
         fits = [Trial(lab.dataset, lab.settings, *fold).fit(chosen) for fold in folds(frame)]
     return float(np.mean([fit.test.score(metric) for fit in fits])), time.process_time() - started
+
+
+def uploads() -> None:
+    """Needs the `bench` extra."""
+    for title, tables in (("Developed on", DEVELOPED_ON), ("Kept out of development", KEPT_OUT)):
+        rows = pd.DataFrame(map(_scores, tables))
+        section(title, [*rows.to_dict("records"), {"Table": "Mean", **rows.mean(numeric_only=True)}])
+
+
+def _scores(table: Upload) -> dict[str, Any]:
+    frame = table.frame()
+    measured = {"Best mix": our_score(frame, table.target, "best_mix")}
+    measured |= {peer: peer_score(peer, frame, table.target, table.texts) for peer in ("skrub", "CatBoost")}
+    return {
+        "Table": table.name,
+        "Rows": f"{len(frame):,}",
+        "Metric": "ROC AUC" if frame[table.target].nunique() == 2 else "R²",
+        "One-hot": our_score(frame, table.target, "one_hot")[0],
+        **{name: score for name, (score, _) in measured.items()},
+        **{f"{name}, CPU s": round(seconds) for name, (_, seconds) in measured.items()},
+    }

@@ -72,12 +72,16 @@ def test_roles_and_reasons():
         "price": "numeric",
         "y": "target",
         "row": "ignore",
-        "comment": "ignore",
+        "comment": "text",
         "constant": "ignore",
         "children": "numeric",
         "loan": "numeric",
         "mystery": "nominal",
         "joined": "time",
+        "joined (weekday)": "ordinal",
+        "joined (month)": "ordinal",
+        "joined (day of year)": "numeric",
+        "joined (days elapsed)": "numeric",
         "answer": "ignore",
         "paid": "ignore",
         "score": "ignore",
@@ -131,7 +135,7 @@ def test_derived_columns():
     derived += [Derivation("deck", "prefix", ("cabin",)), Derivation("band", "bins", ("age",), 2)]
     derived += [Derivation(kind, kind, ("deck", "port")) for kind in ("joint", "highest_index")]
     tagged = Lab.open(frame, derived=tuple(derived), guess_target=False).tagged
-    assert tagged.table.frame().iloc[:, 4:].fillna("-").to_dict("list") == {
+    assert tagged.table.frame().iloc[:, 5:].fillna("-").to_dict("list") == {
         "weekday": ["Thursday", "Sunday", "-", "Monday"],
         "month": ["February", "December", "-", "January"],
         "hour": ["13:00", "00:00", "-", "23:00"],
@@ -171,14 +175,14 @@ def test_samples_arrive_tagged(name):
         ("credit_risk_dataset.csv", "loan_status", 4, []),
         ("german.data", "column_21", 13, []),
         ("breast-cancer-wisconsin.data", "column_11", 0, ["column_1"]),
-        ("titanic_train.csv", "Survived", 5, ["PassengerId", "Name"]),
-        ("talkingdata_train_sample.csv", "is_attributed", 5, ["attributed_time"]),
-        ("BTC-USD.csv", None, 0, []),
+        ("titanic_train.csv", "Survived", 5, ["PassengerId"]),
+        ("talkingdata_train_sample.csv", "is_attributed", 6, ["attributed_time"]),
+        ("BTC-USD.csv", None, 2, []),
         ("amazon_access_train.csv", "ACTION", 9, []),
         ("adult.data", "column_15", 8, []),
         ("bank-additional.csv", "y", 10, []),
         ("car.data", "column_7", 6, []),
-        ("employee_salaries.csv", "current_annual_salary", 6, []),
+        ("employee_salaries.csv", "current_annual_salary", 8, []),
     ],
 )
 def test_real_tables_need_no_options(file, target, categorical, ignored):
