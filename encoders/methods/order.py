@@ -5,7 +5,7 @@ import pandas as pd
 
 from encoders.messages import quote
 from encoders.methods.codebook import LevelValues
-from encoders.methods.entry import Encoder
+from encoders.methods.entry import Encoder, Parameter
 from encoders.methods.foreign import contrasts
 from encoders.methods.training import Training, TrainingColumn
 
@@ -48,6 +48,16 @@ def _polynomial_width(k: int) -> int:
 
 def thermometer(column: TrainingColumn, training: Training) -> LevelValues:
     return LevelValues(np.tri(column.k), column.names)
+
+
+def cyclic(column: TrainingColumn, training: Training, harmonics: int) -> LevelValues:
+    waves = np.arange(1, harmonics + 1)
+    angles = 2 * np.pi * np.outer(np.arange(column.k), waves) / column.k
+    values = np.stack([np.sin(angles), np.cos(angles)], axis=2).reshape(column.k, -1).round(12) + 0.0
+    names = np.array([f"{function}_{wave}" for wave in waves for function in ("sin", "cos")])
+    # Faster waves than k / 2 repeat slower ones, and at k / 2 the sine is zero throughout.
+    kept = np.column_stack([2 * waves < column.k, 2 * waves <= column.k]).ravel()
+    return LevelValues(values[:, kept], names[kept].tolist(), unseen=0)
 
 
 ENTRIES = (
@@ -125,5 +135,19 @@ ENTRIES = (
         avoid="Nominal columns and hundreds of levels.",
         width_text="k",
         width=lambda k: k,
+    ),
+    Encoder(
+        "cyclic",
+        "Cyclic",
+        "order",
+        cyclic,
+        idea="The levels stand evenly around a circle, and each becomes the sine and cosine of its angle. "
+        "So 23:00 lies next to 00:00. Each further harmonic adds a wave that goes round once more.",
+        formula=r"x = \left(\sin\frac{2\pi h r}{k},\ \cos\frac{2\pi h r}{k}\right), \quad h = 1, \dots, H",
+        use="Hours, weekdays, months and other orders that wrap around, when the effect is smooth or rows are few.",
+        avoid="Sharp peaks such as rush hours, and orders whose two ends have nothing in common.",
+        width_text="twice the harmonics, at most k − 1",
+        width=lambda k, harmonics: min(2 * harmonics, k - 1),
+        parameters=(Parameter("harmonics", "Harmonics", 1, (1, 12)),),
     ),
 )
