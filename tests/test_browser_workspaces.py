@@ -96,6 +96,10 @@ def test_work_outlives_everything_but_forgetting(browser, tmp_path):
         visitor = Visitor(browser, f"http://127.0.0.1:{port}")
         visitor.upload(tmp_path / "shop.csv")
         expect_text(visitor, "for 24 hours after you last use it")
+        for move in (visitor.page.reload, visitor.page.go_back, visitor.page.reload):
+            move()
+            expect_text(visitor, "3,000 rows")
+            visitor.settle()
         visitor.go("Compare")
         visitor.press(visitor.page.get_by_test_id("stPopoverButton").filter(has_text="Model", visible=True))
         visitor.choose("Model", "Random forest")

@@ -36,6 +36,16 @@ img.step { width: 100%; max-height: 14rem; background: white; border-radius: 0.5
 [role="tab"][aria-selected="true"], [role="tab"]:hover, [data-testid="stSliderThumbValue"],
 [data-testid="stButtonGroup"] button:is([aria-checked="true"], [aria-pressed="true"]) { color: inherit !important; }
 """
+# Back may lead to an address from before the table was chosen. Streamlit could only add an entry to the history.
+_KEEP_IN_HISTORY = """<script>
+window.onpopstate = () => {{
+    const address = new URL(location);
+    if ("{table}" && !address.searchParams.has("table")) {{
+        address.searchParams.set("table", "{table}");
+        history.replaceState(history.state, "", address);
+    }}
+}};
+</script>"""
 _ZOOM = "html { font-size: 20px !important; }"
 
 
@@ -79,6 +89,7 @@ def _put_in_address_bar(table: str | None) -> None:
     st.session_state["table"] = table or ""
     with st.container(key="address_bar", height=1, border=False):  # out of sight even before the style has loaded
         st.text_input("Table", key="table", bind="query-params")
+        st.html(_KEEP_IN_HISTORY.format(table=table or ""), unsafe_allow_javascript=True)
 
 
 def _warm_up_workers(space: "Workspace | None") -> None:
