@@ -1,5 +1,6 @@
 """What a competent user writes: a scikit-learn Pipeline under cross_validate, with our folds, metrics and model."""
 
+from collections.abc import Callable
 from typing import Any
 
 import category_encoders as ce
@@ -10,9 +11,11 @@ from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import cross_validate
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 
 from encoders.experiment.metrics import metrics_for
+from encoders.experiment.models import lightgbm, neighbours, trees
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import plan_splits
 from encoders.table.tagging import TaggedTable
@@ -70,7 +73,7 @@ class Peer:
             sparse_threshold=0 if self.settings.model.kind == "boosting" else 0.3,  # it refuses sparse input
         )
         model = Ridge() if self.task == "regression" else LogisticRegression(max_iter=1_000)
-        if estimator := self.settings.model.entry.estimator:
+        if estimator := ESTIMATORS.get(self.settings.model.kind):
             model = estimator(self.task, self.settings.seed, **self.settings.model.parameters())
         return self.score_pipeline(make_pipeline(columns, model), jobs)
 
@@ -89,3 +92,30 @@ class Peer:
             error_score="raise",
         )
         return float(np.mean(found[f"test_{metrics[0].id}"]))
+
+
+def network(task: str, seed: int, hidden_units: int, learning_rate: float, momentum: float, epochs: int) -> Any:
+    return (MLPRegressor if task == "regression" else MLPClassifier)(
+        hidden_layer_sizes=(hidden_units,),
+        activation="tanh",
+        solver="sgd",
+        learning_rate_init=learning_rate,
+        momentum=momentum,
+        max_iter=epochs,
+        random_state=seed,
+    )
+
+
+def _lightgbm(task: str, seed: int, trees: int, leaves: int) -> Any:
+    kind = lightgbm._library().LGBMRegressor if task == "regression" else lightgbm._library().LGBMClassifier
+    return kind(n_estimators=trees, **lightgbm._parameters(seed, leaves))
+
+
+# Each of our models as its library's own estimator.
+ESTIMATORS: dict[str, Callable[..., Any]] = {
+    "mlp": network,
+    "forest": trees.forest,
+    "boosting": trees.boosting,
+    "lightgbm": _lightgbm,
+    "knn": neighbours.nearest_neighbours,
+}

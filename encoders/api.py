@@ -1,44 +1,50 @@
 """Encoder Lab for notebooks. `compare` documents the options that all these functions share."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 
-from encoders.checking import checked
+from encoders.experiment.models import Model, ModelKind
 from encoders.experiment.settings import Settings
 from encoders.insight import advice
 from encoders.insight.importance import rank_columns
 from encoders.lab import comparing
 from encoders.lab.comparing import Varied
-from encoders.lab.keywords import (
-    AnyModel,
-    Column,
-    Columns,
-    ComparisonKeywords,
-    Encoders,
-    ModelKeywords,
-    Orders,
-    TableKeywords,
-    Transformer,
-    spelled_out,
-)
 from encoders.lab.lab import Lab
-from encoders.lab.language import download_for, read_names
+from encoders.lab.language import download_for
+from encoders.lab.questions import Question, open_lab, options_for
 from encoders.model.fitted import FittedModel
 from encoders.notes import warn
+from encoders.options import checked, taking
 from encoders.present import column_tables
 from encoders.present.analysis import Analysis
 from encoders.present.explanation import Explanation
 from encoders.table.new_file.new_rows import read_new_rows
 from encoders.table.reading import Data, file_bytes
 
-_FOR_THE_RECIPE = ("target", "encoders", "model", "metric", "nominal", "ordinal", "numeric", "ignore", "settings")
+
+class Transformer(Protocol):
+    @property
+    def transform(self) -> Callable[..., Any]: ...
 
 
-@spelled_out
+class Estimator(Protocol):
+    @property
+    def predict(self) -> Callable[..., Any]: ...
+
+
+Column: TypeAlias = str | int
+Columns: TypeAlias = Column | Sequence[Column]
+Orders: TypeAlias = Mapping[Any, Sequence[Any] | None] | Columns
+Encoders: TypeAlias = str | Transformer | Sequence[str | Transformer] | Mapping[str, str | Transformer]
+AnyModel: TypeAlias = ModelKind | Model | Estimator
+
+
+@taking(options_for("compare"))
 def compare(
     data: Data,
     target: Column | None = None,
@@ -54,11 +60,13 @@ def compare(
     jobs: int | None = None,
     cluster: str | None = None,
     allow_download: bool = False,
-    **options: Unpack[ComparisonKeywords],
+    **options: Any,
 ) -> Analysis:
     """Train and score each encoder on the same splits, and say which to use.
 
     Whatever is not given is suggested. Encoders, imputation and scaling learn from each fold's training rows only.
+    Several options can be given at once, as `reading=ReadOptions(...)`, `tags=Tags(...)`, `levels=LevelOptions(...)`
+    or `split=Split(...)`. An option that would not be used is refused.
 
     Parameters
     ----------
@@ -92,47 +100,6 @@ def compare(
     Analysis
         With `recommended`, `table`, `fold_scores` and `charts`. Its `fit()` trains the recommended encoder.
 
-    Other Parameters
-    ----------------
-    positive, task
-        The class that counts as positive; and "binary", "multiclass" or "regression".
-    group, time : str
-        A column whose rows stay on one side of every split; or one by which models train on the past.
-    roles, orders, unranked, merges : dict
-        By column: its role; its ranked levels; its levels without a rank; a dict from a level to the one it joins.
-    derived : list of Derivation
-        Columns to make from others.
-    parameters : dict
-        By encoder, such as ``{"base_n": {"base": 4}}``.
-    mix, overrules : dict
-        By column: its encoder in "my_mix", such as ``{"city": "woe", "age": "curve", "age*sex": "grid"}``; and
-        answers to the questions of "rule_mix".
-    pool_below, fill_missing, cross_fit
-        Pool nominal levels with fewer rows; give empty cells the most frequent level; hide each row's own label.
-    scaling, imputation
-        "as_is", "min_max", "z_score" or "sigmoid"; and "median", "mean" or "most_frequent".
-    c, balance_classes
-        The inverse of a linear model's penalty, "inf" or "auto"; and whether every class weighs the same.
-    log_target
-        Learn the logarithm of a positive amount. Predictions and errors stay in the target's units.
-    hidden_units, learning_rate, momentum, epochs
-        Of the neural network.
-    trees, leaves, neighbours
-        Of the forest and the boosters; of each boosted tree; and of "knn".
-    folds, repeats, holdout, gap, keep_copies_together, seed
-        Folds and their repeats, or the share tested in one split; the time left out before each test; whether copies
-        of a row stay in one fold.
-    margin, threshold
-        Gaps smaller than the margin do not matter. Above the threshold, a row is called positive.
-    miss_cost, false_alarm_cost
-        What the two errors cost. They set the threshold.
-    encoding, separator, decimal, header, header_rows, skip_rows, sheet, day_first
-        How to read a file. They are worked out from it unless given.
-    merge_case, missing_placeholders, drop_summary_rows
-        Which levels that differ only in letter case are one; where "?" and "NA" mean empty; whether totals go.
-    reading, tags, levels, split : ReadOptions, Tags, LevelOptions, Split
-        Several of the above at once.
-
     Raises
     ------
     InputError
@@ -155,11 +122,11 @@ def compare(
     >>> len(scores), f"{scores.mean():.0%}"
     (15, '96%')
     """
-    lab = _open(locals())
+    lab = _open("compare", locals())
     return Analysis(lab, lab.compare(jobs, cluster))
 
 
-@spelled_out
+@taking(options_for("compare"))
 def compare_across(
     data: Data,
     target: Column | None = None,
@@ -175,7 +142,7 @@ def compare_across(
     settings: Settings | str | Path | None = None,
     jobs: int | None = None,
     allow_download: bool = False,
-    **options: Unpack[ComparisonKeywords],
+    **options: Any,
 ) -> dict[str, Analysis]:
     """Compare the encoders under each model, or under each scaling.
 
@@ -197,7 +164,7 @@ def compare_across(
     >>> list(encoders.compare_across(table, "late", "scalings", encoders="binary", holdout=0.3))
     ['As is', 'Min-max', 'Z-score', 'Sigmoid']
     """
-    lab = _open(locals())
+    lab = _open("compare", locals())
 
     def compare_with(settings: Settings) -> Analysis:
         varied = lab.with_settings(settings)
@@ -206,7 +173,7 @@ def compare_across(
     return comparing.across(lab.settings, across, lab.dataset.required_target.task, compare_with)
 
 
-@spelled_out
+@taking(options_for("advise"))
 def advise(
     data: Data,
     target: Column | None = None,
@@ -216,7 +183,8 @@ def advise(
     numeric: Columns | None = None,
     ignore: Columns | None = None,
     settings: Settings | str | Path | None = None,
-    **options: Unpack[TableKeywords],
+    allow_download: bool = False,
+    **options: Any,
 ) -> pd.DataFrame:
     """Rank the columns by what a linear model loses without each, and test which encoder suits each.
 
@@ -238,13 +206,13 @@ def advise(
     >>> encoders.advise(table, "late")["Column"].tolist()
     ['city']
     """
-    lab = _open(locals())
+    lab = _open("advise", locals())
     studied = advice.advise(lab.dataset, lab.settings)
     ranked = column_tables.importance_table(rank_columns(lab.dataset, lab.settings))
     return ranked.merge(column_tables.study_table(studied), how="left") if studied else ranked
 
 
-@spelled_out
+@taking(options_for("coefficients"))
 def coefficients(
     data: Data,
     target: Column | None = None,
@@ -255,7 +223,8 @@ def coefficients(
     numeric: Columns | None = None,
     ignore: Columns | None = None,
     settings: Settings | str | Path | None = None,
-    **options: Unpack[TableKeywords],
+    allow_download: bool = False,
+    **options: Any,
 ) -> pd.DataFrame:
     """Fit logistic, multinomial or least-squares regression without a penalty on all rows.
 
@@ -276,29 +245,31 @@ def coefficients(
     >>> encoders.coefficients(table, "late", positive=1)["Odds ratio"].round(2).tolist()
     [1.0, 3.0]
     """
-    lab = _open(locals())
-    return column_tables.coefficients_table(lab.coefficients(checked("encoder", encoder, str)))
+    lab = _open("coefficients", locals())
+    return column_tables.coefficients_table(lab.coefficients(lab.encoder))
 
 
-@spelled_out
+@taking(options_for("explain"))
 def explain(
     data: Data,
     target: Column | None = None,
-    encoder: str = "best_mix",
+    encoder: str | None = None,
     *,
     nominal: Columns | None = None,
     ordinal: Orders | None = None,
     numeric: Columns | None = None,
     ignore: Columns | None = None,
     settings: Settings | str | Path | None = None,
-    **options: Unpack[ComparisonKeywords],
+    allow_download: bool = False,
+    **options: Any,
 ) -> Explanation:
     """Train logistic or ridge regression on every row, and return it in parts that a person can read.
 
     Parameters
     ----------
-    encoder : str, default="best_mix"
-        An id from the catalogue, or a mix. For the other parameters, see `compare`.
+    encoder : str, optional
+        An id from the catalogue, or a mix. It is "best_mix", or "my_mix" if `mix` is given.
+        For the other parameters, see `compare`.
 
     Returns
     -------
@@ -310,14 +281,14 @@ def explain(
     >>> import encoders
     >>> table = pd.DataFrame({"city": list("AAAABBBB") * 25, "late": [0, 0, 1, 1, 0, 1, 1, 1] * 25})
     >>> encoders.explain(table, "late", "one_hot", positive=1).scorecard["Points"].round().tolist()
-    [516.0, -15.0, 15.0]
+    [516.0, -15.0, 15.0, 0.0, 0.0]
     """
-    lab = _open(locals())
-    model = lab.readable_model(checked("encoder", encoder, str))
+    lab = _open("explain", locals())
+    model = lab.readable_model(lab.encoder)
     return Explanation(model, lab)
 
 
-@spelled_out
+@taking(options_for("encode"))
 def encode(
     data: Data,
     encoder: str,
@@ -331,7 +302,7 @@ def encode(
     ignore: Columns | None = None,
     settings: Settings | str | Path | None = None,
     allow_download: bool = False,
-    **options: Unpack[TableKeywords],
+    **options: Any,
 ) -> pd.DataFrame:
     """Replace each categorical column by its codes, unscaled.
 
@@ -361,8 +332,8 @@ def encode(
     >>> encoders.encode(table, "ordinal", ordinal={"size": ["S", "M", "L"]})["size"].tolist()
     [1.0, 0.0, 2.0, 0.0]
     """
-    lab = _open(locals(), guess_target=False)
-    encoded = lab.encoded(lab.settings.encoders[0], checked("keep_ignored", keep_ignored, bool))
+    lab = _open("encode", locals())
+    encoded = lab.encoded(checked("encoder", encoder, str), checked("keep_ignored", keep_ignored, bool))
     warn(encoded.notes)
     if apply_to is not None:
         encoded = encoded.for_new_rows(read_new_rows(apply_to, encoded.schema))
@@ -371,11 +342,11 @@ def encode(
     return frame.set_axis(source.index) if isinstance(source, pd.DataFrame) else frame
 
 
-@spelled_out
+@taking(options_for("fit"))
 def fit(
     data: Data,
     target: Column | None = None,
-    encoder: str | Transformer = "one_hot",
+    encoder: str | Transformer | None = None,
     *,
     model: AnyModel | None = None,
     nominal: Columns | None = None,
@@ -384,14 +355,14 @@ def fit(
     ignore: Columns | None = None,
     settings: Settings | str | Path | None = None,
     allow_download: bool = False,
-    **options: Unpack[ModelKeywords],
+    **options: Any,
 ) -> FittedModel:
     """Train one encoder or mix, and a model, on every row.
 
     Parameters
     ----------
-    encoder : str or transformer, default="one_hot"
-        An id from the catalogue, "my_mix", "rule_mix", "best_mix", or a scikit-learn transformer.
+    encoder : str or transformer, optional
+        An id from the catalogue, a mix, or a scikit-learn transformer. It is "one_hot", or "my_mix" if `mix` is given.
         For the other parameters, see `compare`.
 
     Returns
@@ -407,8 +378,8 @@ def fit(
     >>> model.predict(pd.DataFrame({"city": ["B", "D"]}))["prediction"].tolist()
     [1, 0]
     """
-    lab = _open(locals())
-    fitted = lab.model(lab.settings.encoders[0])
+    lab = _open("fit", locals())
+    fitted = lab.model(lab.encoder)
     return replace(fitted, notes=tuple(dict.fromkeys([*lab.notes, *fitted.notes])))
 
 
@@ -441,18 +412,13 @@ def load(path: str | Path, *, allow_download: bool = False) -> FittedModel:
     return model
 
 
-def _open(arguments: dict[str, Any], guess_target: bool = True) -> Lab:
-    """The table and recipe that a function's arguments describe."""
-    options = {name: arguments[name] for name in _FOR_THE_RECIPE if arguments.get(name) is not None}
-    options |= arguments["options"] | ({"encoders": [arguments["encoder"]]} if "encoder" in arguments else {})
+def _open(question: Question, arguments: dict[str, Any]) -> Lab:
+    """Return the lab that a function's arguments describe, and warn of what reading the table changed."""
     checked("jobs", arguments.get("jobs"), int | None)
     checked("cluster", arguments.get("cluster"), str | None)
-    allow_download = checked("allow_download", arguments.get("allow_download", False), bool)
-
-    lab = Lab.open(arguments["data"], guess_target=guess_target, **options)
+    for_the_lab = {"encoder", "settings", "allow_download", *options_for(question)}
+    named = {name: value for name, value in arguments.items() if name in for_the_lab and value is not None}
+    every_model = arguments.get("across") == "models"
+    lab, _ = open_lab(question, arguments["data"], under_every_model=every_model, **named, **arguments["options"])
     warn([*lab.notes, *lab.dataset.notes], stacklevel=4)
-    if "allow_download" in arguments:
-        own = lab.settings.own_encoders
-        ids = [each for name in lab.settings.encoders if isinstance(each := own.get(name, name), str)]
-        read_names(lab.dataset, lab.settings, ids, allow_download=allow_download)
     return lab

@@ -9,13 +9,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from encoders.arrays import Floats, Matrix
-from encoders.checking import checked
 from encoders.experiment.design import Design
 from encoders.experiment.models import train
 from encoders.experiment.preparation import as_block
 from encoders.experiment.settings import Model
 from encoders.messages import InputError
 from encoders.methods.training import Training
+from encoders.options import checked
 from encoders.table.dataset import Dataset, Target
 
 

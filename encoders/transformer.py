@@ -22,7 +22,6 @@ from sklearn.utils.validation import (
 )
 
 from encoders.arrays import Matrix
-from encoders.checking import checked
 from encoders.experiment.design import Design
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
@@ -34,6 +33,7 @@ from encoders.methods.catalogue import CATALOGUE, entry
 from encoders.methods.curves import CURVE
 from encoders.methods.mix import Parameters, sources_of
 from encoders.notes import About, Note, note, warn
+from encoders.options import checked
 from encoders.table.dataset import Target, build_dataset
 from encoders.table.files.frames import frame_columns
 from encoders.table.files.grid import distinct_names

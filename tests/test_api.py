@@ -51,8 +51,8 @@ def test_no_keyword_is_hidden(name):
 
 def test_compare_takes_and_documents_every_setting():
     parts = (ReadOptions, Tags, Settings, Model, Split, LevelOptions, Judging)
-    given_as_model_or_encoders = {"kind", "estimator", "own_encoders"}
-    assert {each.name for part in parts for each in fields(part)} - set(KEYWORDS) == given_as_model_or_encoders
+    given_whole = {"kind", "estimator", "own_encoders", "levels", "split"}
+    assert {each.name for part in parts for each in fields(part)} - set(KEYWORDS) == given_whole
     headings = re.findall(r"^([a-z_, ]+?)(?: : .*)?$", inspect.getdoc(encoders.compare), re.MULTILINE)
     assert {name for heading in headings for name in heading.split(", ")} >= set(KEYWORDS)
 
@@ -80,7 +80,7 @@ def test_every_keyword_refuses_a_value_of_the_wrong_kind(name):
         (lambda: encoders.fit(shop(30), "y", task="classification"), "“binary”, “multiclass” or “regression”"),
         (lambda: encoders.encode(shop(30), "one_hot", merge_case="bogus"), "“words”, “all” or “none”"),
         (lambda: encoders.encode(shop(30), "one_hot", keep_ignored="no"), "True or False"),
-        (lambda: encoders.encode(shop(30), None), "must be an id"),
+        (lambda: encoders.encode(shop(30), None), "must be text"),
         (lambda: encoders.compare(shop(30), "y", fold=3), "Did you mean “folds”"),
         (lambda: encoders.compare(shop(30), "y", folds=2.5), "whole number, not 2.5"),
         (lambda: encoders.compare_across(shop(30), "y", "seeds"), "“models” or “scalings”"),

@@ -15,6 +15,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import GaussianNB
 
 import encoders
+from benchmarks.peers import network
 from encoders.experiment import fitting
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metrics_for
@@ -161,7 +162,7 @@ def test_the_network_takes_scikit_learns_steps_and_stops_with_it(task, balanced,
     trial = trial_of(shop(450, task), model=model, seed=3)
     (design, test), target = one_hot_inputs(trial), trial.training.target
     centre, scale = (target.values.mean(), target.values.std()) if task == "regression" else (0, 1)
-    theirs = model.entry.estimator(task, 3, **model.parameters())
+    theirs = network(task, 3, **model.parameters())
     theirs.fit(design.matrix(), (target.values - centre) / scale, sample_weight=row_weights(model, target))
     wanted = theirs.predict(test.matrix()) if task == "regression" else theirs.predict_proba(test.matrix())
     ours = train(model, design, trial.training)

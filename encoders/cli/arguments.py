@@ -1,27 +1,43 @@
-"""The command line's options. Most carry the name of the recipe's field that they set."""
+"""The command line's flags. Those of the recipe are derived from its options."""
 
 import argparse
 import csv
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, NoReturn, get_args
+from typing import TYPE_CHECKING, Any, NoReturn, get_args
 
 from encoders import __version__
-from encoders.messages import InputError, listing, quote
-from encoders.table.options import SEPARATORS, CaseMerging, MissingPlaceholders
-from encoders.table.tags import Derivation, DerivationKind, Task
+from encoders.messages import InputError, quote
 
-# The library's messages name an option, never a flag.
-_FLAGS = {"separator": "--sep", "day_first": "--dates", "accept_changes": "--map, --rename or --accept-changes"}
-_LOG_TARGET_HELP = "learn the logarithm of a positive amount; errors keep its units"
-_DOWNLOAD_HELP = "fetch the language model from Hugging Face if it is needed and absent (23 MB by default)"
+if TYPE_CHECKING:
+    from encoders.options import Option
+    from encoders.table.tags import Derivation
+
+# An option's flag is its name, except for these.
+_FLAGS = {
+    "separator": "--sep",
+    "day_first": "--dates",
+    "drop_summary_rows": "--keep-summary-rows",
+    "unranked": "--no-rank",
+    "derived": "--derive",
+    "merges": "--merge",
+    "parameters": "--param",
+    "overrules": "--overrule",
+    "cross_fit": "--no-cross-fit",
+    "keep_copies_together": "--split-copies",
+    "accept_changes": "--map, --rename or --accept-changes",
+}
+_DOWNLOAD_HELP = "Fetch the language model from Hugging Face if it is needed and absent (23 MB by default)."
+
+
+def flag_of(option: str) -> str:
+    return _FLAGS.get(option, "--" + option.replace("_", "-"))
 
 
 def with_flag(message: str, option: str | None) -> str:
-    if option is None:
-        return message
-    return f"{message.removesuffix('.')} ({_FLAGS.get(option, '--' + option.replace('_', '-'))})."
+    """Return the message with the flag that would mend it, since the library's messages name none."""
+    return message if option is None else f"{message.removesuffix('.')} ({flag_of(option)})."
 
 
 class _Parser(argparse.ArgumentParser):
@@ -99,7 +115,9 @@ def _merge(text: str) -> dict[str, dict[str, str]]:
     return {column: dict([_parts(levels, "=", "COLUMN:LEVEL=OTHER")])}
 
 
-def _derivation(text: str) -> Derivation:
+def _derivation(text: str) -> "Derivation":
+    from encoders.table.tags import Derivation, DerivationKind
+
     name, _, rest = text.partition("=")
     kind: Any
     kind, _, sources = rest.partition(":")
@@ -114,11 +132,9 @@ def _derivation(text: str) -> Derivation:
 
 
 def _separator(text: str) -> str:
+    from encoders.table.options import SEPARATORS
+
     return {"\\t": "\t", **{name: mark for mark, name in SEPARATORS.items()}}.get(text, text)
-
-
-def _penalty(text: str) -> float | str:
-    return text if text in ("auto", "inf") else float(text)
 
 
 def _day_first(text: str) -> bool:
@@ -127,228 +143,79 @@ def _day_first(text: str) -> bool:
     return text == "day-first"
 
 
-def _default(name: str) -> str:
-    from encoders.lab.recipe import Recipe
-
-    value = Recipe().option(name)
-    return f"({value:g})" if isinstance(value, float) else f"({value})"
+def _codes(text: str) -> dict[str, tuple[float, ...]]:
+    return {name: tuple(map(float, codes)) for name, codes in _levels(text).items()}
 
 
-def _add_table_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", metavar="FILE", help="CSV, TSV, .xlsx, .xls, .ods or Parquet")
-    parser.add_argument("--settings", metavar="FILE", help="a saved settings file; other options override it")
-    _add_reading_options(parser)
-    parser.add_argument(
-        "--missing-placeholders",
-        choices=get_args(MissingPlaceholders),
-        help="the columns in which ?, NA, N/A and NULL among text mean an empty cell "
-        + _default("missing_placeholders"),
-    )
-    _add_tag_options(parser)
+# How the options that are no plain number, word or list are typed.
+_SYNTAX: dict[str, tuple[Callable[[str], Any], str]] = {
+    "separator": (_separator, "CHARACTER|comma|semicolon|tab|bar|space"),
+    "day_first": (_day_first, "day-first|month-first"),
+    "ordinal": (_levels, "COLUMN=A,B,C"),
+    "unranked": (_levels, "COLUMN=A,B"),
+    "missing_codes": (_codes, "COLUMN=-999,-998"),
+    "derived": (_derivation, "NAME=KIND:COLUMNS[:SIZE]"),
+    "merges": (_merge, "COLUMN:LEVEL=OTHER"),
+    "parameters": (_parameter, "ENCODER.NAME=VALUE"),
+    "mix": (_mix, "COLUMN=ENCODER"),
+    "overrules": (_overrule, "COLUMN:QUESTION=yes|no"),
+}
+_WITHOUT_A_FLAG = ("roles", "orders")  # --nominal, --ordinal and the like say the same
 
 
-def _add_reading_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("reading (worked out from the file unless given)").add_argument
-    add(
-        "--header",
-        action=argparse.BooleanOptionalAction,
-        help="without one, columns are column_1, column_2, ...",
-    )
-    add("--sep", dest="separator", type=_separator, help="a character, or comma, semicolon, tab, bar or space")
-    add("--decimal", choices=".,", metavar="MARK", help="the decimal mark: . or ,")
-    add("--encoding", help="the text encoding, such as utf-8 or cp1252")
-    add("--skip-rows", type=int, metavar="N", help="lines above the table")
-    add("--header-rows", type=int, metavar="N", help="rows that the header takes up, as in a survey export")
-    add("--sheet", help="a workbook's sheet")
-    add(
-        "--dates",
-        dest="day_first",
-        type=_day_first,
-        metavar="ORDER",
-        help="day-first or month-first, where the dates leave it open",
-    )
-    add(
-        "--merge-case",
-        choices=get_args(CaseMerging),
-        help="which levels that differ only in letter case are one " + _default("merge_case"),
-    )
-    add(
-        "--keep-summary-rows",
-        dest="drop_summary_rows",
-        action="store_false",
-        help="keep units, totals and footnote rows",
-    )
+def _how_it_is_typed(option: "Option") -> dict[str, Any]:
+    """Return the arguments with which argparse reads this option."""
+    kinds = option.kinds
+    if option.name in _SYNTAX:
+        read, form = _SYNTAX[option.name]
+        action = _Merge if dict in kinds else "append" if tuple in kinds else "store"
+        return {"type": read, "metavar": form, "action": action}
+    if tuple in kinds:
+        return {"type": _names, "action": "extend", "metavar": "A,B"}
+    if kinds == [bool]:
+        if option.default is False or option.name in _FLAGS:
+            return {"action": "store_const", "const": not option.default}
+        return {"action": argparse.BooleanOptionalAction}
+    if not kinds:
+        return {"choices": option.choices}
+
+    def value(text: str) -> Any:
+        return text if text in option.choices else kinds[0](text)
+
+    return {"type": value, "metavar": "|".join(["NAME" if kinds == [str] else "N", *option.choices])}
 
 
-def _add_tag_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("tags (suggested unless given)").add_argument
-    add("--target", metavar="COLUMN", help="the column to predict")
-    add("--positive", metavar="LEVEL", help="the class that counts as positive")
-    add("--task", choices=get_args(Task))
-    for role in ("nominal", "numeric", "ignore"):
-        add(f"--{role}", type=_names, action="extend", metavar="A,B", help="columns that get this role")
-    add(
-        "--ordinal",
-        type=_levels,
-        action=_Merge,
-        metavar="COLUMN=A,B,C",
-        help="levels from lowest to highest; repeatable",
-    )
-    add(
-        "--same-order",
-        dest="ordinal",
-        type=_shared_levels,
-        action=_Merge,
-        metavar="COLUMNS=A,B,C",
-        help="one order for several comma-separated columns; repeatable",
-    )
-    add(
-        "--no-rank",
-        dest="unranked",
-        type=_levels,
-        action=_Merge,
-        metavar="COLUMN=A,B",
-        help="an ordinal column's levels without a rank",
-    )
-    add(
-        "--derive",
-        dest="derived",
-        type=_derivation,
-        action="append",
-        metavar="NAME=KIND:COLUMNS[:SIZE]",
-        help="such as deck=prefix:Cabin:1",
-    )
-    add(
-        "--merge",
-        dest="merges",
-        type=_merge,
-        action=_Merge,
-        metavar="COLUMN:LEVEL=OTHER",
-        help="count a level as another; repeatable",
-    )
-    add("--group", metavar="COLUMN", help="rows that share a value stay on one side of every split")
-    add("--time", metavar="COLUMN", help="train on the past, test on the future")
+def _add_options(parser: argparse.ArgumentParser, options: Mapping[str, "Option"]) -> None:
+    from encoders.lab.recipe import TOPICS
+
+    for topic, members in TOPICS.items():
+        add = parser.add_argument_group(topic).add_argument
+        for name in [name for name in members if name in options and name not in _WITHOUT_A_FLAG]:
+            option, typed = options[name], _how_it_is_typed(options[name])
+            about = f"Turn this off: {option.help}" if typed.get("const") is False else option.help
+            if isinstance(option.default, str | int | float) and not isinstance(option.default, bool):
+                about += f" The default is {option.default}."
+            add(flag_of(name), dest=name, help=about.replace("%", "%%"), **typed)
+            if name == "ordinal":
+                shared = "One order for several comma-separated columns."
+                add("--same-order", dest=name, type=_shared_levels, action=_Merge, metavar="COLUMNS=A,B,C", help=shared)
 
 
-def _add_encoding_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("encoding").add_argument
-    add(
-        "--param",
-        dest="parameters",
-        type=_parameter,
-        action=_Merge,
-        metavar="ENCODER.NAME=VALUE",
-        help="such as base_n.base=4",
-    )
-    add(
-        "--mix",
-        type=_mix,
-        action=_Merge,
-        metavar="COLUMN=ENCODER",
-        help="for my_mix; other columns get one_hot. Also COL=drop, NUMBER=curve and 'A*B=grid'",
-    )
-    add(
-        "--overrule",
-        dest="overrules",
-        type=_overrule,
-        action=_Merge,
-        metavar="COLUMN:QUESTION=yes|no",
-        help="your own answer to a question of rule_mix",
-    )
-    add("--pool-below", type=int, metavar="N", help="pool nominal levels with fewer training rows")
-    add("--fill-missing", action="store_true", help="missing cells take the most frequent level")
-    add("--no-cross-fit", dest="cross_fit", action="store_false", help="let training rows see their own label")
-    add("--seed", type=int, help=_default("seed"))
-    add("--allow-download", action="store_true", help=_DOWNLOAD_HELP)
-
-
-def _add_model_options(parser: argparse.ArgumentParser) -> None:
-    from encoders.experiment.models import MODELS, Model
-    from encoders.experiment.settings import SCALINGS
-
-    add = parser.add_argument_group("model").add_argument
-    titles = "; ".join(f"{entry.id}: {entry.title}" for entry in MODELS.values())
-    add("--model", choices=list(MODELS), metavar="ID", help=f"{titles} {_default('model')}")
-    add("--c", type=_penalty, metavar="NUMBER|inf|auto", help=f"the inverse of the penalty {_default('c')}")
-    others = [entry for entry in MODELS.values() if not entry.linear]
-    for parameter in dict.fromkeys(parameter for entry in others for parameter in entry.parameters):
-        users = listing(entry.id for entry in others if parameter in entry.parameters)
-        add(
-            f"--{parameter.name.replace('_', '-')}",
-            type=type(vars(Model())[parameter.name]),
-            metavar="N",
-            help=f"for {users} {_default(parameter.name)}",
-        )
-    add("--balance-classes", action="store_true", help="weigh every class equally")
-    add("--log-target", action="store_true", help=_LOG_TARGET_HELP)
-    add("--scaling", choices=list(SCALINGS), help=_default("scaling"))
-    _add_imputation(add)
-    called_positive = "the chance above which a row is called positive"
-    add("--threshold", type=float, metavar="N", help=f"{called_positive} {_default('threshold')}")
-    add("--miss-cost", type=float, metavar="N", help="set the threshold from what a missed positive costs (1)")
-    add("--false-alarm-cost", type=float, metavar="N", help="set the threshold from what a false alarm costs (1)")
-
-
-def _add_imputation(add: Callable[..., Any]) -> None:
-    from encoders.experiment.settings import IMPUTATIONS
-
-    add("--imputation", choices=list(IMPUTATIONS), help=_default("imputation"))
-
-
-def _add_comparison_options(parser: argparse.ArgumentParser) -> None:
-    from encoders.insight.candidates import MIXES
-    from encoders.methods.catalogue import SETS
-
-    add = parser.add_argument_group("comparison").add_argument
-    add(
-        "--encoders",
-        type=_names,
-        action="extend",
-        metavar="A,B",
-        help=f"ids, a set (suited, {', '.join(SETS)}), {', '.join(MIXES)} or significant:ID "
-        "(default: those suited to the table, then best_mix and boosting; on a large table, "
-        "these two need --encoders default,best_mix)",
-    )
-    add("--folds", type=int, metavar="N", help=_default("folds"))
-    add("--repeats", type=int, metavar="N", help=_default("repeats"))
-    add("--holdout", type=float, metavar="SHARE", help="one split in place of folds")
-    add(
-        "--gap",
-        type=float,
-        metavar="N",
-        help="with --time: days, or the column's own unit, left out before each test",
-    )
-    add(
-        "--split-copies",
-        dest="keep_copies_together",
-        action="store_false",
-        help="let copies of a row fall in different folds",
-    )
-    add("--metric", metavar="NAME", help="the deciding metric (roc_auc, roc_auc_ovr or r2)")
-    add("--margin", type=float, metavar="N", help="gaps smaller than this do not matter")
-    add("--across", choices=("models", "scalings"), help="also compare under each model, or each scaling")
-    add("--jobs", type=int, metavar="N", help="worker processes (chosen by the size of the work)")
-    add("--cluster", metavar="ADDRESS", help="send the fits to this Dask scheduler")
-    add = parser.add_argument_group("output").add_argument
-    add(
-        "--details",
-        action="store_true",
-        help="with --json: curves, confusion, unseen shares, effects and choices",
-    )
-    add("--report", metavar="OUT.html", help="one offline page, with none of your rows")
-    add("--workbook", metavar="OUT.xlsx", help="the results, the scorecard and the codebooks")
-    add("--script", metavar="OUT.py", help="a script that rebuilds the pipeline")
-    add("--encoder", metavar="ID", help="for the workbook and the script (the recommended one)")
-    add(
-        "--chart",
-        action="append",
-        metavar="[NAME=]OUT.png|svg",
-        help="gaps (the default), ladder, ranking or all_metrics",
-    )
-    add("--save-settings", metavar="OUT.json", help="every choice of this run, for --settings")
+def _add_comparison_outputs(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--across", choices=("models", "scalings"), help="Also compare under each model, or each scaling.")
+    add("--details", action="store_true", help="With --json: curves, confusion, unseen shares, effects and choices.")
+    add("--report", metavar="OUT.html", help="One offline page, with none of your rows.")
+    add("--workbook", metavar="OUT.xlsx", help="The results, the scorecard and the codebooks.")
+    add("--script", metavar="OUT.py", help="A script that rebuilds the pipeline.")
+    add("--encoder", metavar="ID", help="For the workbook and the script, in place of the recommended one.")
+    add("--chart", action="append", metavar="[NAME=]OUT.png|svg", help="Draw gaps, ladder, ranking or all_metrics.")
+    add("--save-settings", metavar="OUT.json", help="Every choice of this run, for --settings.")
 
 
 def _add_prediction_options(parser: argparse.ArgumentParser) -> None:
+    from encoders.lab.recipe import TOPICS
+
     add = parser.add_argument
     add("model", metavar="MODEL", help="a file saved by fit, or from Export")
     add("data", metavar="FILE", help="the new rows; columns may come in any order")
@@ -357,35 +224,39 @@ def _add_prediction_options(parser: argparse.ArgumentParser) -> None:
     add("--rename", action="append", metavar="NEW=KNOWN", help="read a renamed column as a known one; repeatable")
     add("--allow-download", action="store_true", help=_DOWNLOAD_HELP)
     add("--accept-changes", action="store_true", help="predict even if a column is missing or many rows have changed")
-    _add_reading_options(parser)
+    _add_options(parser, TOPICS["reading"])
 
 
-def _add_command_options(name: str, command: argparse.ArgumentParser) -> None:
-    _add_table_options(command)
+def _add_command_options(name: Any, command: argparse.ArgumentParser) -> None:
+    from encoders.lab.questions import options_for
+
+    add = command.add_argument
+    add("data", metavar="FILE", help="CSV, TSV, .xlsx, .xls, .ods or Parquet.")
+    add("--settings", metavar="FILE", help="A saved settings file. Other options override it.")
     if name != "inspect":
-        _add_encoding_options(command)
-    if name in ("compare", "fit"):
-        _add_model_options(command)
+        add("--allow-download", action="store_true", help=_DOWNLOAD_HELP)
+    if name in ("compare", "advise"):
+        add("--jobs", type=int, metavar="N", help="Worker processes. By default the size of the work decides.")
+        add("--cluster", metavar="ADDRESS", help="Send the fits to this Dask scheduler.")
     if name == "compare":
-        _add_comparison_options(command)
+        _add_comparison_outputs(command)
     if name == "explain":
-        command.add_argument("--encoder", metavar="ID", help="an id or a mix (best_mix)")
-        command.add_argument("--row", type=int, metavar="N", help="add up this row's prediction; the first row is 1")
-        command.add_argument("--steps", action="store_true", help="show what each step of the best mix gains")
-        command.add_argument("--log-target", action="store_true", help=_LOG_TARGET_HELP)
+        add("--encoder", metavar="ID", help="An id or a mix. The default is best_mix.")
+        add("--row", type=int, metavar="N", help="Add up this row's prediction. The first row is 1.")
+        add("--steps", action="store_true", help="Show what each step of the best mix gains.")
     if name == "coefficients":
-        command.add_argument("--encoder", metavar="ID", help="(dummy)")
-        _add_imputation(command.add_argument)
+        add("--encoder", metavar="ID", help="The default is dummy.")
     if name == "encode":
-        command.add_argument("--encoder", required=True, metavar="ID", help="an id, my_mix, rule_mix or best_mix")
-        command.add_argument("--apply-to", metavar="FILE", help="encode this file with the first's codebooks")
-        command.add_argument("--keep-ignored", action="store_true", help="pass ignored columns, such as ids, through")
-        command.add_argument("--output", metavar="OUT.csv|parquet", help="(CSV on standard output)")
+        add("--encoder", required=True, metavar="ID", help="An id or a mix.")
+        add("--apply-to", metavar="FILE", help="Encode this file with the first one's codebooks.")
+        add("--keep-ignored", action="store_true", help="Pass ignored columns, such as ids, through.")
+        add("--output", metavar="OUT.csv|parquet", help="The default is CSV on standard output.")
     elif name == "fit":
-        command.add_argument("--encoder", metavar="ID", help="an id, my_mix, rule_mix or best_mix (one_hot)")
-        command.add_argument("--output", required=True, metavar="MODEL", help="a JSON file, for linear models")
+        add("--encoder", metavar="ID", help="An id or a mix. The default is one_hot.")
+        add("--output", required=True, metavar="MODEL", help="A JSON file, for linear models.")
     else:
-        command.add_argument("--json", action="store_true", help="print JSON")
+        add("--json", action="store_true", help="Print JSON.")
+    _add_options(command, options_for(name))
 
 
 def parser() -> argparse.ArgumentParser:

@@ -26,7 +26,8 @@ from encoders.insight.candidates import candidate
 from encoders.insight.importance import rank_columns
 from encoders.lab import comparing
 from encoders.lab.lab import Lab
-from encoders.lab.language import read_names
+from encoders.lab.questions import Question, open_lab
+from encoders.lab.recipe import OPTIONS
 from encoders.messages import InputError, quote, unknown
 from encoders.model.fitted import ONLY_LINEAR
 from encoders.present import column_tables, downloads, tables
@@ -39,58 +40,29 @@ from encoders.table.new_file.new_rows import read_new_rows
 
 Flags = dict[str, Any]
 _OUTPUTS = ("report", "workbook", "script", "save_settings", "output")
-_FLAGS = (
-    *_OUTPUTS,
-    "json",
-    "details",
-    "chart",
-    "encoder",
-    "apply_to",
-    "keep_ignored",
-    "across",
-    "row",
-    "steps",
-    "jobs",
-    "cluster",
-    "port",
-    "max_upload",
-    "language_models",
-    "allow_download",
-)
 
 
-def run(command: str, options: dict[str, Any]) -> None:
-    flags = {name: options.pop(name) for name in _FLAGS if name in options} | {"file": options["data"]}
-    flags["charts"], flags["mixed"] = [_chart_file(text) for text in flags.get("chart", ())], "mix" in options
-    inputs = [options["data"], *filter(None, [flags.get("apply_to"), options.get("settings")])]
-    check_outputs(
-        [*(flags[name] for name in _OUTPUTS if name in flags), *(path for path, _ in flags["charts"])], inputs
-    )
-    if "derived" in options:
-        options["derived"] = tuple(options["derived"])
-    if "mix" in options and command == "compare":
-        options["encoders"] = [*options.get("encoders", ["default"]), "my_mix"]
-    lab = Lab.open(guess_target=command != "encode", **options)
-    skipped = read_names(
-        lab.dataset,
-        lab.settings,
-        _encoders_used(command, lab, flags),
+def run(command: Question, given: dict[str, Any]) -> None:
+    options = {name: value for name, value in given.items() if name in OPTIONS}
+    flags = {name: value for name, value in given.items() if name not in OPTIONS}
+    flags["charts"] = [_chart_file(text) for text in flags.get("chart", ())]
+    outputs = [*(flags[name] for name in _OUTPUTS if name in flags), *(path for path, _ in flags["charts"])]
+    check_outputs(outputs, [flags[name] for name in ("data", "apply_to", "settings") if name in flags])
+    lab, skipped = open_lab(
+        command,
+        flags["data"],
+        encoder=flags.get("encoder"),
+        settings=flags.get("settings"),
         allow_download="allow_download" in flags,
-        report=show_reading,
+        under_every_model=flags.get("across") == "models",
+        report_reading=show_reading,
+        **options,
     )
     _COMMANDS[command](lab, flags)
     if skipped:
         tell([with_flag(str(skipped), skipped.option)])
     if command != "inspect":  # last, so that a refusal is the only line on standard error
         tell(lab.notes)
-
-
-def _encoders_used(command: str, lab: Lab, flags: Flags) -> tuple[str, ...]:
-    if command == "compare":
-        return lab.settings.encoders
-    if "encoder" in flags:
-        return (flags["encoder"],)
-    return ("my_mix",) if flags["mixed"] else ()
 
 
 def _inspect(lab: Lab, flags: Flags) -> None:
@@ -107,7 +79,7 @@ def _inspect(lab: Lab, flags: Flags) -> None:
 
 
 def _encode(lab: Lab, flags: Flags) -> None:
-    encoded = lab.encoded(flags["encoder"], "keep_ignored" in flags)
+    encoded = lab.encoded(lab.encoder, "keep_ignored" in flags)
     notes = encoded.notes
     if "apply_to" in flags:
         encoded = encoded.for_new_rows(read_new_rows(flags["apply_to"], encoded.schema))
@@ -119,14 +91,13 @@ def _encode(lab: Lab, flags: Flags) -> None:
 def _fit(lab: Lab, flags: Flags) -> None:
     if not lab.settings.model.entry.linear:
         raise InputError(ONLY_LINEAR)
-    model = lab.model(flags.get("encoder", "my_mix" if flags["mixed"] else "one_hot"))
+    model = lab.model(lab.encoder)
     content = model.to_bytes()
     save(flags["output"], lambda file: file.write(content))
     tell(each for each in model.notes if each not in lab.notes)
 
 
 def _advise(lab: Lab, flags: Flags) -> None:
-    lab.dataset.require_categories("advise on")
     advice = advise(lab.dataset, lab.settings)
     importance = rank_columns(lab.dataset, lab.settings)
     gap = rule_gap(lab.dataset, lab.settings)
@@ -139,7 +110,7 @@ def _advise(lab: Lab, flags: Flags) -> None:
 
 
 def _coefficients(lab: Lab, flags: Flags) -> None:
-    found = lab.coefficients(flags.get("encoder", "dummy"))
+    found = lab.coefficients(lab.encoder)
     if "json" in flags:
         print_json({"terms": found.table.to_dict("records")})
     else:
@@ -147,7 +118,7 @@ def _coefficients(lab: Lab, flags: Flags) -> None:
 
 
 def _explain(lab: Lab, flags: Flags) -> None:
-    encoder = flags.get("encoder", "my_mix" if flags["mixed"] else "best_mix")
+    encoder = lab.encoder
     explained = Explanation(lab.readable_model(encoder), lab)
     shown = {"steps": explained.steps} if "steps" in flags else {}
     if "row" in flags:
@@ -198,7 +169,7 @@ def _compare(lab: Lab, flags: Flags) -> None:
     contents: dict[str, Callable[[], bytes]] = {
         "report": lambda: analysis.report().encode(),
         "workbook": lambda: analysis.workbook(flags.get("encoder")),
-        "script": lambda: analysis.script(flags.get("encoder"), flags["file"]).encode(),
+        "script": lambda: analysis.script(flags.get("encoder"), flags["data"]).encode(),
         "save_settings": lambda: lab.recipe.to_json().encode(),
     }
     files = {flags[name]: make() for name, make in contents.items() if name in flags}

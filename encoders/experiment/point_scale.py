@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from encoders.checking import check_fields
 from encoders.messages import require
+from encoders.options import check_fields
 
 
 @dataclass(frozen=True)

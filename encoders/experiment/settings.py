@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from encoders.checking import check_fields
 from encoders.experiment.models import Model
 from encoders.messages import require
 from encoders.methods.catalogue import entry
@@ -12,6 +11,7 @@ from encoders.methods.entry import Value
 from encoders.methods.mix import catalogue_entries
 from encoders.methods.own import check_transformer
 from encoders.methods.training import LevelOptions
+from encoders.options import check_fields, option
 
 Scaling = Literal["as_is", "min_max", "z_score", "sigmoid"]
 Imputation = Literal["median", "mean", "most_frequent"]
@@ -23,44 +23,62 @@ SCALINGS: dict[Scaling, str] = {
     "sigmoid": "Sigmoid",
 }
 IMPUTATIONS: dict[Imputation, str] = {"median": "Median", "mean": "Mean", "most_frequent": "Most frequent"}
+_A_COST: dict[str, Any] = {"bounds": (0, math.inf), "ends": "()", "tasks": ("binary",)}
 
 
 @dataclass(frozen=True)
 class Split:
-    folds: int = 5
-    repeats: int = 3
-    holdout: float | None = None  # the share tested in a single split, instead of folds
-    gap: float = 0.0  # under a time split: days, or the time column's own unit, left out before each test
-    keep_copies_together: bool = True
+    folds: int = option(5, "Folds", "The rows are cut into this many parts, and each is tested once.", bounds=(2, 50))
+    repeats: int = option(3, "Repeats", "How often the rows are dealt into folds afresh.", bounds=(1, 100))
+    holdout: float | None = option(
+        None, "Share held out", "Test on this share of the rows once, in place of folds.", bounds=(0, 1), ends="()"
+    )
+    gap: float = option(
+        0.0,
+        "Gap before each test",
+        "Under a split by time: the days, or the column's own units, that are left out before each test.",
+        bounds=(0, math.inf),
+    )
+    keep_copies_together: bool = option(
+        True, "Keep copies of a row in one fold", "A model is never tested on a copy of a row that it learned from."
+    )
 
     def __post_init__(self) -> None:
         check_fields(self)
-        require(2 <= self.folds <= 50, "Folds must be from 2 to 50.")
-        require(1 <= self.repeats <= 100, "Repeats must be from 1 to 100.")
-        require(
-            self.holdout is None or 0 < self.holdout < 1,
-            "The hold-out must be a share between 0 and 1, such as 0.2.",
-        )
-        require(0 <= self.gap < math.inf, "The gap must be zero or more.")
 
 
 @dataclass(frozen=True)
 class Settings:
-    encoders: tuple[str, ...] = ("default",)  # catalogue ids, sets, or mixes such as "best_mix"
-    parameters: dict[str, dict[str, Value]] = field(default_factory=dict)
-    mix: dict[str, str] = field(default_factory=dict)  # for "my_mix"; other columns get one-hot
-    overrules: dict[str, dict[str, bool]] = field(default_factory=dict)  # for "rule_mix"
+    encoders: tuple[str, ...] = option(
+        ("default",),
+        "Encoders",
+        "Ids such as one_hot, sets such as suited or all, mixes such as best_mix, or significant:ID. "
+        "The default is those that suit the table, then the best mix and boosting.",
+    )
+    parameters: dict[str, dict[str, Value]] = option(
+        {}, "Encoders' parameters", "By encoder, the values of its parameters, such as 4 for the base of base_n."
+    )
+    mix: dict[str, str] = option(
+        {},
+        "My mix",
+        "By column, its encoder in my_mix, which is then used. Other columns get one_hot. "
+        "A column may also have drop, a number may have curve, and a pair such as age*sex may have grid.",
+    )
+    overrules: dict[str, dict[str, bool]] = option(
+        {}, "Answers to the rule", "By column, your own answers to the questions of rule_mix, which is then used."
+    )
     levels: LevelOptions = field(default_factory=LevelOptions)
     model: Model = field(default_factory=Model)
-    scaling: Scaling = "min_max"
-    imputation: Imputation = "median"
+    scaling: Scaling = option("min_max", "Scaling", "How the model's columns are scaled.", titles=SCALINGS)
+    imputation: Imputation = option(
+        "median", "Fill missing numbers with", "What an empty cell of a numeric column counts as.", titles=IMPUTATIONS
+    )
     split: Split = field(default_factory=Split)
-    seed: int = 0
-    own_encoders: dict[str, Any] = field(default_factory=dict)  # a caller's names, each for a transformer or an id
+    seed: int = option(0, "Seed", "It fixes the folds and every other random draw.", bounds=(0, 2**32 - 1))
+    own_encoders: Any = field(default_factory=dict)  # a caller's names, each for a transformer or an id
 
     def __post_init__(self) -> None:
         check_fields(self)
-        require(0 <= self.seed < 2**32, "The seed must be a whole number from 0 to 4,294,967,295.")
         for encoder, chosen in self.parameters.items():
             entry(encoder).parameter_values(chosen)
         catalogue_entries(self.mix)
@@ -73,24 +91,30 @@ class Settings:
 class Judging:
     """Changing these never needs training."""
 
-    metric: str | None = None
-    margin: float | None = None
-    threshold: float = 0.5  # the costs set it, where one is given
-    miss_cost: float | None = None  # where only one cost is given, the other is 1
-    false_alarm_cost: float | None = None
+    metric: str | None = option(
+        None, "Deciding metric", "By scikit-learn's name without neg_. The default is ROC AUC, or R² for amounts."
+    )
+    margin: float | None = option(None, "Margin", "Gaps smaller than this do not matter.", bounds=(0, math.inf))
+    threshold: float = option(
+        0.5, "Threshold", "A row is called positive above this chance.", bounds=(0, 1), ends="()", tasks=("binary",)
+    )
+    miss_cost: float | None = option(
+        None, "Cost of a miss", "It sets the threshold, against a false alarm that costs 1 unless given.", **_A_COST
+    )
+    false_alarm_cost: float | None = option(
+        None, "Cost of a false alarm", "It sets the threshold, against a miss that costs 1 unless given.", **_A_COST
+    )
 
     def __post_init__(self) -> None:
         check_fields(self)
-        require(self.margin is None or 0 <= self.margin < math.inf, "The margin must be zero or more.")
         if self.costs:
             false_alarm, miss = self.costs
-            require(all(0 < cost < math.inf for cost in self.costs), "A cost must be above zero.")
             break_even = min(max(false_alarm / (false_alarm + miss), 0.001), 0.99)
             object.__setattr__(self, "threshold", round(break_even, 3 if break_even < 0.1 else 2))
         digits = 3 if self.threshold < 0.1 else 2
         require(
-            0 < self.threshold < 1 and math.isclose(round(self.threshold, digits), self.threshold),
-            "The threshold must lie between 0 and 1, in steps of 0.01, or of 0.001 below 0.1.",
+            math.isclose(round(self.threshold, digits), self.threshold),
+            "The threshold moves in steps of 0.01, or of 0.001 below 0.1.",
         )
 
     @property

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cache
 from typing import Literal, TypeVar, cast
 
-from encoders.checking import checked
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.models import MODELS, Model, ModelKind
 from encoders.experiment.settings import SCALINGS, Settings, Split
@@ -18,6 +17,7 @@ from encoders.jobs.scheduler import Scheduler
 from encoders.messages import NotApplicable, require
 from encoders.methods.catalogue import CATALOGUE, expand
 from encoders.notes import About, Note, note, warn
+from encoders.options import checked
 from encoders.table.dataset import Dataset
 
 Varied = Literal["models", "scalings"]

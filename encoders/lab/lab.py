@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from encoders.checking import checked
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metric_named
 from encoders.experiment.models import Model
@@ -25,6 +24,7 @@ from encoders.model.fitted import FittedModel
 from encoders.model.outcome import Outcome, class_type_of
 from encoders.model.readable import ReadableModel, read_model
 from encoders.notes import About, Note, note
+from encoders.options import checked
 from encoders.table.dataset import Dataset
 from encoders.table.reading import Data, file_bytes, read_table
 from encoders.table.tagging import TaggedTable, tag_table
@@ -60,6 +60,11 @@ class Lab:
     @property
     def settings(self) -> Settings:
         return self.recipe.settings
+
+    @property
+    def encoder(self) -> str:
+        """The encoder of a lab that was opened for a question about one."""
+        return self.settings.encoders[0]
 
     @property
     def notes(self) -> list[Note]:

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, cast
 
-from encoders.checking import check_fields, checked
+from pydantic import TypeAdapter, ValidationError
+
 from encoders.experiment.models import ModelKind
 from encoders.experiment.models.own import check_estimator
 from encoders.experiment.settings import Judging, Model, Settings, Split
@@ -16,12 +17,14 @@ from encoders.insight.own import named_encoders
 from encoders.messages import InputError, quote, quoted, unknown
 from encoders.methods.catalogue import expand
 from encoders.methods.training import LevelOptions
+from encoders.options import Name, Option, check_fields, checked, option, options_of
 from encoders.table.column import Table
 from encoders.table.options import ReadOptions
-from encoders.table.tags import Derivation, Role, Tags, Task
+from encoders.table.tags import Role, Tags, Task
 
-FORMAT = 2  # format 1 lacks some fields, and their defaults are all the migration that it needs
-_ROLE_LISTS: tuple[Role, ...] = ("nominal", "numeric", "ignore")
+FORMAT = 3
+_ROLE_LISTS: tuple[Role, ...] = ("nominal", "numeric", "text", "ignore")
+_Columns = Name | tuple[Name, ...] | None
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,14 @@ class Recipe:
     tags: Tags = field(default_factory=Tags)
     settings: Settings = field(default_factory=Settings)
     judging: Judging = field(default_factory=Judging)
+    answered: tuple[str, ...] = option(
+        (), "Settled doubts", "The doubts that are settled, by key, such as leak:duration. They change no result."
+    )
 
     __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
+
+    def __post_init__(self) -> None:
+        check_fields(self)
 
     def updated(self, **options: Any) -> "Recipe":
         """Change any field by its own name, however deep it sits: `updated(folds=10, model="forest")`.
@@ -59,11 +68,15 @@ class Recipe:
         settings = changed(old, model=changed(model), split=changed(split), levels=changed(levels))
         reading = reading.on_sheet(options.pop("sheet", reading.sheet))
         judging = {each.name: options.pop(each.name) for each in fields(Judging) if each.name in options}
-        recipe = Recipe(changed(reading), _checked_tags(changed(tags)), settings, self.judging.changed(**judging))
+        recipe = changed(
+            self,
+            reading=changed(reading),
+            tags=_checked_tags(changed(tags)),
+            settings=settings,
+            judging=self.judging.changed(**judging),
+        )
         for name in options:
-            parts = (ReadOptions, Tags, Settings, Model, Split, LevelOptions, Judging)
-            names = [each.name for part in parts for each in fields(part)]
-            raise unknown("option", name, [*names, *_ROLE_LISTS, "ordinal"])
+            raise unknown("option", name, OPTIONS)
         return recipe
 
     def option(self, name: str) -> Any:
@@ -95,8 +108,6 @@ class Recipe:
     @classmethod
     def from_json(cls, data: bytes | str) -> "Recipe":
         """Only known fields of the right types are accepted, and nothing in the file is run."""
-        from pydantic import TypeAdapter, ValidationError
-
         try:
             content = json.loads(data)
         except (ValueError, RecursionError) as error:
@@ -109,7 +120,7 @@ class Recipe:
                 f"The settings have format {quote(version)}; this release reads up to {FORMAT}. Upgrade Encoder Lab."
             )
         try:
-            recipe = TypeAdapter(cls).validate_python(content)
+            recipe = TypeAdapter(cls).validate_json(json.dumps(_upgraded(content, version)), strict=True)
         except ValidationError as error:
             first = error.errors()[0]
             where, what = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
@@ -137,6 +148,60 @@ class Recipe:
             raise InputError(f"These settings are for another table: {'; '.join(differences)}. Nothing was changed.")
 
 
+# The records that can be passed whole, by their keyword.
+PARTS: dict[str, type] = {"reading": ReadOptions, "tags": Tags, "levels": LevelOptions, "split": Split}
+_SHORTHANDS = [
+    *(
+        Option(role, role.title(), None, help=f"The columns that get the role {role}.", annotation=_Columns)
+        for role in _ROLE_LISTS
+    ),
+    Option(
+        "ordinal",
+        "Ordinal",
+        None,
+        help="By column, its levels from lowest to highest. A column without levels has its order suggested.",
+        annotation=dict[str, tuple[Name, ...] | None] | _Columns,
+    ),
+]
+
+
+def _topics() -> dict[str, dict[str, Option]]:
+    """Return every option by its keyword, under the heading that the command line's help gives it."""
+    settings, model, split = (dict(options_of(part)) for part in (Settings, Model, Split))
+    of_the_model = {"model": replace(model.pop("kind"), name="model"), **model}
+    of_the_model |= {name: settings.pop(name) for name in ("scaling", "imputation")}
+    encoders, copies = (
+        {"encoders": settings.pop("encoders")},
+        {"keep_copies_together": split.pop("keep_copies_together")},
+    )
+    return {
+        "reading": options_of(ReadOptions),
+        "tags": options_of(Tags) | {each.name: each for each in _SHORTHANDS} | options_of(Recipe),
+        "encoding": settings | options_of(LevelOptions) | copies,
+        "model": of_the_model,
+        "splits": split,
+        "verdict": encoders | options_of(Judging),
+    }
+
+
+TOPICS = _topics()
+OPTIONS = {name: each for topic in TOPICS.values() for name, each in topic.items()}
+
+
+def _upgraded(content: dict[str, Any], version: int) -> dict[str, Any]:
+    """Return an earlier format's content with the meaning that it had. Whatever else it lacks takes its default."""
+    if version < 3:
+        content = _with(content, "reading", find_codes=False)
+        content = _with(content, "tags", dates_and_text=False)
+    return content
+
+
+def _with(content: dict[str, Any], part: str, **values: Any) -> dict[str, Any]:
+    """A part of the wrong kind is left for validation to refuse."""
+    given = content.get(part, {})
+    return content | {part: values | given} if isinstance(given, dict) else content
+
+
 def _whole(options: dict[str, Any], name: str, part: Any) -> Any:
     return checked(name, options.pop(name, part), type(part))
 
@@ -151,14 +216,16 @@ def _chosen_model(chosen: Any, earlier: Model) -> Model:
 
 
 def _checked_tags(tags: Tags) -> Tags:
-    """Here and not in `Tags`, which tagging a wide table remakes thousands of times."""
-    for record in (tags, *checked("derived", tags.derived, tuple[Derivation, ...])):
-        check_fields(record, as_names=True)
+    """Return the tags with their types checked."""
+    # `Tags` does not check itself, because tagging a wide table remakes it thousands of times.
+    check_fields(tags)
+    for derivation in tags.derived:
+        check_fields(derivation)
     return tags
 
 
 def _column_names(role: str, names: Any) -> tuple[str, ...]:
-    names = checked(role, names, str | tuple[str, ...] | None, as_names=True)
+    names = checked(role, names, _Columns)
     return (names,) if isinstance(names, str) else names or ()
 
 
@@ -169,7 +236,7 @@ def _with_role_options(tags: Tags, options: dict[str, Any]) -> Tags:
     if isinstance(ordinal, Mapping):
         # "ABC" is short for three levels of one character each.
         spelled = {name: tuple(order) if isinstance(order, str) else order for name, order in ordinal.items()}
-        orders = checked("ordinal", spelled, dict[str, tuple[str, ...] | None], as_names=True)
+        orders = checked("ordinal", spelled, dict[str, tuple[Name, ...] | None])
     else:
         orders = dict.fromkeys(_column_names("ordinal", ordinal))
     for role in (*_ROLE_LISTS, "ordinal"):
@@ -177,7 +244,7 @@ def _with_role_options(tags: Tags, options: dict[str, Any]) -> Tags:
             if given.setdefault(name, role) != role:
                 raise InputError(f"{quote(name)} is tagged both {given[name]} and {role}. Give it one role.")
     if options.get("target") is not None:
-        options["target"] = checked("target", options["target"], str, as_names=True)
+        options["target"] = checked("target", options["target"], Name)
         if options["target"] != tags.target:
             tags = replace(tags, positive=None, task=None)
     if checked("task", options.get("task"), Task | None) not in (None, "binary"):

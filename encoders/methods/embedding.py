@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from encoders.arrays import Floats
-from encoders.checking import checked
 from encoders.messages import InputError, NotApplicable, quote, quoted
 from encoders.methods.training import POOLED
+from encoders.options import checked
 from encoders.table.dataset import Feature
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"

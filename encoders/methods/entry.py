@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from encoders.messages import InputError, listing, unknown
+from encoders.messages import InputError, unknown
 from encoders.methods.codebook import LevelValues
+from encoders.options import Option
 from encoders.table.tags import Task
 
 Family = Literal["order", "flags", "statistics", "learned", "text"]
@@ -24,33 +25,6 @@ FAMILIES = {
 
 
 @dataclass(frozen=True)
-class Parameter:
-    name: str
-    title: str
-    default: Value
-    bounds: tuple[float, float] | None = None
-    choices: tuple[str, ...] = ()
-    check_text: Callable[[str], None] | None = None  # for free text; it raises if the text may not be used
-
-    def checked(self, value: Value) -> Value:
-        if self.check_text:
-            if not isinstance(value, str) or not value.strip():
-                raise InputError(f"{self.title} must be a name.")
-            self.check_text(value)
-            return value
-        if self.bounds:
-            low, high = self.bounds
-            if isinstance(value, int | type(self.default)) and low <= float(value) <= high:
-                return type(self.default)(value)
-            kind = "whole number" if isinstance(self.default, int) else "number"
-            raise InputError(f"{self.title} must be a {kind} from {low} to {high}.")
-        allowed = self.choices or (True, False)
-        if value not in allowed:
-            raise InputError(f"{self.title} must be one of {listing(allowed)}.")
-        return value
-
-
-@dataclass(frozen=True)
 class Encoder:
     id: str
     title: str
@@ -62,7 +36,7 @@ class Encoder:
     avoid: str
     width_text: str = "1"
     width: Callable[..., int] = lambda k, **_: 1  # for k levels and the parameters; at most this, before flags
-    parameters: tuple[Parameter, ...] = ()
+    parameters: tuple[Option, ...] = ()
     uses_target: bool = False
     tasks: tuple[Task, ...] = ("binary", "multiclass", "regression")
     needs_other_columns: bool = False
@@ -81,4 +55,4 @@ class Encoder:
             if not known:
                 raise InputError(f"{self.title} has no parameters.")
             raise unknown(f"parameter of {self.title} called", name, known)
-        return {name: each.checked(chosen.get(name, each.default)) for name, each in known.items()}
+        return {name: each.checked(chosen[name]) if name in chosen else each.default for name, each in known.items()}

@@ -1,7 +1,6 @@
 """Encoders that spell a level's identity in flags or digits."""
 
 from dataclasses import replace
-from typing import get_args
 
 import numpy as np
 from scipy import sparse
@@ -9,11 +8,12 @@ from scipy import sparse
 from encoders.arrays import Ints
 from encoders.messages import quote, quoted
 from encoders.methods.codebook import LevelValues, dense
-from encoders.methods.entry import Encoder, Parameter
+from encoders.methods.entry import Encoder
 from encoders.methods.foreign import numerals
 from encoders.methods.names import Hashed, HashMethod
 from encoders.methods.text import by_name
 from encoders.methods.training import Training, TrainingColumn
+from encoders.options import Option
 
 
 def one_hot(column: TrainingColumn, training: Training) -> LevelValues:
@@ -63,7 +63,7 @@ def _collision(column: TrainingColumn, bucket_of: Ints) -> str | None:
     return f"In {quote(column.feature.name)}, {names} hash to one bucket, so no model can tell them apart."
 
 
-_FROM_ONE = Parameter("count_from_one", "Count from 1", default=False)
+_FROM_ONE = Option("count_from_one", "Count from 1", default=False)
 
 ENTRIES = (
     Encoder(
@@ -141,7 +141,7 @@ ENTRIES = (
         avoid="Linear models, which read each digit as an amount.",
         width_text="⌈log k / log N⌉",
         width=digits_needed,
-        parameters=(Parameter("base", "Base", 3, (2, 16)), _FROM_ONE),
+        parameters=(Option("base", "Base", 3, (2, 16)), _FROM_ONE),
     ),
     Encoder(
         "gray",
@@ -170,8 +170,8 @@ ENTRIES = (
         width_text="the buckets",
         width=lambda k, buckets, method: buckets,
         parameters=(
-            Parameter("buckets", "Buckets", 8, (2, 256)),
-            Parameter("method", "Hash function", "md5", choices=get_args(HashMethod)),
+            Option("buckets", "Buckets", 8, (2, 256)),
+            Option("method", "Hash function", "md5", annotation=HashMethod),
         ),
     ),
 )

@@ -10,10 +10,11 @@ from scipy.sparse.linalg import svds
 from encoders.arrays import Floats, Ints, Matrix
 from encoders.messages import NotApplicable
 from encoders.methods.codebook import LevelValues
-from encoders.methods.entry import Encoder, Parameter
+from encoders.methods.entry import Encoder
 from encoders.methods.losses import Loss
 from encoders.methods.network import Network
 from encoders.methods.training import Training, TrainingColumn
+from encoders.options import Option
 from encoders.table.dataset import Dataset
 
 _OWN_EMBEDDING_ROWS = 5  # rarer levels share one embedding per column
@@ -111,7 +112,7 @@ ENTRIES = (
         avoid="Independent columns, and linear models: the counts are very skewed.",
         width_text="3 for each other column",
         width=lambda k, components: components,
-        parameters=(Parameter("components", "Components", 3, (1, 10)),),
+        parameters=(Option("components", "Components", 3, (1, 10)),),
         needs_other_columns=True,
         slow=True,
     ),
@@ -141,7 +142,7 @@ ENTRIES = (
         avoid="Small tables, or when the codes must be explained.",
         width_text="the vector size",
         width=lambda k, size, epochs: size,
-        parameters=(Parameter("size", "Vector size", 8, (2, 32)), Parameter("epochs", "Most epochs", 20, (1, 200))),
+        parameters=(Option("size", "Vector size", 8, (2, 32)), Option("epochs", "Most epochs", 20, (1, 200))),
         uses_target=True,
         needs_other_columns=True,
         slow=True,

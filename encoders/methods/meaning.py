@@ -7,10 +7,11 @@ import numpy as np
 
 from encoders.methods.codebook import LevelValues
 from encoders.methods.embedding import DEFAULT_MODEL, name_vectors, obstacle, require_offered
-from encoders.methods.entry import Encoder, Parameter, Value
+from encoders.methods.entry import Encoder, Value
 from encoders.methods.names import Meanings
 from encoders.methods.text import most_frequent
 from encoders.methods.training import Training, TrainingColumn
+from encoders.options import Option
 from encoders.table.dataset import Feature
 
 DEFAULT_WIDTH = 384
@@ -53,9 +54,15 @@ LANGUAGE_MODEL = Encoder(
     width_text=f"the model's, {DEFAULT_WIDTH} by default",
     width=_width,
     parameters=(
-        Parameter("model", "Model", DEFAULT_MODEL, check_text=require_offered),
-        Parameter("components", "Components (0 keeps all)", 0, (0, 100)),
-        Parameter("one_hot", "Add one-hot flags", default=False),
+        Option(
+            "model",
+            "Model",
+            DEFAULT_MODEL,
+            help="Whoever starts the server can offer others, or a folder.",
+            check_text=require_offered,
+        ),
+        Option("components", "Components (0 keeps all)", 0, (0, 100)),
+        Option("one_hot", "Add one-hot flags", default=False),
     ),
     slow=True,
     needs="the `language` extra and [its model](../guide/language-model.md)",

@@ -5,9 +5,10 @@ import pandas as pd
 
 from encoders.messages import quote
 from encoders.methods.codebook import LevelValues
-from encoders.methods.entry import Encoder, Parameter
+from encoders.methods.entry import Encoder
 from encoders.methods.foreign import contrasts
 from encoders.methods.training import Training, TrainingColumn
+from encoders.options import Option
 
 _EXACT_POLYNOMIAL_LEVELS = 20  # beyond this the library's high degrees lose all precision
 _LOW_DEGREES = 10
@@ -148,6 +149,6 @@ ENTRIES = (
         avoid="Sharp peaks such as rush hours, and orders whose two ends have nothing in common.",
         width_text="twice the harmonics, at most k − 1",
         width=lambda k, harmonics: min(2 * harmonics, k - 1),
-        parameters=(Parameter("harmonics", "Harmonics", 1, (1, 12)),),
+        parameters=(Option("harmonics", "Harmonics", 1, (1, 12)),),
     ),
 )

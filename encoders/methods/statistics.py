@@ -7,9 +7,10 @@ import numpy as np
 
 from encoders.arrays import Floats
 from encoders.methods.codebook import LevelValues
-from encoders.methods.entry import Encoder, Parameter
+from encoders.methods.entry import Encoder
 from encoders.methods.sums import Sums, cross_fitted, level_sums
 from encoders.methods.training import Training, TrainingColumn
+from encoders.options import Option
 
 _MIRROR_SLOPE = -10
 
@@ -158,7 +159,7 @@ ENTRIES = (
         use="Many levels, and data that arrives over time.",
         avoid="Small tables, where the early rows' values are noisy.",
         uses_target=True,
-        parameters=(Parameter("prior_weight", "Prior weight", 1.0, (0.1, 100)),),
+        parameters=(Option("prior_weight", "Prior weight", 1.0, (0.1, 100)),),
     ),
     Encoder(
         "m_estimate",
@@ -171,6 +172,6 @@ ENTRIES = (
         use="The first target encoder to try, above all with rare levels.",
         avoid="When labels are not available at the time of encoding.",
         uses_target=True,
-        parameters=(Parameter("m", "Smoothing m (0 is automatic)", 0.0, (0, 200)),),
+        parameters=(Option("m", "Smoothing m (0 is automatic)", 0.0, (0, 200)),),
     ),
 )

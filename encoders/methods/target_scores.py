@@ -7,9 +7,10 @@ from scipy import special
 from encoders.arrays import Floats, Ints
 from encoders.methods import mixed_model
 from encoders.methods.codebook import LevelValues
-from encoders.methods.entry import Encoder, Parameter
+from encoders.methods.entry import Encoder
 from encoders.methods.sums import Sums, as_codes, cross_fitted
 from encoders.methods.training import Training, TrainingColumn
+from encoders.options import Option
 
 
 def ordered_target(column: TrainingColumn, training: Training) -> LevelValues:
@@ -145,7 +146,7 @@ ENTRIES = (
         avoid="Continuous targets, and very rare levels without more smoothing.",
         uses_target=True,
         tasks=("binary", "multiclass"),
-        parameters=(Parameter("smoothing", "Smoothing m", 2.0, (0.1, 200)),),
+        parameters=(Option("smoothing", "Smoothing m", 2.0, (0.1, 200)),),
     ),
     Encoder(
         "count_target",
@@ -163,8 +164,8 @@ ENTRIES = (
         uses_target=True,
         tasks=("binary", "multiclass"),
         parameters=(
-            Parameter("midpoint", "Rows for half trust, a", 20, (1, 200)),
-            Parameter("smoothing", "Smoothing b", 10.0, (0.1, 200)),
+            Option("midpoint", "Rows for half trust, a", 20, (1, 200)),
+            Option("smoothing", "Smoothing b", 10.0, (0.1, 200)),
         ),
     ),
     Encoder(
@@ -210,7 +211,7 @@ ENTRIES = (
         avoid="Classes, for which it has no meaning.",
         uses_target=True,
         tasks=("regression",),
-        parameters=(Parameter("quantile", "Quantile", 0.5, (0.0, 1.0)), Parameter("m", "Smoothing m", 1.0, (0, 200))),
+        parameters=(Option("quantile", "Quantile", 0.5, (0.0, 1.0)), Option("m", "Smoothing m", 1.0, (0, 200))),
     ),
     Encoder(
         "summary",
@@ -229,9 +230,9 @@ ENTRIES = (
         uses_target=True,
         tasks=("regression",),
         parameters=(
-            Parameter("lower", "Lower quantile", 0.25, (0.0, 0.45)),
-            Parameter("upper", "Upper quantile", 0.75, (0.5, 1.0)),
-            Parameter("m", "Smoothing m", 1.0, (0, 200)),
+            Option("lower", "Lower quantile", 0.25, (0.0, 0.45)),
+            Option("upper", "Upper quantile", 0.75, (0.5, 1.0)),
+            Option("m", "Smoothing m", 1.0, (0, 200)),
         ),
     ),
     Encoder(

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from encoders.methods.codebook import LevelValues, encode_names
-from encoders.methods.entry import Encoder, Parameter
+from encoders.methods.entry import Encoder
 from encoders.methods.foreign import plain_output
 from encoders.methods.names import (
     ItemFlags,
@@ -22,6 +23,7 @@ from encoders.methods.names import (
     short_run_counter,
 )
 from encoders.methods.training import Training, TrainingColumn
+from encoders.options import Option
 from encoders.table.spelling import natural_key
 
 _MOST_TOPIC_NAMES = 1_000
@@ -113,7 +115,7 @@ def _topic_titles(reader: Topics, names: list[str]) -> list[str]:
     return titles
 
 
-_COMPONENTS = Parameter("components", "Components", 30, (2, 100))
+_COMPONENTS = Option("components", "Components", 30, (2, 100))
 
 ENTRIES = (
     Encoder(
@@ -160,7 +162,9 @@ ENTRIES = (
         width=lambda k, separator: k,
         sparse=True,
         parameters=(
-            Parameter("separator", "Item separator", "automatic", choices=("automatic", ";", "|", ",", "/", " ")),
+            Option(
+                "separator", "Item separator", "automatic", annotation=Literal["automatic", ";", "|", ",", "/", " "]
+            ),
         ),
     ),
     Encoder(
@@ -176,7 +180,7 @@ ENTRIES = (
         avoid="Codes whose spelling means nothing.",
         width_text="k, at most the levels compared with",
         width=lambda k, prototypes: min(k, prototypes),
-        parameters=(Parameter("prototypes", "Levels to compare with", 300, (2, 2_000)),),
+        parameters=(Option("prototypes", "Levels to compare with", 300, (2, 2_000)),),
         slow=True,
     ),
     Encoder(
@@ -191,7 +195,7 @@ ENTRIES = (
         avoid="Short codes, and linear models when there are far more kinds of name than topics.",
         width_text="the topics, at most k",
         width=lambda k, topics: min(k, topics),
-        parameters=(Parameter("topics", "Topics", 10, (2, 100)),),
+        parameters=(Option("topics", "Topics", 10, (2, 100)),),
         slow=True,
     ),
 )

@@ -1,5 +1,6 @@
 """All that an encoder may see: the training rows. Level order, missing and rare levels are settled here."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from encoders.arrays import Floats, Ints, Mask
-from encoders.checking import check_fields
-from encoders.messages import require
+from encoders.options import check_fields, option
 from encoders.table.dataset import Dataset, Feature, Target
 
 INNER_FOLDS, INNER_PERIODS = 5, 10
@@ -18,13 +18,19 @@ POOLED = "(rare)"
 
 @dataclass(frozen=True)
 class LevelOptions:
-    pool_below: int = 0  # nominal levels with fewer training rows become one level
-    fill_missing: bool = False  # missing cells take the most frequent level
-    cross_fit: bool = True
+    pool_below: int = option(
+        0,
+        "Fewest rows of a level",
+        "Nominal levels with fewer training rows become one.",
+        bounds=(0, math.inf),
+    )
+    fill_missing: bool = option(
+        False, "Fill missing levels", "Empty cells take the most frequent level, in place of one of their own."
+    )
+    cross_fit: bool = option(True, "Cross-fitting", "No training row's code uses that row's own target.")
 
     def __post_init__(self) -> None:
         check_fields(self)
-        require(self.pool_below >= 0, "The count below which levels are pooled cannot be negative.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,10 @@ import numpy as np
 
 from encoders.arrays import Floats, Ints
 from encoders.methods.codebook import LevelValues
-from encoders.methods.entry import Encoder, Parameter
+from encoders.methods.entry import Encoder
 from encoders.methods.sums import Sums, cross_fitted, sums_of
 from encoders.methods.training import Training, TrainingColumn
+from encoders.options import Option
 
 DEEPEST_AUTOMATIC = 4  # as in feature-engine
 
@@ -78,6 +79,6 @@ ENTRIES = (
         use="Reducing many levels to a few bands that can be explained, as in a scorecard.",
         avoid="Rare levels, which land in the outer leaves by luck.",
         uses_target=True,
-        parameters=(Parameter("depth", "Depth (0 is automatic)", 0, (0, 8)),),
+        parameters=(Option("depth", "Depth (0 is automatic)", 0, (0, 8)),),
     ),
 )

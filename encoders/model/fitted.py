@@ -3,23 +3,22 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from encoders.arrays import Floats
-from encoders.checking import checked
 from encoders.experiment.pipeline import EncodingPredictor
 from encoders.experiment.points import Points
-from encoders.lab.keywords import ReadKeywords, spelled_out
 from encoders.messages import InputError, quote
 from encoders.model.evaluation import Evaluation, evaluate, with_known_classes
 from encoders.model.model_file import SavedModel, model_bytes, saved_model
 from encoders.model.outcome import Outcome
 from encoders.model.shifts import find_shifts, shifts_table
 from encoders.notes import About, Note, warn
+from encoders.options import Name, checked, options_of, taking
 from encoders.outputs import write_whole
 from encoders.table.dataset import Dataset
 from encoders.table.files.grid import distinct_names
@@ -65,7 +64,7 @@ class FittedModel:
     def __repr__(self) -> str:
         return f"<{self.model} with {self.encoder}, predicting {quote(self.outcome.name)}>"
 
-    @spelled_out
+    @taking(options_of(ReadOptions))
     def predict(
         self,
         data: Data,
@@ -74,7 +73,7 @@ class FittedModel:
         rename: Mapping[str, str] | None = None,
         accept_changes: bool = False,
         ids: str | Sequence[str] | None = None,
-        **reading: Unpack[ReadKeywords],
+        **reading: Any,
     ) -> pd.DataFrame:
         """Predict each row of a file or frame.
 
@@ -85,7 +84,6 @@ class FittedModel:
         rename : a dict from a new column name to the name in training.
         accept_changes : predict even if a column is missing or many rows have changed; `check` lists the changes.
         ids : the columns to carry along. By default they are those that look like ids.
-        **reading : fields of `ReadOptions`, such as `sheet`, or a `decimal` mark that differs from training.
 
         Returns
         -------
@@ -102,32 +100,32 @@ class FittedModel:
         rows = self.read(data, _corrections(mapping, rename, reading))
         if not checked("accept_changes", accept_changes, bool) and rows.stops:
             raise ChangedData(rows.stops)
-        ids = checked("ids", ids, str | tuple[str, ...] | None, as_names=True)
+        ids = checked("ids", ids, Name | tuple[Name, ...] | None)
         index = data.index if isinstance(data, pd.DataFrame) else None
         warn(rows.notes)
         found = self._columns(rows, [ids] if isinstance(ids, str) else ids)
         columns = {name: _for_pandas(values) for name, values in found.items()}
         return pd.DataFrame(columns, index, copy=False)
 
-    @spelled_out
+    @taking(options_of(ReadOptions))
     def check(
         self,
         data: Data,
         *,
         mapping: Mapping[str, Mapping[Any, Any]] | None = None,
         rename: Mapping[str, str] | None = None,
-        **reading: Unpack[ReadKeywords],
+        **reading: Any,
     ) -> list[Note]:
         """Return how these rows differ from the training table. A note whose `severity` is "stop" stops `predict`."""
         return list(self.read(data, _corrections(mapping, rename, reading)).notes)
 
-    @spelled_out
-    def shifts(self, data: Data, **reading: Unpack[ReadKeywords]) -> pd.DataFrame:
+    @taking(options_of(ReadOptions))
+    def shifts(self, data: Data, **reading: Any) -> pd.DataFrame:
         """Return each column's shift from training (PSI) and how far it moves the predictions, the furthest first."""
         rows = read_new_rows(data, self.schema, _corrections(None, None, reading))
         return shifts_table(find_shifts(rows, self.scores, every_column=True))
 
-    @spelled_out
+    @taking(options_of(ReadOptions))
     def evaluate(
         self,
         data: Data,
@@ -135,7 +133,7 @@ class FittedModel:
         by: str | None = None,
         mapping: Mapping[str, Mapping[Any, Any]] | None = None,
         rename: Mapping[str, str] | None = None,
-        **reading: Unpack[ReadKeywords],
+        **reading: Any,
     ) -> Evaluation:
         """Return the model's scores on rows that have the target, in all and `by` the periods or values of a column."""
         found = self.evaluation(data, _corrections(mapping, rename, reading), checked("by", by, str | None))
@@ -199,7 +197,7 @@ class FittedModel:
 
 def _corrections(mapping: Any, rename: Any, reading: Mapping[str, Any]) -> Corrections:
     checked("mapping", mapping, dict[str, Any] | None)
-    checked("rename", rename, dict[str, str] | None, as_names=True)
+    checked("rename", rename, dict[str, Name] | None)
     return Corrections(mapping or {}, rename or {}, ReadOptions.of(reading))
 
 

@@ -3,26 +3,26 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from encoders.checking import checked
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metric_named
+from encoders.experiment.settings import Judging
 from encoders.insight import decisions, log_target
 from encoders.insight.default_set import Suited, depends_on_table, suited_to
 from encoders.insight.findings import Across, Findings, find, find_across
 from encoders.insight.importance import Importance, rank_columns
 from encoders.insight.verdict import Verdict, judge
 from encoders.lab.encoded import EncodedTable
-from encoders.lab.keywords import JudgingKeywords, require_known, spelled_out
 from encoders.lab.lab import Lab
 from encoders.lab.recipe import Recipe
-from encoders.messages import InputError
+from encoders.messages import InputError, unknown
 from encoders.methods.codebook import Encoding
 from encoders.model.fitted import FittedModel
 from encoders.notes import Note
+from encoders.options import checked, options_of, taking
 from encoders.present import downloads, tables
 from encoders.present.explanation import workbook_with_scorecard
 from encoders.present.plain_words import describe_costs, describe_performance
@@ -132,10 +132,11 @@ class Analysis:
         helps = log_target.suggestion(self.verdict, scores)
         return [helps] if helps else []
 
-    @spelled_out
-    def judged(self, **judging: Unpack[JudgingKeywords]) -> "Analysis":
-        """The same fits under another `metric`, `margin`, `threshold`, `miss_cost` or `false_alarm_cost`."""
-        require_known(judging, JudgingKeywords)
+    @taking(options_of(Judging))
+    def judged(self, **judging: Any) -> "Analysis":
+        """Return the same fits under another metric, margin, threshold or costs."""
+        for name in judging.keys() - options_of(Judging).keys():
+            raise unknown("option", name, options_of(Judging))
         recipe = self.recipe.updated(**judging)
         metric_named(self.comparison.task, recipe.judging.metric)
         return replace(self, lab=replace(self.lab, recipe=recipe))

@@ -1,7 +1,8 @@
 """The encoder reference, generated from the catalogue. `make docs` writes it to docs/reference/encoders.md."""
 
 from encoders.methods.catalogue import CATALOGUE, SETS
-from encoders.methods.entry import FAMILIES, Encoder, Parameter
+from encoders.methods.entry import FAMILIES, Encoder
+from encoders.options import Option
 
 _INTRODUCTION = """# Encoders
 
@@ -13,7 +14,7 @@ Encoders that use the target make one column per class of a multiclass target, e
 """
 
 
-def _parameter(parameter: Parameter) -> str:
+def _parameter(parameter: Option) -> str:
     if parameter.check_text:
         return f"`{parameter.name}` (a name on Hugging Face, or a folder; default `{parameter.default}`)"
     allowed = " to ".join(map(str, parameter.bounds or ())) or ", ".join(map(repr, parameter.choices)) or "true, false"

@@ -11,16 +11,16 @@ from markupsafe import Markup
 
 from encoders import __version__
 from encoders.experiment.metrics import metrics_for
-from encoders.experiment.settings import IMPUTATIONS, SCALINGS
 from encoders.insight import decisions
 from encoders.insight.default_set import Suited
 from encoders.insight.importance import TRIFLE, Importance
 from encoders.insight.verdict import CONSTANT, Verdict
+from encoders.lab.recipe import Recipe
 from encoders.messages import quoted
-from encoders.methods.catalogue import CATALOGUE
 from encoders.notes import About
 from encoders.present import charts, column_tables, decision_charts, plain_words, tables
 from encoders.present.downloads import image
+from encoders.present.run_names import choices_in_words
 from encoders.present.style import Chart
 from encoders.present.wording import STANDINGS, STANDINGS_EXPLAINED, describe_suited, summarise
 from encoders.table.tagging import TaggedTable
@@ -40,24 +40,12 @@ def report(tagged: TaggedTable, verdict: Verdict, importance: Importance, suited
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
-    model, levels = settings.model, settings.levels
     facts = {
-        "Model": model.title(comparison.task),
-        **{each.title: str(model.parameters()[each.name]) for each in model.entry.parameters},
-        "Class weights": model.balance_classes and "Balanced",
-        "Target": model.log_target and "Learned as its logarithm; errors are in its own units",
-        "Splits": f"{comparison.split}, seed {settings.seed}",
+        "Model": settings.model.title(comparison.task),
+        "Splits": comparison.split,
         "Grouped by": tags.group,
-        "Ordered by": tags.time and f"{tags.time}, with a gap of {settings.split.gap:g}",
-        "Scaling": SCALINGS[settings.scaling],
-        "Missing numbers": IMPUTATIONS[settings.imputation],
-        "Missing levels": "Most frequent level" if levels.fill_missing else "A level or flag of their own",
-        "Rare levels": levels.pool_below > 1 and f"Pooled below {levels.pool_below} rows",
-        "Cross-fitting": "On" if levels.cross_fit else "Off",
-        **{
-            CATALOGUE[name].title: ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in chosen.items())
-            for name, chosen in settings.parameters.items()
-        },
+        "Ordered by": tags.time,
+        **choices_in_words(Recipe(settings=settings)),
         **{f"{role.capitalize()} columns": quoted(tags.having(role), 40) for role in ("nominal", "ordinal", "numeric")},
         "Ignored columns": quoted(tags.having("ignore"), 40),
         "Versions": f"Encoder Lab {__version__}, "

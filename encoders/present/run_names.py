@@ -1,18 +1,20 @@
-"""Names that tell a visitor's runs apart."""
+"""A recipe in words: the list of its choices, and names that tell a visitor's runs apart."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from typing import Any
 
 from encoders.experiment.comparison import Comparison
-from encoders.experiment.settings import SCALINGS
+from encoders.experiment.models import MODEL_PARAMETERS
 from encoders.insight.candidates import candidate
 from encoders.insight.default_set import DEFAULT, SUITED
 from encoders.lab.comparing import what_counts
-from encoders.lab.recipe import Recipe
+from encoders.lab.recipe import OPTIONS, TOPICS, Recipe
 from encoders.messages import counted, listing, quote
+from encoders.present.wording import capitalised
 
 _ROLE_WORDS = {"ignore": "ignored", "time": "as the time", "target": "as the target"}
+_IN_THE_NAME = ("model", "folds", "repeats", "holdout")
 
 
 def run_names(runs: Sequence[tuple[Recipe, Comparison]]) -> list[str]:
@@ -44,27 +46,38 @@ def _changes(before: Recipe, after: Recipe) -> Iterator[str]:
 
 
 def _changed_settings(before: Recipe, after: Recipe) -> Iterator[str]:
-    settings = what_counts(after.settings)
-    old, new = _flat(asdict(what_counts(before.settings))), _flat(asdict(settings))
+    old, new = _counting(before), _counting(after)
     for name, value in new.items():
-        if value == old[name] or name in ("kind", "folds", "repeats", "holdout"):  # the name has these already
+        title = OPTIONS[name].title[0].lower() + OPTIONS[name].title[1:]
+        if value == old.get(name, value) or name in _IN_THE_NAME:
             continue
         if name == "encoders":
-            yield listing((_title(each, after) for each in settings.encoders), 3)
-        elif name == "scaling":
-            yield f"{SCALINGS[value].lower()} scaling"
+            yield listing((_title(each, after) for each in value), 3)
         elif isinstance(value, dict):
-            yield "another mix" if name == "mix" else f"other {name}"
+            yield f"a change to {quote(OPTIONS[name].title)}"
+        elif isinstance(value, bool):
+            yield f"{quote(OPTIONS[name].title)} switched {'on' if value else 'off'}"
         else:
-            yield f"{name.replace('_', ' ')} {value}"
+            yield f"{title} {OPTIONS[name].in_words(value).lower()}"
+
+
+def choices_in_words(recipe: Recipe) -> dict[str, str]:
+    """Return the options that the scores depend on, by title. Those in the name of a run are left out."""
+    return {
+        OPTIONS[name].title: capitalised(OPTIONS[name].in_words(value))
+        for name, value in _counting(recipe).items()
+        if name not in (*_IN_THE_NAME, "encoders") and (value or name == "seed" or value != OPTIONS[name].default)
+    }
+
+
+def _counting(recipe: Recipe) -> dict[str, Any]:
+    """Return the values of the options that a comparison under this recipe uses."""
+    counted = replace(recipe, settings=what_counts(recipe.settings))
+    unused = MODEL_PARAMETERS.difference(recipe.settings.model.entry.parameters)
+    names = [*TOPICS["model"], *TOPICS["encoding"], *TOPICS["splits"], "encoders"]
+    return {name: counted.option(name) for name in names if name not in unused}
 
 
 def _title(encoder: str, recipe: Recipe) -> str:
     sets = {DEFAULT: "the default encoders", SUITED: "the encoders that suit the table"}
     return sets.get(encoder) or candidate(encoder, recipe.settings).title
-
-
-def _flat(settings: dict[str, Any]) -> dict[str, Any]:
-    parts = ("model", "split", "levels")
-    flat = {name: value for name, value in settings.items() if name not in parts}
-    return flat | {name: value for part in parts for name, value in settings[part].items()}

@@ -1,11 +1,12 @@
 """The choices made while reading a file, and the limits on what is read."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
-from encoders.checking import check_fields
 from encoders.messages import InputError, quote, unknown
+from encoders.options import check_fields, option
 
 MAX_COLUMNS = 2_000
 MAX_WORKBOOK_CELLS = 5_000_000
@@ -22,29 +23,29 @@ MissingPlaceholders = Literal["target", "all", "none"]
 class ReadOptions:
     """`None` means "work it out from the file"."""
 
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: Literal[".", ","] | None = None
-    header: bool | None = None
-    skip_rows: int | None = None
-    sheet: str | None = None
-    day_first: bool | None = None
-    future_dates: bool | None = None  # whether a year of two digits can lie in the future
-    merge_case: CaseMerging = "words"
-    drop_summary_rows: bool = True
-    header_rows: int | None = None
-    missing_placeholders: MissingPlaceholders = "target"  # where ?, NA and the like among text mean an empty cell
-    find_codes: bool = True  # whether a number such as -999, far from its column's others, is missing
+    encoding: str | None = option(None, "Text encoding", "The text encoding, such as utf-8 or cp1252.")
+    separator: str | None = option(None, "Separator", "The character between cells.")
+    decimal: Literal[".", ","] | None = option(None, "Decimal mark", "The decimal mark.")
+    header: bool | None = option(None, "Header", "Without a header, the columns are column_1, column_2 and so on.")
+    skip_rows: int | None = option(None, "Lines to skip", "The lines above the table.", bounds=(0, math.inf))
+    sheet: str | None = option(None, "Sheet", "The sheet of a workbook.")
+    day_first: bool | None = option(None, "Day first", "The order of day and month, where the dates leave it open.")
+    future_dates: bool | None = option(None, "Future dates", "Whether a year of two digits can lie in the future.")
+    merge_case: CaseMerging = option("words", "Letter case", "Which levels that differ only in letter case are one.")
+    drop_summary_rows: bool = option(True, "Drop summary rows", "Rows of units, totals and footnotes are left out.")
+    header_rows: int | None = option(
+        None, "Header rows", "The rows that the header takes up, as in a survey export.", bounds=(1, math.inf)
+    )
+    missing_placeholders: MissingPlaceholders = option(
+        "target", "Placeholders", "The columns in which ?, NA, N/A and NULL among text mean an empty cell."
+    )
+    find_codes: bool = option(True, "Find codes", "A number such as -999, far from its column's others, is missing.")
 
     def __post_init__(self) -> None:
         check_fields(self)
         separator = self.separator
         if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n'):
             raise InputError("The separator must be one plain character, such as a comma or a semicolon.")
-        if self.skip_rows is not None and self.skip_rows < 0:
-            raise InputError("The number of lines to skip cannot be negative.")
-        if self.header_rows is not None and self.header_rows < 1:
-            raise InputError("A header has at least one row. If there is none, say that the first row is data.")
 
     def on_sheet(self, sheet: str | None) -> "ReadOptions":
         """Where the table sat on one sheet says nothing of another."""

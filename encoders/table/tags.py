@@ -1,7 +1,9 @@
 """What each column is for."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
+
+from encoders.options import Name, option
 
 Choice = TypeVar("Choice")
 Role = Literal["nominal", "ordinal", "numeric", "text", "time", "target", "ignore"]
@@ -16,9 +18,9 @@ DerivationKind = Literal[
 class Derivation:
     """A column made from others. `size` is the number of characters or of bins."""
 
-    name: str
+    name: Name
     kind: DerivationKind
-    sources: tuple[str, ...]
+    sources: tuple[Name, ...]
     size: int = 1
 
 
@@ -35,17 +37,22 @@ class FittedDerivation:
 class Tags:
     """The user's choices. Whatever is left out gets suggested by `tag_table`."""
 
-    target: str | None = None
-    positive: str | None = None
-    task: Task | None = None
-    roles: dict[str, Role] = field(default_factory=dict)
-    orders: dict[str, tuple[str, ...]] = field(default_factory=dict)  # ranked levels, lowest first
-    unranked: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    merges: dict[str, dict[str, str]] = field(default_factory=dict)  # per column, a level and the one that it joins
-    derived: tuple[Derivation, ...] = ()
-    group: str | None = None  # rows that share a value stay on one side of every split
-    time: str | None = None  # models train on the past and are tested on the future
-    dates_and_text: bool = True  # dates bring their parts, and free text and tick boxes are suggested as inputs
+    target: Name | None = option(None, "Target", "The column to predict.")
+    positive: Name | None = option(None, "Positive class", "The class that counts as positive.")
+    task: Task | None = option(None, "Task", "Whether the target holds two classes, several classes or amounts.")
+    roles: dict[str, Role] = option({}, "Roles", "By column, its role.")
+    orders: dict[str, tuple[Name, ...]] = option({}, "Orders", "By ordinal column, its ranked levels, lowest first.")
+    unranked: dict[str, tuple[Name, ...]] = option({}, "Unranked", "By ordinal column, its levels without a rank.")
+    merges: dict[str, dict[str, Name]] = option({}, "Merges", "By column, each level that counts as another.")
+    missing_codes: dict[str, tuple[float, ...]] = option(
+        {}, "Codes for missing", "By column, the numbers that mean a missing value."
+    )
+    derived: tuple[Derivation, ...] = option((), "Derived columns", "Columns to make from others.")
+    group: Name | None = option(None, "Groups", "Rows that share this column's value stay on one side of every split.")
+    time: Name | None = option(None, "Time", "Models train on the past and are tested on the future, by this column.")
+    dates_and_text: bool = option(
+        True, "Use dates and text", "Dates bring their parts, and free text and tick boxes are suggested as inputs."
+    )
 
     def with_roles(self, roles: dict[str, Role]) -> "Tags":
         return replace(self, roles=self.roles | roles)

@@ -7,7 +7,6 @@ from typing import Any, Literal
 import numpy as np
 
 from encoders.arrays import Floats
-from encoders.checking import check_fields
 from encoders.experiment.design import Design
 from encoders.experiment.models.entry import ModelEntry
 from encoders.experiment.models.lightgbm import LIGHTGBM, NATIVE_LIGHTGBM_MODEL
@@ -18,9 +17,10 @@ from encoders.experiment.models.network import NETWORK
 from encoders.experiment.models.own import check_estimator, own_entry
 from encoders.experiment.models.trained import Trained, in_amounts
 from encoders.experiment.models.trees import BOOSTING, FOREST
-from encoders.messages import require, unknown
+from encoders.messages import unknown
 from encoders.methods.losses import Loss
 from encoders.methods.training import Training
+from encoders.options import check_fields, option
 from encoders.table.dataset import Dataset, Target
 
 ModelKind = Literal["logistic", "mlp", "forest", "boosting", "lightgbm", "knn"]  # the ids again, for editors
@@ -28,6 +28,7 @@ ModelKind = Literal["logistic", "mlp", "forest", "boosting", "lightgbm", "knn"] 
 MODELS: dict[str, ModelEntry] = {
     entry.id: entry for entry in (LOGISTIC, NETWORK, FOREST, BOOSTING, LIGHTGBM, NEIGHBOURS)
 }
+MODEL_PARAMETERS = {name for entry in MODELS.values() for name in entry.parameters}
 # These judge no encoder. A baseline names one as its own model.
 BASELINE_MODELS: dict[str, ModelEntry] = {entry.id: entry for entry in (NATIVE_BOOSTING_MODEL, NATIVE_LIGHTGBM_MODEL)}
 
@@ -36,17 +37,36 @@ BASELINE_MODELS: dict[str, ModelEntry] = {entry.id: entry for entry in (NATIVE_B
 class Model:
     """A kind of model, and the parameters of every kind. Each kind reads those that its entry names."""
 
-    kind: ModelKind = "logistic"
-    c: float | Literal["auto", "inf"] = 1.0
-    balance_classes: bool = False
-    hidden_units: int = 16
-    learning_rate: float = 0.05
-    momentum: float = 0.9
-    epochs: int = 50
-    trees: int = 100
-    leaves: int = 31
-    neighbours: int = 15
-    log_target: bool = False  # learn the logarithm of a positive amount, and predict the amount
+    kind: ModelKind = option(
+        "logistic",
+        "Model",
+        "The model that judges the encoders. For amounts, logistic stands for ridge regression.",
+        titles={kind: entry.title for kind, entry in MODELS.items()},
+    )
+    c: float | Literal["auto", "inf"] = option(
+        1.0,
+        "C",
+        "The inverse of a linear model's penalty: inf for none, or auto to tune it on training rows.",
+        bounds=(0, math.inf),
+        ends="()",
+        titles={"auto": "Tuned", "inf": "No penalty"},
+    )
+    balance_classes: bool = option(
+        False, "Weigh every class equally", "Rows of a rare class weigh more.", tasks=("binary", "multiclass")
+    )
+    hidden_units: int = option(16, "Hidden units", "The size of the network's hidden layer.", bounds=(1, 1_000))
+    learning_rate: float = option(0.05, "Learning rate", "The size of the network's steps.", bounds=(0, 10), ends="(]")
+    momentum: float = option(0.9, "Momentum", "The share of a step that the network repeats.", bounds=(0, 1), ends="[)")
+    epochs: int = option(50, "Epochs", "The most passes that the network makes over the rows.", bounds=(1, 10_000))
+    trees: int = option(100, "Trees", "The number of trees in a forest or in boosting.", bounds=(1, 5_000))
+    leaves: int = option(31, "Leaves per tree", "The most leaves that a boosted tree has.", bounds=(2, 1_000))
+    neighbours: int = option(15, "Neighbours", "How many similar rows are asked.", bounds=(1, 1_000))
+    log_target: bool = option(
+        False,
+        "Learn the target's logarithm",
+        "For skewed positive amounts, such as prices. Predictions and errors stay in the target's units.",
+        tasks=("regression",),
+    )
     estimator: Any = None  # the caller's own, which takes the place of `kind`
 
     def __post_init__(self) -> None:
@@ -55,15 +75,6 @@ class Model:
         check_fields(self)
         if self.estimator is not None:
             check_estimator(self.estimator)
-        positive = isinstance(self.c, str) or 0 < self.c < math.inf
-        require(positive, 'C must be a positive number, "inf" for no penalty, or "auto".')
-        require(1 <= self.hidden_units <= 1_000, "Hidden units must be from 1 to 1,000.")
-        require(0 < self.learning_rate <= 10, "The learning rate must be above 0 and at most 10.")
-        require(0 <= self.momentum < 1, "Momentum must be at least 0 and below 1.")
-        require(1 <= self.epochs <= 10_000, "Epochs must be from 1 to 10,000.")
-        require(1 <= self.trees <= 5_000, "Trees must be from 1 to 5,000.")
-        require(2 <= self.leaves <= 1_000, "Leaves must be from 2 to 1,000.")
-        require(1 <= self.neighbours <= 1_000, "Neighbours must be from 1 to 1,000.")
 
     @property
     def entry(self) -> ModelEntry:
@@ -83,7 +94,7 @@ class Model:
         return replace(training, dataset=replace(dataset, target=dataset.target.logged()))
 
     def parameters(self, entry: ModelEntry | None = None) -> dict[str, Any]:
-        return {each.name: vars(self)[each.name] for each in (entry or self.entry).parameters}
+        return {name: vars(self)[name] for name in (entry or self.entry).parameters}
 
     def title(self, task: str | None) -> str:
         return self.entry.title_for(task)

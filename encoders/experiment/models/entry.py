@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from encoders.experiment.models.trained import Trained
 from encoders.methods.codebook import Candidate
@@ -14,20 +14,12 @@ def _fits_anywhere(dataset: Dataset) -> None:
 
 
 @dataclass(frozen=True)
-class ModelParameter:
-    name: str  # a field of `Model`, which holds its default
-    title: str
-    step: float = 1  # of its widget
-
-
-@dataclass(frozen=True)
 class ModelEntry:
     id: str
     title: str
     idea: str
     train: Callable[..., Trained]  # (design, training, loss, **parameters)
-    parameters: tuple[ModelParameter, ...] = ()
-    estimator: Callable[..., Any] | None = None  # (task, seed, **parameters): the same model as a library's estimator
+    parameters: tuple[str, ...] = ()  # the options of `Model` that it reads
     in_script: str = ""  # the generated script's remark on its model; {estimator} is Classifier or Regressor
     phrase: str | None = None  # inside a sentence, where that is not the title in lower case
     regression_title: str | None = None

@@ -12,7 +12,7 @@ from encoders.experiment.models.entry import ModelEntry
 from encoders.experiment.models.learners import labels, weights
 from encoders.experiment.models.native import category_columns, level_numbers
 from encoders.experiment.models.trained import Trained
-from encoders.experiment.models.trees import BOOSTING_LEAF_ROWS, LEAVES, TREES, SplittableColumns
+from encoders.experiment.models.trees import BOOSTING_LEAF_ROWS, SplittableColumns
 from encoders.messages import NotApplicable
 from encoders.methods.codebook import Candidate
 from encoders.methods.losses import Loss
@@ -50,11 +50,6 @@ def _parameters(seed: int, leaves: int) -> dict[str, Any]:
         "force_row_wise": True,  # or it times both layouts, and the last digits depend on which won
         "verbosity": -1,
     }
-
-
-def lightgbm_estimator(task: str, seed: int, trees: int, leaves: int) -> Any:
-    kind = _library().LGBMRegressor if task == "regression" else _library().LGBMClassifier
-    return kind(n_estimators=trees, **_parameters(seed, leaves))
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +116,7 @@ NATIVE_LIGHTGBM_MODEL = ModelEntry(
     "LightGBM, no encoder",
     "LightGBM, splitting the levels of a column into two sets by itself.",
     _train_native,
-    (TREES, LEAVES),
+    ("trees", "leaves"),
     takes="categories",
 )
 LIGHTGBM = ModelEntry(
@@ -129,8 +124,7 @@ LIGHTGBM = ModelEntry(
     "LightGBM",
     "Gradient boosting, several times faster. Its own handling of categories joins as a baseline.",
     _train,
-    (TREES, LEAVES),
-    estimator=lightgbm_estimator,
+    ("trees", "leaves"),
     phrase="LightGBM",
     in_script="It trains as lightgbm.LGBM{estimator} does, and needs the system's OpenMP.",
     check=lambda dataset: _library(),

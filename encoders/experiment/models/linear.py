@@ -5,7 +5,7 @@ import numpy as np
 from encoders.arrays import Floats
 from encoders.experiment.design import Design
 from encoders.experiment.linear import TOLERANCE, LinearFit, fit_linear
-from encoders.experiment.models.entry import ModelEntry, ModelParameter
+from encoders.experiment.models.entry import ModelEntry
 from encoders.experiment.models.trained import LinearPredictor, Trained
 from encoders.methods.losses import Loss
 from encoders.methods.training import Training
@@ -62,7 +62,7 @@ LOGISTIC = ModelEntry(
     "Logistic regression",
     "Adds up one weight per column. It is quick, and takes an encoding at its word.",
     train_linear,
-    (ModelParameter("c", "C", 0.5),),
+    ("c",),
     in_script="A linear model with scikit-learn's objective, and a solver of its own.",
     regression_title="Ridge regression",
     linear=True,

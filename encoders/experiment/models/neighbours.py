@@ -7,7 +7,7 @@ import numpy as np
 
 from encoders.arrays import Floats
 from encoders.experiment.design import Design
-from encoders.experiment.models.entry import ModelEntry, ModelParameter
+from encoders.experiment.models.entry import ModelEntry
 from encoders.experiment.models.learners import labels, train_learner, weights
 from encoders.experiment.models.trained import Predictor, Trained
 from encoders.messages import NotApplicable
@@ -62,8 +62,7 @@ NEIGHBOURS = ModelEntry(
     "Nearest neighbours",
     "Asks the most similar training rows. The encoding decides what is similar, so it matters most here.",
     _train,
-    (ModelParameter("neighbours", "Neighbours", 5),),
-    estimator=nearest_neighbours,
+    ("neighbours",),
     in_script="It trains sklearn.neighbors.KNeighbors{estimator}.",
     check=_check,
 )

@@ -1,13 +1,12 @@
 """A neural network with one hidden layer. It takes the steps of scikit-learn's, without its cost per batch."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from encoders.arrays import Floats, Matrix
 from encoders.experiment.design import Design
-from encoders.experiment.models.entry import ModelEntry, ModelParameter
+from encoders.experiment.models.entry import ModelEntry
 from encoders.experiment.models.trained import Trained
 from encoders.messages import InputError
 from encoders.methods.losses import Loss
@@ -95,32 +94,12 @@ def _train(
     return Trained(predictor, notes=(f"The neural network was still improving after its {epochs} epochs.",))
 
 
-def network(task: str, seed: int, hidden_units: int, learning_rate: float, momentum: float, epochs: int) -> Any:
-    from sklearn.neural_network import MLPClassifier, MLPRegressor
-
-    return (MLPRegressor if task == "regression" else MLPClassifier)(
-        hidden_layer_sizes=(hidden_units,),
-        activation="tanh",
-        solver="sgd",
-        learning_rate_init=learning_rate,
-        momentum=momentum,
-        max_iter=epochs,
-        random_state=seed,
-    )
-
-
 NETWORK = ModelEntry(
     "mlp",
     "Neural network",
     "One hidden layer, which can bend and combine the columns. It needs them scaled.",
     _train,
-    (
-        ModelParameter("hidden_units", "Hidden units"),
-        ModelParameter("epochs", "Epochs", 10),
-        ModelParameter("learning_rate", "Learning rate", 0.01),
-        ModelParameter("momentum", "Momentum", 0.05),
-    ),
-    estimator=network,
+    ("hidden_units", "epochs", "learning_rate", "momentum"),
     phrase="a neural network",
     in_script="It takes the steps of sklearn.neural_network.MLP{estimator}, with tanh and SGD.",
 )

@@ -8,14 +8,13 @@ from scipy import sparse
 
 from encoders.arrays import Ints, Matrix
 from encoders.experiment.design import Design, Lookup
-from encoders.experiment.models.entry import ModelEntry, ModelParameter
+from encoders.experiment.models.entry import ModelEntry
 from encoders.experiment.models.learners import train_learner
 from encoders.experiment.models.trained import Trained
 from encoders.methods.losses import Loss
 from encoders.methods.training import Training
 
 FOREST_LEAF_ROWS, BOOSTING_LEAF_ROWS = 5, 20
-TREES, LEAVES = ModelParameter("trees", "Trees", 50), ModelParameter("leaves", "Leaves per tree")
 
 
 def forest(task: str, seed: int, trees: int) -> Any:
@@ -81,8 +80,7 @@ FOREST = ModelEntry(
     "Random forest",
     "Averages deep trees, each grown on a sample of the rows. Trees can undo a false order.",
     _train_forest,
-    (TREES,),
-    estimator=forest,
+    ("trees",),
     phrase="a random forest",
     in_script="It trains sklearn.ensemble.RandomForest{estimator}.",
 )
@@ -91,7 +89,6 @@ BOOSTING = ModelEntry(
     "Gradient boosting",
     "Adds small trees, each of which mends the errors of those before it.",
     _train_boosting,
-    (TREES, LEAVES),
-    estimator=boosting,
+    ("trees", "leaves"),
     in_script="It trains sklearn.ensemble.HistGradientBoosting{estimator}.",
 )

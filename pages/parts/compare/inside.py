@@ -107,17 +107,8 @@ def _confusion(looking: Looking) -> None:
 def _costs(looking: Looking) -> None:
     chosen, positive = looking.choose_result(), quote(looking.verdict.comparison.classes[1])
     with looking.controls:
-        for label, name in (("Cost of a miss", "miss_cost"), ("Cost of a false alarm", "false_alarm_cost")):
-            widgets.option(
-                looking.space,
-                st.number_input,
-                label,
-                name,
-                step=1.0,
-                format="%g",
-                placeholder="1",
-                width=200,
-            )
+        for name in ("miss_cost", "false_alarm_cost"):
+            widgets.option(looking.space, name, step=1.0, placeholder="1", width=200)
     if found := decisions.costs(looking.verdict, chosen):
         st.markdown(text.safe(describe_costs(found)))
         widgets.chart(decision_charts.costs(chosen, found), "The cost of errors at each threshold")

@@ -5,10 +5,10 @@ from itertools import cycle
 import streamlit as st
 
 from encoders.experiment.models import MODELS
-from encoders.experiment.settings import IMPUTATIONS, SCALINGS
 from encoders.insight.candidates import MIXES, candidate
 from encoders.insight.default_set import BEST_MIX, DEFAULT, names_for, suited_to
 from encoders.lab.language import is_asked_for
+from encoders.lab.recipe import OPTIONS
 from encoders.messages import counted
 from encoders.methods.catalogue import CATALOGUE, SET_TITLES, SETS, expand
 from encoders.methods.entry import FAMILIES
@@ -103,27 +103,13 @@ def _encoders(space: Workspace) -> None:
 
 
 def level_controls(space: Workspace) -> None:
-    option(
-        space,
-        st.number_input,
-        "Pool nominal levels with fewer rows than",
-        "pool_below",
-        min_value=0,
-        step=5,
-        help="0 keeps every level.",
-    )
-    option(space, st.toggle, "Fill missing cells with the most frequent level", "fill_missing")
+    option(space, "pool_below", step=5)
+    option(space, "fill_missing")
 
 
 def _model(space: Workspace) -> None:
     model, task = space.recipe.settings.model, space.tagged.tags.task
-    option(
-        space,
-        st.selectbox,
-        "Model",
-        "model",
-        **titled({kind: entry.title_for(task) for kind, entry in MODELS.items()}),
-    )
+    option(space, "model", **titled({kind: entry.title_for(task) for kind, entry in MODELS.items()}))
     text.caption(model.entry.idea)
     if model.entry.linear:
         bound(
@@ -137,25 +123,14 @@ def _model(space: Workspace) -> None:
             **titled(_PENALTIES),
         )
         if not isinstance(model.c, str):
-            option(space, st.number_input, "C (smaller is a stronger penalty)", "c", step=0.5, format="%g")
+            option(space, "c", label="C (smaller is a stronger penalty)", step=0.5, help=None)
     else:
-        for parameter, side in zip(model.entry.parameters, cycle(st.columns(2))):
+        for name, side in zip(model.entry.parameters, cycle(st.columns(2))):
             with side:
-                option(space, st.number_input, parameter.title, parameter.name, step=parameter.step, format="%g")
-    option(space, st.segmented_control, "Scaling", "scaling", required=True, **titled(SCALINGS))
-    option(
-        space,
-        st.segmented_control,
-        "Fill missing numbers with",
-        "imputation",
-        required=True,
-        **titled(IMPUTATIONS),
-    )
-    if task != "regression":
-        option(space, st.toggle, "Weigh every class equally", "balance_classes")
-    if task == "regression" or model.log_target:
-        about = "For skewed positive amounts, such as prices. Predictions and errors stay in the target's units."
-        option(space, st.toggle, "Learn the target's logarithm", "log_target", help=about)
+                option(space, name)
+    for name in ("scaling", "imputation", "balance_classes", "log_target"):
+        if not OPTIONS[name].tasks or task in OPTIONS[name].tasks:
+            option(space, name)
 
 
 def _splits(space: Workspace) -> None:
@@ -172,12 +147,12 @@ def _splits(space: Workspace) -> None:
     )
     with st.container(horizontal=True):
         if split.holdout:
-            option(space, st.number_input, "Share held out", "holdout", step=0.05)
+            option(space, "holdout")
         else:
-            option(space, st.number_input, "Folds", "folds", step=1)
+            option(space, "folds")
             if not tags.time:
-                option(space, st.number_input, "Repeats", "repeats", step=1)
-        option(space, st.number_input, "Seed", "seed", step=1)
+                option(space, "repeats")
+        option(space, "seed")
     others = [column for column in tagged.table if column.name != tags.target]
     bound(
         st.selectbox,
@@ -208,6 +183,6 @@ def _splits(space: Workspace) -> None:
     )
     if tags.time:
         unit = "days" if tagged.table[tags.time].kind == "date" else "the column's own unit"
-        option(space, st.number_input, f"Gap before each test, in {unit}", "gap", step=1.0, format="%g")
+        option(space, "gap", label=f"Gap before each test, in {unit}", step=1.0, help=None)
     elif not tags.group:
-        option(space, st.toggle, "Keep copies of a row in one fold", "keep_copies_together")
+        option(space, "keep_copies_together")

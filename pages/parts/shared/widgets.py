@@ -2,20 +2,25 @@
 
 from collections.abc import Callable, Mapping
 from copy import deepcopy
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
 
 from encoders.insight.verdict import Verdict
+from encoders.lab.recipe import OPTIONS
 from encoders.methods.embedding import offered_models
 from encoders.methods.entry import Encoder, Value
+from encoders.options import Option
 from encoders.present.colours import FAMILY_COLOURS, INK
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import layout
 
 if TYPE_CHECKING:
     from encoders.present.style import Chart
+
+_MOST_SEGMENTS = 4
 
 
 def bound(
@@ -26,15 +31,38 @@ def bound(
     widget(label, key=key, on_change=lambda: change(st.session_state[key]), **more)
 
 
-def option(space: Workspace, widget: Callable[..., Any], label: str, name: str, **more: Any) -> None:
-    bound(
-        widget,
-        label,
-        space.recipe.option(name),
-        lambda value: space.update(**{name: value}),
-        f"option_{name}",
-        **more,
-    )
+def option(space: Workspace, name: str, **more: Any) -> None:
+    """Draw the control of one of the recipe's options. `more` overrides what its declaration gives the widget."""
+
+    def change(value: Any) -> None:
+        space.update(**{name: value})
+
+    _control(OPTIONS[name], space.recipe.option(name), change, f"option_{name}", **more)
+
+
+def _control(
+    declared: Option,
+    value: Any,
+    change: Callable[[Any], None],
+    key: str,
+    label: str = "",
+    slider: bool = False,
+    **more: Any,
+) -> None:
+    widget: Callable[..., Any] = st.toggle
+    shown: dict[str, Any] = {"help": declared.help or None}
+    if declared.bounds:
+        widget, kind, high = st.number_input, declared.kinds[0], declared.bounds[1]
+        shown |= {"step": 1 if kind is int else 0.05 if high <= 1 else 0.1, "format": "%g"}
+        if slider:
+            widget, shown = st.slider, shown | {"min_value": kind(declared.bounds[0]), "max_value": kind(high)}
+    elif declared.check_text:
+        widget, shown = st.selectbox, shown | {"options": offered_models() or [value], "width": 240}
+    elif declared.titles and len(declared.titles) <= _MOST_SEGMENTS:
+        widget, shown = st.segmented_control, shown | titled(declared.titles) | {"required": True}
+    elif declared.choices:
+        widget, shown = st.selectbox, shown | titled({each: each.strip() or "space" for each in declared.choices})
+    bound(widget, label or declared.title, value, change, key, **shown | more)
 
 
 def titled(titles: Mapping[Any, str]) -> dict[str, Any]:
@@ -46,37 +74,15 @@ def family_dot(family: str) -> str:
 
 
 def parameter_controls(space: Workspace, entry: Encoder, prefixed: bool = False) -> None:
-    for parameter in entry.parameters:
-        parameter_values = entry.parameter_values(space.recipe.settings.parameters.get(entry.id, {}))
+    def change(name: str, value: Value) -> None:
+        chosen = space.recipe.settings.parameters
+        space.update(parameters=chosen | {entry.id: chosen.get(entry.id, {}) | {name: value}})
 
-        def change(value: Value, name: str = parameter.name) -> None:
-            chosen = space.recipe.settings.parameters
-            space.update(parameters=chosen | {entry.id: chosen.get(entry.id, {}) | {name: value}})
-
-        label = f"{entry.title}: {parameter.title.lower()}" if prefixed else parameter.title
-        shown = (label, parameter_values[parameter.name], change, f"parameter_{entry.id}_{parameter.name}")
-        if parameter.bounds:
-            low, high = map(type(parameter.default), parameter.bounds)
-            step = 1 if isinstance(parameter.default, int) else 0.05 if parameter.bounds[1] <= 1 else 0.1
-            bound(st.slider, *shown, min_value=low, max_value=high, step=step, format="%g")
-        elif parameter.check_text:
-            more = "Whoever starts the server can offer others, or a folder: `encoder-lab --language-model NAME`."
-            bound(
-                st.selectbox,
-                *shown,
-                options=offered_models() or [parameter_values[parameter.name]],
-                help=more,
-                width=240,
-            )
-        elif parameter.choices:
-            bound(
-                st.selectbox,
-                *shown,
-                options=parameter.choices,
-                format_func=lambda choice: choice.strip() or "space",
-            )
-        else:
-            bound(st.toggle, *shown)
+    values = entry.parameter_values(space.recipe.settings.parameters.get(entry.id, {}))
+    for each in entry.parameters:
+        label = f"{entry.title}: {each.title.lower()}" if prefixed else each.title
+        key = f"parameter_{entry.id}_{each.name}"
+        _control(each, values[each.name], partial(change, each.name), key, label, slider=True)
 
 
 def _type_size() -> int:
