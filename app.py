@@ -21,6 +21,7 @@ def main() -> None:
             st.Page("pages/preview.py", title="Preview"),
             st.Page("pages/compare.py", title="Compare"),
             st.Page("pages/advice.py", title="Advice"),
+            st.Page("pages/predict.py", title="Predict"),
             st.Page("pages/export.py", title="Export"),
         ],
         "Learn": [

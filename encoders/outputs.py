@@ -1,6 +1,7 @@
 """Files are written whole or not at all."""
 
 import os
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -35,3 +36,9 @@ def write_whole(path: str | Path, write: Callable[[BinaryIO], object]) -> None:
             replace_whole(Path(path).resolve(), write)
     except OSError as error:
         raise InputError(f"Cannot write {quote(path, 200)}: {error.strerror}. Choose another place.") from error
+
+
+def own_file_kind(content: bytes) -> str | None:
+    """Return "model" or "settings" if Encoder Lab saved this file as such, and otherwise None."""
+    found = re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"encoder_lab_(model|settings)"', content[:100])
+    return found[1].decode() if found else None

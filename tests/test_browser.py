@@ -155,19 +155,26 @@ def test_predicting_a_new_file(visitor, tmp_path):
     shop().assign(customer=[f"c{row}" for row in range(600)]).to_csv(tmp_path / "shop.csv", index=False)
     new.replace({"plan": {"basic": "Basis"}}).to_csv(tmp_path / "next.csv", index=False)
     visitor.upload(tmp_path / "shop.csv")
-    visitor.go("Export")
+    visitor.go("Predict")
     visitor.choose("Encoder or mix", "Counts and target: Weight of evidence")
     visitor.upload(tmp_path / "next.csv")
-    expect_text(visitor, "differs too much")
+    expect_text(visitor, "differ too much")
     expect(visitor.page.get_by_role("button", name="Predictions")).to_have_count(0)
     visitor.click("Read Basis as basic")
-    visitor.go("Preview")
     visitor.go("Export")
-    saved = visitor.download("Predictions", tmp_path)
-    assert saved.name == "next_woe_predictions.csv"
+    model_file = visitor.download("Model file", tmp_path)
+    visitor.go("Predict")
     expected = encoders.fit(tmp_path / "shop.csv", "y", "woe").predict(new)
-    pd.testing.assert_frame_equal(pd.read_csv(saved), expected)
-    pd.testing.assert_frame_equal(encoders.load(visitor.download("Model file", tmp_path)).predict(new), expected)
+    pd.testing.assert_frame_equal(pd.read_csv(visitor.download("Predictions", tmp_path)), expected)
+
+    # Without the table, the file remembers the mapping, and the first page's uploader knows where it belongs.
+    visitor.go("Data")
+    visitor.click("Forget this table")
+    visitor.click("Forget it")
+    visitor.upload(model_file)
+    expect_text(visitor, "Add new rows")
+    visitor.upload(tmp_path / "next.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(visitor.download("Predictions", tmp_path)), expected)
 
 
 def test_markup_stays_text_everywhere(visitor, tmp_path):

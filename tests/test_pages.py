@@ -19,7 +19,7 @@ from sample_data import SAMPLES
 from tests import helpers
 from tests.helpers import FILES, ROOT, finish, shop
 
-STEPS = ["data", "columns", "preview", "compare", "advice", "export"]
+STEPS = ["data", "columns", "preview", "compare", "advice", "predict", "export"]
 TABS = ["Gap to the leader", "Ranking", "All metrics", "Look inside", "Models and scalings", "Coefficients"]
 
 
@@ -189,8 +189,8 @@ def test_users_text_cannot_become_markdown():
 def test_new_rows_for_a_sample_are_not_kept_with_the_shared_results():
     visit = Visit()
     visit.load_sample(SAMPLES["penguins"])
-    file = visit.space.new_file = File("mine.csv", SAMPLES["penguins"].content())
-    assert "nothing has changed" in " ".join(each.value for each in show("export", visit).markdown)
+    file = visit.space.predicting.file = File("mine.csv", SAMPLES["penguins"].content())
+    assert "No change since training" in " ".join(each.value for each in show("predict", visit).caption)
     assert not any("mine.csv" in repr(key) for key in SHARED.results._jobs)
     assert any(file.name in repr(key) for key in visit.space.own_jobs.results._jobs)
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from encoders.arrays import Floats, Ints
+from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metrics_for, score_predictions
 from encoders.messages import InputError, quote
 from encoders.model.outcome import Outcome
@@ -64,6 +65,13 @@ class Evaluation:
         return self.table.to_string(index=False)
 
 
+def held_out_scores(comparison: Comparison, encoder: str, threshold: float) -> dict[str, float]:
+    """Return the encoder's mean score on the folds by metric, or nothing if the comparison did not score it."""
+    results = [result for result in comparison.scored if result.id == encoder]
+    scores = {each.id: result.score(each.id, threshold) for result in results for each in metrics_for(comparison.task)}
+    return {metric: score for metric, score in scores.items() if np.isfinite(score)}
+
+
 def with_known_classes(schema: Schema, outcome: Outcome) -> Schema:
     """Return a schema in which the target's classes are levels, so that their new spellings are read and mapped."""
     target = schema.by_name[outcome.name]
@@ -109,9 +117,9 @@ def _outcomes(outcome: Outcome, rows: NewRows) -> Floats:
     name = outcome.name
     if not rows.has(name):
         raise InputError(f"The rows lack {quote(name)}, on which the model is scored. Add or rename it.", "rename")
-    cells, column, raw = rows.aligned.cells(name), rows.schema.by_name[name], rows.aligned.raw
+    cells, column = rows.cells(name), with_known_classes(rows.schema, outcome).by_name[name]
     if outcome.task == "regression":
-        values = read_numbers(cells, column, raw.lines, rows.reading)[0]
+        values = read_numbers(cells, column, rows.aligned.raw.lines, rows.reading)[0]
     else:
         levels = read_levels(cells, column)[0]
         classes = np.array([*(_class_index(level, outcome) for level in levels.names), np.nan])

@@ -9,7 +9,8 @@ from encoders.insight.importance import Importance
 from encoders.insight.profiles import Profile
 from encoders.present.colours import ACCENT, INK, MUTED
 from encoders.present.plain_words import profile_title
-from encoders.present.style import ROW_HEIGHT, Chart, rows_axis
+from encoders.present.style import ROW_HEIGHT, Chart, legend, rows_axis
+from encoders.table.tags import Task
 
 _HEIGHT = 280
 
@@ -18,8 +19,8 @@ def _share_axis() -> alt.Axis:
     return alt.Axis(format="~%", tickCount=5, grid=True)
 
 
-def _diagonal(end: float) -> Chart:
-    ends = pd.DataFrame({"x": [0, end], "y": [0, end]})
+def _diagonal(start: float, end: float) -> Chart:
+    ends = pd.DataFrame({"x": [start, end], "y": [start, end]})
     return (
         alt.Chart(ends).mark_line(color=MUTED, strokeWidth=1, strokeDash=[4, 4]).encode(x=alt.X("x:Q"), y=alt.Y("y:Q"))
     )
@@ -35,24 +36,46 @@ def gains(result: Result, output: int = 0, of_negatives: bool = False) -> Chart:
     top = base.transform_filter(alt.datum.x == decisions.TOP_SHARE)
     label = top.mark_text(align="left", dx=10, dy=10, color=INK).encode(text=alt.Text("y:Q", format=".0%"))
     line, dot = base.mark_line(color=ACCENT, strokeWidth=3), top.mark_circle(size=110, color=ACCENT, opacity=1)
-    return alt.layer(line, _diagonal(1), dot, label).properties(height=_HEIGHT)
+    return alt.layer(line, _diagonal(0, 1), dot, label).properties(height=_HEIGHT)
 
 
 def calibration(result: Result, output: int = 0) -> Chart:
-    data = decisions.calibration(result, output).rename(columns={"predicted": "x", "actual": "y"})
+    return predicted_against_actual(decisions.calibration(result, output), "binary")
+
+
+def predicted_against_actual(groups: pd.DataFrame, task: Task) -> Chart:
+    """Return the mean `predicted` outcome of each group of rows against its `actual` one."""
+    of_amounts, scale = task == "regression", alt.Scale(zero=task != "regression")
+    axis, shown = (alt.Axis(tickCount=5), ",.4~r") if of_amounts else (_share_axis(), ".1%")
     drawn = (
-        alt.Chart(data)
+        alt.Chart(groups[["predicted", "actual"]].set_axis(["x", "y"], axis=1))
         .mark_line(color=ACCENT, point=alt.OverlayMarkDef(color=ACCENT, size=70))
         .encode(
-            x=alt.X("x:Q", title="Predicted chance", axis=_share_axis()),
-            y=alt.Y("y:Q", title="Actual share", axis=_share_axis()),
+            x=alt.X("x:Q", title="Mean prediction" if of_amounts else "Predicted chance", axis=axis, scale=scale),
+            y=alt.Y("y:Q", title="Actual mean" if of_amounts else "Actual share", axis=axis, scale=scale),
             tooltip=[
-                alt.Tooltip("x:Q", title="Predicted", format=".1%"),
-                alt.Tooltip("y:Q", title="Actual", format=".1%"),
+                alt.Tooltip("x:Q", title="Predicted", format=shown),
+                alt.Tooltip("y:Q", title="Actual", format=shown),
             ],
         )
     )
-    return alt.layer(drawn, _diagonal(data[["x", "y"]].max(axis=None))).properties(height=_HEIGHT)
+    values = groups[["predicted", "actual"]].to_numpy()
+    return alt.layer(drawn, _diagonal(values.min() if of_amounts else 0, values.max())).properties(height=_HEIGHT)
+
+
+def predicted_and_actual(groups: pd.DataFrame, task: Task) -> Chart:
+    """Return a pair of dots for each period, range or level in `Evaluation.by`."""
+    data = groups.melt(["group", "rows"], ["predicted", "actual"], "kind")
+    axis = alt.Axis(tickCount=5, grid=True) if task == "regression" else _share_axis()
+    base = alt.Chart(data).encode(
+        y=rows_axis(data, "group", 170), x=alt.X("value:Q", title=None, axis=axis, scale=alt.Scale(zero=False))
+    )
+    kinds = ["predicted", "actual"]
+    dots = base.mark_point(size=110, filled=True, opacity=0.9).encode(
+        color=alt.Color("kind:N", scale=alt.Scale(domain=kinds, range=[ACCENT, INK]), legend=legend(kinds)),
+        shape=alt.Shape("kind:N", scale=alt.Scale(domain=kinds, range=["circle", "diamond"])),
+    )
+    return (base.mark_line(color=MUTED).encode(detail="group:N") + dots).properties(height=alt.Step(ROW_HEIGHT))
 
 
 def costs(result: Result, found: decisions.Costs) -> Chart:

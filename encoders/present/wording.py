@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from encoders.experiment.comparison import Comparison, Result
 from encoders.experiment.metrics import amount
@@ -19,10 +18,8 @@ from encoders.insight.default_set import (
 )
 from encoders.insight.findings import Absence, Across, Choice, Findings, Gain, find
 from encoders.insight.ladder import Rung
-from encoders.insight.predicted import lowest_median_highest, rows_above, rows_by_class
 from encoders.insight.verdict import CONSTANT, RankedResult, Standing, Verdict
 from encoders.messages import counted, listing, quote, quoted
-from encoders.model.outcome import Outcome
 from encoders.present.rounding import gap_text
 
 STANDINGS: dict[Standing, str] = {
@@ -372,19 +369,3 @@ def describe_suited(suited: Suited) -> str:
         "thermometer": f"Thermometer is in: {columns} {'is' if one else 'are'} ordinal.",
         "hashing": f"Hashing is in: {columns} {'has' if one else 'have'} more than {MANY_LEVELS} levels.",
     }[suited.encoder]
-
-
-def describe_predictions(outcome: Outcome, predictions: pa.Table) -> str:
-    rows = counted(predictions.num_rows, "row")
-    if outcome.task == "regression":
-        low, middle, high = map(amount, lowest_median_highest(predictions))
-        spread = low if low == high else f"{middle} at the median, and runs from {low} to {high}"
-        return f"For {rows}, the predicted {quote(outcome.name)} is {spread}."
-    if outcome.task == "binary":
-        called = rows_above(predictions, outcome.threshold)
-        return (
-            f"{quote(outcome.name)} is predicted to be {quote(outcome.classes[1])} for {called:,} of {rows} "
-            f"({called / predictions.num_rows:.1%}): those with a probability above {outcome.threshold:g}."
-        )
-    shares = listing(f"{quote(name)} for {count:,}" for name, count in rows_by_class(predictions).items())
-    return f"Of {rows}, {quote(outcome.name)} is predicted to be {shares}."

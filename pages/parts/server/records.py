@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
 from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
+from pages.parts.server.predicting import Mappings
 from pages.parts.server.runs import PastRun
 from pages.parts.server.store import StoredTable, result_name
 from pages.parts.server.workspace import Source, Workspace, sample_table
@@ -15,7 +17,7 @@ from sample_data import SAMPLES
 def version_of(space: Workspace) -> tuple[Any, ...]:
     """Return a value that differs whenever there is something new to save, and is quick to compare."""
     runs = [(past.number, past.state) for past in space.runs]
-    return space.source.name, space.recipe, runs, space.shown, space.exported
+    return space.source.name, space.recipe, runs, space.shown, space.exported, space.predicting.own_mappings
 
 
 def save(space: Workspace, stored: StoredTable) -> None:
@@ -33,6 +35,7 @@ def save(space: Workspace, stored: StoredTable) -> None:
         ],
         "shown": space.shown and space.shown.number,
         "exported": space.exported,
+        "mappings": asdict(space.predicting.own_mappings),
     }
     results = {result_name(number, recipe): ending for number, recipe, ending in runs if ending}
     stored.save(record, None if source.sample else source.content, results)
@@ -54,6 +57,7 @@ def restore(stored: StoredTable, visitor: str, content: Callable[[], bytes]) -> 
                 space.add_run(number, recipe)
     space.shown = next((past for past in space.runs if past.number == record["shown"]), None)
     space.exported, space.added_at = record["exported"], record["added_at"]
+    space.predicting.own_mappings = Mappings(**record["mappings"])
     space.other_readings = {tuple(each["columns"]): _recipe(each["settings"]) for each in record["other_readings"]}
     return space
 

@@ -91,7 +91,7 @@ class StoredTable:
             raise InputError("The saved workspace is damaged.") from error
         if version > FORMAT:
             raise InputError("A later release saved this workspace. Upgrade Encoder Lab, or upload the file again.")
-        return {"added_at": self.used_at, "other_readings": []} | record
+        return {"added_at": self.used_at, "other_readings": [], "mappings": {}} | record
 
     def upload(self) -> bytes:
         """Return the file as it is on the disk, or nothing if it is gone."""

@@ -20,13 +20,13 @@ from encoders.notes import Note
 from encoders.table.column import Table
 from encoders.table.files.parquet import is_parquet
 from encoders.table.files.workbook import is_workbook
-from encoders.table.new_file.corrections import Corrections
 from encoders.table.options import ReadOptions
 from encoders.table.reading import File, read_table
 from encoders.table.retagging import choices_behind, keep_what_fits
 from encoders.table.tagging import TaggedTable, tag_table
 from encoders.table.tags import Tags, Task
 from pages.parts.server.jobs import SHARED, Jobs
+from pages.parts.server.predicting import Predicting
 from pages.parts.server.runs import PastRun
 from sample_data import SAMPLES, Sample
 
@@ -67,9 +67,7 @@ class Workspace:
         self.runs: list[PastRun] = []
         self.shown: PastRun | None = None
         self.exported: str | None = None  # the encoder chosen on Export
-        self.new_file: File | None = None  # rows to predict
-        self.corrections = Corrections()
-        self.accepted: tuple[str, ...] = ()
+        self.predicting = Predicting()
         self.revision = 0  # part of the keys of widgets that must start afresh when the tags are replaced
         self.own_jobs = Jobs(visitor, 0)  # for all that holds this visitor's data
         self.jobs = self.own_jobs  # for work on the table; a sample's is shared with everyone
@@ -179,8 +177,8 @@ class Workspace:
             past.cancel()
         self._start_afresh(0)
         self.source, self.recipe = Source("", b""), Recipe()
-        self.runs, self.corrections = [], Corrections()
-        self.shown = self.new_file = self._opened = None
+        self.runs, self.predicting = [], Predicting()
+        self.shown = self._opened = None
         self.earlier.clear()
         self.other_readings.clear()
 

@@ -9,8 +9,10 @@ import streamlit as st
 
 from encoders.jobs.job import Call
 from encoders.messages import InputError, quote
+from encoders.outputs import own_file_kind
 from pages.parts.server import downloads, gate, internals
 from pages.parts.server.downloads import Download
+from pages.parts.server.predicting import Predicting
 from pages.parts.server.visit import current_visit
 from pages.parts.shared import text
 
@@ -27,7 +29,10 @@ if (!fetchedFiles.has("{address}")) {{
 
 
 def uploader(label: str, take: Callable[[str, bytes], None], key: str, **more: Any) -> None:
-    """Show an uploader that hands the file's name and bytes to `take`, and is then empty again."""
+    """Show an uploader that hands the file's name and bytes to `take`, and is then empty again.
+
+    A model file or a settings file is opened where it belongs instead, whichever uploader it was given to.
+    """
     count = f"{key}_taken"
     widget = f"{key}_{st.session_state.get(count, 0)}"
 
@@ -35,11 +40,38 @@ def uploader(label: str, take: Callable[[str, bytes], None], key: str, **more: A
         if upload := st.session_state[widget]:
             st.session_state[count] = st.session_state.get(count, 0) + 1
             internals.drop_uploads()
-            take(upload.name, upload.getvalue())
+            _take_by_content(upload.name, upload.getvalue(), take)
 
+    if page := st.session_state.pop("page_of_upload", None):
+        st.switch_page(page)
     if st.context.url and gate.COOKIE not in st.context.cookies:  # Streamlit would answer only "status code 403"
         text.info("This browser refuses cookies, and uploads need them. Allow cookies for this site, and reload.")
     st.file_uploader(label, key=widget, on_change=hand_over, **more)
+
+
+def current_predicting() -> Predicting:
+    """Return the Predict page's state: the table's, or this tab's own if it has no table."""
+    space = current_visit().space
+    return space.predicting if space else st.session_state.setdefault("predicting", Predicting())
+
+
+def _take_by_content(name: str, content: bytes, take: Callable[[str, bytes], None]) -> None:
+    from encoders.lab.recipe import Recipe  # the first page needs no pandas
+    from encoders.model.fitted import FittedModel
+
+    visit, kind = current_visit(), own_file_kind(content)
+    if kind is None:
+        take(name, content)
+        return
+    with visit.reporting(f"{quote(name)} was not opened. "):
+        if kind == "model":
+            current_predicting().use_model((name, FittedModel.from_bytes(content)))
+            st.session_state["page_of_upload"] = "pages/predict.py"
+        elif visit.space:
+            visit.space.load_settings(Recipe.from_json(content))
+            st.toast("Settings loaded.", icon=":material/check:")
+        else:
+            raise InputError("It holds settings. Upload their table on the Data page first, and then this file.")
 
 
 def download_button(

@@ -1,0 +1,44 @@
+"""What a file's predictions come to, and how well they did, in words."""
+
+import numpy as np
+import pyarrow as pa
+
+from encoders.experiment.metrics import amount, metric_named
+from encoders.messages import counted, listing, quote
+from encoders.model.evaluation import Evaluation
+from encoders.model.outcome import Outcome
+
+
+def describe_predictions(outcome: Outcome, predictions: pa.Table) -> str:
+    rows = counted(predictions.num_rows, "row")
+    if outcome.task == "regression":
+        low, middle, high = map(amount, np.quantile(predictions["prediction"], (0, 0.5, 1)))
+        spread = low if low == high else f"{middle} at the median, and runs from {low} to {high}"
+        return f"For {rows}, the predicted {quote(outcome.name)} is {spread}."
+    if outcome.task == "binary":
+        called = np.count_nonzero(predictions["probability"].to_numpy() > outcome.threshold)
+        return (
+            f"For {called:,} of {rows} ({called / predictions.num_rows:.1%}), the {outcome.quantity()} "
+            f"is above {100 * outcome.threshold:g}%."
+        )
+    counts = sorted(predictions["prediction"].value_counts().to_pylist(), key=lambda each: -each["counts"])
+    shares = listing(f"{quote(each['values'])} for {each['counts']:,}" for each in counts)
+    return f"Of {rows}, {quote(outcome.name)} is predicted to be {shares}."
+
+
+def describe_evaluation(found: Evaluation) -> str:
+    """Return the main metric against its promise, and the mean prediction against what happened."""
+    outcome, groups = found.outcome, found.calibration
+    metric = metric_named(outcome.task, None)
+    promise = (
+        f", where the comparison promised {metric.format(found.promised[metric.id])}"
+        if metric.id in found.promised
+        else ""
+    )
+    score = f"On {counted(found.rows, 'row')}, {metric.title} is {metric.format(found.scores[metric.id])}{promise}."
+    predicted, actual = (np.average(groups[name], weights=groups["rows"]) for name in ("predicted", "actual"))
+    if outcome.task == "regression":
+        return f"{score} The mean prediction is {amount(predicted)}, and the actual mean is {amount(actual)}."
+    if outcome.task == "binary":
+        return f"{score} The mean {outcome.quantity()} is {predicted:.1%}, and it came true for {actual:.1%}."
+    return f"{score} The model expected to be right for {predicted:.1%} of them, and was for {actual:.1%}."
