@@ -19,7 +19,7 @@ BENCHMARKS = {
     "dashboard": ("first_page", "clicks", "neighbours", "classroom"),
     "default_run": ("default_run",),
     "sharpness": ("sharpness",),
-    "quality": ("on_noise", "published"),
+    "quality": ("on_noise",),
     "uploads": ("uploads",),
     "mix": ("best_mix", "mix_untuned", "mix_under_trees", "mix_growth"),
 }

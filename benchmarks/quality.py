@@ -1,4 +1,4 @@
-"""Are the search and the association test honest on noise, and do the group encoders reach their published scores?"""
+"""Are the search and the association test honest on noise?"""
 
 import joblib
 import numpy as np
@@ -6,10 +6,8 @@ from scipy import stats
 
 import encoders
 from benchmarks.output import section
-from benchmarks.replays import FILES, replay_figures
-from benchmarks.tables import REAL, noise
+from benchmarks.tables import noise
 from encoders.insight.association import associations
-from encoders.table.reading import read_table
 
 _NOISE_TABLES = 200
 
@@ -31,9 +29,3 @@ def on_noise() -> None:
         f"{_NOISE_TABLES} synthetic noise tables of 600 rows",
         [{"Figure": name, "Value": value} for name, value in figures.items()],
     )
-
-
-def published() -> None:
-    for name in ("clicks", "candles") if REAL.exists() else ():
-        (figures,) = replay_figures(name, read_table(REAL / FILES[name]), None).values()
-        section(f"Replay on {FILES[name]}", figures, 4)

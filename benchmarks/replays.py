@@ -1,13 +1,13 @@
 """Replay the studies on the real files, record the results for Learn, and print their page of the docs."""
 
-from benchmarks.output import markdown
+import json
+
 from benchmarks.tables import REAL
-from encoders.lab.comparing import finish_run, plan_run
-from encoders.lessons.claims import Figures, by_chance, claims
-from encoders.lessons.recorded import Recorded
-from encoders.lessons.studies import STUDIES, Replay, walk_p_value
-from encoders.table.column import Table
-from encoders.table.reading import read_table
+from encoders.insight.association import associations
+from encoders.lab.lab import Lab
+from encoders.lessons.candles import candle_table, random_walk
+from encoders.lessons.claims import by_chance, claims
+from encoders.lessons.studies import RECORDED, STUDIES, recorded, recorded_walks, replay
 
 FILES = {
     "seventeen": "credit_risk_dataset.csv",
@@ -20,37 +20,44 @@ FILES = {
 WALKS = 200
 _INTRODUCTION = """# Replays of the published studies
 
-Learn replays five studies on the samples, or on a real file that you upload. These are the results on the real files,
-which do not ship with the project. "Published" figures are the studies' own, and each claim is checked against ours.
-With the files in a folder, this records them for Learn and writes this page:
+Each claim of five published studies is checked here against our own replay on the study's real file.
+**Learn → Studies** has the full tables of figures, and replays a study on a sample or on your copy of the file.
+The real files do not ship. With them in a folder, this command records the figures and writes this page:
 
 ```sh
 REAL_TABLES=FOLDER .venv/bin/python -m benchmarks.replays > docs/reference/replays.md
 ```"""
 
 
-def replay_figures(study: str, table: Table, jobs: int | None = 1) -> Figures:
-    replay = Replay(STUDIES[study], table)
-    runs = {name: plan_run(lab.dataset, lab.settings) for name, lab in replay.presets.items()}
-    return replay.figures({name: finish_run(run, jobs) for name, run in runs.items()})
+def walk_p_value(seed: int) -> float:
+    """Return the candle study's p-value for the bar effect, on prices that have none."""
+    table = candle_table(random_walk(seed))[["bar", "next_return"]]
+    (bar,) = associations(Lab.open(table, target="next_return").dataset)
+    return bar.range.p_value
 
 
-def page(recorded: Recorded) -> str:
+def record() -> None:
+    figures = {
+        study: {title: table.round(6).to_dict("list") for title, table in replay(REAL / file, study).items()}
+        for study, file in FILES.items()
+    }
+    stored = {"figures": figures, "walk_p_values": [round(walk_p_value(seed), 4) for seed in range(WALKS)]}
+    RECORDED.write_text(json.dumps(stored) + "\n", encoding="utf-8")
+
+
+def page() -> str:
     parts = [_INTRODUCTION]
-    for name, figures in recorded.figures.items():
-        study = STUDIES[name]
+    for name, study in STUDIES.items():
         checked = [
             f"- **{'Holds' if claim.holds else 'Does not hold'}:** {claim.published} {claim.ours}"
-            for claim in claims(name, figures)
+            for claim in claims(name, recorded(name))
         ]
-        parts += [f"## {study.title}", f"*{study.source}*, on `{FILES[name]}`. {study.protocol}", "\n".join(checked)]
-        parts += [study.remark, *(f"### {title}\n\n{markdown(table, 4)}" for title, table in figures.items())]
+        parts += [f"## {study.title}", f"*{study.source}*, on `{FILES[name]}`.", "\n".join(checked), study.remark]
         if name == "candles":
-            parts.append(by_chance(recorded.walk_p_values))
+            parts.append(by_chance(recorded_walks()))
     return "\n\n".join(parts) + "\n"
 
 
 if __name__ == "__main__":
-    results = {name: replay_figures(name, read_table(REAL / file)) for name, file in FILES.items()}
-    Recorded(results, [walk_p_value(seed) for seed in range(WALKS)]).write()
-    print(page(Recorded.read()), end="")
+    record()
+    print(page(), end="")

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from encoders.lessons.studies import STUDIES
-from pages.parts.learn import links, published_rule, replaying, study_results
+from pages.parts.learn import links, published_rule, study
 from pages.parts.shared import layout
 
 links.heading("Published studies")
@@ -13,7 +13,5 @@ if chosen == "rule":
     published_rule.show()
     layout.next_step("compare", "see which encoder scores best")
 else:
-    study_results.recorded(STUDIES[chosen])
-    st.header("Run it yourself", anchor=False, divider="gray")
-    replaying.show(STUDIES[chosen])
+    study.show(STUDIES[chosen])
     layout.next_step("data", "try it on your own table")

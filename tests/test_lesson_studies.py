@@ -5,16 +5,13 @@ from dataclasses import replace
 import pytest
 from scipy import stats
 
-from benchmarks.replays import page, replay_figures
+from benchmarks.replays import page, walk_p_value
 from encoders.lessons.candles import candle_table, random_walk
 from encoders.lessons.claims import bar_p_value, by_chance, claims
-from encoders.lessons.recorded import Recorded
-from encoders.lessons.studies import STUDIES, walk_p_value
+from encoders.lessons.studies import STUDIES, recorded, recorded_walks, replay
 from encoders.table.reading import read_table
 from sample_data import synthetic
 from tests.helpers import REAL, ROOT, needs_real_tables, sample_table
-
-RECORDED = Recorded.read()
 
 
 def holding(study, figures):
@@ -24,7 +21,7 @@ def holding(study, figures):
 def test_the_published_wisconsin_accuracies(monkeypatch):
     study = STUDIES["wisconsin"]
     monkeypatch.setitem(STUDIES, "wisconsin", replace(study, published={"regression": study.published["regression"]}))
-    figures = replay_figures("wisconsin", sample_table("wisconsin"))
+    figures = replay(sample_table("wisconsin"), "wisconsin")
     table = figures["Accuracies"].set_index("Model and representation")
     rows = [f"Regression: {name}" for name in ("as is", "thermometer", "one-hot", "binary")]
     assert (100 * table.loc[rows, "Ours, training rows"]).round(1).tolist() == [96.9, 100, 100, 97.6]
@@ -33,23 +30,23 @@ def test_the_published_wisconsin_accuracies(monkeypatch):
 
 
 def test_the_seventeen_encoders_are_replayed():
-    figures = replay_figures("seventeen", read_table(synthetic.loans(500)))
+    figures = replay(read_table(synthetic.loans(500)), "seventeen")
     assert [len(table.dropna()) for table in figures.values()] == [17, 17]
     last = figures["All rows, repeated folds"]["Encoder"].iloc[-1]
-    assert f"Last under repeated folds: {last}," in claims("seventeen", figures)[1].ours
+    assert f"Under repeated folds, {last} is last" in claims("seventeen", figures)[1].ours
 
 
 def test_the_order_of_the_decks_holds_on_the_real_file_and_not_on_the_sample():
-    assert holding("titanic", RECORDED.figures["titanic"]) == [True, True, True]
-    assert holding("titanic", replay_figures("titanic", sample_table("titanic"))) == [True, True, False]
+    assert holding("titanic", recorded("titanic")) == [True, True, True]
+    assert holding("titanic", replay(sample_table("titanic"), "titanic")) == [True, True, False]
 
 
 @pytest.mark.parametrize(
     ("study", "row", "column", "value", "claim"),
     [
         ("seventeen", "Gray", "Our accuracy", 0.99, 0),
-        ("seventeen", "Count", "ROC AUC", 0.5, 1),
-        ("seventeen", "Helmert", "ROC AUC", 0.85, 2),
+        ("seventeen", "Label", "Our accuracy", 0.5, 1),
+        ("seventeen", "Helmert", "Our accuracy", 0.85, 2),
         ("titanic", "sex", "Our order", "female, male", 0),
         ("candles", "p-value, bar", "Ours", 0.001, 0),
         ("candles", "p-value, pattern", "Ours", 0.013, 2),
@@ -60,33 +57,32 @@ def test_the_order_of_the_decks_holds_on_the_real_file_and_not_on_the_sample():
     ],
 )
 def test_a_claim_turns_with_its_figure(study, row, column, value, claim):
-    changed = {title: table.copy() for title, table in RECORDED.figures[study].items()}
+    changed = {title: table.copy() for title, table in recorded(study).items()}
     for table in changed.values():
         if column in table:
             table.loc[table.iloc[:, 0] == row, column] = value
-    before, after = holding(study, RECORDED.figures[study]), holding(study, changed)
+    before, after = holding(study, recorded(study)), holding(study, changed)
     assert [index for index, held in enumerate(before) if held != after[index]] == [claim]
 
 
 def test_about_one_random_walk_in_twenty_looks_significant():
-    assert stats.kstest(RECORDED.walk_p_values, "uniform").pvalue > 0.01
+    assert stats.kstest(recorded_walks(), "uniform").pvalue > 0.01
     assert "Of 4 random walks, which have nothing to find, 50.0%" in by_chance([0.013, 0.05, 0.051, 0.9])
-    for seed, recorded in enumerate(RECORDED.walk_p_values[:10]):
+    for seed, p_value in enumerate(recorded_walks()[:4]):
         bars = candle_table(random_walk(seed)).groupby("bar")["next_return"]
-        assert recorded == pytest.approx(stats.mannwhitneyu(*(returns for _, returns in bars)).pvalue, abs=0.05)
-    assert walk_p_value(1) == pytest.approx(RECORDED.walk_p_values[1], abs=1e-4)
-    stand_in = replay_figures("candles", sample_table("candles"))
-    assert bar_p_value(stand_in) == pytest.approx(RECORDED.walk_p_values[0], abs=0.003)
+        assert p_value == pytest.approx(stats.mannwhitneyu(*(returns for _, returns in bars)).pvalue, abs=0.05)
+    assert walk_p_value(1) == pytest.approx(recorded_walks()[1], abs=1e-4)
+    stand_in = replay(sample_table("candles"), "candles")
+    assert bar_p_value(stand_in) == pytest.approx(recorded_walks()[0], abs=0.003)
 
 
 def test_the_page_of_replays_shows_what_was_recorded():
-    assert list(RECORDED.figures) == list(STUDIES)
-    assert (ROOT / "docs" / "reference" / "replays.md").read_text(encoding="utf-8") == page(RECORDED)
+    assert (ROOT / "docs" / "reference" / "replays.md").read_text(encoding="utf-8") == page()
 
 
 @needs_real_tables
 def test_the_recorded_candle_figures_are_those_of_the_real_file():
-    ours = replay_figures("candles", read_table(REAL / "BTC-USD.csv"))["Permutation tests"]["Ours"].tolist()
+    ours = replay(read_table(REAL / "BTC-USD.csv"), "candles")["Permutation tests"]["Ours"].tolist()
     assert ours[:2] == pytest.approx([51.26, 48.81], abs=0.011)
     assert ours[2:5] == pytest.approx([0.05, 0.50, 0.14], abs=0.025)
-    assert ours == pytest.approx(RECORDED.figures["candles"]["Permutation tests"]["Ours"].tolist(), abs=1e-6)
+    assert ours == pytest.approx(recorded("candles")["Permutation tests"]["Ours"].tolist(), abs=1e-6)

@@ -1,14 +1,12 @@
 """Each study's claims, checked against the figures of a replay. No sentence here assumes how a replay comes out."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-import pandas as pd
-
 from encoders.lessons.experiments import MARGIN
+from encoders.lessons.studies import Figures
 from encoders.messages import listing
 
-Figures = Mapping[str, pd.DataFrame]  # by title
 _SIGNIFICANT, _STRONG = 0.05, 0.01
 _GOOD_AUC = 0.85  # the least of the published three is above it
 
@@ -21,15 +19,20 @@ class Claim:
 
 
 def _seventeen(figures: Figures) -> Iterator[Claim]:
+    """Judge every claim by the study's own test, the accuracy on one split, and add what repeated folds say."""
     accuracy = figures["One split"].set_index("Encoder")["Our accuracy"]
-    best, gray = accuracy.max(), accuracy["Gray"]
-    first = f"First on our one split: {listing(accuracy.index[accuracy == best], 3)}, with {best:.3f}."
-    yield Claim("Gray has the best accuracy.", gray == best, first if gray == best else f"{first} Gray has {gray:.3f}.")
     auc = figures["All rows, repeated folds"].set_index("Encoder")["ROC AUC"]
-    last = f"Last under repeated folds: {auc.idxmin()}, with {auc.min():.3f} ROC AUC. The best has {auc.max():.3f}."
-    yield Claim("Label does worst.", auc.idxmin() == "Label", last)
-    alike = auc[["One-hot", "Helmert", "Polynomial"]]
-    span = f"Under repeated folds they score {listing(f'{score:.4f}' for score in alike)}."
+    for name, published, place, extreme in (
+        ("Gray", "Gray has the best accuracy.", "first", max),
+        ("Label", "Label does worst.", "last", min),
+    ):
+        on_split = f"{listing(accuracy.index[accuracy == extreme(accuracy)], 3)}, with {extreme(accuracy):.3f}"
+        holds = accuracy[name] == extreme(accuracy)
+        own = "" if holds else f"; {name} has {accuracy[name]:.3f}"
+        repeated = f"Under repeated folds, {auc.index[auc == extreme(auc)][0]} is {place} in ROC AUC."
+        yield Claim(published, holds, f"On our one split, {place} is {on_split}{own}. {repeated}")
+    alike = accuracy[["One-hot", "Helmert", "Polynomial"]]
+    span = f"On our one split they have {listing(f'{score:.3f}' for score in alike)}."
     yield Claim("One-hot, Helmert and Polynomial score alike.", alike.max() - alike.min() <= MARGIN, span)
 
 
@@ -95,11 +98,6 @@ _CHECKS: dict[str, Callable[[Figures], Iterator[Claim]]] = {
 
 def claims(study: str, figures: Figures) -> list[Claim]:
     return list(_CHECKS[study](figures))
-
-
-def tally(checked: list[Claim]) -> str:
-    held = sum(claim.holds for claim in checked)
-    return f"{held} of its {len(checked)} claims {'holds' if held == 1 else 'hold'}"
 
 
 def by_chance(p_values: list[float]) -> str:
