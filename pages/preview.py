@@ -1,108 +1,110 @@
 """Preview: one column under any number of encoders, side by side."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
+from encoders.arrays import Ints
 from encoders.experiment.settings import Settings
 from encoders.insight.levels import level_table
 from encoders.insight.profiles import strongest_first
 from encoders.lab.whole_table import whole_table_training
-from encoders.messages import counted, listing, quote
+from encoders.messages import counted, quote
 from encoders.methods.catalogue import CATALOGUE
+from encoders.methods.codebook import Codebook
+from encoders.methods.training import Training
+from encoders.table.dataset import Feature
 from pages.parts.compare.setup import level_controls
 from pages.parts.preview import curves
 from pages.parts.preview.codebooks import codebook_card, row_texts
+from pages.parts.server.workspace import Workspace
 from pages.parts.shared import layout, menus, text, widgets
 
 WINDOW, EXAMPLE_ROWS = 10, 6
+
+
+def opening_column(space: Workspace) -> str:
+    """Return the strongest column on which encoders visibly differ. On a flag they are all alike."""
+    dataset = space.tagged.dataset
+    levels = {feature.name: len(feature.levels) for feature in dataset.features}
+    ranked = space.compute(strongest_first, dataset) if dataset.target else list(levels)
+    readable = [name for name in ranked if 2 < levels[name] <= 4 * WINDOW]
+    return [*readable, *(name for name in ranked if levels[name] > 2), *dataset.number_names, *ranked][0]
+
+
+def choose_encoders() -> list[str]:
+    chosen = st.session_state.setdefault("preview_encoders", ["one_hot", "ordinal", "binary", "target"])
+    with st.popover("Choose encoders", icon=":material/category:"), st.container(width=menus.PANEL_WIDTH):
+        menus.pills_by_family(
+            list(CATALOGUE.values()), chosen, lambda picked: st.session_state.update(preview_encoders=picked), "preview"
+        )
+    return chosen
+
+
+def choose_levels(named: pd.DataFrame, name: str) -> Ints:
+    """Return the codes of the levels to show. A long column is shown a page at a time."""
+    if len(named) <= WINDOW + 2:
+        st.caption("“Missing” is for empty cells, and “unseen” for a level that first appears after training.")
+        return named.index.to_numpy()
+    order = st.segmented_control("Levels shown", ["Most frequent", "In order"], default="Most frequent", required=True)
+    sought = st.text_input("Find a level", width=220, key=f"find_{name}")
+    found = named[named["Level"].str.contains(sought, case=False, regex=False)]
+    if found.empty:
+        text.caption(f"No level contains {quote(sought)}, so all are shown.")
+        found = named
+    if order == "Most frequent":
+        found = found.sort_values("Rows", ascending=False, kind="stable")
+    pages = math.ceil(len(found) / WINDOW)
+    page = st.number_input(f"Page of {pages:,}", 1, pages, width=160)
+    return np.sort(found.index.to_numpy()[(page - 1) * WINDOW : page * WINDOW])
+
+
+def before_and_after(space: Workspace, feature: Feature, books: dict[str, Codebook]) -> None:
+    dataset = space.tagged.dataset
+    first_of_level = np.sort(np.unique(feature.codes[:200], return_index=True)[1])[: EXAMPLE_ROWS - 1]
+    rows = np.sort(pd.unique(np.append(first_of_level, range(min(dataset.rows, EXAMPLE_ROWS))))[:EXAMPLE_ROWS])
+    in_table = dataset.table_rows[rows]
+    shown = {"Row": in_table + 1, f"Before: {feature.name}": [feature.labels[code] for code in feature.codes[rows]]}
+    if target := dataset.target:
+        shown[f"Target: {target.name}"] = space.tagged.table[target.name].array(in_table).cast("string").to_pylist()
+    st.header("Your rows, before and after", anchor=False)
+    widgets.table(pd.DataFrame(shown | {title: row_texts(book, feature.codes, rows) for title, book in books.items()}))
+    if any(book.training is not None for book in books.values()):
+        st.caption("Under a target encoder these rows differ from the codebook: no row's value uses its own label.")
+
+
+def codebooks(space: Workspace, training: Training, feature: Feature, chosen: list[str]) -> None:
+    levels = space.compute(level_table, training.dataset, feature)
+    named, kind = levels[levels.index < feature.missing_code], "ordinal" if feature.ranked else "nominal"
+    st.header(text.safe(f"{quote(feature.name)} is {kind}, with {counted(len(named), 'level')}."), anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        window = choose_levels(named, feature.name)
+        if not layout.presenting():
+            with st.popover("Rare and missing levels"):
+                level_controls(space)
+    books = {}
+    for start in range(0, len(chosen), 2):
+        for place, encoder in zip(st.columns(2), chosen[start : start + 2], strict=False):
+            with place, st.container(border=True, height="stretch", gap="xsmall"):
+                if book := codebook_card(space, training, feature.name, CATALOGUE[encoder], levels, window):
+                    books[CATALOGUE[encoder].title] = book
+    before_and_after(space, feature, books)
+
 
 layout.heading("Preview")
 space = layout.need_inputs("Here you will see what each encoder makes of a column.", with_target=False)
 dataset, settings = space.tagged.dataset, space.recipe.settings
 training = space.compute(whole_table_training, dataset, Settings(levels=settings.levels, seed=settings.seed))
-
-left, right = st.columns([1, 3], vertical_alignment="bottom")
-names = [feature.name for feature in dataset.features]
-if not names:
-    telling = dataset.number_names[0]
-elif dataset.target:
-    telling = space.compute(strongest_first, dataset)[0]
-else:
-    telling = min(dataset.features, key=lambda feature: (not feature.ranked, abs(len(feature.levels) - 6))).name
-names += dataset.number_names
-name = left.selectbox("Column", names, names.index(telling), key="preview_column", persist_state="session")
+names = [*(feature.name for feature in dataset.features), *dataset.number_names]
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    opening = names.index(opening_column(space))
+    name = st.selectbox("Column", names, opening, key="preview_column", persist_state="session", width=320)
+    chosen = [] if name in dataset.number_names else choose_encoders()
 if name in dataset.number_names:
     curves.curve_card(space, training, name)
-    curves.pair_card(space, training, name)
-    layout.next_step("compare", "find out which encoder scores best")
-    st.stop()
-
-chosen = st.session_state.setdefault("preview_encoders", ["one_hot", "ordinal", "binary", "target"])
-with right, st.container(horizontal=True, vertical_alignment="center"):
-    with st.popover("Choose encoders", icon=":material/category:"), st.container(width=menus.PANEL_WIDTH):
-        menus.pills_by_family(
-            list(CATALOGUE.values()), chosen, lambda picked: st.session_state.update(preview_encoders=picked), "preview"
-        )
-    text.caption(listing(CATALOGUE[encoder].title for encoder in chosen) or "None is chosen.")
-feature = dataset.feature(name)
-levels = space.compute(level_table, dataset, feature)
-named = levels[levels.index < feature.missing_code]
-st.header(
-    text.safe(f"{quote(name)} is {'ordinal' if feature.ranked else 'nominal'}, with {counted(len(named), 'level')}."),
-    anchor=False,
-)
-
-window = named.index.to_numpy()
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    if len(named) > WINDOW + 2:
-        by_rows = (
-            st.segmented_control("Levels shown", ["Most frequent", "In order"], default="Most frequent", required=True)
-            == "Most frequent"
-        )
-        sought = st.text_input("Find a level", width=220, key=f"find_{name}")
-        found = named[named["Level"].str.contains(sought, case=False, regex=False)] if sought else named
-        if found.empty:
-            text.caption(f"No level contains {quote(sought)}, so all are shown.")
-            found = named
-        found = found.sort_values("Rows", ascending=False, kind="stable") if by_rows else found
-        pages = max(-(-len(found) // WINDOW), 1)
-        page = st.number_input(f"Page of {pages:,}", 1, pages, width=160)
-        window = np.sort(found.index.to_numpy()[(page - 1) * WINDOW : page * WINDOW])
-    else:
-        st.caption(
-            "Each codebook has a row per level. "
-            "“Missing” is for empty cells, and “unseen” for a level that first appears after training."
-        )
-    if not layout.presenting():
-        with st.popover("Rare and missing levels"):
-            level_controls(space)
-
-books = {}
-for start in range(0, len(chosen), 2):
-    for place, encoder in zip(st.columns(2), chosen[start : start + 2], strict=False):
-        with place, st.container(border=True, height="stretch", gap="xsmall"):
-            if book := codebook_card(space, training, name, CATALOGUE[encoder], levels, window):
-                books[CATALOGUE[encoder].title] = book
-
-st.header("Your rows, before and after", anchor=False)
-first_of_level = np.sort(np.unique(feature.codes[:200], return_index=True)[1])
-rows = np.sort(
-    pd.unique(np.append(first_of_level[: EXAMPLE_ROWS - 1], np.arange(dataset.rows)[:EXAMPLE_ROWS]))[:EXAMPLE_ROWS]
-)
-before = {
-    "Row": dataset.table_rows[rows] + 1,
-    f"Before: {name}": [feature.labels[code] for code in feature.codes[rows]],
-}
-if dataset.target:
-    before[f"Target: {dataset.target.name}"] = (
-        space.tagged.table[dataset.target.name].array(dataset.table_rows[rows]).cast("string").to_pylist()
-    )
-widgets.table(pd.DataFrame(before | {title: row_texts(book, feature.codes, rows) for title, book in books.items()}))
-if any(book.training is not None for book in books.values()):
-    st.caption(
-        "Under a target encoder these training rows differ from the codebook on purpose: "
-        "no row's value uses its own label."
-    )
+else:
+    codebooks(space, training, dataset.feature(name), chosen)
 curves.pair_card(space, training, name)
 layout.next_step("compare", "find out which encoder scores best")

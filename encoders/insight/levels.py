@@ -6,6 +6,7 @@ from scipy import special
 
 from encoders.arrays import Ints
 from encoders.insight.profiles import information_values
+from encoders.methods.codebook import Codebook
 from encoders.methods.sums import level_sums
 from encoders.methods.target_scores import weight_of_evidence
 from encoders.methods.training import Training
@@ -20,6 +21,18 @@ def level_table(dataset: Dataset, feature: Feature) -> pd.DataFrame:
         totals = np.bincount(feature.codes, dataset.target.columns[-1], feature.size)
         table["Target"] = totals / np.where(counts, counts, np.nan)
     return table[(counts > 0) | (np.arange(feature.size) < feature.ranked)]
+
+
+def point_table(dataset: Dataset, book: Codebook) -> pd.DataFrame:
+    """Return the rows and the mean target at each point of a curve or a grid. A row between knots is shared out."""
+    _, points, shares = book.locate(dataset, slice(None))
+    points = points.reshape(dataset.rows, -1)
+    shares = np.ones(points.shape) if shares is None else shares
+    table = pd.DataFrame({"Rows": np.bincount(points.ravel(), shares.ravel(), len(book.counts))})
+    if dataset.target:
+        totals = np.bincount(points.ravel(), (shares * dataset.target.columns[-1][:, None]).ravel(), len(table))
+        table["Target"] = totals / table["Rows"].where(table["Rows"] > 0)
+    return table
 
 
 def evidence_table(training: Training, name: str, smoothing: float) -> pd.DataFrame:

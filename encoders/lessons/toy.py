@@ -20,19 +20,21 @@ from encoders.table.suggesting.scales import recognise
 from encoders.table.tags import Task
 
 MOST_ROWS = 30
-_COLUMNS: dict[str, list[Any]] = {
-    "size": ["M", "S", "L", "M", "XL", "S", "M", "L"],
-    "colours": ["red;blue", "red", "blue;green", "green", "red;blue", "blue", "red;green", "red"],
-    "job": ["nurse", "head nurse", "teacher", "head teacher", "nurse", "driver", "bus driver", "teacher"],
-    "shop": ["north", "north", "south", "south", "north", "east", "south", "east"],
-    "bought": [1, 0, 1, 0, 1, 0, 1, 0],
-    "spent": [20.0, 5.0, 40.0, 12.0, 90.0, 8.0, 25.0, 30.0],
-}
+TOY = pd.DataFrame(
+    {
+        "size": ["M", "S", "L", "M", "XL", "S", "M", "L"],
+        "colours": ["red;blue", "red", "blue;green", "green", "red;blue", "blue", "red;green", "red"],
+        "job": ["nurse", "head nurse", "teacher", "head teacher", "nurse", "driver", "bus driver", "teacher"],
+        "shop": ["north", "north", "south", "south", "north", "east", "south", "east"],
+        "bought": [1, 0, 1, 0, 1, 0, 1, 0],
+        "spent": [20.0, 5.0, 40.0, 12.0, 90.0, 8.0, 25.0, 30.0],
+    }
+)
 _TARGETS: dict[str, Task] = {"bought": "binary", "spent": "regression"}
 
 
 def toy_table(*encoders: str) -> pd.DataFrame:
-    """A table that suits all of these encoders.
+    """Return the columns of the toy table that suit all of these encoders.
 
     The first column is encoded, and the second is for the encoders that need company. Then comes a target
     that they all take, or else one of each kind.
@@ -44,7 +46,7 @@ def toy_table(*encoders: str) -> pd.DataFrame:
     elif any(entry.family == "text" for entry in entries):
         first = "job"
     common = [name for name, task in _TARGETS.items() if all(task in entry.tasks for entry in entries)]
-    return pd.DataFrame({name: _COLUMNS[name] for name in (first, "shop", *(common[:1] or _TARGETS))})
+    return TOY[[first, "shop", *(common[:1] or _TARGETS)]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,7 @@ class Example:
 
 
 def encode_toy(frame: pd.DataFrame, encoder: str, parameters: Mapping[str, Value] | None = None) -> Example:
-    """Cells are taken as typed, and nothing is cross-fitted, so that the arithmetic can be followed by hand."""
+    """Return the first column's encoding. Nothing is cross-fitted, so that the arithmetic can be followed by hand."""
     if not 2 <= len(frame) <= MOST_ROWS:
         raise InputError(f"The lesson needs from 2 to {MOST_ROWS} rows, and this table has {len(frame)}.")
     entry, rows = CATALOGUE[encoder], np.arange(len(frame))

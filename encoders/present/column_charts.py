@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from encoders.arrays import Floats, Ints
-from encoders.insight.association import Statistic
 from encoders.methods.codebook import Codebook
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
 from encoders.present.style import ROW_HEIGHT, Chart, in_data_order, legend, rows_axis
@@ -15,21 +14,36 @@ from encoders.table.column import MISSING, UNSEEN
 from encoders.table.files.grid import distinct_names
 
 
-def short(value: float) -> str:
-    """At most about five characters, to fit a cell."""
-    size = abs(value)
-    if size < 1e-9:
-        return "0"
-    for limit, suffix in ((1e9, "G"), (1e6, "M"), (1e5, "k")):
-        if size >= limit:
-            return f"{value / (1e3 if suffix == 'k' else limit):.3g}{suffix}".replace("-", "−")
-    digits = 0 if size >= 100 else 1 if size >= 10 else 2 if size >= 0.095 else 3 if size >= 0.0095 else 4
-    text = f"{value:.{digits}f}"
-    return (text.rstrip("0").rstrip(".") if digits else text).replace("-", "−")
+def written(values: Floats, digits: int = 3, most_decimals: int = 7) -> list[str]:
+    """Return one column's numbers in one form: the largest with this many digits, and the smallest with at least one.
+
+    Among flags and counts, whole numbers get no decimals. What still rounds to zero is written "≈0".
+    """
+    values = np.where(np.abs(values) < 1e-12, 0, values)
+    sizes, is_whole = np.abs(values[values != 0]), np.isclose(values, values.round(), rtol=0, atol=1e-9)
+    powers = np.floor(np.log10(sizes)).astype(int) if len(sizes) else np.zeros(1, int)
+    if not -most_decimals <= powers.max() < 12:
+        return [f"{value:.1e}".replace("-", "−") if value else "0" for value in values]
+    largest, smallest = powers.max(), powers.min()
+    decimals = np.clip(max(digits - 1 - largest, 2 * (largest <= 0), min(-smallest, 6 - largest)), 0, most_decimals)
+    while decimals and np.allclose(values, values.round(decimals - 1), rtol=0, atol=1e-12):
+        decimals -= 1
+    mostly_whole = 2 * is_whole.sum() > len(values)
+    texts = []
+    for value, whole in zip(values, is_whole, strict=True):
+        text = f"{value:z,.{0 if whole and mostly_whole else decimals}f}"
+        texts.append(text.replace("-", "−") if text.strip("0.") or not value else "≈0")
+    return texts
+
+
+def written_table(values: Floats) -> list[tuple[str, ...]]:
+    """Return each row's numbers as text. The more columns there are, the fewer digits each gets."""
+    digits, most_decimals = (3, 7) if values.shape[1] <= 2 else (2, 3)
+    return list(zip(*(written(column, digits, most_decimals) for column in values.T), strict=True))
 
 
 def window_columns(book: Codebook, codes: Ints, most: int) -> Ints:
-    """The columns to draw. Of a wide codebook, those in which the shown levels differ come first."""
+    """Return the columns to draw. Of a wide codebook, those in which the shown levels differ come first."""
     if book.width <= most:
         return np.arange(book.width)
     rows = book.table(codes)
@@ -37,14 +51,14 @@ def window_columns(book: Codebook, codes: Ints, most: int) -> Ints:
 
 
 def codebook_heatmap(book: Codebook, codes: Ints, most_columns: int) -> Chart:
-    """A window of the codebook: these levels, then the missing and unseen rows."""
+    """Return a window of the codebook: these levels, then the missing and unseen rows."""
     columns = window_columns(book, codes, most_columns)
     values = book.table(np.append(codes, [-2, -1]))[:, columns]
     levels = distinct_names([*(book.levels[code] for code in codes), MISSING, UNSEEN])
     return heatmap(values, levels, [book.suffixes[index] for index in columns])
 
 
-def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], label_width: int = 130) -> Chart:
+def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> Chart:
     sizes = np.abs(values.ravel())
     if values.min() >= 0 or values.max() <= 0:  # far from zero, only the differences are worth shading
         sizes = sizes - sizes.min()
@@ -53,7 +67,7 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], label_w
             "level": np.repeat(rows, len(columns)),
             "column": np.tile(distinct_names([name or "value" for name in columns]), len(rows)),
             "value": values.ravel(),
-            "label": [short(value) for value in values.ravel().tolist()],
+            "label": np.ravel(written_table(values)),
             "shade": sizes / (sizes.max() or 1),
         }
     )
@@ -61,7 +75,7 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], label_w
     axis = alt.Axis(
         orient="bottom",
         labelAngle=-35 * slanted,
-        labelLimit=label_width - 20,
+        labelLimit=110,
         labelOverlap=False,
         labelFlush=False,
         labelPadding=6,
@@ -70,7 +84,7 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], label_w
     )
     base = alt.Chart(data).encode(
         x=alt.X("column:N", scale=in_data_order(data, "column"), title=None, axis=axis),
-        y=rows_axis(data, "level", label_width),
+        y=rows_axis(data, "level", 130),
         tooltip=[
             alt.Tooltip("level:N", title="Level"),
             alt.Tooltip("column:N", title="Column"),
@@ -85,7 +99,7 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str], label_w
 
 
 def histogram(values: Floats, marks: dict[str, float], title: str, counting: str) -> Chart:
-    """A grey distribution, with labelled lines where particular values fall."""
+    """Return a grey distribution, with labelled lines where particular values fall."""
     room = 0 if np.ptp(values) > 1e-9 * np.abs(values).max() else 0.01 * np.abs(values).max() or 0.5
     counts, edges = np.histogram(values, 30, (values.min() - room, values.max() + room))
     data = pd.DataFrame({"low": edges[:-1], "high": edges[1:], "count": counts, "zero": 0})
@@ -98,10 +112,6 @@ def histogram(values: Floats, marks: dict[str, float], title: str, counting: str
     marked = alt.Chart(pd.DataFrame({"low": list(marks.values()), "label": list(marks)})).encode(x="low:Q")
     labels = marked.mark_text(dy=-10, color=INK, fontWeight="bold").encode(y=alt.value(0), text="label:N")
     return (bars + marked.mark_rule(color=ACCENT, strokeWidth=3) + labels).properties(height=230)
-
-
-def shuffles(statistic: Statistic, title: str) -> Chart:
-    return histogram(statistic.shuffled, {"Observed": statistic.observed}, title, "Shuffles")
 
 
 def lines(values: pd.DataFrame, x_title: str, y_title: str, log: str = "", mark: float | None = None) -> Chart:
@@ -127,3 +137,42 @@ def lines(values: pd.DataFrame, x_title: str, y_title: str, log: str = "", mark:
     )
     rule = alt.Chart(pd.DataFrame({"x": [mark]})).mark_rule(color=INK, opacity=0.5).encode(x="x:Q")
     return (drawn if mark is None else drawn + rule).properties(height=300)
+
+
+def along_knots(values: pd.DataFrame, x_title: str, y_title: str, span: tuple[float, float]) -> Chart:
+    """Return a line through the knots for each column of `values`, whose index holds the knots, cut to this span."""
+    data = values.melt(var_name="line", value_name="y", ignore_index=False).reset_index(names="x").dropna()
+    colours = alt.Scale(domain=list(values.columns), range=[ACCENT, NEGATIVE])
+    return (
+        alt.Chart(data)
+        .mark_line(strokeWidth=3, clip=True, point=alt.OverlayMarkDef(size=60, clip=True))
+        .encode(
+            x=alt.X("x:Q", scale=alt.Scale(domain=span, nice=False, padding=8), axis=_number_axis(span)).title(x_title),
+            y=alt.Y("y:Q", title=y_title, scale=alt.Scale(zero=False, padding=8), axis=alt.Axis(tickCount=4)),
+            color=alt.Color("line:N", scale=colours, legend=None),
+            tooltip=[alt.Tooltip("x:Q", title="Knot"), alt.Tooltip("y:Q", title="Value", format=",.3~r")],
+        )
+        .properties(height=300)
+    )
+
+
+def _number_axis(span: tuple[float, float]) -> alt.Axis:
+    return alt.Axis(tickCount=5, grid=False, format="~f" if span[1] < 10_000 else ",~f")  # no comma in a year
+
+
+def cells(table: pd.DataFrame, titles: Sequence[str], target_label: str | None) -> Chart:
+    """Return a pair's cells, from a table of `first`, `second`, `Rows` and `Target`, coloured by target or by rows."""
+    field, title = ("Target", target_label) if target_label else ("Rows", "Rows")
+    first, second = (alt.Scale(domain=table[side].cat.categories.tolist()) for side in ("first", "second"))
+    across = alt.Axis(labelAngle=-35, labelLimit=110, labelOverlap=False, ticks=False, domain=False)
+    return (
+        alt.Chart(table.astype({"first": str, "second": str}))
+        .mark_rect(cornerRadius=2)
+        .encode(
+            x=alt.X("first:N", title=titles[0], scale=first, axis=across),
+            y=alt.Y("second:N", title=titles[1], scale=second, axis=alt.Axis(ticks=False, domain=False)),
+            color=alt.Color(f"{field}:Q", scale=alt.Scale(scheme="viridis"), legend=alt.Legend(title=None)),
+            tooltip=[alt.Tooltip(f"{field}:Q", title=title, format=",.3~r"), alt.Tooltip("Rows:Q", format=",.0f")],
+        )
+        .properties(height=alt.Step(ROW_HEIGHT))
+    )

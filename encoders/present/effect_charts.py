@@ -11,7 +11,7 @@ from encoders.experiment.metrics import Metric
 from encoders.model.readable import Curve, Effect, Grid, Lines, ReadableModel
 from encoders.present import scorecard
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
-from encoders.present.column_charts import short
+from encoders.present.column_charts import written
 from encoders.present.style import ROW_HEIGHT, Chart, rows_axis
 from encoders.search.gains import StepScores
 from encoders.table.files.grid import distinct_names
@@ -128,7 +128,7 @@ def _heat_map(model: ReadableModel, sources: tuple[str, ...], grid: Grid, output
     down, across = (0, 1) if len(grid.labels[0]) >= len(grid.labels[1]) else (1, 0)
     data = pd.DataFrame({"down": labels[down], "across": labels[across], "effect": effects})
     data["rows"], data["label"] = row_counts, [scorecard.effect_text(model, each) for each in effects]
-    data["short"] = [short(each) for each in scorecard.as_shown(model, effects).tolist()]
+    data["short"] = written(scorecard.as_shown(model, effects), 2, 3)
     data["count"] = [f"{rows / 1000:.0f}k" if rows >= 10_000 else str(rows) for rows in row_counts]
     data["shade"] = np.abs(effects) / (np.abs(effects).max(initial=0) or 1)
 

@@ -1,13 +1,14 @@
 """The pieces of an encoder's lesson."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from encoders.lessons.arithmetic import worked
 from encoders.lessons.equivalents import EQUIVALENTS
-from encoders.lessons.toy import Example, toy_table
+from encoders.lessons.toy import TOY, Example, toy_table
 from encoders.methods.entry import Encoder
-from encoders.present.column_charts import heatmap, short
+from encoders.present.column_charts import heatmap, written_table
 from pages.parts.preview.codebooks import card_title
 from pages.parts.shared import layout, text, widgets
 
@@ -26,29 +27,35 @@ def introduction(entry: Encoder) -> None:
 
 
 def editable(entries: list[Encoder]) -> pd.DataFrame:
-    """Streamlit forgets an editor's edits once it leaves the screen, so it starts again from what they made."""
-    start = toy_table(*(entry.id for entry in entries))
-    hidden = {} if any(entry.needs_other_columns for entry in entries) else {"shop": None}
-    key = f"toy_{'_'.join(start.columns)}"
-    latest, opened = st.session_state.setdefault("toy_latest", {}), st.session_state.setdefault("toy_opened", {})
-    if key not in st.session_state:
-        opened[key] = latest.get(key, start)
-    first = start.iloc[0]
-    columns = {name: st.column_config.TextColumn(default=first[name], max_chars=40) for name in start.columns[:2]} | {
+    """Return the student's table for these encoders. All lessons share one, and each shows some of its columns."""
+    used, state = list(toy_table(*(entry.id for entry in entries))), st.session_state
+    shown = [name for name in used if name != "shop" or any(entry.needs_other_columns for entry in entries)]
+    # An editor keeps its edits in the browser for as long as its key stays. A new one starts from what they made.
+    key = f"toy_{state.get('toy_undos', 0)}_{'_'.join(shown)}"
+    if key not in state:
+        state["toy_opened"] = state.get("toy", TOY)
+    first = TOY.iloc[0]
+    columns = {name: st.column_config.TextColumn(default=first[name], max_chars=40) for name in TOY} | {
         "bought": st.column_config.NumberColumn(default=0, min_value=0, max_value=1, step=1),
         "spent": st.column_config.NumberColumn(default=0, min_value=0, max_value=_LARGEST_AMOUNT),
     }
     edited = st.data_editor(
-        opened[key], column_config=columns | hidden, num_rows="dynamic", hide_index=True, height="content", key=key
+        state["toy_opened"],
+        column_order=shown,
+        column_config=columns,
+        num_rows="dynamic",
+        hide_index=True,
+        height="content",
+        key=key,
     )
-    latest[key] = edited.reset_index(drop=True).fillna({"shop": first["shop"]})  # new rows lack it while it is hidden
+    state["toy"] = edited.reset_index(drop=True).fillna(first.drop(shown))  # a new row lacks the hidden columns
 
-    def start_again() -> None:
-        del latest[key], st.session_state[key]
+    def undo() -> None:
+        state.update(toy=TOY, toy_undos=state.get("toy_undos", 0) + 1)
 
-    if not latest[key].equals(start):
-        st.button("Undo my edits", on_click=start_again, type="tertiary", icon=":material/undo:")
-    return latest[key]
+    if not state["toy"].equals(TOY):
+        st.button("Undo my edits", on_click=undo, type="tertiary", icon=":material/undo:")
+    return state["toy"][used]
 
 
 def encoded_rows(entry: Encoder, example: Example, row: int, side_by_side: int) -> None:
@@ -56,7 +63,7 @@ def encoded_rows(entry: Encoder, example: Example, row: int, side_by_side: int) 
     book, column = example.book, example.training.column(*example.book.sources)
     if book.width:
         room = (_WHEN_PRESENTING if layout.presenting() else _CHARACTERS_ACROSS) // side_by_side
-        longest = max(len(short(value)) for value in example.values[:, :_MOST_COLUMNS].ravel().tolist())
+        longest = max(map(len, np.ravel(written_table(example.values[:, :_MOST_COLUMNS]))))
         most = min(max(room // (longest + 2), 2), _MOST_COLUMNS)
         labels = [f"{index + 1}  {column.names[rank]}" for index, rank in enumerate(column.ranks)]
         labels[row] = f"▸ {labels[row]}"

@@ -59,7 +59,8 @@ def _shuffles(tested: Association, rows: int) -> None:
     for place, (title, statistic) in zip(st.columns(2, gap="large"), sides, strict=True):
         with place:
             st.markdown(f"**{title}:** {format_p(statistic.p_value, at_most=statistic.at_floor)}")
-            widgets.chart(column_charts.shuffles(statistic, "Percentile points"), title)
+            marks = {"Observed": statistic.observed}
+            widgets.chart(column_charts.histogram(statistic.shuffled, marks, "Percentile points", "Shuffles"), title)
     sampled = f" on {tested.rows:,} sampled rows" if tested.rows < rows else ""
     st.caption(
         "The target becomes percentile ranks, and each level gets its mean rank. "

@@ -12,9 +12,9 @@ from encoders.messages import quote
 from encoders.present import charts
 from encoders.present.column_charts import histogram
 from encoders.table.reading import File
-from pages.parts.server.jobs import SHARED, Jobs
+from pages.parts.server.jobs import SHARED
 from pages.parts.server.visit import current_visit
-from pages.parts.server.workspace import reading_effort, sample_table
+from pages.parts.server.workspace import sample_table
 from pages.parts.shared import files, text, waiting, widgets
 from sample_data import SAMPLES
 
@@ -40,33 +40,29 @@ def show(study: Study) -> None:
 
 
 def _replay(study: Study) -> None:
-    visit, sample, asked = current_visit(), SAMPLES[study.sample], f"replay_{study.id}"
+    visit, sample, state = current_visit(), SAMPLES[study.sample], st.session_state
+    asked, own_file = f"replay_{study.id}", f"replay_file_{study.id}"
 
     def use_real_file(name: str, content: bytes) -> None:
-        visit.study_files[study.id] = File(name, content), Jobs(visit.browser, reading_effort(content)[0])
-        st.session_state[asked] = True
+        state.update({asked: True, own_file: File(name, content)})
 
-    def remove_real_file() -> None:
-        visit.study_files.pop(study.id, None)
-        st.session_state[asked] = False
-
-    own = visit.study_files.get(study.id)
+    own = state.get(own_file)
     with st.container(horizontal=True, vertical_alignment="center"):
         if own:
-            st.button(text.safe(f"Remove {quote(own[0].name)}"), on_click=remove_real_file)
+            label = text.safe(f"Remove {quote(own.name)}")
+            st.button(label, on_click=lambda: state.update({asked: False, own_file: None}))
         elif st.button("Replay the study", type="primary", icon=":material/play_arrow:"):
-            st.session_state[asked] = True
+            state[asked] = True
         with st.popover("Use the real file", icon=":material/upload:"):
             files.uploader(text.safe(f"Upload {study.real_file}"), use_real_file, f"real_{study.id}", width=420)
     stand_in = sample.synthetic and not own
     if stand_in:
-        st.caption(
-            "The real file does not ship, and a synthetic stand-in can neither confirm nor refute a claim."
-        )
-    if not st.session_state.get(asked):
+        st.caption("The real file does not ship, and a synthetic stand-in can neither confirm nor refute a claim.")
+    if not state.get(asked):
         return
 
-    data, jobs = own or (sample_table(sample.id)[1], replace(SHARED, visitor=visit.browser))
+    data = own or sample_table(sample.id)[1]
+    jobs = visit.own_jobs if own else replace(SHARED, visitor=visit.browser.id)
     figures = waiting.result(jobs, replay, data, study.id, doing="Replaying the study", slow=True)
     if stand_in:
         st.header("On the synthetic stand-in", anchor=False)

@@ -17,7 +17,7 @@ from encoders.methods.meaning import LANGUAGE_MODEL, chosen_model
 from encoders.methods.mix import fit_column
 from encoders.methods.training import Training
 from encoders.present import column_charts
-from encoders.present.column_charts import short
+from encoders.present.column_charts import written, written_table
 from pages.parts.preview.level_map import level_map
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import language, layout, text, waiting, widgets
@@ -105,13 +105,14 @@ def _training_curve(book: Codebook) -> None:
 
 
 def row_texts(book: Codebook, codes: Ints, rows: Ints) -> list[str]:
-    """Each row's values on one line; of a wide encoding, only those that are not zero."""
+    """Return each row's values on one line. Of a wide encoding, only the first that are not zero are named."""
     values = book.table(codes[rows]) if book.training is None else book.training[rows]
-    if book.width <= 16:
-        return ["  ".join(map(short, row)) for row in values]
+    if 0 < book.width <= 16:
+        return ["  ".join(row) for row in written_table(values)]
     texts = []
     for row in values:
         used = np.flatnonzero(row)
-        listed = [f"{book.suffixes[index]}: {short(row[index])}" for index in used[:3]]
+        first = zip(used[:3], written(row[used[:3]]), strict=True)
+        listed = [f"{book.suffixes[index]}: {value}" for index, value in first]
         texts.append(", ".join([*listed, "…" if len(used) > 3 else "the rest 0" if listed else "all 0"]))
     return texts

@@ -1,49 +1,81 @@
 """Preview's cards for what a mix can add: a curve for a number, and a grid for a pair."""
 
-import numpy as np
+import pandas as pd
 import streamlit as st
 
+from encoders.insight.levels import point_table
 from encoders.messages import NotApplicable, counted, quote
+from encoders.methods.axes import numbers_of, without_far_outliers
 from encoders.methods.codebook import Codebook
 from encoders.methods.curves import CURVE, GRID
 from encoders.methods.mix import fit_column, sources_of
 from encoders.methods.training import Training
-from encoders.present import column_charts
+from encoders.present.column_charts import along_knots, cells
+from encoders.present.tables import target_label
+from encoders.table.dataset import Dataset
 from encoders.table.files.grid import distinct_names
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import text, waiting, widgets
 
-_MOST_ROWS, _MOST_COLUMNS = 13, 12
+_MOST_LEVELS, _FEWEST_ROWS = 14, 5
 
 
 def curve_card(space: Workspace, training: Training, name: str) -> None:
     st.header(text.safe(f"{quote(name)} is numeric. A curve lets a linear model bend with it."), anchor=False)
-    if book := _fitted(space, training, (name,), CURVE):
-        with st.container(border=True, gap="xsmall"):
-            _title(space, book, "Curve")
+    dataset, book = training.dataset, _fitted(space, training, (name,), CURVE)
+    if book is None:
+        return
+    knots, span = book.axes[0].knots, space.compute(_span, dataset, name)
+    with st.container(border=True, gap="xsmall"):
+        _title(space, book, "Curve")
+        places = st.columns(2 if dataset.target else 1, gap="large")
+        if dataset.target:
+            means = space.compute(point_table, dataset, book)[["Target"]][: len(knots)].set_axis(knots)
+            with places[0]:
+                widgets.chart(along_knots(means, name, target_label(dataset), span), "The target along the number")
+                st.caption("The target around each knot. A plain number can only follow a straight line through these.")
+        ramps = pd.DataFrame(book.table(slice(len(knots)))[:, : len(knots) - 1], knots)
+        with places[-1]:
+            widgets.chart(along_knots(ramps, name, "The curve's columns", span), "The curve's columns")
             st.caption(
-                "The codebook has a row per knot, and a number between two knots takes a blend of their rows. So each "
-                "column is a ramp from 0 to 1, and its coefficient is the rise over that stretch. "
-                "The plain number stays."
+                "Each column is a ramp from 0 to 1 between two knots, and its coefficient is the rise over that "
+                "stretch. The plain number stays beside them."
             )
-            _heat_map(book)
+
+
+def _span(dataset: Dataset, name: str) -> tuple[float, float]:
+    return without_far_outliers(numbers_of(dataset, name))
 
 
 def pair_card(space: Workspace, training: Training, name: str) -> None:
-    names = _column_names(space)
+    names, dataset = _column_names(space), training.dataset
     others = [each for each in names if each != name]
     if not others:
         return
     st.header("Paired with another column", anchor=False)
     other = st.selectbox("Second column", others, None, placeholder="Choose a column", width=320)
-    if other is not None and (book := _fitted(space, training, tuple(sorted((name, other), key=names.index)), GRID)):
-        with st.container(border=True, gap="xsmall"):
-            _title(space, book, text.safe(f"Grid of {book.name}"))
-            st.caption(
-                "Each column is the product of one code from each side: ramps for a number or an order, flags for "
-                "other levels. Short codes are centred, so the grid holds only what the pair adds to its two columns."
-            )
-            _heat_map(book)
+    if other is None or not (book := _fitted(space, training, tuple(sorted((name, other), key=names.index)), GRID)):
+        return
+    label = target_label(dataset) if dataset.target else None
+    with st.container(border=True, gap="xsmall"):
+        _title(space, book, text.safe(f"Grid of {book.name}"))
+        st.markdown(f"**{text.safe(label or 'Rows')}** in each cell")
+        widgets.chart(cells(_cells(space, dataset, book), book.sources, label), "The cells of the pair")
+        st.caption(
+            "A grid multiplies each code of one column by each code of the other, so that the effect of one can depend "
+            f"on the other. Shown are the cells of {_FEWEST_ROWS} rows or more, among each column's {_MOST_LEVELS} "
+            "most frequent levels or knots."
+        )
+
+
+def _cells(space: Workspace, dataset: Dataset, book: Codebook) -> pd.DataFrame:
+    labels = pd.MultiIndex.from_product([distinct_names(axis.labels) for axis in book.axes], names=["first", "second"])
+    table = space.compute(point_table, dataset, book).set_axis(labels).reset_index()
+    for side in labels.names:
+        rows = table.groupby(side, sort=False)["Rows"].sum()
+        shown = rows.index[(rows.rank(method="first", ascending=False) <= _MOST_LEVELS) & (rows > 0)]
+        table[side] = pd.Categorical(table[side].where(table[side].isin(shown)), shown)
+    return table[table["Rows"] >= _FEWEST_ROWS].dropna()
 
 
 def _fitted(space: Workspace, training: Training, sources: tuple[str, ...], encoder: str) -> Codebook | None:
@@ -65,24 +97,6 @@ def _title(space: Workspace, book: Codebook, title: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"{widgets.family_dot('mix')} **{title}** &nbsp; {counted(book.width, 'column')} wide")
         widgets.bound(st.toggle, "Use in My mix", bool(same), change, f"in_mix_{book.encoder}")
-
-
-def _heat_map(book: Codebook) -> None:
-    used = np.flatnonzero(book.counts > 0)
-    points = np.sort(used[np.argsort(-book.counts[used], kind="stable")[:_MOST_ROWS]])
-    columns = column_charts.window_columns(book, points, _MOST_COLUMNS)
-    if not len(columns):
-        return
-    last = " × ".join(axis.labels[-1] for axis in book.axes)
-    labels = distinct_names([(*book.levels, last)[point] for point in points])
-    drawn = column_charts.heatmap(
-        book.table(points)[:, columns], labels, [book.suffixes[each] for each in columns], 260
-    )
-    widgets.chart(drawn, "The codebook")
-    if len(used) > len(points) or book.width > len(columns):
-        st.caption(
-            f"The {len(points)} most frequent of {len(used):,} rows, and {len(columns)} of {book.width:,} columns."
-        )
 
 
 def _column_names(space: Workspace) -> list[str]:

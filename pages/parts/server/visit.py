@@ -18,8 +18,6 @@ from sample_data import Sample
 if TYPE_CHECKING:
     from encoders.lab.recipe import Recipe
     from encoders.table.options import ReadOptions
-    from encoders.table.reading import File
-    from pages.parts.server.runs import PastRun
     from pages.parts.server.workspace import Source, Workspace
 
 _NOT_HERE = (
@@ -41,8 +39,6 @@ class Visit:
         self.address: Address | None = None
         self.unread: Source | None = None  # an upload that failed, kept so that its options can be corrected
         self.unread_options: ReadOptions | None = None
-        self.study_files: dict[str, tuple[File, Jobs]] = {}
-        self.replays: dict[Hashable, dict[str, PastRun]] = {}
         self.awaited: dict[Hashable, Call] = {}  # the last call of each function that this tab waited for
         self.stopped: dict[int, str] = {}  # calls that must not start again by themselves, and why
         self.why_no_table: str | None = None
