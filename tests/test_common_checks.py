@@ -20,6 +20,7 @@ from tests.helpers import SIZES, book_of, dataset_of, run, shop, training_of
 
 every_encoder = pytest.mark.parametrize("encoder", CATALOGUE)
 ZERO_WHEN_UNSEEN = {
+    "cyclic",
     "one_hot",
     "effect",
     "helmert",

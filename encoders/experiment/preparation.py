@@ -14,7 +14,7 @@ from encoders.methods.codebook import Codebook, Encoding
 from encoders.methods.training import Training
 from encoders.table.dataset import Dataset
 
-_TREND_REACH = 0.25  # a trend in time goes on for this share of the training rows' span, and then stays level
+_TREND_REACH = 0.1  # a trend in time goes on for this share of the training rows' span, and then stays level
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,9 @@ from encoders.messages import NotApplicable, quote
 from encoders.methods.axes import Axis, corners, distinct_values, number_labels, numbers_of, spread_evenly
 from encoders.methods.codebook import Codebook
 from encoders.methods.training import Training
+from encoders.table.column import MISSING
 
-CURVE, STEPS, GAPS, CAPPED, GRID = "curve", "steps", "gaps", "capped", "grid"
+CURVE, STEPS, GAPS, CAPPED, GRID, CELLS = "curve", "steps", "gaps", "capped", "grid", "cells"
 CURVE_KNOTS, GRID_KNOTS = 12, 10
 GRID_LEVELS = 200  # the most frequent; the rest take no part in a grid
 FEW_LEVELS = 8  # up to here a grid's axis is centred, which makes it dense
@@ -81,6 +82,17 @@ def grid_of(training: Training, axes: Sequence[Axis], coded: Sequence[Coded]) ->
         values = np.kron(first, second)
     names = [" × ".join(both) for both in product(first_names, second_names)]
     return on_axes(axes, GRID, (values, names), point_counts(training, axes))
+
+
+def layer(training: Training, axes: Sequence[Axis], encoder: str) -> Codebook:
+    """Return a column for each knot or cell that has training rows. A row between knots is shared among them."""
+    counts = point_counts(training, axes)
+    occupied = np.flatnonzero(counts)
+    if len(axes) == 1:  # an outer knot's few rows would otherwise decide all that lies beyond it
+        occupied = np.setdiff1d(occupied, [0, len(counts) - 2])
+    book = on_axes(axes, encoder, (sparse.eye_array(len(counts), format="csr")[:, occupied], []), counts)
+    labels = (*book.levels, MISSING)
+    return replace(book, suffixes=[f"near_{labels[cell]}" for cell in occupied])
 
 
 def axis_codes(training: Training, axis: Axis) -> Coded:

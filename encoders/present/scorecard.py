@@ -19,9 +19,10 @@ STEP_TITLES = {
     "one_hot": "One-hot",
     "penalties": "A penalty per column",
     "curves": "Curves for numbers",
-    "names": "What names share",
+    "names": "Words and names",
     "counts": "Counts of levels",
     "pairs": "Pairs of columns",
+    "cells": "Nested cells",
     "coded_pairs": "Target-coded pairs",
 }
 

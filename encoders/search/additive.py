@@ -9,10 +9,11 @@ import numpy as np
 from encoders.experiment.preparation import NumberPreparation
 from encoders.experiment.settings import Settings
 from encoders.methods.codebook import Codebook, Encoding
-from encoders.methods.curves import CAPPED
+from encoders.methods.curves import CAPPED, CELLS
 from encoders.methods.losses import Loss
 from encoders.methods.mix import Mix
 from encoders.methods.training import Training
+from encoders.search.detail import add_finer_curves, add_nested_cells
 from encoders.search.evidence import AdditiveModel, Term
 from encoders.search.levels import FLAGS, add_counts, add_levels, add_names, add_words
 from encoders.search.numbers import Number, add_curves, cap_outliers
@@ -58,6 +59,8 @@ def additive_steps(training: Training, settings: Settings) -> list[Step]:
     finish(PENALTIES)
     capped = cap_outliers(model, numbers)
     add_curves(model, numbers)
+    if are_independent(training):  # or the finer knots would tell groups or moments apart
+        add_finer_curves(model, numbers)
     model.sweep()
     finish(CURVES)
     add_names(model, training, sample.rows, settings.parameters)
@@ -68,6 +71,8 @@ def additive_steps(training: Training, settings: Settings) -> list[Step]:
     signal += sum(term.evidence.max() - _LUCK for term in model.terms if term.evidence.max() > _LUCK / 2)
     signal += add_pairs(model, training, sample, numbers)
     finish(PAIRS)
+    add_nested_cells(model, numbers)
+    finish(CELLS)
     if signal < _CLEAR + np.log1p(len(model.terms)):
         return []
 

@@ -42,6 +42,11 @@ class Term:
     freedom: float = 0.0  # effective number of coefficients
     effects: Floats | float = 0.0  # a row per output and a column per cell
 
+    @classmethod
+    def of_flags(cls, kind: str, sources: tuple[str, ...], codebook: Callable[[], Codebook], cells: Ints) -> "Term":
+        """Return a term in which each cell has an effect of its own."""
+        return cls(kind, sources, codebook, cells, np.ones((1, 1)), copies=int(cells.max()) + 1)
+
     @cached_property
     def has_several_rows(self) -> Mask:
         """Return which copies have several rows. A level's only row cannot tell the level's effect from noise."""

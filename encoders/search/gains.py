@@ -11,12 +11,13 @@ from encoders.experiment.metrics import Metric, metric_named
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import plan_splits
 from encoders.methods.codebook import Candidate
+from encoders.methods.curves import CELLS
 from encoders.search import encoding_of, search
 from encoders.search.additive import COUNTS, CURVES, NAMES, ONE_HOT, PAIRS, PENALTIES
 from encoders.search.many_levels import CODED_PAIRS
 from encoders.table.dataset import Dataset
 
-_IN_ORDER = (ONE_HOT, PENALTIES, CURVES, NAMES, COUNTS, PAIRS, CODED_PAIRS)
+_IN_ORDER = (ONE_HOT, PENALTIES, CURVES, NAMES, COUNTS, PAIRS, CELLS, CODED_PAIRS)
 _MOST_ROWS = 50_000
 
 

@@ -6,9 +6,10 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
-from encoders.arrays import Floats
-from encoders.methods.axes import Axis, distinct_values, spread_evenly, without_far_outliers
+from encoders.arrays import Floats, Ints
+from encoders.methods.axes import Axis, spread_evenly, without_far_outliers
 from encoders.methods.codebook import Codebook
 from encoders.methods.curves import (
     CAPPED,
@@ -39,15 +40,26 @@ class Number:
     def __init__(self, training: Training, index: int) -> None:
         self.training, self.index, self.name = training, index, training.dataset.number_names[index]
         values = training.dataset.numbers[index, training.rows]
-        self.distinct, counts = distinct_values(values)
-        self.starts = spread_evenly(counts, _BINS)  # where in `distinct` each bin begins
-        self.cells = np.searchsorted(self.distinct[self.starts], values, side="right") - 1
-        self.cells[np.isnan(values)] = len(self.starts)
+        self.ranks, self.distinct = pd.factorize(values, sort=True)  # a gap has the rank -1
+        self.rows_per_value = np.bincount(self.ranks + 1)[1:]
+        self.starts = spread_evenly(self.rows_per_value, _BINS)  # where in `distinct` each bin begins
+        bin_of_value = np.searchsorted(self.starts, np.arange(len(self.distinct)), side="right") - 1
+        self.cells = np.append(bin_of_value, len(self.starts)).take(self.ranks)
         self.counts = np.bincount(self.cells, minlength=len(self.starts) + 1).astype(float)
         self.means = np.bincount(self.cells, np.nan_to_num(values), len(self.counts))[:-1] / self.counts[:-1]
         self.knots = self.distinct[self.starts[spread_evenly(self.counts[:-1], _KNOTS)]]
         self.jumps: list[Segment] = []  # the clearest first
         self.line = np.ones((len(self.counts), 2))  # per bin: the intercept, and the plain column
+
+    def nearest_knots(self, most: int) -> tuple[Axis, Ints]:
+        """Return an axis with up to this many knots at quantiles, and the point on it that each row is nearest to."""
+        knots = self.distinct[spread_evenly(self.rows_per_value, most)]
+        return Axis(self.name, tuple(knots.tolist())), self.nearest(knots)
+
+    def nearest(self, knots: Floats) -> Ints:
+        """Return the knot that each row is nearest to. A gap gets the point after the last knot."""
+        by_value = np.searchsorted((knots[:-1] + knots[1:]) / 2, self.distinct)
+        return np.append(by_value, len(knots)).take(self.ranks)
 
     def follow(self, model: AdditiveModel) -> None:
         """Take the plain column as the model has it: imputed, scaled and perhaps capped."""

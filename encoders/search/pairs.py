@@ -73,7 +73,7 @@ class _Pair:
     def term(self, training: Training, sample: Training) -> Term:
         if self.joint is not None:
             flags = partial(fit_column, training, self.sources, "one_hot", {})
-            return Term("joint", self.sources, flags, self.joint, np.ones((1, 1)), copies=self.joint.max() + 1)
+            return Term.of_flags("joint", self.sources, flags, self.joint)
         first, second = self.first, self.second
         assert second.basis is not None
         sides = sorted([first, second], key=lambda side: self.sources.index(side.axis.column))
