@@ -1,5 +1,6 @@
 """The generated script gives the comparison's scores."""
 
+import io
 import runpy
 import sys
 
@@ -74,11 +75,13 @@ def test_the_script_and_the_settings_give_the_same_scores(task, options, tmp_pat
     (tmp_path / "pipeline.py").write_text(analysis.script())
     monkeypatch.setattr(sys, "argv", ["pipeline.py", str(file), str(file)])
     pipeline = runpy.run_path(tmp_path / "pipeline.py")["pipeline"]
-    first, *predicted = capsys.readouterr().out.splitlines()
+    output, errors = capsys.readouterr()
+    first, predicted = errors.splitlines()[0], pd.read_csv(io.StringIO(output))
     assert first.startswith(analysis.verdict.metric.title.replace("²", "2"))
     assert float(first.split()[-1]) == pytest.approx(score, abs=1e-4)
-    expected = analysis.fit().predict(file).iloc[:, -1]
-    np.testing.assert_allclose([float(line.split(",")[-1]) for line in predicted], expected, atol=1e-3)
+    expected = analysis.fit().predict(file)
+    assert list(predicted) == list(expected)
+    np.testing.assert_allclose(predicted.iloc[:, -1], expected.iloc[:, -1], atol=1e-3)
     raw = pd.read_csv(file, sep=";").iloc[:, ::-1].assign(extra=1)
     np.testing.assert_array_equal(pipeline.predict(raw), pipeline.predict(file))
 
@@ -97,3 +100,18 @@ def test_no_script_for_a_skipped_encoder():
     analysis = encoders.compare(shop(), "y", encoders=["one_hot"], repeats=1)
     with pytest.raises(InputError, match="needs a continuous target"):
         analysis.script("quantile")
+
+
+def test_the_script_writes_ids_and_stops_where_predict_stops(tmp_path, monkeypatch, capsys):
+    train, new, script = (tmp_path / name for name in ("train.csv", "new.csv", "pipeline.py"))
+    frame = shop(300).assign(customer=[f"c{row}" for row in range(300)])
+    frame.to_csv(train, index=False)
+    script.write_text(encoders.compare(train, "y", encoders="one_hot", folds=2, repeats=1, jobs=1).script())
+    monkeypatch.setattr(sys, "argv", ["pipeline.py", str(train), str(train)])
+    runpy.run_path(script)
+    assert pd.read_csv(io.StringIO(capsys.readouterr().out))["customer"].equals(frame["customer"])
+    frame.assign(size="XL").to_csv(new, index=False)
+    monkeypatch.setattr(sys, "argv", ["pipeline.py", str(train), str(new)])
+    with pytest.raises(SystemExit, match="100% of rows are “XL”"):
+        runpy.run_path(script)
+    assert not capsys.readouterr().out

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # An option's flag is its name, except for these.
 _FLAGS = {
+    "mapping": "--map",
+    "ids": "--id",
     "separator": "--sep",
     "day_first": "--dates",
     "drop_summary_rows": "--keep-summary-rows",
@@ -208,22 +210,30 @@ def _add_comparison_outputs(parser: argparse.ArgumentParser) -> None:
     add("--report", metavar="OUT.html", help="One offline page, with none of your rows.")
     add("--workbook", metavar="OUT.xlsx", help="The results, the scorecard and the codebooks.")
     add("--script", metavar="OUT.py", help="A script that rebuilds the pipeline.")
-    add("--encoder", metavar="ID", help="For the workbook and the script, in place of the recommended one.")
+    add("--save-model", metavar="OUT.json", help="The model trained on every row, with the scores that it got here.")
+    add("--encoder", metavar="ID", help="For the workbook, the script and the model, in place of the recommended one.")
     add("--chart", action="append", metavar="[NAME=]OUT.png|svg", help="Draw gaps, ladder, ranking or all_metrics.")
     add("--save-settings", metavar="OUT.json", help="Every choice of this run, for --settings.")
 
 
-def _add_prediction_options(parser: argparse.ArgumentParser) -> None:
+def _add_new_row_options(name: str, parser: argparse.ArgumentParser) -> None:
     from encoders.lab.recipe import TOPICS
 
     add = parser.add_argument
-    add("model", metavar="MODEL", help="a file saved by fit, or from Export")
-    add("data", metavar="FILE", help="the new rows; columns may come in any order")
-    add("--output", metavar="OUT.csv|parquet", help="(CSV on standard output)")
-    add("--map", action="append", metavar="COLUMN:NEW=KNOWN", help="read a new spelling as a known level; repeatable")
-    add("--rename", action="append", metavar="NEW=KNOWN", help="read a renamed column as a known one; repeatable")
+    add("model", metavar="MODEL", help="A file saved by fit or compare, or from Export.")
+    add("data", metavar="FILE", help="The new rows. Their columns may come in any order.")
+    if name == "predict":
+        add("--output", metavar="OUT.csv|parquet", help="The default is CSV on standard output.")
+        add("--id", action="append", metavar="COLUMN", help="Carry this column along, in place of the ids. Repeatable.")
+        add("--reasons", type=int, metavar="N", help="Add the N columns that moved each row most, in words.")
+        add("--accept-changes", action="store_true", help="Predict even if the rows differ greatly from training.")
+        add("--save-model", metavar="OUT.json", help="Save the model again, with --map and --rename built in.")
+    else:
+        add("--by", metavar="COLUMN", help="Also score each period, range or level of this column.")
+        add("--json", action="store_true", help="Print JSON.")
+    add("--map", action="append", metavar="COLUMN:NEW=KNOWN", help="Read a new value as a known one. Repeatable.")
+    add("--rename", action="append", metavar="NEW=KNOWN", help="Read a renamed column as a known one. Repeatable.")
     add("--allow-download", action="store_true", help=_DOWNLOAD_HELP)
-    add("--accept-changes", action="store_true", help="predict even if a column is missing or many rows have changed")
     _add_options(parser, TOPICS["reading"])
 
 
@@ -287,8 +297,10 @@ def parser() -> argparse.ArgumentParser:
     }.items():
         command = commands.add_parser(name, help=about, description=about.capitalize() + ".")
         command.add_options = partial(_add_command_options, name)
-    about = "predict each row of a new file with a saved model"
-    commands.add_parser(
-        "predict", help=about, description=about.capitalize() + "."
-    ).add_options = _add_prediction_options
+    for name, about in {
+        "predict": "predict each row of a new file with a saved model",
+        "evaluate": "score a saved model on rows whose outcomes are known",
+    }.items():
+        command = commands.add_parser(name, help=about, description=about.capitalize() + ".")
+        command.add_options = partial(_add_new_row_options, name)
     return top

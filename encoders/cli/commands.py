@@ -39,7 +39,7 @@ from encoders.present.wording import describe_across, describe_suited
 from encoders.table.new_file.new_rows import read_new_rows
 
 Flags = dict[str, Any]
-_OUTPUTS = ("report", "workbook", "script", "save_settings", "output")
+_OUTPUTS = ("report", "workbook", "script", "save_settings", "save_model", "output")
 
 
 def run(command: Question, given: dict[str, Any]) -> None:
@@ -139,6 +139,8 @@ def _compare(lab: Lab, flags: Flags) -> None:
 
     if "encoder" in flags:
         candidate(flags["encoder"], lab.settings)
+    if "save_model" in flags and not lab.settings.model.entry.linear:
+        raise InputError(ONLY_LINEAR)
     analysis = compare(lab.settings)
     if "script" in flags and "encoder" in flags:
         analysis.require_scored(flags["encoder"])
@@ -170,6 +172,7 @@ def _compare(lab: Lab, flags: Flags) -> None:
         "report": lambda: analysis.report().encode(),
         "workbook": lambda: analysis.workbook(flags.get("encoder")),
         "script": lambda: analysis.script(flags.get("encoder"), flags["data"]).encode(),
+        "save_model": lambda: analysis.fit(flags.get("encoder")).to_bytes(),
         "save_settings": lambda: lab.recipe.to_json().encode(),
     }
     files = {flags[name]: make() for name, make in contents.items() if name in flags}

@@ -22,10 +22,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command = options.pop("command", None)
         if command is None:
             _start_dashboard(options)
-        elif command == "predict":
-            from encoders.cli.predict import predict  # pandas and SciPy load only when there is work
+        elif command in ("predict", "evaluate"):
+            from encoders.cli import predict  # pandas and SciPy load only when there is work
 
-            predict(options)
+            (predict.predict if command == "predict" else predict.evaluate)(options)
         else:
             from encoders.cli import commands
 

@@ -1,6 +1,6 @@
 """A model trained on a whole table. It reads new rows through the table's schema, checks them and predicts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,24 +10,25 @@ import pandas as pd
 import pyarrow as pa
 
 from encoders.arrays import Floats
-from encoders.experiment.pipeline import EncodingPredictor
 from encoders.experiment.points import Points
-from encoders.messages import InputError, quote
+from encoders.messages import InputError, quote, require
 from encoders.model.evaluation import Evaluation, evaluate, with_known_classes
 from encoders.model.model_file import SavedModel, model_bytes, saved_model
 from encoders.model.outcome import Outcome
-from encoders.model.shifts import find_shifts, shifts_table
-from encoders.notes import About, Note, warn
+from encoders.model.reasons import reason_columns
+from encoders.model.shifts import find_shifts, model_notes, shifts_table
+from encoders.notes import About, Note, note, warn
 from encoders.options import Name, checked, options_of, taking
 from encoders.outputs import write_whole
 from encoders.table.dataset import Dataset
 from encoders.table.files.grid import distinct_names
 from encoders.table.new_file.corrections import Corrections
-from encoders.table.new_file.new_rows import NewRows, read_new_rows
+from encoders.table.new_file.new_rows import NewRows, gravest_first, read_new_rows
 from encoders.table.options import ReadOptions
 from encoders.table.reading import Data
 from encoders.table.schema import Schema
 
+_MOST_REASONS = 20
 ONLY_LINEAR = (
     "Only a linear model with Encoder Lab's own encoders can be saved or exported. Any other lives in Python: "
     "call encoders.fit there, and pickle what it returns."
@@ -58,7 +59,7 @@ class FittedModel:
     outcome: Outcome
     encoder: str
     model: str
-    predictor: Points | EncodingPredictor
+    predictor: Callable[[Dataset], Floats]  # a linear model's is its `Points`
     notes: tuple[Note, ...] = ()  # from reading and training; not saved
 
     def __repr__(self) -> str:
@@ -73,6 +74,7 @@ class FittedModel:
         rename: Mapping[str, str] | None = None,
         accept_changes: bool = False,
         ids: str | Sequence[str] | None = None,
+        reasons: int = 0,
         **reading: Any,
     ) -> pd.DataFrame:
         """Predict each row of a file or frame.
@@ -84,6 +86,7 @@ class FittedModel:
         rename : a dict from a new column name to the name in training.
         accept_changes : predict even if a column is missing or many rows have changed; `check` lists the changes.
         ids : the columns to carry along. By default they are those that look like ids.
+        reasons : add this many columns, `reason_1` and so on, that say what moved each row most.
 
         Returns
         -------
@@ -102,8 +105,10 @@ class FittedModel:
             raise ChangedData(rows.stops)
         ids = checked("ids", ids, Name | tuple[Name, ...] | None)
         index = data.index if isinstance(data, pd.DataFrame) else None
-        warn(rows.notes)
-        found = self._columns(rows, [ids] if isinstance(ids, str) else ids)
+        found = self._columns(rows, [ids] if isinstance(ids, str) else ids, checked("reasons", reasons, int))
+        # A frame's rows all come back in their order, so only a file's predictions can lose their place.
+        is_bare = ids is None and not rows.ids and isinstance(data, str | Path)
+        warn([*rows.notes, *([note(About.NO_IDS)] if is_bare else [])])
         columns = {name: _for_pandas(values) for name, values in found.items()}
         return pd.DataFrame(columns, index, copy=False)
 
@@ -136,7 +141,8 @@ class FittedModel:
         **reading: Any,
     ) -> Evaluation:
         """Return the model's scores on rows that have the target, in all and `by` the periods or values of a column."""
-        found = self.evaluation(data, _corrections(mapping, rename, reading), checked("by", by, str | None))
+        rows = self.read(data, _corrections(mapping, rename, reading))
+        found = evaluate(self.outcome, rows, self.scores(rows.dataset), checked("by", by, str | None))
         warn(found.notes)
         return found
 
@@ -179,17 +185,21 @@ class FittedModel:
 
     def read(self, data: Data, corrections: Corrections) -> NewRows:
         """Return new rows, with notes on all that has changed since training."""
-        return read_new_rows(data, self.schema, corrections)
+        names_the_target = self.outcome.name in corrections.levels
+        schema = with_known_classes(self.schema, self.outcome) if names_the_target else self.schema
+        rows = read_new_rows(data, schema, corrections)
+        return replace(rows, notes=gravest_first([*rows.notes, *model_notes(rows, self.scores, self.outcome)]))
 
-    def predictions(self, rows: NewRows, ids: Sequence[str] | None = None) -> pa.Table:
-        return pa.table(self._columns(rows, ids))
+    def predictions(self, rows: NewRows, ids: Sequence[str] | None = None, reasons: int = 0) -> pa.Table:
+        return pa.table(self._columns(rows, ids, reasons))
 
-    def evaluation(self, data: Data, corrections: Corrections, by: str | None) -> Evaluation:
-        rows = replace(self, schema=with_known_classes(self.schema, self.outcome)).read(data, corrections)
-        return evaluate(self.outcome, rows, self.scores(rows.dataset), by)
-
-    def _columns(self, rows: NewRows, ids: Sequence[str] | None) -> dict[str, Any]:
+    def _columns(self, rows: NewRows, ids: Sequence[str] | None, reasons: int) -> dict[str, Any]:
+        require(0 <= reasons <= _MOST_REASONS, f"A row can have from 0 to {_MOST_REASONS} reasons.")
         predicted = self.outcome.columns(self.scores(rows.dataset))
+        if reasons:
+            if not self.points:
+                raise InputError("Only a linear model has exact reasons. Ask for none, or train a linear model.")
+            predicted |= reason_columns(self.points, rows.dataset, self.schema, self.outcome, reasons)
         ids = rows.ids if ids is None else list(dict.fromkeys(ids))
         names = distinct_names([*predicted, *ids])[len(predicted) :]
         return dict(zip(names, map(rows.passed_through, ids), strict=True)) | predicted

@@ -20,6 +20,7 @@ from encoders.lab.lab import Lab
 from encoders.lab.recipe import Recipe
 from encoders.messages import InputError, unknown
 from encoders.methods.codebook import Encoding
+from encoders.model.evaluation import held_out_scores
 from encoders.model.fitted import FittedModel
 from encoders.notes import Note
 from encoders.options import checked, options_of, taking
@@ -155,8 +156,10 @@ class Analysis:
         return self.lab.encoded(self._chosen(encoder))
 
     def fit(self, encoder: str | None = None) -> FittedModel:
-        """The recommended encoder, or another, trained on every row."""
-        return self.lab.model(self._chosen(encoder))
+        """Return the recommended encoder, or another, trained on every row. It remembers its held-out scores."""
+        model = self.lab.model(chosen := self._chosen(encoder))
+        promised = held_out_scores(self.comparison, chosen, self.verdict.threshold)
+        return replace(model, outcome=replace(model.outcome, promised=promised))
 
     def report(self) -> str:
         from encoders.present.report import report

@@ -1,6 +1,7 @@
 """What a file's predictions come to, and how well they did, in words."""
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from encoders.experiment.metrics import amount, metric_named
@@ -42,3 +43,11 @@ def describe_evaluation(found: Evaluation) -> str:
     if outcome.task == "binary":
         return f"{score} The mean {outcome.quantity()} is {predicted:.1%}, and it came true for {actual:.1%}."
     return f"{score} The model expected to be right for {predicted:.1%} of them, and was for {actual:.1%}."
+
+
+def groups_to_read(found: Evaluation, column: str) -> pd.DataFrame:
+    """Return `Evaluation.by` with the main metric alone."""
+    assert found.by is not None
+    metric = metric_named(found.outcome.task, None)
+    shown = found.by[["group", "rows", "predicted", "actual", metric.id]]
+    return shown.set_axis([f"By {column}", "Rows", "Predicted", "Actual", metric.title], axis=1)

@@ -11,7 +11,7 @@ _TEMPLATE = '''\
 """Rebuilds a pipeline from Encoder Lab, scores it on the same splits, and predicts new rows.
 
 Install:  pip install .    in a copy of Encoder Lab; that brings pandas and scikit-learn too{extra}
-Run:      python SCRIPT [FILE [NEW_FILE]]
+Run:      python SCRIPT [FILE [NEW_FILE]] > predictions.csv
 """
 
 import sys
@@ -21,6 +21,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import Pipeline
 
 from encoders import {names}
+from encoders.present.downloads import frame_csv
 
 reading = {reading}
 tags = {tags}
@@ -35,24 +36,23 @@ params = {{f"{{step}}__{{name}}": values for step in {steps} for name, values in
 
 scorer = data.scorer({scoring})
 scores = cross_val_score(pipeline, data.X, data.y, cv=data.folds, scoring=scorer, params=params, error_score="raise")
-print(f"{title}: {{np.nanmean(scores):.6f}}")
+print(f"{title}: {{np.nanmean(scores):.6f}}", file=sys.stderr if len(sys.argv) > 2 else sys.stdout)
 
 # From here on the pipeline takes raw rows: a path, or a frame with the file's columns in any order.{classes}
 pipeline{final}.fit(data.X, data.y, **params)
 if len(sys.argv) > 2:
-    np.savetxt(sys.stdout, pipeline.{predict}, fmt="%.10g", delimiter=",")
+    try:  # as in `encoder-lab predict`, gross changes stop it unless you pass accept_changes=True
+        predictions = data.model(pipeline{threshold}).predict(sys.argv[2])
+    except InputError as reason:
+        sys.exit(str(reason))
+    sys.stdout.buffer.write(frame_csv(predictions))
 '''
 _LANGUAGE_MODEL = """
           pip install ".[language]", and fetch the model once with encoders.download_language_model"""
-_PREDICT = {
-    "binary": "predict_proba(sys.argv[2])[:, 1]",
-    "multiclass": "predict_proba(sys.argv[2])",
-    "regression": "predict(sys.argv[2])",
-}
 
 
 def _source(value: Any, used: set[str], indent: str = "") -> str:
-    """`repr`, without the fields that have their default, and broken over lines where long."""
+    """Return `repr(value)` without the fields that have their default, and broken over lines where long."""
     inner = indent + "    "
     if is_dataclass(value):
         used.add(type(value).__name__)
@@ -76,10 +76,10 @@ def _source(value: Any, used: set[str], indent: str = "") -> str:
 
 
 def script(file: str, recipe: Recipe, encoder: str) -> str:
-    """`recipe.tags` must be complete."""
+    """Return the script's source. `recipe.tags` must be complete."""
     settings, task = replace(recipe.settings, encoders=(encoder,)), recipe.tags.task or "binary"
     estimator = "Regressor" if task == "regression" else "Classifier"
-    used = {"TableEncoder", "prepare", estimator}
+    used = {"InputError", "TableEncoder", "prepare", estimator}
     parts = {"reading": recipe.reading, "tags": recipe.tags, "settings": settings}
     sources = {name: _source(part, used) for name, part in parts.items()}
 
@@ -90,6 +90,7 @@ def script(file: str, recipe: Recipe, encoder: str) -> str:
     if "leave_one_out" in within and settings.model.entry.linear:
         arguments.append("for_linear_model=True")
     metric, threshold = metric_named(task, recipe.judging.metric), recipe.judging.threshold
+    at_threshold = "" if threshold == 0.5 else f", threshold={threshold!r}"
     return _TEMPLATE.format(
         names=", ".join(sorted(used)),
         extra=_LANGUAGE_MODEL if "language_model" in within else "",
@@ -98,10 +99,10 @@ def script(file: str, recipe: Recipe, encoder: str) -> str:
         estimator=estimator,
         about_model=settings.model.entry.in_script.format(estimator=estimator),
         steps='["encoder", "model"]' if settings.model.c == "auto" else '["encoder"]',
-        scoring=repr(metric.id) if threshold == 0.5 else f"{metric.id!r}, threshold={threshold!r}",
+        scoring=f"{metric.id!r}{at_threshold}",
         title=metric.title.replace("²", "2"),
         classes="" if task == "regression" else "\n# Its classes are numbered as in data.classes.",
         final=".set_params(encoder__shuffle=False)" if "label" in within else "",
-        predict=_PREDICT[task],
+        threshold=at_threshold,
         **sources,
     )

@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from encoders.experiment.metrics import metric_named
 from encoders.lab.encoded import EncodedTable
 from encoders.messages import InputError, counted, quote
 from encoders.model.evaluation import Evaluation, evaluate
@@ -15,7 +14,7 @@ from encoders.model.fitted import FittedModel
 from encoders.model.shifts import find_shifts, shifts_table
 from encoders.notes import About, note
 from encoders.present import decision_charts, downloads
-from encoders.present.predictions import describe_evaluation, describe_predictions
+from encoders.present.predictions import describe_evaluation, describe_predictions, groups_to_read
 from encoders.table.new_file.corrections import Corrections
 from encoders.table.new_file.new_rows import NewRows, read_new_rows
 from encoders.table.options import ReadOptions
@@ -173,7 +172,13 @@ def _predictions(state: Predicting, jobs: Jobs, model: FittedModel, rows: NewRow
             options=rows.column_names,
             width=420,
         )
-        table = waiting.result(jobs, FittedModel.predictions, model, rows, ids, doing="Predicting")
+        has_points = model.points is not None
+        about = "The three columns that moved each row most." if has_points else "Only a linear model has reasons."
+        wanted = st.toggle("Add reasons", key="reasons", persist_state="session", help=about, disabled=not has_points)
+        reasons = _REASONS if wanted and has_points else 0
+        table = waiting.result(
+            jobs, FittedModel.predictions, model, rows, ids, reasons, doing="Predicting", slow=not has_points
+        )
         st.space("stretch")
         stem, cells = f"{PurePath(state.file.name).stem}_predictions", table.num_rows * table.num_columns
         for kind, label in (("csv", "Predictions"), ("parquet", "Parquet")):
@@ -213,15 +218,13 @@ def _scores(jobs: Jobs, model: FittedModel, rows: NewRows) -> None:
         return
     sentence.markdown(f"**{text.safe(describe_evaluation(found))}**")
     if found.by is not None:
-        metric = metric_named(outcome.task, None)
         left, right = st.columns(2, gap="large")
         with left:
             widgets.chart(
                 decision_charts.predicted_and_actual(found.by, outcome.task), "Predicted and actual, by group"
             )
         with right:
-            shown = found.by[["group", "rows", "predicted", "actual", metric.id]]
-            widgets.table(shown.set_axis([by, "Rows", "Predicted", "Actual", metric.title], axis=1), most_rows=8)
+            widgets.table(groups_to_read(found, str(by)), most_rows=8)
     left, right = st.columns(2, gap="large")
     with left:
         drawn = decision_charts.predicted_against_actual(found.calibration, outcome.task)
