@@ -230,12 +230,18 @@ def _effect(now: Floats, put_right: Floats, usual: Floats | None = None) -> Effe
 
 def model_notes(rows: NewRows, predict: Predict, outcome: Outcome) -> list[Note]:
     """Return notes on the changes that move the predictions: shifted columns, and levels that seem respelled."""
+    notes = list(_respelled(rows, predict, outcome))
     stopped = {each.column for each in rows.stops}  # their own notes name the cause
-    notes = [
-        note(About.SHIFTED, each.column, each.severity, change=each.change, effect=each.effect.in_words(outcome))
-        for each in find_shifts(rows, predict)
-        if each.severity != "info" and each.column not in stopped
-    ]
+    for shift in find_shifts(rows, predict):
+        is_explained = shift.severity == "warning" and any(each.column == shift.column for each in notes)
+        if shift.severity != "info" and shift.column not in stopped and not is_explained:
+            effect = shift.effect.in_words(outcome)
+            notes.append(note(About.SHIFTED, shift.column, shift.severity, change=shift.change, effect=effect))
+    return notes
+
+
+def _respelled(rows: NewRows, predict: Predict, outcome: Outcome) -> Iterator[Note]:
+    """Yield a note for each new level that looks like a known one, and whose rows would be predicted otherwise."""
     offered = [each for each in rows.notes if each.kind is About.NEW_LEVELS and each.severity != "stop"]
     offers = [(str(each.column), *pair) for each in offered for pair in each.facts["offers"].items()]
     usual = predict(rows.dataset.sample(_MOST_PREDICTED_ROWS)) if offers else None
@@ -247,5 +253,4 @@ def model_notes(rows: NewRows, predict: Predict, outcome: Outcome) -> list[Note]
         effect = _effect(predict(these), predict(as_known), usual)
         if effect.move >= 0.1:
             facts = {"level": level, "known": known, "rows": len(having), "effect": effect.in_words(outcome)}
-            notes.append(note(About.RESPELLED, name, **facts))
-    return notes
+            yield note(About.RESPELLED, name, **facts)
