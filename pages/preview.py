@@ -8,19 +8,23 @@ import streamlit as st
 
 from encoders.arrays import Ints
 from encoders.experiment.settings import Settings
-from encoders.insight.levels import level_table
+from encoders.insight.levels import level_table, word_table
 from encoders.insight.profiles import strongest_first
 from encoders.lab.whole_table import whole_table_training
 from encoders.messages import counted, quote
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.codebook import Codebook
+from encoders.methods.mix import fit_column
 from encoders.methods.training import Training
+from encoders.methods.words import COMMON_WORDS
+from encoders.present import charts
+from encoders.present.tables import target_label
 from encoders.table.dataset import Feature
 from pages.parts.compare.setup import level_controls
 from pages.parts.preview import curves
 from pages.parts.preview.codebooks import codebook_card, row_texts
 from pages.parts.server.workspace import Workspace
-from pages.parts.shared import layout, menus, text, widgets
+from pages.parts.shared import layout, menus, text, waiting, widgets
 
 WINDOW, EXAMPLE_ROWS = 10, 6
 
@@ -31,25 +35,30 @@ def opening_column(space: Workspace) -> str:
     levels = {feature.name: len(feature.levels) for feature in dataset.features}
     ranked = space.compute(strongest_first, dataset) if dataset.target else list(levels)
     readable = [name for name in ranked if 2 < levels[name] <= 4 * WINDOW]
-    return [*readable, *(name for name in ranked if levels[name] > 2), *dataset.number_names, *ranked][0]
+    return [*readable, *(name for name in ranked if levels[name] > 2), *dataset.number_names, *dataset.input_names][0]
 
 
-def choose_encoders() -> list[str]:
-    chosen = st.session_state.setdefault("preview_encoders", ["one_hot", "ordinal", "binary", "target"])
+def choose_encoders(is_part_of_a_date: bool) -> list[str]:
+    key = "preview_date_encoders" if is_part_of_a_date else "preview_encoders"
+    usual = (
+        ["cyclic", "ordinal", "one_hot", "target"] if is_part_of_a_date else ["one_hot", "ordinal", "binary", "target"]
+    )
+    chosen = st.session_state.setdefault(key, usual)
     with st.popover("Choose encoders", icon=":material/category:"), st.container(width=menus.PANEL_WIDTH):
         menus.pills_by_family(
-            list(CATALOGUE.values()), chosen, lambda picked: st.session_state.update(preview_encoders=picked), "preview"
+            list(CATALOGUE.values()), chosen, lambda new: st.session_state.update({key: new}), "preview"
         )
     return chosen
 
 
-def choose_levels(named: pd.DataFrame, name: str) -> Ints:
+def choose_levels(named: pd.DataFrame, feature: Feature) -> Ints:
     """Return the codes of the levels to show. A long column is shown a page at a time."""
     if len(named) <= WINDOW + 2:
         st.caption("“Missing” is for empty cells, and “unseen” for a level that first appears after training.")
         return named.index.to_numpy()
-    order = st.segmented_control("Levels shown", ["Most frequent", "In order"], default="Most frequent", required=True)
-    sought = st.text_input("Find a level", width=220, key=f"find_{name}")
+    orders = ["Most frequent", "In order"]
+    order = st.segmented_control("Levels shown", orders, default=orders[bool(feature.ranked)], required=True)
+    sought = st.text_input("Find a level", width=220, key=f"find_{feature.name}")
     found = named[named["Level"].str.contains(sought, case=False, regex=False)]
     if found.empty:
         text.caption(f"No level contains {quote(sought)}, so all are shown.")
@@ -70,7 +79,7 @@ def before_and_after(space: Workspace, feature: Feature, books: dict[str, Codebo
     if target := dataset.target:
         shown[f"Target: {target.name}"] = space.tagged.table[target.name].array(in_table).cast("string").to_pylist()
     st.header("Your rows, before and after", anchor=False)
-    widgets.table(pd.DataFrame(shown | {title: row_texts(book, feature.codes, rows) for title, book in books.items()}))
+    widgets.table(pd.DataFrame(shown | {title: row_texts(book, dataset, rows) for title, book in books.items()}))
     if any(book.training is not None for book in books.values()):
         st.caption("Under a target encoder these rows differ from the codebook: no row's value uses its own label.")
 
@@ -80,7 +89,7 @@ def codebooks(space: Workspace, training: Training, feature: Feature, chosen: li
     named, kind = levels[levels.index < feature.missing_code], "ordinal" if feature.ranked else "nominal"
     st.header(text.safe(f"{quote(feature.name)} is {kind}, with {counted(len(named), 'level')}."), anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        window = choose_levels(named, feature.name)
+        window = choose_levels(named, feature)
         if not layout.presenting():
             with st.popover("Rare and missing levels"):
                 level_controls(space)
@@ -93,18 +102,41 @@ def codebooks(space: Workspace, training: Training, feature: Feature, chosen: li
     before_and_after(space, feature, books)
 
 
+def words(space: Workspace, training: Training, feature: Feature) -> None:
+    dataset, arguments = training.dataset, ((feature.name,), COMMON_WORDS, {})
+    book = waiting.result(space.jobs, fit_column, training, *arguments, doing="Counting the words", slow=True)
+    table = waiting.result(space.jobs, word_table, dataset, book, doing="Counting the words")
+    headline = f"{quote(feature.name)} is free text. Its {counted(len(table), 'commonest word')} get a column each."
+    st.header(text.safe(headline if len(table) else f"No word is common in {quote(feature.name)}."), anchor=False)
+    st.caption("Every plain encoder gets the text in this form. The best mix tries all words and pairs of words.")
+    shown = {"The commonest words": (table["Rows"].nlargest(WINDOW), "Rows", ",d")}
+    if target := dataset.target:
+        axis = target_label(dataset), ".0%" if target.classes else ",.3r"
+        shown["Those with the highest target"] = (table["Target"].nlargest(WINDOW), *axis)
+        shown["Those with the lowest"] = (table["Target"].nsmallest(WINDOW), *axis)
+    for place, (title, (values, *labels)) in zip(st.columns(len(shown)), shown.items(), strict=True):
+        if len(values):
+            with place:
+                st.markdown(f"**{title}**")
+                widgets.chart(charts.bars(values.index, values.tolist(), *labels, table[values.name].max()), title)
+    before_and_after(space, feature, {"Common words": book})
+
+
 layout.heading("Preview")
 space = layout.need_inputs("Here you will see what each encoder makes of a column.", with_target=False)
 dataset, settings = space.tagged.dataset, space.recipe.settings
 training = space.compute(whole_table_training, dataset, Settings(levels=settings.levels, seed=settings.seed))
-names = [*(feature.name for feature in dataset.features), *dataset.number_names]
+names, categorical = dataset.input_names, [feature.name for feature in dataset.features]
 with st.container(horizontal=True, vertical_alignment="bottom"):
     opening = names.index(opening_column(space))
     name = st.selectbox("Column", names, opening, key="preview_column", persist_state="session", width=320)
-    chosen = [] if name in dataset.number_names else choose_encoders()
-if name in dataset.number_names:
+    chosen = choose_encoders(name in space.tagged.parts) if name in categorical else []
+if name in categorical:
+    codebooks(space, training, dataset.feature(name), chosen)
+elif name in dataset.number_names:
     curves.curve_card(space, training, name)
 else:
-    codebooks(space, training, dataset.feature(name), chosen)
-curves.pair_card(space, training, name)
+    words(space, training, dataset.feature(name))
+if name in (*categorical, *dataset.number_names):
+    curves.pair_card(space, training, name)
 layout.next_step("compare", "find out which encoder scores best")

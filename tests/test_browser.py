@@ -218,19 +218,25 @@ def test_markup_stays_text_everywhere(visitor, tmp_path):
     assert all(name in visitor.page.inner_text("body") for name in ("a.b[0]", "it's: *size*"))
 
 
-def test_a_lesson_keeps_an_added_row_and_the_row_that_is_worked_out(visitor):
+def test_a_lesson_keeps_an_edit_until_it_is_undone(visitor):
     page = visitor.page
+    rows_on_screen = page.get_by_test_id("stDataFrame").locator("table[role=grid]")
     page.set_viewport_size({"width": 1280, "height": 1300})
     page.goto(f"{page.url.split('?')[0]}encoders?encoder=frequency&row=3")
     expect_text(visitor, "L is in 2 of 8 rows")
     expect(page.get_by_test_id("stDataFrame").locator("canvas").first).to_be_visible(timeout=60_000)
     visitor.settle()
-    grid = page.get_by_test_id("stDataFrame").bounding_box()
+    grid, unedited = page.get_by_test_id("stDataFrame").bounding_box(), rows_on_screen.get_attribute("aria-rowcount")
     page.mouse.move(grid["x"] + 100, grid["y"] + 35 * 9 + 17, steps=3)  # the blank row at the end
     page.wait_for_timeout(300)
     page.mouse.down()
     page.mouse.up()
     expect_text(visitor, "L is in 2 of 9 rows")
-    visitor.choose("Encoder", "Text: Multi-hot")
-    visitor.choose("Encoder", "Counts and target: Frequency")
+    visitor.choose("Beside it", "Learned vectors: Group entropy")  # which shows one more column
+    expect_text(visitor, "L meets")
     expect_text(visitor, "L is in 2 of 9 rows")
+    expect(rows_on_screen).to_have_attribute("aria-rowcount", str(int(unedited) + 1))
+    visitor.click("Undo my edits")
+    expect(rows_on_screen).to_have_attribute("aria-rowcount", unedited)
+    visitor.choose("Work out", "Row 1")
+    expect_text(visitor, "M is in 3 of 8 rows")

@@ -14,15 +14,25 @@ from encoders.methods.embedding import DEFAULT_MODEL, obstacle
 
 WITHOUT_MODEL = pytest.mark.skipif(obstacle(DEFAULT_MODEL) is not None, reason="the language model is not at hand")
 ENCODERS = [pytest.param(name, marks=[WITHOUT_MODEL] if name == "language_model" else []) for name in CATALOGUE]
-SYMBOLS = {"×": "*", "−": "-", "XOR": "^", "≥": ">=", " = ": " == ", "[": "(", "]": ")", ", …": ""}
-FUNCTIONS = {"ln": np.log, "exp": np.exp, "sqrt": np.sqrt}
+SYMBOLS = {
+    "2π": str(2 * np.pi),
+    "×": "*",
+    "−": "-",
+    "XOR": "^",
+    "≥": ">=",
+    " = ": " == ",
+    "[": "(",
+    "]": ")",
+    ", …": "",
+}
+FUNCTIONS = {"ln": np.log, "exp": np.exp, "sqrt": np.sqrt, "sin": np.sin, "cos": np.cos}
 
 
 def evaluate(written):
     for symbol, python in SYMBOLS.items():
         written = written.replace(symbol, python)
     written = re.sub(r"√([\d.]+)", r"sqrt(\1)", written)
-    assert re.fullmatch(r"([-+*/^<>=(),. \de]|ln|exp|sqrt|min)+", written), written
+    assert re.fullmatch(r"([-+*/^<>=(),. \de]|ln|exp|sqrt|min|sin|cos)+", written), written
     return np.atleast_1d(np.array(eval(written, dict(FUNCTIONS)), float))
 
 

@@ -48,7 +48,7 @@ def test_the_lucky_split_has_many_winners():
 def test_smoothing_helps_only_where_levels_are_rare():
     common, rare = answers("smoothing", positions=[10, 2_000])
     assert (common.right_guess, rare.right_guess) == ("same", "helps")
-    assert stated(rare) == rare.figures[["No smoothing", "Automatic m"]].iloc[0].tolist()
+    assert stated(rare) == rare.figures[["No smoothing", "Automatic m"]].iloc[0].round(3).tolist()
     assert stated(rare)[1] - stated(rare)[0] > 0.005
 
 
@@ -73,6 +73,14 @@ def test_each_shape_needs_its_own_encoding():
     assert [answer.right_guess for answer in found] == ["line", "curve", "pair"]
     explainable = 0.7**2 * 60**2 / 12 + 15**2 / 4  # the variances of a steady rise and of the plan
     assert stated(found[0]) == pytest.approx([explainable / (explainable + 5**2)] * 3, abs=0.02)
+
+
+def test_the_circle_wins_around_midnight_and_one_hot_at_rush_hours():
+    rising, midnight, rush_hours = answers("clock")
+    assert [each.right_guess for each in (rising, midnight, rush_hours)] == ["ordinal", "cyclic", "one_hot"]
+    wave = 25**2 / 2  # the variance of a cosine
+    assert midnight.figures[["ordinal", "cyclic"]].tolist() == pytest.approx([0, wave / (wave + 8**2)], abs=0.03)
+    assert midnight.figures["one_hot"] < midnight.figures["cyclic"]
 
 
 def test_spelling_helps_with_slips_and_no_more_is_said_without_the_model():

@@ -13,6 +13,7 @@ from encoders.experiment.settings import Model, Settings, Split
 from encoders.experiment.splits import plan_splits
 from encoders.lessons import synthetic
 from encoders.lessons.course import EXPERIMENTS
+from encoders.messages import listing
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.codebook import Candidate, Encoding
 from encoders.methods.curves import CURVE, GRID
@@ -27,7 +28,7 @@ from encoders.table.dataset import Dataset, Feature
 MOST_ROWS = 20_000
 MARGIN = metric_named("binary", None).margin  # smaller gaps in ROC AUC do not matter in practice
 _SAME_R2, _GOOD_AUC = 0.01, 0.8
-_SPLITS, _HASHED_NAMES = 30, 4_096
+_SPLITS, _HASHED_NAMES, _TEST_ROWS = 30, 4_096, 500
 _ONCE = Settings(split=Split(repeats=1))
 
 
@@ -109,8 +110,8 @@ def width(buckets: int) -> Answer:
         f"Binary keeps them all apart in {widths['Binary'][buckets]:.0f} columns."
     )
     charts = {
-        "More levels, more collisions": lines(sharing.to_frame("Hashing"), "Levels", "Sharing (%)", "x", buckets),
-        "More levels, more columns": lines(widths, "Levels", "Columns", "xy", buckets),
+        "Hashing's collisions": lines(sharing.to_frame("Hashing"), "Levels", "Levels that share (%)", "x", buckets),
+        "Width": lines(widths, "Levels", "Columns", "xy", buckets),
     }
     return Answer(_band(sharing[buckets], few=0, some=10, many=40), headline, sharing, charts)
 
@@ -119,8 +120,8 @@ def smoothing(levels: int) -> Answer:
     dataset, amounts = synthetic.unequal_levels(levels), (0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
     fixed = {str(m): Mix("m_estimate", {}, {"m_estimate": {"m": m}}) for m in amounts}
     # The answer is for the automatic m, since the best m in hindsight could never lose.
-    *by_amount, plain, smoothed = _scores(dataset, fixed | _plain("target", "m_estimate"), Settings()).round(3)
-    gain = round(smoothed - plain, 3)
+    *by_amount, plain, smoothed = _scores(dataset, fixed | _plain("target", "m_estimate"), Settings())
+    gain = round(round(smoothed, 3) - round(plain, 3), 3)
     guess = "helps" if gain > MARGIN else "hurts" if gain < -MARGIN else "same"
     effect = {"helps": "helps", "hurts": "hurts", "same": "makes no difference that matters"}[guess]
     headline = f"With {levels:,} levels, smoothing {effect}: {plain:.3f} ROC AUC without it, {smoothed:.3f} with it."
@@ -179,21 +180,33 @@ def model_matters(dataset: Dataset) -> Answer:
 
 
 def bend(shape: str) -> Answer:
-    dataset, test = synthetic.customers(shape), np.arange(500)
-    trial = Trial(dataset, Settings(), np.arange(len(test), dataset.rows), test)
-    rows = dataset.take(test).frame().astype({"plan": str}).rename(columns={"age": "x", "plan": "line"})
+    dataset = synthetic.customers(shape)
     mixes = {"line": {}, "curve": {"age": CURVE}, "pair": {"age": CURVE, "age × plan": GRID}}
-    scores, charts = pd.Series(dtype=float), {}
-    for way, mix in mixes.items():
-        fit = trial.fit(Candidate(way, way, "mix", Mix("one_hot", mix)), look_inside=True)
+    rows = dataset.frame().astype({"plan": str}).rename(columns={"age": "x", "plan": "line"})
+    return _simplest_fit("bend", dataset, {way: Mix("one_hot", mix) for way, mix in mixes.items()}, rows, 2_000)
+
+
+def clock(shape: str) -> Answer:
+    dataset = synthetic.hourly_demand(shape)
+    rows = pd.DataFrame({"x": dataset.feature("hour").codes, "line": "Demand"})
+    return _simplest_fit("clock", dataset, _plain("ordinal", "cyclic", "one_hot"), rows, 150)
+
+
+def _simplest_fit(experiment: str, dataset: Dataset, ways: dict[str, Mix], rows: pd.DataFrame, size: int) -> Answer:
+    """Return the first way whose R² is as good as any, after training on `size` rows.
+
+    Each way's predictions are drawn against `x` in `rows`, with a line for each value of `line`.
+    """
+    trial = Trial(dataset, Settings(), np.arange(size), np.arange(size, size + _TEST_ROWS))
+    titles, scores, charts = EXPERIMENTS[experiment].guesses, pd.Series(dtype=float), {}
+    for way, mix in ways.items():
+        fit = trial.fit(Candidate(way, way, "mix", mix), look_inside=True)
         assert fit.examples is not None
-        rows["y"], rows["predicted"] = fit.examples
-        fitted = lines(rows.pivot(index="x", columns="line", values="predicted"), "Age", "Spending")
-        dots = alt.Chart(rows.copy()).mark_circle(size=16, opacity=0.3).encode(x="x:Q", y="y:Q", color="line:N")
-        charts[EXPERIMENTS["bend"].guesses[way]] = fitted + dots
+        tested = rows.iloc[trial.test].assign(y=fit.examples[0], predicted=fit.examples[1])
+        dots = alt.Chart(tested).mark_circle(size=16, opacity=0.3).encode(x="x:Q", y="y:Q", color="line:N")
+        charts[titles[way]] = lines(tested.pivot_table("predicted", "x", "line"), None, None) + dots
         scores[way] = round(fit.test.score("r2"), 2)
-    line, curve, pair = scores
-    headline = f"The line reaches an R² of {line:.2f}, the curve {curve:.2f}, and curve and pair {pair:.2f}."
+    headline = f"R² is {listing(f'{score:z.2f} for {titles[way]}' for way, score in scores.items())}."
     return Answer(((scores.max() - scores).round(2) <= _SAME_R2).idxmax(), headline, scores, charts)
 
 
@@ -220,5 +233,6 @@ RUNS: dict[str, Callable[..., Answer]] = {
     "luck": lucky_split,
     "model": model_matters,
     "bend": bend,
+    "clock": clock,
     "names": new_names,
 }

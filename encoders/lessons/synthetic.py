@@ -56,6 +56,17 @@ def customers(shape: str) -> Dataset:
     return Dataset((Feature("plan", ("basic", "plus"), plan),), ("age",), age[None, :], spending, np.arange(ROWS))
 
 
+def hourly_demand(shape: str) -> Dataset:
+    """Return demand by the hour of the day, in one of the experiment's three shapes."""
+    random = np.random.default_rng(0)
+    hour = random.integers(24, size=ROWS)
+    rush_hours = 50 * np.exp(-((hour - 8) ** 2) / 2) + 50 * np.exp(-((hour - 18) ** 2) / 2)
+    shapes = (2 * hour, 25 + 25 * np.cos(2 * np.pi * hour / 24), rush_hours)
+    demand = 30 + shapes[EXPERIMENTS["clock"].positions.index(shape)] + random.normal(0, 8, ROWS)
+    hours = Feature("hour", tuple(map(str, range(24))), hour, ranked=24)
+    return Dataset((hours,), (), np.empty((0, ROWS)), Target("demand", "regression", demand), np.arange(ROWS))
+
+
 def classes_of_names(kind: str) -> dict[str, int]:
     """Return the class of each name, for one of the experiment's three kinds of name."""
     random, letters = np.random.default_rng(0), list(string.ascii_lowercase)

@@ -1,6 +1,7 @@
 """Charts of one column, in Altair: its codebook, and the evidence that it matters."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -12,6 +13,8 @@ from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
 from encoders.present.style import ROW_HEIGHT, Chart, in_data_order, legend, rows_axis
 from encoders.table.column import MISSING, UNSEEN
 from encoders.table.files.grid import distinct_names
+
+_MOST_NAMES_ROUND = 24
 
 
 def written(values: Floats, digits: int = 3, most_decimals: int = 7) -> list[str]:
@@ -114,7 +117,9 @@ def histogram(values: Floats, marks: dict[str, float], title: str, counting: str
     return (bars + marked.mark_rule(color=ACCENT, strokeWidth=3) + labels).properties(height=230)
 
 
-def lines(values: pd.DataFrame, x_title: str, y_title: str, log: str = "", mark: float | None = None) -> Chart:
+def lines(
+    values: pd.DataFrame, x_title: str | None, y_title: str | None, log: str = "", mark: float | None = None
+) -> Chart:
     """Return a line for each column of `values` against its index, with a rule at `x = mark` if one is given.
 
     `log` names the logarithmic axes: "x", "y" or "xy". The chart's fields are `x`, `y` and `line`.
@@ -124,13 +129,13 @@ def lines(values: pd.DataFrame, x_title: str, y_title: str, log: str = "", mark:
     x_scale, y_scale = (
         alt.Scale(type="log" if axis in log else "linear", zero=False, nice=False, padding=8) for axis in "xy"
     )
-    key = legend(names, symbolType="stroke")
+    key = legend(names, symbolType="stroke") if len(names) > 1 else None
     drawn = (
         alt.Chart(data.reset_index(names="x"))
         .mark_line(strokeWidth=3)
         .encode(
             x=alt.X("x:Q", title=x_title, scale=x_scale, axis=alt.Axis(tickCount=4, grid=False, format=",~f")),
-            y=alt.Y("y:Q", title=y_title, scale=y_scale, axis=alt.Axis(tickCount=4)),
+            y=alt.Y("y:Q", title=y_title, scale=y_scale, axis=alt.Axis(tickCount=4, grid="y" not in log)),
             color=alt.Color("line:N", scale=alt.Scale(domain=names, range=[ACCENT, NEGATIVE, MUTED]), legend=key),
             strokeDash=alt.StrokeDash("line:N", scale=alt.Scale(domain=names), legend=key),
         )
@@ -140,7 +145,7 @@ def lines(values: pd.DataFrame, x_title: str, y_title: str, log: str = "", mark:
 
 
 def along_knots(values: pd.DataFrame, x_title: str, y_title: str, span: tuple[float, float]) -> Chart:
-    """Return a line through the knots for each column of `values`, whose index holds the knots, cut to this span."""
+    """Return a line with dots for each column of `values` against its index, cut to this span."""
     data = values.melt(var_name="line", value_name="y", ignore_index=False).reset_index(names="x").dropna()
     colours = alt.Scale(domain=list(values.columns), range=[ACCENT, NEGATIVE])
     return (
@@ -150,7 +155,7 @@ def along_knots(values: pd.DataFrame, x_title: str, y_title: str, span: tuple[fl
             x=alt.X("x:Q", scale=alt.Scale(domain=span, nice=False, padding=8), axis=_number_axis(span)).title(x_title),
             y=alt.Y("y:Q", title=y_title, scale=alt.Scale(zero=False, padding=8), axis=alt.Axis(tickCount=4)),
             color=alt.Color("line:N", scale=colours, legend=None),
-            tooltip=[alt.Tooltip("x:Q", title="Knot"), alt.Tooltip("y:Q", title="Value", format=",.3~r")],
+            tooltip=[alt.Tooltip("x:Q", title="At", format=",.4~r"), alt.Tooltip("y:Q", title="Value", format=",.3~r")],
         )
         .properties(height=300)
     )
@@ -160,9 +165,8 @@ def _number_axis(span: tuple[float, float]) -> alt.Axis:
     return alt.Axis(tickCount=5, grid=False, format="~f" if span[1] < 10_000 else ",~f")  # no comma in a year
 
 
-def cells(table: pd.DataFrame, titles: Sequence[str], target_label: str | None) -> Chart:
+def cells(table: pd.DataFrame, titles: Sequence[str]) -> Chart:
     """Return a pair's cells, from a table of `first`, `second`, `Rows` and `Target`, coloured by target or by rows."""
-    field, title = ("Target", target_label) if target_label else ("Rows", "Rows")
     first, second = (alt.Scale(domain=table[side].cat.categories.tolist()) for side in ("first", "second"))
     across = alt.Axis(labelAngle=-35, labelLimit=110, labelOverlap=False, ticks=False, domain=False)
     return (
@@ -171,8 +175,41 @@ def cells(table: pd.DataFrame, titles: Sequence[str], target_label: str | None) 
         .encode(
             x=alt.X("first:N", title=titles[0], scale=first, axis=across),
             y=alt.Y("second:N", title=titles[1], scale=second, axis=alt.Axis(ticks=False, domain=False)),
-            color=alt.Color(f"{field}:Q", scale=alt.Scale(scheme="viridis"), legend=alt.Legend(title=None)),
-            tooltip=[alt.Tooltip(f"{field}:Q", title=title, format=",.3~r"), alt.Tooltip("Rows:Q", format=",.0f")],
+            **_coloured(table),
         )
         .properties(height=alt.Step(ROW_HEIGHT))
     )
+
+
+def nested_map(table: pd.DataFrame, titles: Sequence[str]) -> Chart:
+    """Return a map of `nested_cells`, in which the finer cells lie on top of the coarser."""
+    scale, axis = alt.Scale(zero=False, nice=False), alt.Axis(tickCount=6, grid=False)
+    x, y = (
+        alt.X("left:Q", title=titles[0], scale=scale, axis=axis),
+        alt.Y("bottom:Q", title=titles[1], scale=scale, axis=axis),
+    )
+    return (
+        alt.Chart(table).mark_rect().encode(x, y, x2="right:Q", y2="top:Q", **_coloured(table)).properties(height=560)
+    )
+
+
+def _coloured(table: pd.DataFrame) -> dict[str, Any]:
+    shown = [name for name in ("Target", "Rows") if name in table]
+    return {
+        "color": alt.Color(f"{shown[0]}:Q", scale=alt.Scale(scheme="viridis"), legend=alt.Legend(title=None)),
+        "tooltip": [alt.Tooltip(f"{name}:Q", format=",.3~r") for name in shown],
+    }
+
+
+def circle(book: Codebook, levels: pd.DataFrame) -> Chart:
+    """Return the levels of a level table at their first sine and cosine, clockwise from the top."""
+    sine, cosine = book.table(levels.index.to_numpy())[:, :2].T
+    data = levels.assign(sine=sine, cosine=cosine)
+    scale, axis = alt.Scale(domain=(-1.4, 1.4), nice=False), alt.Axis(values=[-1, 0, 1])
+    x, y = (
+        alt.X("sine:Q", title="Sine", scale=scale, axis=axis),
+        alt.Y("cosine:Q", title="Cosine", scale=scale, axis=axis),
+    )
+    dots = alt.Chart(data).mark_circle(size=170, opacity=1).encode(x, y, **_coloured(data))
+    named = data.assign(sine=1.22 * sine, cosine=1.22 * cosine).iloc[:: -(-len(data) // _MOST_NAMES_ROUND)]
+    return (dots + alt.Chart(named).mark_text(color=INK, limit=80).encode(x, y, text="Level:N")).properties(height=380)

@@ -46,6 +46,11 @@ def _thermometer(row: Row) -> list[str]:
     return [_ranked(row), f"Flag j is on once r reaches j: {first_terms(f'[{row.rank} ≥ {j}]' for j in range(row.k))}"]
 
 
+def _cyclic(row: Row) -> list[str]:
+    terms = (f"{name[:3]}(2π × {name[4:]} × {row.rank}/{row.k})" for name in row.book.suffixes)
+    return [_ranked(row), f"Once round the circle is 2π, and this level stands r/k of the way: {first_terms(terms)}"]
+
+
 def _one_hot(row: Row) -> list[str]:
     return [_ranked(row), f"Flag j is on if r is j: {first_terms(f'[{row.rank} = {j}]' for j in range(row.k))}"]
 
@@ -81,6 +86,7 @@ ACCOUNTS: dict[str, Account] = {
     "helmert": _helmert,
     "polynomial": _polynomial,
     "thermometer": _thermometer,
+    "cyclic": _cyclic,
     "one_hot": _one_hot,
     "dummy": _dummy,
     "effect": _effect,

@@ -15,7 +15,7 @@ from pages.parts.server.workspace import sample_table
 from pages.parts.shared import language, layout, text, waiting, widgets
 from sample_data import SAMPLES
 
-_CHART_HEIGHT = 300
+_CHART_HEIGHT = 350
 
 
 def guesses() -> dict[str, str | None]:
@@ -90,7 +90,9 @@ def _mark_guess(experiment: Experiment, right_guess: str | None) -> None:
     elif guess and right_guess:
         said = f"Your guess: {titles[guess]}.  \nThe answer here: **{titles[right_guess]}**."
         st.info(said, icon=":material/lightbulb:")
-    st.button("Ask again", on_click=lambda: guesses().pop(experiment.id, None), type="tertiary")
+    if st.button("Ask again", type="tertiary", icon=":material/replay:"):
+        del guesses()[experiment.id]
+        st.rerun()
 
 
 def leakage_on_own_table() -> None:

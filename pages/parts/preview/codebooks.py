@@ -7,10 +7,11 @@ import pandas as pd
 import streamlit as st
 
 from encoders.arrays import Ints
+from encoders.experiment.design import Lookup
 from encoders.insight.levels import evidence_table
 from encoders.lab.language import within_memory
 from encoders.messages import NotApplicable, counted
-from encoders.methods.codebook import Codebook
+from encoders.methods.codebook import Codebook, dense
 from encoders.methods.embedding import obstacle
 from encoders.methods.entry import Encoder
 from encoders.methods.meaning import LANGUAGE_MODEL, chosen_model
@@ -18,11 +19,13 @@ from encoders.methods.mix import fit_column
 from encoders.methods.training import Training
 from encoders.present import column_charts
 from encoders.present.column_charts import written, written_table
+from encoders.present.tables import target_label
+from encoders.table.dataset import Dataset
 from pages.parts.preview.level_map import level_map
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import language, layout, text, waiting, widgets
 
-_MOST_COLUMNS, _MOST_LONG_NUMBERS = 10, 7
+_MOST_COLUMNS, _MOST_LONG_NUMBERS, _MOST_DOTS = 10, 7, 400
 
 
 def card_title(entry: Encoder, about: str) -> None:
@@ -49,6 +52,8 @@ def codebook_card(
     map_comes_first = entry is LANGUAGE_MODEL and book.width > 1  # its numbers say nothing one by one
     if map_comes_first:
         level_map(training.dataset, book, levels, window)
+    elif entry.id == "cyclic" and "sin_1" in book.suffixes:
+        _circle(training.dataset, book, levels)
     elif book.width:
         most = _MOST_LONG_NUMBERS if entry.id == "gap" or layout.presenting() else _MOST_COLUMNS
         widgets.chart(column_charts.codebook_heatmap(book, window, most), f"Codebook of {entry.title}")
@@ -87,6 +92,13 @@ def _cells(training: Training, name: str, entry: Encoder) -> int:
     return len(training.rows) // 2 + levels * (1 if entry.sparse else entry.width(levels, **entry.parameter_values({})))
 
 
+def _circle(dataset: Dataset, book: Codebook, levels: pd.DataFrame) -> None:
+    on_circle = levels[np.isclose(np.hypot(*book.table(levels.index.to_numpy())[:, :2].T), 1)]
+    with st.container(width=460):
+        widgets.chart(column_charts.circle(book, on_circle.nlargest(_MOST_DOTS, "Rows").sort_index()), "The circle")
+    text.caption(f"{target_label(dataset) if dataset.target else 'The number of rows'} sets the colour.")
+
+
 def _evidence(training: Training, name: str, smoothing: float) -> None:
     table = evidence_table(training, name, smoothing)
     with st.expander(f"Information value {table['Information value'].sum():.3f}", expanded=len(table) <= 8):
@@ -104,10 +116,10 @@ def _training_curve(book: Codebook) -> None:
         widgets.chart(column_charts.lines(curve, "Epoch", "Loss", mark=network.best_epoch), "Training curve")
 
 
-def row_texts(book: Codebook, codes: Ints, rows: Ints) -> list[str]:
+def row_texts(book: Codebook, dataset: Dataset, rows: Ints) -> list[str]:
     """Return each row's values on one line. Of a wide encoding, only the first that are not zero are named."""
-    values = book.table(codes[rows]) if book.training is None else book.training[rows]
-    if 0 < book.width <= 16:
+    values = dense(Lookup.of(book, dataset, rows).spelled_out()) if book.training is None else book.training[rows]
+    if 0 < book.width <= 16 and not book.is_text:
         return ["  ".join(row) for row in written_table(values)]
     texts = []
     for row in values:

@@ -3,21 +3,21 @@
 import pandas as pd
 import streamlit as st
 
-from encoders.insight.levels import point_table
+from encoders.insight.levels import FEWEST_ROWS, nested_cells, point_table
 from encoders.messages import NotApplicable, counted, quote
 from encoders.methods.axes import numbers_of, without_far_outliers
 from encoders.methods.codebook import Codebook
 from encoders.methods.curves import CURVE, GRID
 from encoders.methods.mix import fit_column, sources_of
 from encoders.methods.training import Training
-from encoders.present.column_charts import along_knots, cells
+from encoders.present.column_charts import along_knots, cells, nested_map
 from encoders.present.tables import target_label
 from encoders.table.dataset import Dataset
 from encoders.table.files.grid import distinct_names
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import text, waiting, widgets
 
-_MOST_LEVELS, _FEWEST_ROWS = 14, 5
+_MOST_LEVELS, _FEWEST_VALUES_ON_A_MAP = 24, 24
 
 
 def curve_card(space: Workspace, training: Training, name: str) -> None:
@@ -30,10 +30,10 @@ def curve_card(space: Workspace, training: Training, name: str) -> None:
         _title(space, book, "Curve")
         places = st.columns(2 if dataset.target else 1, gap="large")
         if dataset.target:
-            means = space.compute(point_table, dataset, book)[["Target"]][: len(knots)].set_axis(knots)
+            means = space.compute(point_table, dataset, book)[: len(knots)].set_index("Number")[["Target"]]
             with places[0]:
                 widgets.chart(along_knots(means, name, target_label(dataset), span), "The target along the number")
-                st.caption("The target around each knot. A plain number can only follow a straight line through these.")
+                st.caption("Each dot is the mean of the rows near one knot. Without a curve, a model gets one slope.")
         ramps = pd.DataFrame(book.table(slice(len(knots)))[:, : len(knots) - 1], knots)
         with places[-1]:
             widgets.chart(along_knots(ramps, name, "The curve's columns", span), "The curve's columns")
@@ -56,16 +56,25 @@ def pair_card(space: Workspace, training: Training, name: str) -> None:
     other = st.selectbox("Second column", others, None, placeholder="Choose a column", width=320)
     if other is None or not (book := _fitted(space, training, tuple(sorted((name, other), key=names.index)), GRID)):
         return
-    label = target_label(dataset) if dataset.target else None
     with st.container(border=True, gap="xsmall"):
         _title(space, book, text.safe(f"Grid of {book.name}"))
-        st.markdown(f"**{text.safe(label or 'Rows')}** in each cell")
-        widgets.chart(cells(_cells(space, dataset, book), book.sources, label), "The cells of the pair")
-        st.caption(
-            "A grid multiplies each code of one column by each code of the other, so that the effect of one can depend "
-            f"on the other. Shown are the cells of {_FEWEST_ROWS} rows or more, among each column's {_MOST_LEVELS} "
-            "most frequent levels or knots."
-        )
+        st.markdown(f"**{text.safe(target_label(dataset) if dataset.target else 'Rows')}** in each cell")
+        if space.compute(_makes_a_map, dataset, book.sources):
+            with st.container(width=760):
+                drawn = nested_map(space.compute(nested_cells, dataset, (other, name)), (other, name))
+                widgets.chart(drawn, "The map of the pair")
+            shown = "The best mix also tries nested cells, which get finer where there are more rows."
+        else:
+            widgets.chart(cells(_cells(space, dataset, book), book.sources), "The cells of the pair")
+            shown = f"Shown are the cells with {FEWEST_ROWS} rows or more, and at most {_MOST_LEVELS} levels a side."
+        st.caption(f"A grid lets the effect of one column depend on the other, by multiplying their codes. {shown}")
+
+
+def _makes_a_map(dataset: Dataset, sources: tuple[str, ...]) -> bool:
+    return all(
+        name in dataset.number_names and pd.Series(numbers_of(dataset, name)).nunique() >= _FEWEST_VALUES_ON_A_MAP
+        for name in sources
+    )
 
 
 def _cells(space: Workspace, dataset: Dataset, book: Codebook) -> pd.DataFrame:
@@ -75,7 +84,7 @@ def _cells(space: Workspace, dataset: Dataset, book: Codebook) -> pd.DataFrame:
         rows = table.groupby(side, sort=False)["Rows"].sum()
         shown = rows.index[(rows.rank(method="first", ascending=False) <= _MOST_LEVELS) & (rows > 0)]
         table[side] = pd.Categorical(table[side].where(table[side].isin(shown)), shown)
-    return table[table["Rows"] >= _FEWEST_ROWS].dropna()
+    return table[table["Rows"] >= FEWEST_ROWS].dropna()
 
 
 def _fitted(space: Workspace, training: Training, sources: tuple[str, ...], encoder: str) -> Codebook | None:
