@@ -84,7 +84,7 @@ def test_a_text_a_dates_part_and_a_map_are_drawn():
     assert "7 commonest words" in said(show("preview", space, preview_column="note"))
     assert "Cosine" in show("preview", space, preview_column="sent (hour)").get("vega_lite_chart")[0].proto.spec
     app = show("preview", space, preview_column="east")
-    assert "cut finer" in said(app.selectbox[1].set_value("north").run())
+    assert "nested cells" in said(app.selectbox[1].set_value("north").run())
 
 
 def test_preview_does_not_open_on_a_flag():
