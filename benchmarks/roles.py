@@ -16,7 +16,7 @@ from benchmarks.output import section
 from benchmarks.tables import REAL
 from encoders.table.column import Table
 from encoders.table.reading import read_table
-from encoders.table.suggesting.giveaway import find_giveaways, find_near_giveaways
+from encoders.table.suggesting.giveaway import find_giveaways
 from encoders.table.suggesting.roles import suggested_role
 from encoders.table.suggesting.target import suggest_task
 
@@ -72,7 +72,8 @@ def _shares(group: str, columns: pd.DataFrame) -> dict[str, object]:
 
 
 def roles(misses: bool = False) -> None:
-    groups = {group: pd.DataFrame(judged(group)) for group in LABELS if group != "real" or REAL.exists()}
+    labelled = [group for group in LABELS if group != "targets"]
+    groups = {group: pd.DataFrame(judged(group)) for group in labelled if group != "real" or REAL.exists()}
     section("Suggested roles", [_shares(group, columns) for group, columns in groups.items()])
     section(
         "Only text and whole numbers with three values or more",
@@ -85,13 +86,13 @@ def roles(misses: bool = False) -> None:
 
 def _strength(name: str, target: str, column: str) -> dict[str, object]:
     table = labelled_table(name)
-    continuous = suggest_task(table[target]) == "regression"
+    continuous = suggest_task(table[target])[0] == "regression"
     tree = (DecisionTreeRegressor if continuous else DecisionTreeClassifier)(min_samples_leaf=2, random_state=0)
     outcome = table[target].numbers if continuous else table[target].classes.codes
     folds = KFold(5, shuffle=True, random_state=0)
     score = cross_val_score(tree, table[column].levels.codes[:, None], outcome, cv=folds).mean()
-    verdicts = dict.fromkeys(find_giveaways(table, table[target], continuous), "ignored")
-    verdicts |= dict.fromkeys(find_near_giveaways(table, table[target], continuous), "warned about")
+    found = find_giveaways(table, table[target], continuous)
+    verdicts = {each: "ignored" if giveaway.is_certain else "asked about" for each, giveaway in found.items()}
     alone = f"R² {score:.2f}" if continuous else f"accuracy {score:.2f}"
     return {"Table": name, "Column": column, "A tree on it alone": alone, "It is": verdicts.get(column, "left alone")}
 

@@ -14,14 +14,17 @@ class Question(Enum):
     TARGET = "Is {column:quote} the column to predict?", "No column stands out. {why}"
     LEAK = "Is {column:quote} known before the outcome?", "{why}"
     TOO_GOOD = "{verb} {columns:quoted} known before the outcome?", "{why}"
-    TASK = "Are the numbers in {column:quote} amounts or classes?", "{why}"
+    TASK = (
+        "Are the numbers in {column:quote} amounts or classes?",
+        "It holds {count} whole numbers from {low:number} to {high:number}.",
+    )
     ORDER_FROM_TARGET = (
         "Does the order of {column:quote} follow from what its levels mean?",
         "It was sorted by the target of all rows, so scores look better than they are.",
     )
     MISSING_CODE = (
         "In {column:quote}, does {codes:either} stand for a missing value?",
-        "It fills {cells:cell} ({lines:lines}), and the other values run from {low:number} to {high:number}.",
+        "It fills {cells:cell}, first on line {line}, and the other values run from {low:number} to {high:number}.",
     )
     WILD_CELL = (
         "In {column:quote}, is {value:number} on line {line} a real value?",

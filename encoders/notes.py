@@ -29,6 +29,7 @@ class About(Enum):
         "The workbook holds no saved value for {count:formula}, such as in {cells:listing}, so these cells are empty "
         "or 0. Open it in Excel or LibreOffice, recalculate, and save it again."
     )
+    ERROR_CELLS = "Read an error such as #N/A as missing in {count:cell}, such as {cells:listing}."
     GUARDS_REMOVED = "Removed the apostrophe that kept a spreadsheet from running {cells:cell} as a formula."
     SHORT_ROWS = "{rows:row} ended early ({lines:lines}); the cells not given count as missing."
     SPANNING_ROWS = (
@@ -50,9 +51,6 @@ class About(Enum):
 
     # Tags and rows
     SUGGESTED_TARGET = "The target is {column:quote}. {why}"
-    GIVEAWAY_IGNORED = "{column:quote} is ignored. {why} Give it a role to bring it back."
-    GIVEAWAY_IN_USE = "{column:quote} is in use, so scores will look better than they are. {why}"
-    NEAR_GIVEAWAY = "Check {column:quote}, which is in use. {why}"
     TAGGED_COLUMNS_GONE = "Dropped the tags of {names:quoted}, which the table no longer has."
     DERIVED_DROPPED = "Dropped the derived column {column:quote}, which can no longer be made."
     TAG_DROPPED = "In {column:quote}, dropped the {what}, which no longer fits."

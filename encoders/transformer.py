@@ -11,7 +11,6 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags as EstimatorTags
-from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import (
     _check_feature_names_in,
     check_array,
@@ -22,6 +21,7 @@ from sklearn.utils.validation import (
 )
 
 from encoders.arrays import Matrix
+from encoders.doubts import open_doubts
 from encoders.experiment.design import Design
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
@@ -32,18 +32,22 @@ from encoders.messages import InputError
 from encoders.methods.catalogue import CATALOGUE, entry
 from encoders.methods.curves import CURVE
 from encoders.methods.mix import Parameters, sources_of
-from encoders.notes import About, Note, note, warn
+from encoders.notes import Note, warn
 from encoders.options import checked
+from encoders.table.column import Table
 from encoders.table.dataset import Target, build_dataset
 from encoders.table.files.frames import frame_columns
 from encoders.table.files.grid import distinct_names
 from encoders.table.new_file.new_rows import read_new_rows
 from encoders.table.numbers import number_name
+from encoders.table.options import ReadOptions
 from encoders.table.reading import read_table
 from encoders.table.schema import Schema
+from encoders.table.suggesting.name_clues import name_clue
 from encoders.table.suggesting.roles import MOST_CLASSES
+from encoders.table.suggesting.target import suggest_task
 from encoders.table.tagging import TaggedTable, tag_table
-from encoders.table.tags import Derivation, Task
+from encoders.table.tags import Derivation, Role, Task
 
 Name = str | int
 _COLUMNS = str | int | tuple[str | int, ...] | None
@@ -67,8 +71,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     `fit_transform(X, y)` is not `fit(X, y).transform(X)`: encoders that use the target give the training
     rows cross-fitted values, so that no row sees its own label. Train models on `fit_transform`.
 
-    Columns that are given no role get the one that `encoders.encode` would suggest, so ids, dates and columns that
-    give the target away are left out, with a `DataWarning`.
+    No column is dropped unless it is in `ignore`. One without a role gets the role that its name and values suggest,
+    and a `DataWarning` names any that gives the target away. If all columns hold whole numbers, they are encoded.
 
     Parameters
     ----------
@@ -237,7 +241,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     def _tagged(
         self, frame: Any, target: Target | None, mix: Mapping[str, str], is_matrix: bool
     ) -> tuple[TaggedTable, list[Note]]:
-        """Tagged beside the target, which shows the columns that give it away."""
+        """Return the table tagged beside the target, which shows the columns that give it away, and its notes."""
         roles = {
             "nominal": self._named(self.nominal),
             "numeric": self._named(self.numeric),
@@ -246,13 +250,12 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         }
         unranked = {name: tuple(map(str, levels)) for name, levels in self._by_name(self.unranked).items()}
         choices = Recipe().updated(**roles, unranked=unranked, derived=tuple(self.derived or ())).tags
-        table = read_table(frame)
+        table = read_table(frame, ReadOptions(find_codes=not is_matrix))  # a matrix comes from an earlier step
         suggested = tag_table(table, choices, guess_target=False).tags.roles
-        # A matrix comes from an earlier step, so it has no ids or codes.
-        meant: dict[str, Any] = dict.fromkeys(table.columns, "numeric") if is_matrix else {}
+        meant = _roles_that_keep(table, suggested, is_matrix, must_encode=not (mix or choices.roles))
         for name, encoder in mix.items():
             if len(sources_of(name, table.columns)) == 1:
-                categorical = "ordinal" if suggested.get(name) == "ordinal" else "nominal"
+                categorical: Role = "ordinal" if suggested.get(name) == "ordinal" else "nominal"
                 meant[name] = "numeric" if encoder == CURVE else categorical
         choices = replace(choices, roles=meant | choices.roles)
 
@@ -260,15 +263,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             name = distinct_names([*table.columns, "y"])[-1]
             outcome = read_table(pd.DataFrame({name: target.values}))[name]
             table = replace(table, columns=table.columns | {name: outcome})
-            choices = replace(choices, target=name, task=target.task)
+            choices = replace(choices, target=name, task=target.task, missing_codes={name: ()})
         tagged = tag_table(table, choices, guess_target=False)
-
-        leaks = (About.GIVEAWAY_IGNORED, About.GIVEAWAY_IN_USE, About.NEAR_GIVEAWAY)
-        notes = [each for each in tagged.notes if each.kind in leaks]
-        explained = {*choices.roles, *(each.column for each in notes)}
-        if left_out := [name for name in tagged.tags.having("ignore", "time") if name not in explained]:
-            notes.append(note(About.IGNORED_COLUMNS, names=left_out))
-        return tagged, [*table.notes, *notes]
+        return tagged, [*table.notes, *open_doubts(tagged.notes)]
 
     def _frame(self, X: Any, reset: bool) -> Any:
         """scikit-learn's checks. Columns without names are called x0, x1 and so on."""
@@ -305,6 +302,21 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return {self._name(column): value for column, value in by_column.items()}
 
 
+def _roles_that_keep(table: Table, suggested: dict[str, Role], is_matrix: bool, must_encode: bool) -> dict[str, Role]:
+    """Return a role for each column under which it is not dropped.
+
+    Whole numbers are codes where there would otherwise be nothing to encode, unless they are named as amounts.
+    """
+    roles: dict[str, Role] = {}
+    for column in table:
+        by_kind: dict[str, Role] = {"text": "nominal", "number": "numeric", "date": "time"}
+        is_guessed_away = is_matrix or suggested[column.name] == "ignore"
+        roles[column.name] = by_kind[column.kind] if is_guessed_away else suggested[column.name]
+    if must_encode and all(roles[column.name] == "numeric" and column.is_whole for column in table):
+        return {name: "numeric" if name_clue(name) == "amount" else "nominal" for name in roles}
+    return roles
+
+
 def _collected(X: Any) -> Any:
     return X.collect() if nw.dependencies.is_polars_lazyframe(X) else X
 
@@ -332,14 +344,14 @@ def _is_a_target(y: Any) -> bool:
 
 
 def _target(y: Any, task: Task | None) -> Target:
-    """By scikit-learn's conventions: classes are sorted, the last is positive, and whole numbers are classes."""
+    """Return the target with its classes sorted and the last one positive, as in scikit-learn."""
+    name = str(y.name) if hasattr(y, "name") else "y"
     y = column_or_1d(y, warn=True)
     if pd.isna(y).any():
         raise InputError("The target has missing values. Leave those rows out before fitting.")
     codes, classes = pd.factorize(y, sort=True)
     if task is None and len(classes) > 2 and pd.api.types.is_numeric_dtype(pd.Series(y).infer_objects()):
-        is_amount = len(classes) > MOST_CLASSES or type_of_target(classes.astype(float)) == "continuous"
-        task = "regression" if is_amount else None
+        task = suggest_task(read_table(pd.DataFrame({name: y.astype(float)}))[name])[0]
     if task == "regression":
         return Target("y", "regression", np.asarray(y, dtype=float))
     if len(classes) > MOST_CLASSES:

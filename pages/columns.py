@@ -3,11 +3,11 @@
 import streamlit as st
 
 from encoders.messages import listing, quote
-from encoders.table.editing import in_review_order
-from pages.parts.columns import deriving, tagging
+from encoders.table import editing
+from pages.parts.columns import deriving, merging, tagging
 from pages.parts.columns.column_list import column_list
 from pages.parts.columns.levels import column_detail
-from pages.parts.shared import layout, text
+from pages.parts.shared import doubts, layout, text
 
 # Streamlit has no setting for grids without the toolbar, which would cover buttons.
 _STYLE = """<style>.st-key-panes [data-testid="stElementToolbar"] { display: none; }</style>"""
@@ -28,14 +28,17 @@ st.header(text.safe(answer), anchor=False)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     tagging.target_controls(space)
     if not layout.presenting():
+        if tags.target and editing.has_classes_to_merge(tagged):
+            merging.merge_controls(space, tags.target, "Merge classes")
         st.space("stretch")
         tagging.bulk_controls(space)
         deriving.derive_controls(space)
-tagging.notes(space)
+doubts.questions(space, tagged.notes)
+doubts.folded_notes(space, tagged.notes)
 
 layout.next_step("preview", "see what the encoders do to a column", beside=lambda: tagging.undo_button(space))
 
-if names := in_review_order(tagged):
+if names := editing.in_review_order(tagged):
     overview, detail = st.container(key="panes").columns([5, 6], gap="medium")
     with detail, st.container(gap="xsmall"):
         column_detail(space, names)

@@ -51,7 +51,7 @@ def test_no_keyword_is_hidden(name):
 
 def test_compare_takes_and_documents_every_setting():
     parts = (ReadOptions, Tags, Settings, Model, Split, LevelOptions, Judging)
-    given_whole = {"kind", "estimator", "own_encoders", "levels", "split"}
+    given_whole = {"kind", "estimator", "own_encoders", "levels", "split", "sorted_by_target"}
     assert {each.name for part in parts for each in fields(part)} - set(KEYWORDS) == given_whole
     headings = re.findall(r"^([a-z_, ]+?)(?: : .*)?$", inspect.getdoc(encoders.compare), re.MULTILINE)
     assert {name for heading in headings for name in heading.split(", ")} >= set(KEYWORDS)

@@ -8,6 +8,7 @@ import pytest
 
 import encoders
 from encoders.cli.main import main
+from encoders.lab.recipe import Recipe
 from encoders.notes import About
 from tests.test_pages import outside_the_router, said, show, uploaded  # noqa: F401
 
@@ -47,14 +48,14 @@ def test_picks_never_contradict_the_order(space):
     press(app, "Reverse")
     assert space.tagged.tags.orders["risk"] == ("high", "low", "medium")
     assert group(app, "picked_in_risk").value == []
-    assert "test rows too" not in said(app)
+    assert "sorted by the target" not in said(app)
     press(app, "Sort by target")
-    assert "test rows too" in said(app)
+    assert "sorted by the target" in said(app)
 
 
 def test_near_spellings_are_merged_with_a_click(space):
     app = show("columns", space, detail_column="region")
-    app.button("accept_Midwest").click().run()
+    app.button("accept_region_Midwest").click().run()
     assert space.recipe.tags.merges == {"region": {"Mid-west": "Midwest"}}
     press(app, "Separate")
     assert space.tagged.table["region"].distinct == 3
@@ -99,17 +100,17 @@ def test_a_near_giveaway_is_warned_about_in_every_interface(tmp_path, capfd):
 
     assert main(["inspect", str(tmp_path / "people.csv")]) == 0
     output, errors = capfd.readouterr()
-    assert "Check “postcode”" in errors
+    assert "Is “postcode” known before" in errors
     assert [line.split()[0] for line in output.splitlines() if "(unsure)" in line] == ["slope"]
-    with pytest.warns(encoders.DataWarning, match="Check “postcode”"):
+    with pytest.warns(encoders.DataWarning, match="Is “postcode” known before"):
         encoders.encode(frame, "count", target="y")
-    with pytest.warns(encoders.DataWarning, match="Check “postcode”"):
+    with pytest.warns(encoders.DataWarning, match="Is “postcode” known before"):
         encoders.TableEncoder("count").fit(frame.drop(columns="y"), frame["y"].astype(str))
 
     space = uploaded((tmp_path / "people.csv").read_bytes())
     app = show("columns", space)
     assert "almost perfectly" in said(app)
-    press(app, "Ignore it")
+    press(app, "No, leave it out")
     assert "almost perfectly" not in said(app)
     assert space.tagged.tags.roles["postcode"] == "ignore"
 
@@ -130,7 +131,15 @@ def test_each_order_from_the_target_keeps_its_warning(space):
     app = show("columns", space, detail_column="risk")
     press(app, "Sort by target")
     app.selectbox("detail_column").set_value("slope").run()
-    assert "has seen the target" not in said(app)
     press(app, "Sort by target")
-    app.selectbox("detail_column").set_value("risk").run()
-    assert "has seen the target" in said(app)
+    assert said(show("columns", space)).count("sorted by the target") == 2
+    press(app, "A to Z")
+    assert Recipe.from_json(space.recipe.to_json()).tags.sorted_by_target == ("risk",)
+
+
+def test_the_targets_classes_can_be_merged():
+    space = uploaded(pd.DataFrame({"x": range(30), "y": ["won", "signed", "lost"] * 10}))
+    app = show("columns", space)
+    app.multiselect("merge_levels_y").set_value(["won", "signed"]).run()
+    app.button("merge_y").click().run()
+    assert space.tagged.dataset.target.classes == ("lost", "won")

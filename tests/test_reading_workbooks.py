@@ -2,7 +2,10 @@
 
 import io
 import pickle
+import uuid
 import zipfile
+from datetime import datetime
+from decimal import Decimal
 
 import numpy as np
 import openpyxl
@@ -288,3 +291,51 @@ def test_true_numbers_in_new_rows_after_training_on_decimal_commas():
 def test_a_sheet_without_rows_is_named():
     with pytest.raises(InputError, match=r"sheet “cover” has no data rows.*Choose another sheet"):
         read_table(workbook(cover=rows_of(0), data=rows_of(9)), ReadOptions(sheet="cover"))
+
+
+def formatted(values, number_format):
+    def write(sheet, book):
+        sheet.write_row(0, 0, ("value", "site"))
+        sheet.write_column(1, 0, values, book.add_format({"num_format": number_format}))
+        sheet.write_column(1, 1, ["a"] * len(values))
+
+    return workbook(data=write)
+
+
+def test_durations_and_leading_zeros_in_a_workbook():
+    assert read_table(formatted([1.5, 0.25], "[h]:mm"))["value"].numbers.tolist() == [36 * 3600, 6 * 3600]
+    assert read_table(formatted([1067, 80331], "00000"))["value"].levels.names == ("01067", "80331")
+
+
+@pytest.mark.parametrize(("value", "number_format"), [(1e10, "[h]:mm"), (-1e12, "yyyy-mm-dd")])
+def test_an_overflowing_cell_is_refused_with_its_cause(value, number_format):
+    with pytest.raises(InputError, match="shows as ####"):
+        read_table(formatted([1, value], number_format))
+
+
+def test_error_cells_are_missing_and_named():
+    def write(sheet, book):
+        rows_of(6)(sheet, book)
+        sheet.write_formula("B3", "=NA()", None, "#N/A")
+
+    table = read_table(workbook(data=write))
+    assert table["kg"].missing == 1
+    assert "in 1 cell, such as B3" in said(table.notes)
+
+
+def test_parquet_keeps_long_ids_far_dates_uuids_periods_and_a_named_index():
+    ids, keys, last_day = [10**30 + 1, 10**30 + 2], [uuid.UUID(int=7), uuid.UUID(int=8)], datetime(9999, 12, 31)
+    frame = pd.DataFrame({"month": pd.period_range("2020-01", periods=2, freq="M")}, pd.RangeIndex(5, 7, name="row"))
+    table = pa.Table.from_pandas(frame)
+    table = table.append_column("id", pa.array(map(Decimal, ids), pa.decimal128(38, 0)))
+    table = table.append_column("key", pa.array([key.bytes for key in keys], pa.uuid()))
+    table = table.append_column("until", pa.array([last_day] * 2))
+    content = io.BytesIO()
+    pq.write_table(table, content, use_deprecated_int96_timestamps=True)
+    assert read_table(File("t.parquet", content.getvalue())).frame().to_dict("list") == {
+        "row": [5, 6],
+        "month": ["2020-01", "2020-02"],
+        "id": list(map(str, ids)),
+        "key": list(map(str, keys)),
+        "until": [last_day] * 2,
+    }

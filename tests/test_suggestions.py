@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_iris
 
 from encoders.table.reading import read_table
-from encoders.table.suggesting.giveaway import find_giveaways, find_near_giveaways
+from encoders.table.suggesting.giveaway import find_giveaways
 from encoders.table.suggesting.roles import suggested_role
 from encoders.table.suggesting.scales import has_no_rank, recognise, resembles_a_scale
 from encoders.table.suggesting.target import suggest_target
@@ -175,7 +175,7 @@ def test_ids_are_told_from_unique_amounts_and_postcodes():
 def test_a_mostly_empty_column_is_the_target_only_by_its_name(name, empty, expected):
     frame = shop().rename(columns={"y": "bought"})
     frame[name] = np.where(np.arange(len(frame)) < empty * len(frame), None, ["a", "b"] * (len(frame) // 2))
-    assert suggest_target(read_table(frame), set())[0] == expected
+    assert suggest_target(read_table(frame), set()).name == expected
 
 
 @pytest.mark.parametrize("spelling", ["{}", "Z{}"])
@@ -185,14 +185,14 @@ def test_a_postcode_that_nearly_fixes_the_region_is_warned_about(spelling):
     region = np.where(random.random(ROWS) < 0.02, random.integers(1, 10, ROWS), postcode // 10_000)
     frame = pd.DataFrame({"postcode": [spelling.format(code) for code in postcode], "copy": region, "y": region})
     table = read_table(frame.assign(noise=random.random(ROWS)))
-    assert list(find_giveaways(table, table["y"], False)) == ["copy"]
-    assert list(find_near_giveaways(table, table["y"], False)) == ["postcode"]
+    found = find_giveaways(table, table["y"], False)
+    assert {name: each.is_certain for name, each in found.items()} == {"copy": True, "postcode": False}
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_the_petals_of_irises_are_not_suspected(seed):
     table = read_table(load_iris(as_frame=True).frame.sample(frac=1, random_state=seed))
-    assert find_giveaways(table, table["target"], False) | find_near_giveaways(table, table["target"], False) == {}
+    assert find_giveaways(table, table["target"], False) == {}
 
 
 @needs_real_tables
@@ -207,7 +207,7 @@ def test_the_petals_of_irises_are_not_suspected(seed):
 )
 def test_real_tables_are_warned_about_only_for_leaks(file, target, continuous, warned):
     table = read_table(REAL / file)
-    assert list(find_near_giveaways(table, table[target], continuous)) == warned
+    assert list(find_giveaways(table, table[target], continuous)) == warned
 
 
 @needs_real_tables

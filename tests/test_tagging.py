@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from encoders.doubts import open_doubts
 from encoders.lab.lab import Lab
 from encoders.messages import InputError
-from encoders.notes import About
 from encoders.table.copies import find_copies
 from encoders.table.suggesting.scales import recognise
 from encoders.table.tags import Derivation
@@ -86,10 +86,10 @@ def test_roles_and_reasons():
         "paid": "ignore",
         "score": "ignore",
     }
-    assert "where it is missing" in tagged.reasons["paid"]
+    assert "give the target away" in tagged.reasons["paid"]
     brought_back = Lab.open(frame, nominal=["answer"]).tagged
     assert brought_back.tags.roles["answer"] == "nominal"
-    assert (About.GIVEAWAY_IN_USE, "answer") in [(note.kind, note.column) for note in brought_back.notes]
+    assert "leak:answer" in [each.key for each in open_doubts(brought_back.notes)]
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
@@ -177,10 +177,10 @@ def test_samples_arrive_tagged(name):
         ("breast-cancer-wisconsin.data", "column_11", 0, ["column_1"]),
         ("titanic_train.csv", "Survived", 5, ["PassengerId"]),
         ("talkingdata_train_sample.csv", "is_attributed", 6, ["attributed_time"]),
-        ("BTC-USD.csv", None, 2, []),
+        ("BTC-USD.csv", "Volume", 2, []),
         ("amazon_access_train.csv", "ACTION", 9, []),
         ("adult.data", "column_15", 8, []),
-        ("bank-additional.csv", "y", 10, []),
+        ("bank-additional.csv", "y", 11, []),
         ("car.data", "column_7", 6, []),
         ("employee_salaries.csv", "current_annual_salary", 8, []),
     ],

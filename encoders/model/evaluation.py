@@ -18,6 +18,7 @@ from encoders.table.new_file.changes import LARGE_SHARE
 from encoders.table.new_file.corrections import flag_value
 from encoders.table.new_file.new_cells import read_levels, read_numbers
 from encoders.table.new_file.new_rows import NewRows
+from encoders.table.numbers import number_name
 from encoders.table.profile import profile, survey
 from encoders.table.ranges import range_codes, range_labels, round_edges
 from encoders.table.schema import Schema
@@ -78,6 +79,7 @@ def with_known_classes(schema: Schema, outcome: Outcome) -> Schema:
     if not outcome.classes:
         return schema
     merges = {old: new for old, new in target.merges.items() if new in (*outcome.classes, "")}
+    merges |= dict.fromkeys(map(number_name, target.missing_codes), "")
     known = replace(target, levels=outcome.classes, counts=(1,) * len(outcome.classes), merges=merges)
     return replace(schema, columns=tuple(known if column is target else column for column in schema.columns))
 
@@ -120,6 +122,7 @@ def _outcomes(outcome: Outcome, rows: NewRows) -> Floats:
     cells, column = rows.cells(name), with_known_classes(rows.schema, outcome).by_name[name]
     if outcome.task == "regression":
         values = read_numbers(cells, column, rows.aligned.raw.lines, rows.reading)[0]
+        values = np.where(np.isin(values, column.missing_codes), np.nan, values)
     else:
         levels = read_levels(cells, column)[0]
         classes = np.array([*(_class_index(level, outcome) for level in levels.names), np.nan])

@@ -10,6 +10,7 @@ import jinja2
 from markupsafe import Markup
 
 from encoders import __version__
+from encoders.doubts import open_doubts, routine_notes
 from encoders.experiment.metrics import metrics_for
 from encoders.insight import decisions
 from encoders.insight.default_set import Suited
@@ -17,7 +18,6 @@ from encoders.insight.importance import TRIFLE, Importance
 from encoders.insight.verdict import CONSTANT, Verdict
 from encoders.lab.recipe import Recipe
 from encoders.messages import quoted
-from encoders.notes import About
 from encoders.present import charts, column_tables, decision_charts, plain_words, tables
 from encoders.present.downloads import image
 from encoders.present.run_names import choices_in_words
@@ -26,7 +26,6 @@ from encoders.present.wording import STANDINGS, STANDINGS_EXPLAINED, describe_su
 from encoders.table.tagging import TaggedTable
 
 _COLUMNS_UP_FRONT, _MOST_COLUMNS = 5, 100
-_DECISIVE_NOTES = (About.GIVEAWAY_IN_USE, About.NEAR_GIVEAWAY)
 
 
 def _drawn(chart: Chart, width: int) -> Markup:
@@ -72,8 +71,8 @@ def report(tagged: TaggedTable, verdict: Verdict, importance: Importance, suited
         importance=importance,
         leading=columns[columns["Loss without it"] >= TRIFLE].head(_COLUMNS_UP_FRONT).to_dict("records"),
         columns=columns.to_dict("records"),
-        warnings=[str(each) for each in notes if each.kind in _DECISIVE_NOTES],
-        notes=[str(each) for each in notes if each.kind not in _DECISIVE_NOTES],
+        warnings=list(map(str, open_doubts(tagged.all_notes))),
+        notes=[str(each) for each in notes if each in routine_notes(notes)],
         ladder=_drawn(charts.ladder(verdict).properties(height=alt.Step(21)), 400),
         gaps=_drawn(charts.gaps(verdict), 470),
         ranking=_drawn(charts.ranking(verdict), 470),

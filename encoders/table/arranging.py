@@ -9,21 +9,21 @@ import pyarrow as pa
 from encoders.memo import remembered
 from encoders.messages import InputError, quote, quoted, unknown
 from encoders.table.column import MISSING, Column, Table, text_column
-from encoders.table.derive import date_parts, derived_column, supported_parts
+from encoders.table.derive import code_column, date_parts, derived_column, supported_parts
 from encoders.table.matching import spelled_as
+from encoders.table.missing import frequent_codes, without_codes
+from encoders.table.suggesting.odd_numbers import find_codes
 from encoders.table.suggesting.roles import suggestion_for
 from encoders.table.suggesting.scales import has_no_rank, recognise
 from encoders.table.tags import Choice, Derivation, Tags
 
 
 def arranged(source: Table, choices: Tags) -> Table:
-    """Each new column is kept with its source, so that a click on another tag does not make it again."""
+    """Return the table under these tags. New columns are remembered, so that the next click does not remake them."""
     table = replace(source, columns=dict(source.columns))
-
-    def chosen_for(column: Column, by_name: Mapping[str, Choice]) -> Choice | None:
-        if column.name in by_name:
-            return by_name[column.name]
-        return next((value for name, value in by_name.items() if table.find(name) is column), None)
+    for name, codes in missing_codes(source, choices).items():
+        table.columns[name] = remembered(source[name], "coded", codes, partial(without_codes, source[name], codes))
+    chosen_for = partial(_chosen_for, table)
 
     def merge_levels(column: Column) -> None:
         merges = chosen_for(column, choices.merges) or {}
@@ -47,13 +47,36 @@ def arranged(source: Table, choices: Tags) -> Table:
         sources = [table[name] for name in derivation.sources]
         rankings = [ranking(column) for column in sources if derivation.kind == "highest_index"]
         make = partial(derived_column, table, derivation, ranking)
+        if derivation.kind == "code":
+            written = source[sources[0].name]
+            make = partial(code_column, written, frequent_codes(written, sources[0].missing_codes), derivation.name)
         table.columns[derivation.name] = remembered(source, f"derived {derivation}", (sources, rankings), make)
         merge_levels(table[derivation.name])
     return table
 
 
+def _chosen_for(table: Table, column: Column, by_name: Mapping[str, Choice]) -> Choice | None:
+    if column.name in by_name:
+        return by_name[column.name]
+    return next((value for name, value in by_name.items() if table.find(name) is column), None)
+
+
+def missing_codes(source: Table, choices: Tags) -> dict[str, tuple[float, ...]]:
+    """Return the numbers that mean "missing" in each numeric column or target that has any."""
+    chosen = {source[name].name: codes for name, codes in choices.missing_codes.items()}
+    found = {each.name: find_codes(each) for each in source} if source.options.find_codes else {}
+
+    def holds_values(column: Column) -> bool:
+        if choices.target and source.find(choices.target) is column:
+            return True
+        default = "ordinal" if _chosen_for(source, column, choices.orders) else suggestion_for(source, column).role
+        return (_chosen_for(source, column, choices.roles) or default) == "numeric"
+
+    return {name: codes for name, codes in (found | chosen).items() if codes and holds_values(source[name])}
+
+
 def automatic_derivations(source: Table, choices: Tags) -> list[Derivation]:
-    """Return the parts that each date brings, and any other of its parts to which the user has given a role."""
+    """Return the parts of each date, the frequent codes of each number, and any others that were given a role."""
     own = {(each.kind, each.sources) for each in choices.derived}
     taken = {*source.columns, *(each.name for each in choices.derived)}
     parts = []
@@ -63,13 +86,18 @@ def automatic_derivations(source: Table, choices: Tags) -> list[Derivation]:
             is_brought = part.kind in supported and (part.kind, part.sources) not in own
             if part.name not in taken and (is_brought or part.name in choices.roles):
                 parts.append(part)
+    coded = {name for name, codes in missing_codes(source, choices).items() if frequent_codes(source[name], codes)}
+    for column in source:
+        name = f"{column.name} (code)"
+        if name not in taken and (column.name in coded or name in choices.roles):
+            parts.append(Derivation(name, "code", (column.name,)))
     return parts
 
 
 def ordered_levels(
     column: Column, order: Sequence[str] | None, without_rank: Sequence[str] | None
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The ranked levels, lowest first, and those without a rank, spelled as the table spells them."""
+    """Return the ranked levels, lowest first, and those without a rank, spelled as the table spells them."""
     names = column.levels.names
 
     def as_in_table(typed: Sequence[str]) -> tuple[str, ...]:

@@ -50,6 +50,7 @@ class Column:
     categorical: bool = False  # the source declares it so
     derivation: FittedDerivation | None = None
     merges: dict[str, str] = field(default_factory=dict)  # levels that the user joined to others
+    missing_codes: tuple[float, ...] = ()  # numbers such as -999, whose cells have no value here
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -155,11 +156,15 @@ def text_column(name: str, labels: Sequence[str], codes: Ints, **more: Any) -> C
 class Table:
     name: str
     columns: dict[str, Column]
-    rows: int
+    lines: Ints  # the line of the file that each row starts on
     options: ReadOptions  # as settled while reading
     notes: tuple[Note, ...] = ()
     sheets: tuple[str, ...] = ()
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def rows(self) -> int:
+        return len(self.lines)
 
     def __iter__(self) -> Iterator[Column]:
         return iter(self.columns.values())

@@ -13,6 +13,7 @@ from encoders.messages import InputError, quote
 from encoders.table.column import MISSING, Column, Table, joint_levels, text_column
 from encoders.table.dates import DAY
 from encoders.table.formats import Format
+from encoders.table.numbers import number_name
 from encoders.table.ranges import equal_edges, range_codes, range_labels
 from encoders.table.suggesting.scales import MONTHS, WEEKDAYS
 from encoders.table.tags import Derivation, DerivationKind, FittedDerivation
@@ -26,12 +27,13 @@ DATE_PARTS: dict[DerivationKind, str] = {
     "elapsed": "days elapsed",
 }
 DAY_COUNTS = ("day_of_year", "elapsed")  # the parts that are numbers
+NO_CODE = "none"  # the level of the rows that hold none of a column's codes
 _FEWEST_MOMENTS = 8  # with fewer, a curve over the days elapsed says all that a cycle could
 _THURSDAY = 3  # 1 January 1970
 
 
 def reads_levels(derivation: Derivation) -> bool:
-    return derivation.kind != "bins" and derivation.kind not in DATE_PARTS
+    return derivation.kind not in ("bins", "code") and derivation.kind not in DATE_PARTS
 
 
 def date_parts(date: str) -> list[Derivation]:
@@ -101,6 +103,12 @@ def count_days(fitted: FittedDerivation, seconds: Floats) -> Floats:
     return np.where(np.isnan(seconds), np.nan, (days - days.astype("M8[Y]")).astype(float) + 1)
 
 
+def code_column(source: Column, codes: tuple[float, ...], name: str) -> Column:
+    """Return a column that says which of these codes each row of the source holds."""
+    fitted = FittedDerivation(Derivation(name, "code", (source.name,)), codes=codes)
+    return text_column(name, *derive(fitted, [source.numbers]), derivation=fitted)
+
+
 def _bin_edges(source: Column, count: int) -> tuple[float, ...]:
     """About equally full bins. Each includes its upper edge."""
     if source.kind != "number" or count < 2 or not source.distinct:
@@ -124,6 +132,8 @@ def derive(fitted: FittedDerivation, sources: Sequence[Any]) -> tuple[Sequence[s
         return derivation.sources, np.argmax(ranks, axis=0)
 
     numbers = first
+    if derivation.kind == "code":
+        return [NO_CODE, *map(number_name, fitted.codes)], pd.Index(fitted.codes, float).get_indexer(numbers) + 1
     if derivation.kind == "bins":
         return range_labels(fitted.edges), range_codes(fitted.edges, numbers)
     labels, codes = _CALENDAR[derivation.kind], _calendar_part(derivation.kind, np.nan_to_num(numbers))

@@ -9,6 +9,7 @@ from encoders.messages import InputError, quote, quoted
 from encoders.table.arranging import arranged, ordered_levels
 from encoders.table.column import MISSING, Column
 from encoders.table.dataset import Dataset, build_dataset, holds_numbers
+from encoders.table.spelling import natural_key
 from encoders.table.suggesting.roles import suggestion_for
 from encoders.table.suggesting.scales import has_no_rank
 from encoders.table.tagging import TaggedTable
@@ -80,14 +81,20 @@ def column_dataset(tagged: TaggedTable, name: str) -> Dataset:
 
 
 def order_by_target(tagged: TaggedTable, name: str) -> Tags:
-    """By rising mean of the target, or share of its last class. All rows are used, so this order leaks."""
+    """Order the levels by their mean target, or share of its last class. All rows are used, so this order leaks."""
     dataset = column_dataset(tagged, name)
     feature = dataset.feature(name)
     rows = np.bincount(feature.codes, minlength=feature.size)
     totals = np.bincount(feature.codes, dataset.required_target.columns[-1], feature.size)
     ranked = feature.ranked or len(feature.levels)
     means = {feature.levels[code]: totals[code] / rows[code] for code in range(ranked) if rows[code]}
-    return set_order(tagged, name, sorted(means, key=means.__getitem__))
+    choices = set_order(tagged, name, sorted(means, key=means.__getitem__))
+    return replace(choices, sorted_by_target=tuple(dict.fromkeys([*choices.sorted_by_target, name])))
+
+
+def order_by_name(tagged: TaggedTable, name: str) -> Tags:
+    choices = set_order(tagged, name, sorted(tagged.tags.orders[name], key=natural_key))
+    return replace(choices, sorted_by_target=tuple(each for each in choices.sorted_by_target if each != name))
 
 
 def could_share_order(tagged: TaggedTable, name: str) -> list[str]:
@@ -123,6 +130,11 @@ def _levels_under(tagged: TaggedTable, name: str, other: Column) -> set[str]:
     """Where empty cells mean "none" in the column whose order is shared, they do so in the other too."""
     gains_none = tagged.chosen.merges.get(name, {}).get(MISSING) == NONE and other.levels.counts[-1] > 0
     return {*other.levels.names, NONE} if gains_none else set(other.levels.names)
+
+
+def has_classes_to_merge(tagged: TaggedTable) -> bool:
+    target = tagged.table[str(tagged.tags.target)]
+    return target.kind == "text" and (target.distinct > 2 or bool(target.merges))
 
 
 def merge_levels(tagged: TaggedTable, name: str, joins: Mapping[str, str]) -> Tags:
@@ -167,6 +179,8 @@ def separate_levels(tagged: TaggedTable, name: str, level: str) -> Tags:
 def _with_role_kept(tagged: TaggedTable, name: str) -> Tags:
     """Other levels might bring another suggestion, so the role and order that the user sees become their choice."""
     tags = tagged.tags
+    if name == tags.target:  # with other classes, its task and positive class are suggested anew
+        return replace(tagged.chosen, target=name, task=None, positive=None)
     if name in tags.orders:
         return tagged.chosen.with_order(name, tags.orders[name], tags.unranked[name])
     return tagged.chosen.with_roles({name: tags.roles[name]})

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from encoders.arrays import Mask
 from encoders.doubts import Answer, Question, doubt
 from encoders.memo import remembered
+from encoders.messages import InputError, quote
 from encoders.notes import About, Note, note
 from encoders.table.column import Column, Table
 from encoders.table.numbers import DOT_CODE, matches
@@ -18,6 +19,7 @@ from encoders.table.options import MissingPlaceholders
 
 # Each may also be a level: NA is North America, or a house without a garage.
 PLACEHOLDERS = ("?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n")
+_FEWEST_ROWS_OF_A_CODE = 10
 
 
 def without_markers(column: Column, where: MissingPlaceholders) -> tuple[Column, list[Note]]:
@@ -82,3 +84,15 @@ def placeholder_doubts(table: Table) -> list[Note]:
     answers = Answer("no, it is a level"), Answer("yes, in every column", {"missing_placeholders": "all"})
     facts: dict[str, Any] = {"texts": list(found), "cells": found.total()}
     return [doubt(Question.PLACEHOLDERS, list(by_column), *answers, matters=False, severity="info", **facts)]
+
+
+def without_codes(column: Column, codes: tuple[float, ...]) -> Column:
+    """Return the column with these numbers missing."""
+    if column.kind != "number":
+        raise InputError(f"{quote(column.name)} is no column of numbers, so it has no missing codes. Merge its levels.")
+    return replace(column, values=np.where(np.isin(column.values, codes), np.nan, column.values), missing_codes=codes)
+
+
+def frequent_codes(column: Column, codes: tuple[float, ...]) -> tuple[float, ...]:
+    """Return the codes that fill enough rows to have an effect of their own."""
+    return tuple(code for code in codes if column.counts[column.values == code].sum() >= _FEWEST_ROWS_OF_A_CODE)

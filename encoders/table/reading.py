@@ -123,7 +123,7 @@ def guess_table(raw: RawTable) -> Table:
     return Table(
         name=raw.name,
         columns={column.name: column for column, _ in profiled},
-        rows=len(raw.lines),
+        lines=raw.lines,
         options=replace(raw.options, decimal=raw.options.decimal or usual),
         notes=tuple(notes),
         sheets=raw.sheets,

@@ -36,6 +36,9 @@ def keep_what_fits(source: Table, choices: Tags) -> tuple[Tags, list[Note]]:
             kept, said = keep(source, kept, choices, name)
             notes += said
 
+    codes = {name: each for name, each in choices.missing_codes.items() if name in source.columns}
+    codes = {name: each for name, each in codes.items() if source[name].kind == "number"}
+    kept = replace(kept, missing_codes=codes, sorted_by_target=choices.sorted_by_target)
     table = arranged(source, kept)
     special = [name for name in (choices.target, choices.group, choices.time) if name]
     gone = [name for name in dict.fromkeys([*special, *tagged_names]) if not table.find(name)]

@@ -49,6 +49,7 @@ class ColumnSchema:
     ranked: int = 0  # how many of them have a rank
     merges: dict[str, str] = field(default_factory=dict)
     derivation: FittedDerivation | None = None
+    missing_codes: tuple[float, ...] = ()  # numbers such as -999, which count as missing
 
     # What was usual in training, to tell when new rows differ.
     counts: tuple[int, ...] = ()  # rows per level
@@ -103,7 +104,7 @@ def schema_of(tagged: TaggedTable, dataset: Dataset, left_out: Collection[str] =
     columns = []
     for column in table:
         name = column.name
-        usual: dict[str, Any] = {}
+        usual: dict[str, Any] = {"missing_codes": column.missing_codes}
         if name in as_numbers:
             usual |= _usual_numbers(column)
         if name in as_levels:

@@ -1,23 +1,23 @@
 """Complete the user's choices with suggestions, and check them against the table."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from encoders.memo import remembered
 from encoders.messages import InputError, quote, quoted, unknown
 from encoders.notes import About, Note, note
+from encoders.table import questions
 from encoders.table.arranging import arranged, automatic_derivations, ordered_levels
 from encoders.table.column import Column, Table
 from encoders.table.copies import duplicate_note
 from encoders.table.dataset import Dataset, build_dataset, holds_numbers
-from encoders.table.derive import DATE_PARTS
 from encoders.table.matching import spelled_as
 from encoders.table.missing import placeholder_doubts, without_placeholders
-from encoders.table.suggesting.giveaway import find_giveaways, find_near_giveaways
+from encoders.table.suggesting.giveaway import Giveaway, find_giveaways
 from encoders.table.suggesting.roles import MOST_CLASSES, Suggestion, suggestion_for
-from encoders.table.suggesting.target import suggest_positive, suggest_target, suggest_task
-from encoders.table.tags import INPUT_ROLES, Choice, Role, Tags
+from encoders.table.suggesting.target import TargetGuess, suggest_positive, suggest_target, suggest_task
+from encoders.table.tags import Choice, Role, Tags
 
 CHOSEN = "Chosen by you."
 
@@ -33,7 +33,7 @@ class TaggedTable:
     target_is_suggested: bool
     ids: tuple[str, ...]  # the columns that tell rows apart
     unsure: tuple[str, ...]  # the columns whose role is a guess that the user has not confirmed
-    parts: dict[str, str]  # each part that a date brought, and that date
+    parts: dict[str, str]  # each column that a date or a number with codes brought, and its source
 
     @property
     def all_notes(self) -> list[Note]:
@@ -46,31 +46,32 @@ class TaggedTable:
 
 
 def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> TaggedTable:
+    """Return the table with every choice that the user left out suggested, and what is to be said about it."""
     table = arranged(source, choices)
-    choices = _in_the_tables_names(table, choices)
+    choices = tags = _in_the_tables_names(table, choices)
 
-    guess = suggest_target(source, set(choices.roles)) if guess_target and choices.target is None else None
-    target, why_target = guess or (choices.target, "Chosen as the target.")
-    tags = choices
-    emptied: list[Note] = []
-    if target is not None:
+    guess = None
+    if guess_target and choices.target is None:
+        guess = suggest_target(table.only(source.columns), choices.roles)
+    notes = [*remembered(source, "repeats", None, partial(duplicate_note, source))]
+    if target := guess.name if guess else choices.target:
         outcome, emptied = without_placeholders(table[target], table.options.missing_placeholders)
         table.columns[outcome.name] = outcome
-        tags = _with_target(table[target], choices)
+        tags, notes = _with_target(outcome, choices), notes + emptied
 
-    parts = {each.name: each.sources[0] for each in automatic_derivations(source, choices) if each.kind in DATE_PARTS}
-    giveaways, suspects = _giveaways(_without(table, parts.keys() - {tags.target}), tags)
+    parts = {each.name: each.sources[0] for each in automatic_derivations(source, choices)}
+    giveaways = _giveaways(table.only(name for name in table.columns if name not in parts or name == tags.target), tags)
     suggestions = {column.name: suggestion_for(table, column, choices.dates_and_text) for column in table}
-    outcomes = {name: _role_of(name, each, tags, giveaways, why_target) for name, each in suggestions.items()}
-    needed = {tags.target, tags.group, tags.time, *(name for each in tags.derived for name in each.sources)}
-    for part in [part for part, date in parts.items() if outcomes[date].role != "time" and part not in needed]:
-        del table.columns[part], outcomes[part], parts[part]  # a date that is not in use brings nothing
-    tags = _with_orders(table, replace(tags, roles={name: each.role for name, each in outcomes.items()}))
+    settled = {name: _role_of(name, each, tags, giveaways.get(name), guess) for name, each in suggestions.items()}
+    for part in _unused_parts(table, parts, settled, tags):
+        del table.columns[part], settled[part], parts[part]
+    tags = _with_orders(table, replace(tags, roles={name: each.role for name, each in settled.items()}))
 
-    notes = [
-        *remembered(source, "repeats", None, partial(duplicate_note, source)),
-        *_giveaway_notes(giveaways, suspects, tags),
-        *emptied,
+    notes += [
+        *questions.target_doubts(table, guess, tags, choices),
+        *questions.leak_doubts(giveaways, suggestions, tags, choices),
+        *questions.order_doubts(tags),
+        *questions.cell_doubts(source, table, tags, choices),
         *_target_notes(table, tags),
         *placeholder_doubts(table),
         *_spelling_notes(table, tags),
@@ -83,29 +84,37 @@ def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> Tagged
         table=table,
         tags=tags,
         chosen=choices,
-        reasons={name: each.reason for name, each in outcomes.items()},
+        reasons={name: each.reason for name, each in settled.items()},
         notes=tuple(notes),
         target_is_suggested=guess is not None,
         ids=tuple(ids),
-        unsure=tuple(name for name, each in outcomes.items() if each.unsure),
+        unsure=tuple(name for name, each in settled.items() if each.unsure),
         parts=parts,
     )
 
 
-def _without(table: Table, names: Collection[str]) -> Table:
-    return replace(table, columns={column.name: column for column in table if column.name not in names})
+def _unused_parts(table: Table, parts: dict[str, str], settled: dict[str, Suggestion], tags: Tags) -> list[str]:
+    """Return the parts whose date or number is not in use as such, unless something else needs them."""
+    needed = {tags.target, tags.group, tags.time, *(name for each in tags.derived for name in each.sources)}
+
+    def is_brought(part: Column, role: Role) -> bool:
+        return role == "numeric" and part.distinct > 1 if part.made_by == "code" else role == "time"
+
+    return [
+        name for name, owner in parts.items() if name not in needed and not is_brought(table[name], settled[owner].role)
+    ]
 
 
 def _role_of(
-    name: str, suggestion: Suggestion, choices: Tags, giveaways: dict[str, str], why_target: str
+    name: str, suggestion: Suggestion, choices: Tags, giveaway: Giveaway | None, guess: TargetGuess | None
 ) -> Suggestion:
-    """The user has the last word. Where they agree with the suggestion, its reason stands."""
+    """Return the role that holds. The user has the last word; where they agree, the suggestion's reason stands."""
     if name == choices.target:
-        return Suggestion("target", why_target)
+        return Suggestion("target", guess.reason if guess else "Chosen as the target.")
     if name == choices.time:
         suggestion = Suggestion("time", "It orders the rows in time.")
-    if name in giveaways:
-        suggestion = Suggestion("ignore", giveaways[name])
+    if giveaway and giveaway.is_certain:
+        suggestion = Suggestion("ignore", giveaway.reason)
     if name not in choices.roles:
         return suggestion
     role = choices.roles[name]
@@ -113,7 +122,7 @@ def _role_of(
 
 
 def _with_orders(table: Table, tags: Tags) -> Tags:
-    """Every ordinal column gets its whole order, and no other column keeps one."""
+    """Return the tags with the whole order of every ordinal column, and of no other."""
     orders, unranked = {}, {}
     for name in tags.having("ordinal"):
         orders[name], unranked[name] = ordered_levels(table[name], tags.orders.get(name), tags.unranked.get(name))
@@ -121,7 +130,7 @@ def _with_orders(table: Table, tags: Tags) -> Tags:
 
 
 def _in_the_tables_names(table: Table, choices: Tags) -> Tags:
-    """Names may be typed in another letter case. A column with an order is ordinal unless it is given a role."""
+    """Return the choices with names spelled as in the table. A column with an order is ordinal by default."""
 
     def renamed(by_name: Mapping[str, Choice]) -> dict[str, Choice]:
         return {table[name].name: value for name, value in by_name.items()}
@@ -134,13 +143,14 @@ def _in_the_tables_names(table: Table, choices: Tags) -> Tags:
         orders=renamed(choices.orders),
         unranked=renamed(choices.unranked),
         merges=renamed(choices.merges),
+        missing_codes=renamed(choices.missing_codes),
         group=choices.group and table[choices.group].name,
         time=choices.time and table[choices.time].name,
     )
 
 
 def _with_target(column: Column, tags: Tags) -> Tags:
-    task = tags.task or ("binary" if tags.positive else suggest_task(column))
+    task = tags.task or ("binary" if tags.positive else suggest_task(column)[0])
     if task == "regression" and not holds_numbers(column):
         raise InputError(
             f"The target {quote(column.name)} holds labels, such as {quoted(column.levels.names[:2])}, not numbers. "
@@ -157,38 +167,22 @@ def _with_target(column: Column, tags: Tags) -> Tags:
     return replace(tags, target=column.name, task=task, positive=positive)
 
 
-def _giveaways(table: Table, tags: Tags) -> tuple[dict[str, str], dict[str, str]]:
-    """The columns that must not be used by default, and those that are only suspect, each with the reason."""
+def _giveaways(table: Table, tags: Tags) -> dict[str, Giveaway]:
     if tags.target is None:
-        return {}, {}
+        return {}
     target, continuous = table[tags.target], tags.task == "regression"
-    found: dict[str, str] = {}
-    suspects: dict[str, str] = {}
+    found: dict[str, Giveaway] = {}
     if continuous or target.distinct <= MOST_CLASSES:
-        found, suspects = remembered(
-            target,
-            "giveaways",
-            (tags.task, list(table)),
-            lambda: (find_giveaways(table, target, continuous), find_near_giveaways(table, target, continuous)),
-        )
+        find = partial(find_giveaways, table, target, continuous)
+        found = remembered(target, "giveaways", (tags.task, list(table)), find)
     made_from_target: list[str] = []
     for derivation in tags.derived:
         if {column.name for column in map(table.find, derivation.sources) if column} & {tags.target, *made_from_target}:
             made_from_target.append(derivation.name)
     # A smooth series is told by its dates, and that is no leak. The verdict says when the days elapsed carry weight.
     clocks = {tags.time, *(column.name for column in table if continuous and column.kind == "date")}
-    found, suspects = ({name: why for name, why in each.items() if name not in clocks} for each in (found, suspects))
-    found |= dict.fromkeys(made_from_target, "It is made from the target.")
-    return found, {name: why for name, why in suspects.items() if name not in found}
-
-
-def _giveaway_notes(giveaways: dict[str, str], suspects: dict[str, str], tags: Tags) -> list[Note]:
-    in_use = tags.having(*INPUT_ROLES, "time")
-    notes = [
-        note(About.GIVEAWAY_IN_USE if name in in_use else About.GIVEAWAY_IGNORED, name, why=why)
-        for name, why in giveaways.items()
-    ]
-    return notes + [note(About.NEAR_GIVEAWAY, name, why=why) for name, why in suspects.items() if name in in_use]
+    found = {name: giveaway for name, giveaway in found.items() if name not in clocks}
+    return found | dict.fromkeys(made_from_target, Giveaway("It is made from the target."))
 
 
 def _target_notes(table: Table, tags: Tags) -> list[Note]:
@@ -207,7 +201,7 @@ def _target_notes(table: Table, tags: Tags) -> list[Note]:
 
 
 def _spelling_notes(table: Table, tags: Tags) -> list[Note]:
-    """A numeric column with few values may be codes, and then 1.1 and 1.10 would be wrong to join."""
+    # A numeric column with few values may be codes, and then 1.1 and 1.10 would be wrong to join.
     few = [name for name in tags.having("numeric") if table[name].distinct <= MOST_CLASSES]
     spellings = {name: table[name].number_spellings for name in (*tags.having("nominal", "ordinal"), *few)}
     return [note(About.NUMBER_SPELLINGS, name, groups=groups) for name, groups in spellings.items() if groups]

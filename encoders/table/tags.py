@@ -10,7 +10,7 @@ Role = Literal["nominal", "ordinal", "numeric", "text", "time", "target", "ignor
 Task = Literal["binary", "multiclass", "regression"]
 INPUT_ROLES: tuple[Role, ...] = ("nominal", "ordinal", "numeric", "text")  # the columns that models see
 DerivationKind = Literal[
-    "prefix", "weekday", "month", "hour", "day_of_year", "elapsed", "bins", "joint", "highest_index"
+    "prefix", "weekday", "month", "hour", "day_of_year", "elapsed", "bins", "code", "joint", "highest_index"
 ]
 
 
@@ -31,6 +31,7 @@ class FittedDerivation:
     derivation: Derivation
     edges: tuple[float, ...] = ()  # of bins; or the moment from which days elapse
     rankings: tuple[tuple[str, ...], ...] = ()  # each source's levels, lowest first, for the highest index
+    codes: tuple[float, ...] = ()  # the missing codes that each get a level
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Tags:
     missing_codes: dict[str, tuple[float, ...]] = option(
         {}, "Codes for missing", "By column, the numbers that mean a missing value."
     )
+    sorted_by_target: tuple[str, ...] = ()  # the columns whose order has seen the target
     derived: tuple[Derivation, ...] = option((), "Derived columns", "Columns to make from others.")
     group: Name | None = option(None, "Groups", "Rows that share this column's value stay on one side of every split.")
     time: Name | None = option(None, "Time", "Models train on the past and are tested on the future, by this column.")

@@ -19,7 +19,7 @@ _OTHER_PLAIN_OBJECTS = ("string", "boolean", "date", "bytes", "empty")
 
 
 def frame_columns(frame: Any) -> tuple[list[str], list[FrameColumn]]:
-    """The names and columns of any data frame, or of a NumPy array."""
+    """Return the names and columns of any data frame, or of a NumPy array."""
     if isinstance(frame, np.ndarray) and frame.ndim == 2:
         frame = pd.DataFrame(frame)
     if isinstance(frame, pd.DataFrame):
@@ -94,14 +94,20 @@ def _as_text(value: Any) -> str:
 
 
 def _plain(name: str, array: Any) -> Any:
-    """One of the types that `Cells` holds: text, numbers, flags, or moments without a time zone."""
+    """Return the array in one of the types that `Cells` holds: text, numbers, flags, or moments without a time zone."""
     kind, types = array.type, pa.types
     if types.is_string(kind) or types.is_large_string(kind) or types.is_integer(kind) or types.is_boolean(kind):
         return array
     if types.is_floating(kind):
         return array.cast(pa.float32()) if kind == pa.float16() else array
     if types.is_decimal(kind):
-        return array.cast(pa.string()).cast(pa.float64())  # the direct cast rounds 0.1 differently from a file's 0.1
+        texts = array.cast(pa.string())
+        numbers = texts.cast(pa.float64())  # the direct cast rounds 0.1 differently from a file's 0.1
+        return numbers if _fit_a_float(numbers.to_pandas()) else texts
+    if kind == pa.uuid():
+        return pa.array([each and str(each) for each in array.to_pylist()], pa.string())
+    if isinstance(kind, pa.ExtensionType) and kind.extension_name.startswith("pandas."):  # periods and intervals
+        return _from_pandas(pa.table([array], names=[name]).to_pandas()[name])
     if types.is_timestamp(kind):
         return pc.local_timestamp(array) if kind.tz else array
     if types.is_date(kind):

@@ -2,6 +2,7 @@
 
 import io
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -12,7 +13,7 @@ from encoders.table.options import MAX_PARQUET_CELLS, check_unpacked, check_widt
 
 
 def is_parquet(data: bytes) -> bool:
-    """A download that was cut short lacks the closing mark, but a page header still follows the opening one."""
+    # A download that was cut short lacks the closing mark, but a page header still follows the opening one.
     return data.startswith(b"PAR1") and (data.endswith(b"PAR1") or data.startswith(b"PAR1\x15"))
 
 
@@ -24,19 +25,31 @@ def read_parquet(data: bytes) -> tuple[list[str], list[Cells | pa.ChunkedArray]]
         texts = {each.name for each in schema if each.type in (pa.string(), pa.large_string())}
         packed = texts - {chunk.path_in_schema for chunk in chunks if not _has_dictionary(chunk)}
         _check_repeats(data, about, packed | {each.name for each in schema if pa.types.is_dictionary(each.type)})
-        table = pq.ParquetFile(io.BytesIO(data), metadata=about, read_dictionary=list(packed)).read()
+        pa.array(pd.array([], "period[M]"))  # only from now on does Arrow know pandas' periods from integers
+        # In nanoseconds, which is the default, old files' times overflow after the year 2262.
+        options = {"read_dictionary": list(packed), "coerce_int96_timestamp_unit": "us"}
+        table = _with_named_index(pq.ParquetFile(io.BytesIO(data), metadata=about, **options).read())
     except (pa.ArrowException, OSError) as error:
         raise InputError("This Parquet file is damaged. Export it again.") from error
-    # pandas stores its index last. A named one is a column like any other, and comes first.
-    index = [name for name in (table.schema.pandas_metadata or {}).get("index_columns", ()) if isinstance(name, str)]
-    names = table.column_names
-    kept = [position for position, name in enumerate(names) if not name.startswith("__index_level_")]
-    table = table.select(sorted(kept, key=lambda position: names[position] not in index))
     # As bare dictionaries they would pass for columns that were declared categorical.
     return table.column_names, [
         Cells(name, column, from_frame=True) if name in packed else column
         for name, column in zip(table.column_names, table.columns, strict=True)
     ]
+
+
+def _with_named_index(table: pa.Table) -> pa.Table:
+    """Return the table with pandas' index first if it has a name, and without it otherwise."""
+    names = []
+    for index in (table.schema.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, str):
+            names.append(index)
+        elif index["name"] and len(steps := range(index["start"], index["stop"], index["step"])) == table.num_rows:
+            names.append(str(index["name"]))  # a RangeIndex, of which only the ends are stored
+            table = table.append_column(names[-1], pa.array(steps))
+    columns = table.column_names
+    kept = [position for position, name in enumerate(columns) if not name.startswith("__index_level_")]
+    return table.select(sorted(kept, key=lambda position: columns[position] not in names))
 
 
 def _chunks_within_limits(about: pq.FileMetaData) -> list[pq.ColumnChunkMetaData]:

@@ -1,10 +1,10 @@
-"""What calamine does not tell of a zipped sheet: its size before it is loaded, its formulas, OpenDocument merges."""
+"""What calamine does not tell of a zipped sheet: its size, formulas, errors, leading zeros, OpenDocument merges."""
 
 import io
 import re
 import zipfile
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import TypeAlias
 from xml.etree import ElementTree
@@ -18,6 +18,8 @@ Range: TypeAlias = tuple[Position, Position]
 _DECLARED_END = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><[^/]')
 _FORMULA = re.compile(rb'<c r="([A-Z]+\d+)"([^>]*)><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v>([^<]*))?')
+_ERROR = re.compile(rb'<c r="([A-Z]+\d+)"[^>]* t="e"')
+_STYLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)" s="(\d+)"')
 _SHARED_TEXT = re.compile(rb't="s"[^<>]*><v>(\d{1,9})<')
 _REPEATED_ROWS = re.compile(rb'[^>]*rows-repeated="(\d{1,9})"')
 _REPEATED_CELL = re.compile(rb'(?s)columns-repeated="(\d{1,9})"[^<>]*(?<!/)>(.*?)(?:</table:|\Z)')
@@ -28,6 +30,8 @@ _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 class Markup:
     merges: list[Range] | None = None  # `None` leaves them to calamine
     unsaved: tuple[str, ...] = ()  # cells, such as A2, whose formula has no saved value
+    errors: tuple[str, ...] = ()  # cells that hold an error such as #N/A
+    digits: dict[Position, int] = field(default_factory=dict)  # of cells whose format adds leading zeros
 
 
 def check_package(data: bytes) -> None:
@@ -68,9 +72,26 @@ def sheet_markup(data: bytes, sheet: str) -> Markup:
         xml = archive.read(_sheet_path(book, archive.read("xl/_rels/workbook.xml.rels"), sheet))
         if "xl/sharedStrings.xml" in archive.namelist():
             _check_shared_texts(xml, archive.read("xl/sharedStrings.xml"))
+        styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.namelist() else b""
     _check_extent(xml, sheet)
+    errors = tuple(map(bytes.decode, _ERROR.findall(xml))) if b't="e"' in xml else ()
     # Looking for merged cells takes calamine a second pass over the sheet.
-    return Markup(None if b"mergeCell" in xml else [], _unsaved_formulas(xml, book))
+    return Markup(None if b"mergeCell" in xml else [], _unsaved_formulas(xml, book), errors, _digits(xml, styles))
+
+
+def _digits(xml: bytes, styles: bytes) -> dict[Position, int]:
+    """Return the number of digits of each cell with a format such as 00000, as for postal codes."""
+    if b'formatCode="00' not in styles:
+        return {}
+    root = ElementTree.fromstring(styles)
+    formats = {each.get("numFmtId"): each.get("formatCode", "") for each in root.iterfind("{*}numFmts/*")}
+    by_style = [formats.get(each.get("numFmtId"), "") for each in root.iterfind("{*}cellXfs/*")]
+    digits = {style: len(code) for style, code in enumerate(by_style) if re.fullmatch("00+", code)}
+    return {
+        (int(row) - 1, _column_number(letters) - 1): digits[int(style)]
+        for letters, row, style in _STYLED_CELL.findall(xml)
+        if int(style) in digits
+    }
 
 
 def _sheet_path(book: bytes, relations: bytes, sheet: str) -> str:

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import lru_cache
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -16,7 +17,7 @@ import pyarrow.compute as pc
 import python_calamine as calamine
 
 from encoders.arrays import Texts
-from encoders.messages import InputError, unknown
+from encoders.messages import InputError, quote, unknown
 from encoders.notes import About, note
 from encoders.table.files.grid import Grid, title_note
 from encoders.table.files.header import HEAD_ROWS, NO_ROWS, Expected, locate
@@ -39,7 +40,19 @@ class _Sheet:
         return self.cells.height * self.cells.width
 
     def rows(self, most: int | None = None) -> list[list[Any]]:
-        return self.cells.to_python(skip_empty_area=False, nrows=most) if self.size else []
+        try:
+            rows = self.cells.to_python(skip_empty_area=False, nrows=most) if self.size else []
+        except BaseException as error:  # a panic in Rust is no Exception, and its class cannot be imported
+            if type(error).__name__ not in ("OverflowError", "PanicException"):
+                raise
+            raise InputError(
+                f"In the sheet {quote(self.cells.name)}, a cell with the format of a date or a duration holds a "
+                "number too large for that, and shows as ####. Correct it, or give it the format General."
+            ) from error
+        for (row, column), digits in self.markup.digits.items():
+            if row < len(rows) and column < len(rows[row]) and type(value := rows[row][column]) in (int, float):
+                rows[row][column] = number_name(value).zfill(digits) if value % 1 == 0 else value
+        return rows
 
     @property
     def merges(self) -> list[Range]:
@@ -69,6 +82,8 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Expected | None) 
     notes += title_note(head, skipped)
     if unsaved := sheet.markup.unsaved:
         notes.append(note(About.UNSAVED_FORMULAS, count=len(unsaved), cells=unsaved[:3]))
+    if errors := sheet.markup.errors:
+        notes.append(note(About.ERROR_CELLS, count=len(errors), cells=errors[:3]))
     columns, with_point = [], set()
     for index, values in enumerate(zip(*rows[skipped:], strict=True)):
         texts = pa.array(list(map(text_of, values)), pa.string())
@@ -110,7 +125,7 @@ def _names(book: calamine.CalamineWorkbook) -> tuple[str, ...]:
 
 
 def _chosen(book: calamine.CalamineWorkbook, data: bytes, name: str | None) -> _Sheet:
-    """Without a name, the first visible sheet of some size, since a cover or notes may come before the table."""
+    """Return the named sheet, or else the first visible one of some size, since a cover may precede the table."""
     names = _names(book)
     if not names:
         raise InputError(NO_ROWS)
@@ -158,4 +173,6 @@ def _with_decimal_points(values: Sequence[Any], texts: Texts) -> Texts:
 
 
 def _as_text(value: Any) -> str:
+    if isinstance(value, timedelta):  # in seconds, like a frame's durations
+        return str(round(value.total_seconds()))
     return number_name(value) if isinstance(value, float) else str(value)

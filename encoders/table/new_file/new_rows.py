@@ -164,11 +164,15 @@ class _Reader:
             self.notes += changes.new_levels(column, levels.names, counts)
         return levels
 
-    def numbers(self, column: ColumnSchema) -> Floats:
+    def numbers(self, column: ColumnSchema, keep_codes: bool = False) -> Floats:
         cells = self._cells(column)
         if cells is None:
             return np.full(self.rows, np.nan)
         numbers, notes = read_numbers(cells, column, self.aligned.raw.lines, self.reading)
+        if keep_codes:
+            return numbers
+        if column.missing_codes:
+            numbers = np.where(np.isin(numbers, column.missing_codes), np.nan, numbers)
         changed = changes.odd_numbers(column, numbers, self.schema.rows)
         if any(each.kind is About.EMPTIED and each.severity == "stop" for each in changed):
             # The cells do not look empty to the user, so the stop must name them.
@@ -182,6 +186,9 @@ class _Reader:
         if column.derivation:
             derivation = column.derivation.derivation
             if column.name not in found or all(name in found for name in derivation.sources):
+                if derivation.kind == "code":
+                    written = self.numbers(self.schema.by_name[derivation.sources[0]], keep_codes=True)
+                    return _as_cells(column.name, *derive(column.derivation, [written]))
                 sources = [
                     self._source(self.schema.by_name[name], reads_levels(derivation)) for name in derivation.sources
                 ]

@@ -1,77 +1,89 @@
-"""Find columns that give the target away.
+"""Find the single columns that give the target away.
 
-Rows are sorted by the column. If neighbours then nearly always agree on the target, the column
-is the answer in another form rather than a clue to it.
+Rows are sorted by the column. If neighbours then nearly always agree on the target, the column is the answer in
+another form rather than a clue to it. So is a column that is filled, or empty, only for some of the classes.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from encoders.arrays import Floats, Ints
+from encoders.arrays import Floats, Ints, Mask
+from encoders.messages import quote
 from encoders.table.column import Column, Table
 from encoders.table.suggesting.name_clues import name_clue
 
-_ROWS = 4_000
-_FEWEST_PAIRS = 30
-# Disagreement between neighbours, as a share of chance. See docs/reference/suggestions.md for what set these limits.
+_ROWS, _ROWS_BESIDE_A_RARE_CLASS = 4_000, 300
+_FEWEST_PAIRS, _FEWEST_CASES = 30, 5
+# Disagreement between neighbours, as a share of chance. The manual has the columns that set these limits.
 _GIVES_AWAY_CLASS, _GIVES_AWAY_NUMBER = 0.02, 0.002
 _NEARLY_CLASS, _NEARLY_NUMBER = 0.05, 0.01
 _NEARLY_CLASS_BY_LABEL = 0.1  # a label that decides the class is more suspect than a measurement that does
+_COMMON, _HARDLY_EVER, _BY_CHANCE = 0.4, 0.02, 1e-5
 
 
-def find_giveaways(table: Table, target: Column, continuous: bool) -> dict[str, str]:
-    """The columns to ignore by default, each with the reason."""
-    rows, outcome = _sample(target, continuous)
+@dataclass(frozen=True)
+class Giveaway:
+    reason: str
+    is_certain: bool = True  # otherwise it stays in use, since it may be an excellent predictor
+
+
+def find_giveaways(table: Table, target: Column, continuous: bool) -> dict[str, Giveaway]:
+    rows = _sample_rows(target, continuous)
     if len(rows) < _FEWEST_PAIRS:
         return {}
-    reasons = {column.name: _giveaway(column, rows, outcome, continuous) for column in table if column is not target}
-    return {name: reason for name, reason in reasons.items() if reason}
+    ranks = pd.Series(_keys(target, rows)).rank().to_numpy()
+    found = {
+        column.name: _by_values(column, rows, ranks, continuous)
+        or (None if continuous else _by_presence(column, target, rows))
+        or _nearly_by_values(column, rows, ranks, continuous)
+        for column in table
+        if column is not target
+    }
+    return {name: giveaway for name, giveaway in found.items() if giveaway}
 
 
-def find_near_giveaways(table: Table, target: Column, continuous: bool) -> dict[str, str]:
-    """The columns to warn about, each with the reason. None of them is among `find_giveaways`.
-
-    They stay in use, because the numbers alone cannot tell a leak from an excellent predictor.
-    """
-    rows, outcome = _sample(target, continuous)
-    if len(rows) < _FEWEST_PAIRS:
-        return {}
-    found = {}
-    for column in table:
-        if column is target:
-            continue
-        is_label = column.kind == "text" or name_clue(column.name) == "code"
-        limit = _NEARLY_NUMBER if continuous else _NEARLY_CLASS_BY_LABEL if is_label else _NEARLY_CLASS
-        # Text is sorted by its spelling, because codes that start alike, such as postcodes, belong together.
-        keys = _spelling_ranks(column, rows) if column.kind == "text" else _keys(column, rows)
-        if _disagreement(keys, outcome, unordered=False, continuous=continuous) < limit and not _giveaway(
-            column, rows, outcome, continuous
-        ):
-            found[column.name] = (
-                "Alone it predicts the target almost perfectly, so it may be the answer in another form."
-            )
-    return found
-
-
-def _giveaway(column: Column, rows: Ints, outcome: Floats, continuous: bool) -> str | None:
-    absent = column.absent[column.codes[rows]]
-    if (
-        not continuous
-        and absent.any()
-        and _disagreement(absent * 1.0, outcome, unordered=True, continuous=False) < 0.12
-    ):
-        return "It gives the target away by where it is missing."
+def _by_values(column: Column, rows: Ints, ranks: Floats, continuous: bool) -> Giveaway | None:
+    disagreement = _disagreement(_keys(column, rows), ranks, unordered=column.kind == "text", continuous=continuous)
     limit = _GIVES_AWAY_NUMBER if continuous else _GIVES_AWAY_CLASS
-    if _disagreement(_keys(column, rows), outcome, unordered=column.kind == "text", continuous=continuous) < limit:
-        return "Its values give the target away."
+    return Giveaway("Its values give the target away.") if disagreement < limit else None
+
+
+def _nearly_by_values(column: Column, rows: Ints, ranks: Floats, continuous: bool) -> Giveaway | None:
+    is_label = column.kind == "text" or name_clue(column.name) == "code"
+    limit = _NEARLY_NUMBER if continuous else _NEARLY_CLASS_BY_LABEL if is_label else _NEARLY_CLASS
+    # Text is sorted by its spelling, because codes that start alike, such as postcodes, belong together.
+    keys = _spelling_ranks(column, rows) if column.kind == "text" else _keys(column, rows)
+    if _disagreement(keys, ranks, unordered=False, continuous=continuous) >= limit:
+        return None
+    return Giveaway("Alone it predicts the target almost perfectly.", is_certain=False)
+
+
+def _by_presence(column: Column, target: Column, rows: Ints) -> Giveaway | None:
+    """Return a giveaway if a state of the cell is common in one class and as good as absent from another."""
+    classes, empty = target.classes.codes[rows], column.absent[column.codes[rows]]
+    states = [("filled", ~empty, True), ("empty", empty, True)] if empty.any() else []
+    if column.kind == "number" and column.distinct > 10 and target.distinct == 2:
+        states.append(("other than zero", ~empty & (column.values[column.codes[rows]] != 0), False))
+    for state, holds, is_certain in states:
+        if found := _common_and_absent(holds, classes):
+            share, common, absent = found[0], *(quote(target.classes.names[code]) for code in found[1:])
+            reason = f"It is {state} in {share:.0%} of the rows of the class {common}, and hardly ever for {absent}."
+            return Giveaway(reason, is_certain)
     return None
 
 
-def _sample(target: Column, continuous: bool) -> tuple[Ints, Floats]:
-    """The rows to judge by, and the rank of the target in each."""
-    rows = _sample_rows(target, continuous)
-    return rows, pd.Series(_keys(target, rows)).rank().to_numpy()
+def _common_and_absent(holds: Mask, classes: Ints) -> tuple[float, int, int] | None:
+    """Return the highest share of a class in which this holds, that class, and one in which it all but never does."""
+    rows, cases = np.bincount(classes), np.bincount(classes, holds)
+    shares = cases / rows
+    common = int(np.argmax(np.where(rows >= _FEWEST_CASES, shares, 0)))
+    # About the probability that all of the cases of two classes fall into the one by chance.
+    by_chance = (rows[common] / (rows[common] + rows)) ** cases[common]
+    absent = (shares <= _HARDLY_EVER * shares[common]) & (by_chance < _BY_CHANCE)
+    return (shares[common], common, int(absent.argmax())) if shares[common] >= _COMMON and absent.any() else None
 
 
 def _spelling_ranks(column: Column, rows: Ints) -> Floats:
@@ -85,22 +97,22 @@ def _keys(column: Column, rows: Ints) -> Floats:
 
 
 def _sample_rows(target: Column, continuous: bool) -> Ints:
-    """Shuffled rows, with about as many of each class, so that a rare class counts in full."""
+    """Return shuffled rows, with about as many of each class, so that a rare class counts in full."""
     random = np.random.default_rng(0)
     if continuous:
         classes = [np.flatnonzero(~target.absent[target.codes])]
     else:
         classes = [np.flatnonzero(target.classes.codes == code) for code in range(len(target.classes.names))]
     sizes = sorted(map(len, classes))
-    if not continuous and (len(sizes) < 2 or sizes[-2] < 10):
+    if not continuous and (len(sizes) < 2 or sizes[-2] < _FEWEST_CASES):
         return np.array([], dtype=int)
-    most = _ROWS if continuous else min(2 * sizes[-2], _ROWS // len(classes))
+    most = _ROWS if continuous else min(max(2 * sizes[-2], _ROWS_BESIDE_A_RARE_CLASS), _ROWS // len(classes))
     chosen = [random.choice(rows, min(most, len(rows)), replace=False) for rows in classes]
     return random.permutation(np.concatenate(chosen))
 
 
 def _disagreement(keys: Floats, outcome: Floats, *, unordered: bool, continuous: bool) -> float:
-    """How much neighbours differ in outcome, as a share of what chance would give."""
+    """Return how much neighbours differ in outcome, as a share of what chance would give."""
     order = np.argsort(keys, kind="stable")
     steps = np.diff(outcome[order])
     if unordered:

@@ -42,6 +42,11 @@ class Histogram:
         mean = self.counts.mean()
         return bool(mean >= 20 and self.counts.std() < 0.1 * mean + 1.5 * np.sqrt(mean))
 
+    def tails_off(self) -> bool:
+        """The values start at 0 and thin out to a rare highest one, as counts do."""
+        is_long = self.values[0] == 0 and len(self.values) > 4 and self.is_numbered_list()
+        return bool(is_long and self.turns() <= 1 and self.counts[-1] < self.counts.max() / 10)
+
     def turns(self) -> int:
         """How often the counts switch between rising and falling. One hill or one valley has one turn."""
         steps = np.diff(self.counts)

@@ -6,22 +6,22 @@ from typing import Literal
 Clue = Literal["amount", "code", "rank", "calendar"]
 
 
-def _set_of(words: str) -> frozenset[str]:
+def set_of(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-ID_WORDS = _set_of("id index row key uuid no nr number unnamed")
-_POSTAL = _set_of("zip zipcode postcode postal")
-_CODES = _POSTAL | _set_of(
+ID_WORDS = set_of("id index row key uuid no nr number unnamed")
+_POSTAL = set_of("zip zipcode postcode postal")
+_CODES = _POSTAL | set_of(
     "id code key sku ip type category status app device os channel store department dept branch brand "
     "region district county state country city zone origin race ethnicity religion occupation industry sector"
 )
-_RANKS = _set_of("class pclass grade tier rating level stage severity priority quality satisfaction")
-_ORDERED_SUBJECTS = _set_of("education qualification degree frequency")
-_BANDS = _set_of("group band bracket range category class")
-_CALENDAR = _set_of("month weekday dow quarter season")
-_COUNTING = _set_of("count num n total sum mean avg average median min max per pct percent")
-_AMOUNTS = _set_of(
+_RANKS = set_of("class pclass grade tier rating level stage severity priority quality satisfaction")
+_ORDERED_SUBJECTS = set_of("education qualification degree frequency")
+_BANDS = set_of("group band bracket range category class")
+_CALENDAR = set_of("month weekday dow quarter season")
+_COUNTING = set_of("count num n total sum mean avg average median min max per pct percent")
+_AMOUNTS = set_of(
     "age year years yr months weeks day days hour hours minute minutes seconds time duration "
     "amount amnt price income salary cost balance sales revenue quantity qty score rate population "
     "length width height weight size area volume distance speed temperature pressure"

@@ -12,6 +12,7 @@ from encoders.table.numbers import matches
 from encoders.table.spelling import UNSPACED_LETTER
 from encoders.table.suggesting.histogram import Histogram
 from encoders.table.suggesting.name_clues import ID_WORDS, hints_at_order, is_plural, is_postal, name_clue, words_in
+from encoders.table.suggesting.odd_numbers import words_among_numbers
 from encoders.table.suggesting.scales import MOST_LEVELS, has_no_rank, recognise, resembles_a_scale
 from encoders.table.tags import Role
 
@@ -58,6 +59,8 @@ def _role(column: Column, comes_first: bool) -> Suggestion:
         return Suggestion("ignore", "It is empty.")
     if column.distinct == 1 and not (column.missing and column.kind == "text"):
         return Suggestion("ignore", "It has one value.")
+    if column.made_by == "code":
+        return Suggestion("nominal", "It gives each frequent code for a missing value an effect of its own.")
     if column.made_by in DAY_COUNTS:
         return Suggestion("numeric", "It counts days.")
     if column.order:
@@ -81,6 +84,8 @@ def _text_role(column: Column) -> Suggestion:
     levels = column.texts.filter(~column.absent).to_pylist() if column.distinct <= MOST_LEVELS else []
     if scale := recognise(levels):
         return Suggestion("ordinal", f"Its levels are {scale.name}.")
+    if words_among_numbers(column):
+        return Suggestion("nominal", "It holds numbers, and too many words to treat them as missing.", unsure=True)
     words_per_text = np.mean([len(text.split()) for text in column.texts[:200].to_pylist()])
     if words_per_text >= 4 and column.distinct > max(_present(column) / 2, 7):
         return Suggestion("ignore", "Most rows have a long value of their own.")

@@ -16,9 +16,9 @@ from pages.parts.shared import text
 _MOST_ROWS, _MOST_IN_A_LIST = 30, 2_000
 
 
-def merge_controls(space: Workspace, name: str) -> None:
+def merge_controls(space: Workspace, name: str, title: str = "Merge levels") -> None:
     groups = space.compute(near_spellings, space.tagged.table[name])
-    label = f"Merge levels: {counted(len(groups), 'offer')}" if groups else "Merge levels"
+    label = f"{title}: {counted(len(groups), 'offer')}" if groups else title
     with st.popover(label, size="medium", key=f"merging_{name}"), st.container(width=520):
         _by_hand(space, name)
         _offers(space, name, groups)
@@ -41,7 +41,7 @@ def _by_hand(space: Workspace, name: str) -> None:
         st.caption(f"The {len(commonest):,} most frequent of {len(column.levels.names):,} levels are offered.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input("Name of the merged level", key=name_key, placeholder="That of the first, unless you type one")
-        st.button("Merge these", type="primary", disabled=not picked, on_click=merge)
+        st.button("Merge these", f"merge_{name}", type="primary", disabled=not picked, on_click=merge)
 
 
 def _offers(space: Workspace, name: str, groups: Sequence[tuple[str, ...]]) -> None:
@@ -54,11 +54,13 @@ def _offers(space: Workspace, name: str, groups: Sequence[tuple[str, ...]]) -> N
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         st.markdown("**Near spellings**")
         if len(shown) > 1:
-            st.button(f"Merge these {len(shown)} groups", on_click=accept, args=(shown,), size="medium")
+            st.button(
+                f"Merge these {len(shown)} groups", f"accept_all_{name}", on_click=accept, args=(shown,), size="medium"
+            )
     for first, *rest in shown:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(text.safe(f"{quoted(rest, 12)} into {quote(first)}"), width="stretch")
-            st.button("Merge", key=f"accept_{first}", on_click=accept, args=([(first, *rest)],), size="medium")
+            st.button("Merge", key=f"accept_{name}_{first}", on_click=accept, args=([(first, *rest)],), size="medium")
 
 
 def _merged(space: Workspace, name: str) -> None:
@@ -71,4 +73,4 @@ def _merged(space: Workspace, name: str) -> None:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(text.safe(f"{quoted(olds, 12)} into {quote(level or MISSING)}"), width="stretch")
             separating = (space, editing.separate_levels, name, level)
-            st.button("Separate", key=f"separate_{level}", on_click=edit, args=separating, size="medium")
+            st.button("Separate", key=f"separate_{name}_{level}", on_click=edit, args=separating, size="medium")

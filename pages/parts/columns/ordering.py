@@ -16,37 +16,26 @@ from pages.parts.server.workspace import Workspace
 from pages.parts.shared import text, widgets
 
 _MOST_AS_BUTTONS, _MOST_IN_A_LIST = 16, 200
-_LEAKS = (
-    "This order has seen the target of the test rows too, so scores will look better than they are. "
-    "Use it as a draft, and keep only what the levels mean."
-)
 
 
 def order_controls(space: Workspace, name: str) -> None:
     tags = space.tagged.tags
     order = tags.orders[name]
     is_listable = len(order) + len(tags.unranked[name]) <= _MOST_IN_A_LIST
-    sorted_by_target = st.session_state.setdefault("sorted_by_target", set())
-
-    def sort_by_target() -> None:
-        edit(space, editing.order_by_target, name)
-        sorted_by_target.add((name, space.tagged.tags.orders.get(name)))
 
     if is_listable:
         _pick_in_order(space, name)
     with st.container(horizontal=True, gap="xsmall"):
-        for label, changed in (("Reverse", order[::-1]), ("A to Z", sorted(order, key=natural_key))):
-            st.button(label, on_click=edit, args=(space, editing.set_order, name, changed), size="medium")
+        st.button("Reverse", on_click=edit, args=(space, editing.set_order, name, order[::-1]), size="medium")
+        st.button("A to Z", on_click=edit, args=(space, editing.order_by_name, name), size="medium")
         if tags.task in ("binary", "regression"):  # several classes have no mean
-            st.button("Sort by target", on_click=sort_by_target, size="medium")
+            st.button("Sort by target", on_click=edit, args=(space, editing.order_by_target, name), size="medium")
         if is_listable:
             _no_rank(space, name)
         merging.merge_controls(space, name)
     with st.container(horizontal=True, gap="xsmall"):
         _none_lowest(space, name)
         _share(space, name)
-    if sorted_by_target & {(name, order), (name, order[::-1])}:
-        text.warning(_LEAKS)
 
 
 def _pick_in_order(space: Workspace, name: str) -> None:

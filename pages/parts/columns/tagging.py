@@ -5,8 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from encoders.messages import counted
-from encoders.notes import About
 from encoders.table import editing
 from encoders.table.dataset import possible_tasks
 from encoders.table.retagging import keep_what_fits
@@ -28,7 +26,6 @@ ROLES_EXPLAINED = (
     "Nominal: categories with no order. Ordinal: categories in an order. "
     "Text: free text, read word by word. Date: models see its parts, such as the weekday."
 )
-_SHOWN_NOTES = 2
 _TASKS = {"binary": "Two classes", "multiclass": "Several classes", "regression": "A number"}
 
 
@@ -41,26 +38,6 @@ def edit(space: Workspace, step: Callable[..., Tags], *arguments: Any) -> None:
             for note in notes:
                 st.toast(text.safe(note), icon=":material/info:", duration="long")
         space.retag(choices)
-
-
-def notes(space: Workspace) -> None:
-    """Warnings first. The container is always there, so that a new note does not redraw what is below it."""
-    # The switch for placeholders is on the Data page, and so is their note.
-    about_tags = [note for note in space.tagged.notes if isinstance(note.kind, About)]
-    ordered = sorted(about_tags, key=lambda note: note.severity == "info")
-    with st.container(gap="xsmall"):
-        for note in ordered[:_SHOWN_NOTES]:
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                if note.severity == "info":
-                    text.caption(note)
-                else:
-                    text.warning(note)
-                if note.kind in (About.NEAR_GIVEAWAY, About.GIVEAWAY_IN_USE):
-                    ignoring = (space, editing.set_role, [note.column], "ignore")
-                    st.button("Ignore it", key=f"ignore_{note.column}", on_click=edit, args=ignoring)
-        if rest := ordered[_SHOWN_NOTES:]:
-            with st.expander(counted(len(rest), "more note")):
-                text.bullets(rest)
 
 
 def undo_button(space: Workspace) -> None:

@@ -15,7 +15,7 @@ _MOST_SHOWN, _MOST_NOTES = 3, 60
 
 def questions(space: Workspace, notes: Sequence[Note]) -> None:
     """Show the open doubts. The container is always there, so that a new doubt does not redraw what is below it."""
-    doubts = open_doubts(notes)
+    doubts = open_doubts(notes, space.recipe.answered)
     with st.container(border=bool(doubts)):
         if doubts:
             st.markdown(f":orange[:material/help: **{counted(len(doubts), 'question')} could change the result**]")
@@ -27,11 +27,11 @@ def questions(space: Workspace, notes: Sequence[Note]) -> None:
                     _ask(space, each)
 
 
-def folded_notes(space: Workspace, notes: Sequence[Note], label: str) -> None:
+def folded_notes(space: Workspace, notes: Sequence[Note], label: str = "") -> None:
     """Fold away what was done as a matter of routine. A doubt that hardly matters can still be answered there."""
     routine = routine_notes(notes)
     if not routine:
-        text.caption(label)
+        st.caption(text.safe(label)) if label else st.empty()
         return
     with st.expander(text.safe(f"{label} {counted(len(routine), 'note')}")):
         text.bullets(each for each in routine if not isinstance(each, Doubt))
@@ -41,10 +41,11 @@ def folded_notes(space: Workspace, notes: Sequence[Note], label: str) -> None:
 
 def _ask(space: Workspace, doubt: Doubt) -> None:
     def choose(answer: Answer) -> None:
-        space.update(**answer.options)
+        space.update(**answer.options, answered=(*space.recipe.answered, doubt.key))
 
     with st.container(gap="xxsmall"):
-        st.markdown(f"**{text.safe(doubt.question)}** {text.safe(doubt.evidence)}")
+        st.markdown(f"**{text.safe(doubt.question)}**")
+        text.caption(doubt.evidence)
         with st.container(horizontal=True, gap="xsmall"):
             for place, answer in enumerate([doubt.assumed, *doubt.others]):
                 label = answer.label[0].upper() + answer.label[1:] + ("" if place else " (assumed)")
