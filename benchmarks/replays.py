@@ -5,9 +5,10 @@ import json
 from benchmarks.tables import REAL
 from encoders.insight.association import associations
 from encoders.lab.lab import Lab
-from encoders.lessons.candles import candle_table, random_walk
+from encoders.lessons.candles import candle_table
 from encoders.lessons.claims import by_chance, claims
 from encoders.lessons.studies import RECORDED, STUDIES, recorded, recorded_walks, replay
+from sample_data.synthetic import random_walk
 
 FILES = {
     "seventeen": "credit_risk_dataset.csv",

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from encoders.lessons.candles import candle_table, random_walk
+from encoders.lessons.candles import candle_table
 
 
 def loans(rows: int = 20_000, seed: int = 0) -> pd.DataFrame:
@@ -68,6 +68,22 @@ def clicks(rows: int = 40_000, seed: int = 0) -> pd.DataFrame:
             },
             "click_time": pd.Timestamp("2024-03-04") + pd.to_timedelta(minutes, unit="min"),
             "is_attributed": (random.random(rows) < expit(chance - 0.8)).astype(int),
+        }
+    )
+
+
+def random_walk(seed: int = 0) -> pd.DataFrame:
+    """Return daily prices, in which no day says anything about the next."""
+    random, days = np.random.default_rng(seed), pd.date_range("2018-01-01", "2023-12-31")
+    path = 10_000 * np.exp(np.cumsum(0.005 * random.standard_t(4, (len(days), 24)))).reshape(-1, 24)
+    path = np.column_stack([np.append(10_000, path[:-1, -1]), path]).round(2)
+    return pd.DataFrame(
+        {
+            "Date": days,
+            "Open": path[:, 0],
+            "High": path.max(axis=1),
+            "Low": path.min(axis=1),
+            "Close": path[:, -1],
         }
     )
 

@@ -6,11 +6,12 @@ import pytest
 from scipy import stats
 
 from benchmarks.replays import page, walk_p_value
-from encoders.lessons.candles import candle_table, random_walk
+from encoders.lessons.candles import candle_table
 from encoders.lessons.claims import bar_p_value, by_chance, claims
 from encoders.lessons.studies import STUDIES, recorded, recorded_walks, replay
 from encoders.table.reading import read_table
 from sample_data import synthetic
+from sample_data.synthetic import random_walk
 from tests.helpers import REAL, ROOT, needs_real_tables, sample_table
 
 

@@ -9,7 +9,7 @@ from scipy.special import expit
 from encoders.experiment.settings import Settings, Split
 from encoders.insight.advice import advise, answered, rule_gap
 from encoders.insight.association import associations, format_p
-from encoders.insight.rule import count_p_value, gather_evidence, still_overruling
+from encoders.insight.rule import count_p_value, level_means, still_overruling
 from encoders.table.tags import Tags
 from tests.helpers import CITIES, SIZES, dataset_of, run, shop, training_of
 
@@ -61,7 +61,7 @@ def counted_levels(seed, by_count):
 
 def test_a_column_that_matters_does_not_make_its_counts_matter():
     trainings = [training_of(counted_levels(seed, by_count=False)) for seed in range(30)]
-    assert sum(count_p_value(gather_evidence(each.column("c"), each)) < 0.05 for each in trainings) <= 4
+    assert sum(count_p_value(level_means(each.column("c"), each)) < 0.05 for each in trainings) <= 4
 
 
 def test_the_rules_branches_and_overrules():

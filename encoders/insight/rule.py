@@ -25,7 +25,7 @@ _SHUFFLES = 999
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class LevelMeans:
     """One column's levels that have rows. Means are in standard deviations of the target, a column per class."""
 
     column: TrainingColumn
@@ -39,7 +39,7 @@ class Evidence:
         return float((self.counts @ self.means**2).sum())
 
     def explained_by(self, terms: Floats) -> float:
-        """The part of `between` that a weighted regression on these terms accounts for."""
+        """Return the part of `between` that a weighted regression on these terms accounts for."""
         root = np.sqrt(self.counts)[:, None]
         basis = np.column_stack([np.ones(len(terms)), terms]) * root
         return float(((basis @ np.linalg.lstsq(basis, self.means * root)[0]) ** 2).sum())
@@ -51,84 +51,85 @@ class Evidence:
         return float(special.chdtrc(max(freedom, 1) * self.means.shape[1], max(squares, 0)))
 
 
-Answer = tuple[bool, str]
+Reply = tuple[bool, str]  # yes or no, and why
 
 
-def _two_levels(evidence: Evidence) -> Answer:
-    return evidence.column.k <= 2, f"it has {evidence.column.k:,} levels"
+def _two_levels(levels: LevelMeans) -> Reply:
+    return levels.column.k <= 2, f"it has {levels.column.k:,} levels"
 
 
-def _is_ordinal(evidence: Evidence) -> Answer:
-    ordinal = bool(evidence.column.feature.ranked)
+def _is_ordinal(levels: LevelMeans) -> Reply:
+    ordinal = bool(levels.column.feature.ranked)
     return ordinal, f"it is tagged {'ordinal' if ordinal else 'nominal'}"
 
 
-def _firm_order(evidence: Evidence) -> Answer:
-    """Doubtful when neither a steady rise or fall nor one smooth bend accounts for the levels' differences."""
+def _firm_order(levels: LevelMeans) -> Reply:
+    """Say no if neither a steady rise or fall nor one smooth bend accounts for the levels' differences."""
     monotone = sum(
         max(
-            evidence.counts @ optimize.isotonic_regression(means, weights=evidence.counts, increasing=rising).x ** 2
+            levels.counts @ optimize.isotonic_regression(means, weights=levels.counts, increasing=rising).x ** 2
             for rising in (True, False)
         )
-        for means in evidence.means.T
+        for means in levels.means.T
     )
-    left = evidence.between - max(monotone, evidence.trend(2) if len(evidence.counts) > 4 else 0)
-    p_value = evidence.p_value(left, len(evidence.counts) - 2)
-    if p_value < _SIGNIFICANT and left > evidence.between / 4:
+    left = levels.between - max(monotone, levels.trend(2) if len(levels.counts) > 4 else 0)
+    p_value = levels.p_value(left, len(levels.counts) - 2)
+    if p_value < _SIGNIFICANT and left > levels.between / 4:
         return False, f"the target zigzags along the declared order ({format_p(p_value)})"
     return True, "the data do not contradict the declared order"
 
 
-def _many_levels(evidence: Evidence) -> Answer:
-    many = evidence.column.k > _MANY_ORDERED_LEVELS
-    return many, f"its {evidence.column.k:,} levels are {'many' if many else 'few'}"
+def _many_levels(levels: LevelMeans) -> Reply:
+    many = levels.column.k > _MANY_ORDERED_LEVELS
+    return many, f"its {levels.column.k:,} levels are {'many' if many else 'few'}"
 
 
-def _has_trend(evidence: Evidence) -> Answer:
-    degree = min(3, len(evidence.counts) - 1)
-    p_value = evidence.p_value(evidence.trend(degree), degree)
+def _has_trend(levels: LevelMeans) -> Reply:
+    degree = min(3, len(levels.counts) - 1)
+    p_value = levels.p_value(levels.trend(degree), degree)
     found = p_value < _SIGNIFICANT
     return found, f"the target shows {'a' if found else 'no'} trend along the order ({format_p(p_value)})"
 
 
-def _shuffles(evidence: Evidence) -> int:
-    return _SHUFFLES if len(evidence.counts) <= 2_000 else _SHUFFLES // 5
+def _shuffles(levels: LevelMeans) -> int:
+    return _SHUFFLES if len(levels.counts) <= 2_000 else _SHUFFLES // 5
 
 
-def count_p_value(evidence: Evidence) -> float:
-    """Counts are shuffled among levels, not among rows, or any column that matters would pass.
+def count_p_value(levels: LevelMeans) -> float:
+    """Return the p-value of a link between the levels' counts and their means.
 
+    Counts are shuffled among levels, not among rows, or any column that matters would pass.
     The statistic is studentised, because the means of rare levels are noisier than those of common ones.
     """
-    sizes, means = np.log(evidence.counts), evidence.means - evidence.means.mean(axis=0)
+    sizes, means = np.log(levels.counts), levels.means - levels.means.mean(axis=0)
     sizes -= sizes.mean()
-    random = np.random.default_rng([evidence.seed, 6])
+    random = np.random.default_rng([levels.seed, 6])
     strengths = []
-    for run in range(_shuffles(evidence) + 1):
+    for run in range(_shuffles(levels) + 1):
         each = random.permutation(sizes) if run else sizes
         strengths.append(((each @ means) ** 2 / (each**2 @ means**2 + 1e-20)).sum())
     return float(np.mean(np.array(strengths) >= strengths[0] - 1e-9))
 
 
-def _count_related(evidence: Evidence) -> Answer:
-    if len(evidence.counts) < _FEWEST_LEVELS_FOR_COUNTS:
-        return False, f"{len(evidence.counts)} levels are too few to link their counts to the target"
-    p_value = count_p_value(evidence)
+def _count_related(levels: LevelMeans) -> Reply:
+    if len(levels.counts) < _FEWEST_LEVELS_FOR_COUNTS:
+        return False, f"{len(levels.counts)} levels are too few to link their counts to the target"
+    p_value = count_p_value(levels)
     found = p_value < _SIGNIFICANT
-    written = format_p(p_value, at_most=p_value < 1 / _shuffles(evidence))
+    written = format_p(p_value, at_most=p_value < 1 / _shuffles(levels))
     return found, f"the levels' counts {'relate' if found else 'show no link'} to the target ({written})"
 
 
-def _count_carries(evidence: Evidence) -> Answer:
-    beyond_noise = evidence.between - (len(evidence.counts) - 1) * evidence.means.shape[1]
-    share = evidence.explained_by(evidence.counts / evidence.counts.max()) / max(beyond_noise, 1)
+def _count_carries(levels: LevelMeans) -> Reply:
+    beyond_noise = levels.between - (len(levels.counts) - 1) * levels.means.shape[1]
+    share = levels.explained_by(levels.counts / levels.counts.max()) / max(beyond_noise, 1)
     return share >= 0.5, f"counts explain {'at least' if share >= 0.5 else 'under'} half of the levels' differences"
 
 
 @dataclass(frozen=True)
 class Question:
     text: str
-    answer: Callable[[Evidence], Answer]
+    answer: Callable[[LevelMeans], Reply]
     if_yes: str  # the next question, or an encoder
     if_no: str
 
@@ -180,21 +181,21 @@ class Recommendation:
         return f"{CATALOGUE[self.encoder].title}, because {joined}."
 
 
-def gather_evidence(column: TrainingColumn, training: Training) -> Evidence:
+def level_means(column: TrainingColumn, training: Training) -> LevelMeans:
     sums: list[Sums] = level_sums(column, training)
     seen = np.flatnonzero(sums[0].count) if sums[0].count.any() else np.array([0])
     counts = np.maximum(sums[0].count[seen], 1)
     means = np.array([(each.mean()[seen] - each.prior) / (np.sqrt(each.variance) or 1) for each in sums]).T
-    return Evidence(column, seen.astype(float), counts, means - counts @ means / counts.sum(), training.seed)
+    return LevelMeans(column, seen.astype(float), counts, means - counts @ means / counts.sum(), training.seed)
 
 
 def recommend_column(column: TrainingColumn, training: Training, overrules: Mapping[str, bool]) -> Recommendation:
     for name in overrules.keys() - QUESTIONS.keys():
         raise unknown("question", name, QUESTIONS)
-    evidence, at, path = gather_evidence(column, training), next(iter(QUESTIONS)), []
+    levels, at, path = level_means(column, training), next(iter(QUESTIONS)), []
     while at in QUESTIONS:
         question = QUESTIONS[at]
-        branch = Branch(at, *question.answer(evidence), overruled=False)
+        branch = Branch(at, *question.answer(levels), overruled=False)
         if overrules.get(at, branch.answer) != branch.answer:
             said = "no" if branch.answer else "yes"
             branch = Branch(at, not branch.answer, f"you answered {said} to “{question.text}”", overruled=True)
@@ -208,7 +209,7 @@ def recommend_columns(training: Training, overrules: Overrules) -> list[Recommen
 
 
 def still_overruling(overrules: Overrules, tags: Tags) -> dict[str, dict[str, bool]]:
-    """An answer that a new tag agrees with is dropped, or it would overrule the tag after that."""
+    """Return the overrules without those that a tag now agrees with, which would overrule the next tag."""
     kept = {
         name: {
             question: answer
@@ -221,6 +222,6 @@ def still_overruling(overrules: Overrules, tags: Tags) -> dict[str, dict[str, bo
 
 
 def rule_mix(training: Training, overrules: Overrules, parameters: Parameters) -> Encoding:
-    """The rule looks at the target, so it is asked afresh on each fold's training rows."""
+    """Return the rule's encoders, fitted. It looks at the target, so it is asked afresh in each fold."""
     choices = {each.column: each.encoder for each in recommend_columns(training, overrules)}
     return replace(Mix("one_hot", choices, parameters)(training), choices=choices)

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 _BODIES = ["0-25%", "25-50%", "50-75%", "75-100%"]
+_YEARS = (2018, 2023)  # those of the study
 
 
-def candle_table(prices: pd.DataFrame, first_year: int = 2018, last_year: int = 2023) -> pd.DataFrame:
-    """`prices` has the columns Date, Open, High, Low and Close."""
+def candle_table(prices: pd.DataFrame) -> pd.DataFrame:
+    """Return a row per day, from prices with the columns Date, Open, High, Low and Close."""
     prices = prices.dropna().sort_values("Date")
     high, low, close = prices["High"], prices["Low"], prices["Close"]
     bullish = close >= prices["Open"]
@@ -23,20 +24,4 @@ def candle_table(prices: pd.DataFrame, first_year: int = 2018, last_year: int = 
             "next_return": np.log(close.shift(-1) / close).round(8),
         }
     )
-    return table[table["date"].dt.year.between(first_year, last_year)].dropna()
-
-
-def random_walk(seed: int = 0) -> pd.DataFrame:
-    """Synthetic daily prices, in which no day says anything about the next."""
-    random, days = np.random.default_rng(seed), pd.date_range("2018-01-01", "2023-12-31")
-    path = 10_000 * np.exp(np.cumsum(0.005 * random.standard_t(4, (len(days), 24)))).reshape(-1, 24)
-    path = np.column_stack([np.append(10_000, path[:-1, -1]), path]).round(2)
-    return pd.DataFrame(
-        {
-            "Date": days,
-            "Open": path[:, 0],
-            "High": path.max(axis=1),
-            "Low": path.min(axis=1),
-            "Close": path[:, -1],
-        }
-    )
+    return table[table["date"].dt.year.between(*_YEARS)].dropna()

@@ -32,7 +32,7 @@ class Mark:
 
 
 def exercise_table(number: int) -> pd.DataFrame:
-    """Table 1 is the lessons' own. Later ones are drawn at random, with every size and both outcomes."""
+    """Return the lessons' own table as number 1. Later ones are drawn at random, with every size and both classes."""
     table = toy_table("target")
     if number == 1:
         return table

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass, field
-from importlib.resources import files
+from pathlib import Path
 
 from encoders.lessons.toy import Example
 from encoders.methods.entry import Value
@@ -16,7 +16,7 @@ class Equivalent:
     ours: dict[str, Value] = field(default_factory=dict)
 
     def program(self, example: Example) -> str:
-        """The lines, after those of the example's rows that they use, so that they run as they stand."""
+        """Return the lines, after those of the example's rows that they use, so that they run as they stand."""
         code, (first, second) = self.code.format(**example.parameters), example.training.columns()
         words = set(re.findall(r"\w+", code))
         cells = {"level": first, "shop": second} if "shop" in words else {"level": first}
@@ -30,5 +30,5 @@ class Equivalent:
         return "\n".join(["import pandas as pd", *imports.splitlines(), "", *lines, "", body])
 
 
-_FILE = files(__package__).joinpath("equivalents.toml")
+_FILE = Path(__file__).with_suffix(".toml")
 EQUIVALENTS = {name: Equivalent(**facts) for name, facts in tomllib.loads(_FILE.read_text(encoding="utf-8")).items()}

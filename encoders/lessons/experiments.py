@@ -33,7 +33,7 @@ _ONCE = Settings(split=Split(repeats=1))
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
+class Conclusion:
     right_guess: str | None  # a key of the experiment's guesses, or None if the figures cannot settle it
     headline: str
     figures: pd.DataFrame | pd.Series
@@ -72,7 +72,7 @@ def _band(value: float, **starts: float) -> str:
     return [guess for guess, start in starts.items() if start <= value][-1]
 
 
-def false_order(dataset: Dataset, orders: int) -> Answer:
+def false_order(dataset: Dataset, orders: int) -> Conclusion:
     dataset, random = dataset.sample(5_000), np.random.default_rng(0)
 
     def shuffled(feature: Feature) -> Feature:
@@ -93,10 +93,10 @@ def false_order(dataset: Dataset, orders: int) -> Answer:
     dots = scores.rename(columns=_title).melt(var_name="encoder", value_name="score")
     x = alt.X("score:Q", title="ROC AUC", scale=alt.Scale(zero=False, padding=16), axis=alt.Axis(tickCount=5))
     chart = alt.Chart(dots).mark_circle(size=150, opacity=0.5, color=ACCENT).encode(x=x, y=rows_axis(dots, "encoder"))
-    return Answer(least, headline, scores, {"Scores under random orders": chart})
+    return Conclusion(least, headline, scores, {"Scores under random orders": chart})
 
 
-def width(buckets: int) -> Answer:
+def width(buckets: int) -> Conclusion:
     names = np.arange(_HASHED_NAMES)
     training = Training(synthetic.one_column(names, names % 2), names)
     bucket_of = fit_column(training, ("level",), "hashing", {"hashing": {"buckets": buckets}}).table(names).argmax(1)
@@ -113,10 +113,10 @@ def width(buckets: int) -> Answer:
         "Hashing's collisions": lines(sharing.to_frame("Hashing"), "Levels", "Levels that share (%)", "x", buckets),
         "Width": lines(widths, "Levels", "Columns", "xy", buckets),
     }
-    return Answer(_band(sharing[buckets], few=0, some=10, many=40), headline, sharing, charts)
+    return Conclusion(_band(sharing[buckets], few=0, some=10, many=40), headline, sharing, charts)
 
 
-def smoothing(levels: int) -> Answer:
+def smoothing(levels: int) -> Conclusion:
     dataset, amounts = synthetic.unequal_levels(levels), (0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
     fixed = {str(m): Mix("m_estimate", {}, {"m_estimate": {"m": m}}) for m in amounts}
     # The answer is for the automatic m, since the best m in hindsight could never lose.
@@ -126,7 +126,9 @@ def smoothing(levels: int) -> Answer:
     effect = {"helps": "helps", "hurts": "hurts", "same": "makes no difference that matters"}[guess]
     headline = f"With {levels:,} levels, smoothing {effect}: {plain:.3f} ROC AUC without it, {smoothed:.3f} with it."
     scores = pd.DataFrame({"Fixed m": by_amount, "Automatic m": smoothed, "No smoothing": plain}, amounts)
-    return Answer(guess, headline, scores, {"Score against smoothing": lines(scores, "Smoothing m", "ROC AUC", "x")})
+    return Conclusion(
+        guess, headline, scores, {"Score against smoothing": lines(scores, "Smoothing m", "ROC AUC", "x")}
+    )
 
 
 def leaky_and_honest_scores(dataset: Dataset) -> pd.Series:
@@ -138,15 +140,15 @@ def leaky_and_honest_scores(dataset: Dataset) -> pd.Series:
     return _scores(dataset.sample(MOST_ROWS), {"Before splitting": before_splitting, "Done properly": Mix("target")})
 
 
-def leakage(rows_per_level: int) -> Answer:
+def leakage(rows_per_level: int) -> Conclusion:
     scores = leaky_and_honest_scores(synthetic.noise(rows_per_level))
     leaky, honest = scores.round(2)
     headline = f"Encoded before splitting, pure noise scores {leaky:.2f}. Done properly, it scores {honest:.2f}."
     chart = bars(scores.index, scores.to_numpy(), "ROC AUC", ".2f", reaching=1)
-    return Answer(_band(leaky, low=0, middle=0.6, high=0.8), headline, scores, {"Leaky and honest scores": chart})
+    return Conclusion(_band(leaky, low=0, middle=0.6, high=0.8), headline, scores, {"Leaky and honest scores": chart})
 
 
-def lucky_split(dataset: Dataset, rows: int) -> Answer:
+def lucky_split(dataset: Dataset, rows: int) -> Conclusion:
     ways = _plain("label", "ordinal", "helmert", "one_hot", "effect", "binary", "gray", "hashing", "count", "target")
     dataset = dataset.sample(rows)
     scores = pd.DataFrame([_scores(dataset, ways, _one_split(0.2, seed), "accuracy") for seed in range(_SPLITS)])
@@ -159,10 +161,10 @@ def lucky_split(dataset: Dataset, rows: int) -> Answer:
     )
     chart = bars(wins.index, wins.to_numpy(), "Splits won", ".0%")
     guess = _band(winners, few=1, some=3, many=5)
-    return Answer(guess, headline, wins, {"Wins per encoder": chart}, "Joint winners share a split.")
+    return Conclusion(guess, headline, wins, {"Wins per encoder": chart}, "Joint winners share a split.")
 
 
-def model_matters(dataset: Dataset) -> Answer:
+def model_matters(dataset: Dataset) -> Conclusion:
     dataset, ways = dataset.sample(3_000), _plain("label", "binary", "count", "one_hot", "target")
     scores = pd.DataFrame(
         {
@@ -176,23 +178,23 @@ def model_matters(dataset: Dataset) -> Answer:
         f"The choice of encoder is worth {linear:.3f} ROC AUC to logistic regression, and {forest:.3f} to a forest."
     )
     chart = paired(scores.rename(_title).reset_index(names="row").melt("row", var_name="side"), "ROC AUC")
-    return Answer(guess, headline, scores, {"Encoders under two models": chart})
+    return Conclusion(guess, headline, scores, {"Encoders under two models": chart})
 
 
-def bend(shape: str) -> Answer:
+def bend(shape: str) -> Conclusion:
     dataset = synthetic.customers(shape)
     mixes = {"line": {}, "curve": {"age": CURVE}, "pair": {"age": CURVE, "age × plan": GRID}}
     rows = dataset.frame().astype({"plan": str}).rename(columns={"age": "x", "plan": "line"})
     return _simplest_fit("bend", dataset, {way: Mix("one_hot", mix) for way, mix in mixes.items()}, rows, 2_000)
 
 
-def clock(shape: str) -> Answer:
+def clock(shape: str) -> Conclusion:
     dataset = synthetic.hourly_demand(shape)
     rows = pd.DataFrame({"x": dataset.feature("hour").codes, "line": "Demand"})
     return _simplest_fit("clock", dataset, _plain("ordinal", "cyclic", "one_hot"), rows, 150)
 
 
-def _simplest_fit(experiment: str, dataset: Dataset, ways: dict[str, Mix], rows: pd.DataFrame, size: int) -> Answer:
+def _simplest_fit(experiment: str, dataset: Dataset, ways: dict[str, Mix], rows: pd.DataFrame, size: int) -> Conclusion:
     """Return the first way whose R² is as good as any, after training on `size` rows.
 
     Each way's predictions are drawn against `x` in `rows`, with a line for each value of `line`.
@@ -207,10 +209,10 @@ def _simplest_fit(experiment: str, dataset: Dataset, ways: dict[str, Mix], rows:
         charts[titles[way]] = lines(tested.pivot_table("predicted", "x", "line"), None, None) + dots
         scores[way] = round(fit.test.score("r2"), 2)
     headline = f"R² is {listing(f'{score:z.2f} for {titles[way]}' for way, score in scores.items())}."
-    return Answer(((scores.max() - scores).round(2) <= _SAME_R2).idxmax(), headline, scores, charts)
+    return Conclusion(((scores.max() - scores).round(2) <= _SAME_R2).idxmax(), headline, scores, charts)
 
 
-def new_names(kind: str, with_language_model: bool) -> Answer:
+def new_names(kind: str, with_language_model: bool) -> Conclusion:
     classes = pd.Series(synthetic.classes_of_names(kind))
     dataset = synthetic.one_column(np.arange(len(classes)), classes.to_numpy(), classes.index)
     ways = _plain("one_hot", "string", "language_model") if with_language_model else _plain("one_hot", "string")
@@ -222,10 +224,10 @@ def new_names(kind: str, with_language_model: bool) -> Answer:
     titles = [EXPERIMENTS["names"].guesses[way] for way in ways]
     chart = bars(titles, scores.to_numpy(), "ROC AUC", ".2f", reaching=1)
     examples = (f"Class {label + 1}: {', '.join(own.index[:3])}, …" for label, own in classes.groupby(classes))
-    return Answer(guess, headline, scores, {"Scores on new names": chart}, " ".join(examples))
+    return Conclusion(guess, headline, scores, {"Scores on new names": chart}, " ".join(examples))
 
 
-RUNS: dict[str, Callable[..., Answer]] = {
+RUNS: dict[str, Callable[..., Conclusion]] = {
     "order": false_order,
     "width": width,
     "smoothing": smoothing,

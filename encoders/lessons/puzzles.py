@@ -31,7 +31,7 @@ class LeakPuzzle:
         return [*(f"Step {number}: {step}" for number, step in enumerate(self.steps, 1)), NO_LEAK]
 
     def mark(self, choice: str) -> Mark:
-        """A step leaks if a test row's code changes with that row's own label."""
+        """Return the mark for this choice. A step leaks if a test row's code changes with that row's own label."""
         table, last = self.table, len(self.table)
         (before, first), (after, second) = (
             self.last_code(table.assign(bought=[*table["bought"][:-1], label])) for label in (0, 1)

@@ -4,11 +4,11 @@ An account is a list of lines. Its last line ends in arithmetic that gives the r
 evaluate it, along with every equation on the way.
 """
 
-from encoders.lessons.arithmetic import company, names, ranks, statistics
+from encoders.lessons.arithmetic import ranks, statistics, vectors
 from encoders.lessons.arithmetic.row import Row
 from encoders.lessons.toy import Example
 
-ACCOUNTS = ranks.ACCOUNTS | statistics.ACCOUNTS | company.ACCOUNTS | names.ACCOUNTS
+ACCOUNTS = ranks.ACCOUNTS | statistics.ACCOUNTS | vectors.ACCOUNTS
 
 
 def worked(example: Example, row: int) -> list[str]:

@@ -12,7 +12,7 @@ MOST_TERMS = 8
 
 
 def number(value: float | np.floating) -> str:
-    """Three decimals, or three digits of a small number."""
+    """Return a number with three decimals, or with three digits of a small number."""
     plain = float(value)
     rounded = float(f"{plain:.3g}") if 1e-9 < abs(plain) < 0.1 else round(plain, 3)
     return f"{rounded + 0.0:.10g}".replace("-", "−")

@@ -53,7 +53,7 @@ def show(experiment: Experiment) -> None:
         _mark_guess(experiment, answer.right_guess)
 
 
-def _run(experiment: str, sample: str | None, *arguments: Any) -> experiments.Answer:
+def _run(experiment: str, sample: str | None, *arguments: Any) -> experiments.Conclusion:
     tables = [Lab.open(sample_table(sample)[1], **SAMPLES[sample].tags).dataset] if sample else []
     return experiments.RUNS[experiment](*tables, *arguments)
 

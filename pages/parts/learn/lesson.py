@@ -59,7 +59,7 @@ def editable(entries: list[Encoder]) -> pd.DataFrame:
 
 
 def encoded_rows(entry: Encoder, example: Example, row: int, side_by_side: int) -> None:
-    """The values of every row, and the arithmetic of one."""
+    """Show the values of every row, and the arithmetic of one."""
     book, column = example.book, example.training.column(*example.book.sources)
     if book.width:
         room = (_WHEN_PRESENTING if layout.presenting() else _CHARACTERS_ACROSS) // side_by_side

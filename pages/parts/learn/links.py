@@ -13,7 +13,7 @@ _WORKSPACE = "table"  # this parameter names the visitor's own workspace, so it 
 
 
 def chosen(name: str, options: Mapping[Option, object], default: Option) -> Option:
-    """The option that the address names. An address is typed by people, so anything else means the default."""
+    """Return the option that the address names. People type addresses, so anything else means the default."""
     return {str(option): option for option in options}.get(st.query_params.get(name, ""), default)
 
 
