@@ -70,7 +70,7 @@ def show_verdict(past: PastRun) -> None:
     results.verdict_card(space, verdict)
     suggestions = st.container()
     views = {
-        "Gap to the leader": lambda: results.overview(space, verdict),
+        "Encoders": lambda: results.overview(space, verdict),
         "Ranking": lambda: results.ranking(verdict),
         "All metrics": lambda: results.all_metrics(verdict),
         "Look inside": lambda: inside.look_inside(space, verdict),

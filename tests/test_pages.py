@@ -20,7 +20,7 @@ from tests import helpers
 from tests.helpers import FILES, ROOT, finish, shop
 
 STEPS = ["data", "columns", "preview", "compare", "advice", "predict", "export"]
-TABS = ["Gap to the leader", "Ranking", "All metrics", "Look inside", "Models and scalings", "Coefficients"]
+TABS = ["Encoders", "Ranking", "All metrics", "Look inside", "Models and scalings", "Coefficients"]
 
 
 def one_page(path):

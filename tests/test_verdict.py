@@ -1,14 +1,18 @@
 """Intervals, standings and the recommendation."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import linalg, stats
 
 import encoders
-from benchmarks.tables import ELEVEN, noise
-from encoders.experiment.settings import Judging, Split
+from benchmarks.tables import ELEVEN, comparison_of, noise
+from encoders.experiment.fitting import Trial
+from encoders.experiment.settings import Judging, Settings, Split
+from encoders.insight.candidates import candidate
 from encoders.insight.contrast import corrected_error, luckiest_lead, outcome, t_value
 from encoders.insight.verdict import judge
+from encoders.present import charts
 from encoders.present.wording import summarise
 from tests.helpers import REAL, dataset_of, needs_real_tables, run, shop
 
@@ -101,3 +105,54 @@ def test_credit_risk():
 def test_three_folds_are_too_few_to_learn_how_rivals_move():
     own, *rivals = np.random.default_rng(0).normal(size=(10, 3))
     assert luckiest_lead(own, np.array(rivals)) == pytest.approx(stats.t.ppf(1 - 0.05 / 9, 2))
+
+
+WOBBLE = np.array([1, -1, 0.5, -0.5, 0] * 3) / 100
+
+
+def verdict_on(**scores):
+    return judge(comparison_of({"constant": WOBBLE / 10, **scores}), Judging())
+
+
+def test_wild_folds_cannot_shelter_an_encoder():
+    verdict = verdict_on(one_hot=[*(0.9 + WOBBLE[1:]), -2.2], count=0.85 + WOBBLE, best_mix=0.92 + WOBBLE)
+    assert verdict.place("one_hot").standing == "unclear"  # its own folds widen its interval
+    assert (verdict.recommended.result.id, verdict.plain_choice.result.id) == ("best_mix", "count")
+    assert "One-hot is unstable: in its worst fold, it scores -2.200." in summarise(verdict).remarks
+    assert max(charts.gaps(verdict).layer[2].encoding.x["scale"]["domain"]) < 0.05
+
+
+@pytest.mark.parametrize(("lead", "recommended"), [(0.014, "one_hot"), (0.016, "best_mix")])
+def test_simplicity_breaks_a_near_tie_and_no_more(lead, recommended):
+    verdict = verdict_on(one_hot=0.7 + WOBBLE, best_mix=0.7 + lead - 3 * WOBBLE)
+    assert verdict.recommended.result.id == recommended
+    assert ("is uncertain" in summarise(verdict).reason) == (recommended == "best_mix")
+
+
+def test_the_recommendation_never_trails_a_guess_that_something_beats():
+    verdict = verdict_on(one_hot=-0.002 + 3 * WOBBLE, target=0.01 + WOBBLE / 10)
+    assert verdict.recommended.result.id == "target"
+
+
+def test_the_chart_and_the_text_set_the_encoders_against_the_same_one():
+    verdict = verdict_on(one_hot=0.7 + WOBBLE, label=0.65 + WOBBLE, best_mix=0.8 - 20 * WOBBLE)
+    drawn = charts.gaps(verdict).data.set_index("encoder")["label"].to_dict()
+    assert drawn == {"One-hot": "0.700  ·  Best plain", "Label": "0.650  ·  Behind"}
+    assert "Label falls behind One-hot, the best plain encoder, by 0.050." in str(summarise(verdict))
+
+
+def test_folds_without_a_score_are_counted_and_named():
+    frame = shop(100, "regression").assign(y=[9.5, 7.5, 8.5] + [1.0] * 97)
+    result = encoders.compare(frame, "y", task="regression", encoders="one_hot", repeats=1)
+    lacking = result.fold_scores.query("encoder == 'one_hot' and metric == 'r2' and score.isna()")["fold"].tolist()
+    assert f"{len(lacking)} of 5 folds had no score" in str(result)
+    assert lacking and all(f"fold {fold + 1}”" in str(result) for fold in lacking)
+
+
+def test_one_wild_cell_does_not_wreck_the_score():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(300, 2)), columns=["x", "z"])
+    frame["y"] = 2 * frame["x"] + frame["z"] + random.normal(0, 0.5, 300)
+    frame.loc[299, "z"] = 123_456.7
+    trial = Trial(dataset_of(frame), Settings(), np.arange(200), np.arange(200, 300))
+    assert trial.fit(candidate("one_hot", Settings())).test.score("r2") > 0.75

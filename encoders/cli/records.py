@@ -173,6 +173,8 @@ def _findings(found: Findings) -> Record:
         "mixes": [gain(each) for each in found.mixes],
         "other_model": found.other_model and gain(found.other_model),
         "absent": found.absent,
+        "unstable": [place.result.id for place in found.unstable],
+        "folds_without_a_score": found.undefined_folds,
     }
 
 

@@ -1,6 +1,9 @@
 """Every metric from one sort of the predictions. Each is pinned to scikit-learn's by a test."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
 
 import numpy as np
 from scipy import special
@@ -18,7 +21,18 @@ _SMALLEST = np.finfo(float).eps
 
 
 def amount(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:.3g}"
+    """Return an amount with three digits, or with all of them before the point. It never has an exponent."""
+    if abs(value) >= 99.95:
+        return f"{value:,.0f}"
+    return np.format_float_positional(value + 0.0, precision=3, fractional=False, trim="-")
+
+
+def decimals_for(amounts: Iterable[float]) -> int:
+    """Return the decimals that show three digits of the smallest amount, not counting those that are next to zero."""
+    sizes = np.abs([each for each in amounts if np.isfinite(each) and each])
+    if not len(sizes):
+        return 0
+    return min(max(2 - math.floor(math.log10(sizes[sizes > 1e-3 * np.median(sizes)].min())), 0), 12)
 
 
 @dataclass(frozen=True)
@@ -29,6 +43,7 @@ class Metric:
     margin: float = 0.005  # gaps smaller than this do not matter in practice
     higher_is_better: bool = True
     in_target_units: bool = False  # the margin is then a share of the leader's score
+    decimals: int | None = field(default=None, compare=False)  # once the scores are known
 
     @property
     def sign(self) -> int:
@@ -41,12 +56,22 @@ class Metric:
     def margin_at(self, leading_score: float) -> float:
         return self.margin * (leading_score if self.in_target_units else 1)
 
+    def for_scores(self, scores: Iterable[float]) -> "Metric":
+        """Return the same metric with the one number of decimals in which all these scores are written."""
+        return replace(self, decimals=decimals_for(scores) if self.in_target_units else 3)
+
     def format(self, value: float) -> str:
         if np.isnan(value):
             return "n/a"
-        if self.in_target_units:
+        if self.in_target_units and self.decimals is None:
             return amount(value)
-        return f"{value:.4f}" if 0 < abs(value) < 0.0095 else f"{value:.3f}"
+        return f"{value:z,.{3 if self.decimals is None else self.decimals}f}"
+
+    def gap_between(self, first: float, second: float) -> str:
+        """Return the gap between two scores as they are written, so that a reader's own subtraction agrees."""
+        written = [Decimal(self.format(score).replace(",", "")) for score in (first, second)]
+        gap = abs(written[0] - written[1])
+        return f"{gap:,f}" if gap else f"less than {Decimal(1).scaleb(int(gap.as_tuple().exponent)):f}"
 
 
 _LOG_LOSS = Metric("log_loss", "Log loss", "Punishes confident mistakes; lower is better.", higher_is_better=False)

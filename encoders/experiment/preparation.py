@@ -14,7 +14,9 @@ from encoders.methods.codebook import Codebook, Encoding
 from encoders.methods.training import Training
 from encoders.table.dataset import Dataset
 
-_TREND_REACH = 0.1  # a trend in time goes on for this share of the training rows' span, and then stays level
+# How far a number is followed beyond the training rows, in their own range. Past that its effect stays level,
+# so that one wild cell cannot give a wild prediction.
+_REACH, _TREND_REACH = 1.0, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +26,7 @@ class NumberPreparation:
     names: tuple[str, ...]
     fills: Floats
     scaler: Scaler
-    limits: dict[str, tuple[float, float]] = field(default_factory=dict)  # at which each trend stops
+    limits: dict[str, tuple[float, float]] = field(default_factory=dict)  # at which each number's effect stops
 
     @classmethod
     def fit(
@@ -38,20 +40,24 @@ class NumberPreparation:
             [typical(row, imputation) if need else np.nan for row, need in zip(values, needed, strict=True)]
         )
         scaler = Scaler.fit(scaling, _filled(values, fills))
-        trends = () if scaling == "sigmoid" else dataset.trends  # the sigmoid levels off by itself
-        limits = {name: _trend_limits(values[dataset.number_names.index(name)]) for name in trends}
+        # The sigmoid levels off by itself, and whoever asks for numbers as they are gets them, apart from a trend.
+        reaches = dict.fromkeys(dataset.number_names if scaling in ("min_max", "z_score") else (), _REACH)
+        reaches |= dict.fromkeys(() if scaling == "sigmoid" else dataset.trends, _TREND_REACH)
+        columns = zip(dataset.number_names, values, strict=True)
+        limits = {name: _limits(column, reaches[name]) for name, column in columns if name in reaches}
         return cls(dataset.number_names, fills, scaler, limits), scaler(values.T)
 
     def __call__(self, dataset: Dataset, rows: Ints | slice) -> Floats:
         values = dataset.numbers[:, rows].copy() if isinstance(rows, slice) else dataset.numbers.take(rows, axis=1)
-        for name, limits in self.limits.items():
-            values[self.names.index(name)] = np.clip(values[self.names.index(name)], *limits)
+        for name, column in zip(self.names, values, strict=True):
+            if name in self.limits:
+                column.clip(*self.limits[name], out=column)
         return self.scaler(_filled(values, self.fills))
 
 
-def _trend_limits(days: Floats) -> tuple[float, float]:
-    reach = _TREND_REACH * np.ptp(days)
-    return float(days.min() - reach), float(days.max() + reach)
+def _limits(values: Floats, reach: float) -> tuple[float, float]:
+    low, high = float(values.min()), float(values.max())
+    return low - reach * (high - low), high + reach * (high - low)
 
 
 def _filled(values: Floats, fills: Floats) -> Floats:

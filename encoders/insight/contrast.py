@@ -40,6 +40,10 @@ class Contrast:
     def outcome(self) -> Outcome:
         return outcome(self.gap, self.low, self.high, self.margin)
 
+    @property
+    def gap_text(self) -> str:
+        return self.metric.gap_between(self.score, self.rival_score)
+
 
 def outcome(gap: float, low: float, high: float, margin: float) -> Outcome:
     if low > 0 and gap > margin:
@@ -110,6 +114,7 @@ class Evidence:
         if margin is None:
             margin = metric.margin_at((max if metric.higher_is_better else min)(scores[name] for name in contenders))
         test_to_train = None if resampled else comparison.test_to_train
+        metric = metric.for_scores(scores.values())
         return cls(
             metric, scores, dict(zip(names, _where_defined(draws), strict=True)), test_to_train, contenders, margin
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -10,12 +11,11 @@ from encoders.experiment.comparison import Comparison, Result
 from encoders.experiment.metrics import metrics_for
 from encoders.insight.contrast import Contrast, Evidence
 from encoders.insight.default_set import BEST_MIX, DEFAULT, NATIVE_BOOSTING, NATIVE_LIGHTGBM, is_large
-from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS, RankedResult, Verdict
+from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS, RankedResult, Verdict, is_large_lead
 from encoders.messages import require
 
 Absence = Literal["awaited", "stopped", "too_large", "failed"]
 
-_LARGE_SHARE = 0.25  # of the way to a perfect score; chance alone rarely goes that far
 _SECOND_OPINIONS = ("roc_auc", "roc_auc_ovr", "accuracy", "r2")
 _LOPSIDED_SHARE, _FEW_IN_A_CLASS, _FEW_ROWS = 0.9, 50, 200
 
@@ -39,12 +39,7 @@ class Gain:
 class Signal(Gain):
     """The leader against a constant guess."""
 
-    @property
-    def strength(self) -> Literal["clear", "unproven", "none"]:
-        if self.kind == "clear":
-            return "clear"
-        promising = self.kind == "unproven" and (self.contrast.in_every_fold or _is_large(self.contrast))
-        return "unproven" if promising else "none"
+    strength: Literal["clear", "unproven", "none"] = "none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +75,8 @@ class Findings:
     absent: dict[str, Absence]  # why the best mix or boosting has no score
     narrower: Result | None  # as good as the recommendation, with far fewer columns
     lopsided: tuple[str, float] | None  # a class that nearly all rows have, and its share
-    undefined_folds: int
+    undefined_folds: tuple[str, ...]  # the labels of those that have no score
+    unstable: tuple[RankedResult, ...]
     rarest_class_rows: int | None  # where they are few
     few_rows: bool
 
@@ -93,8 +89,11 @@ def find(verdict: Verdict) -> Findings:
     shares = comparison.class_shares
     rarest = round(min(shares) * comparison.rows) if shares else None
     others = tuple(verdict.contrast(place, verdict.plain[0]) for place in verdict.plain[1:])
+    scores = chosen.result.fold_scores(verdict.metric.id, verdict.threshold)
     return Findings(
-        signal=Signal(*_by_any_metric(verdict, constant, verdict.leader)) if constant else None,
+        signal=Signal(*_by_any_metric(verdict, constant, verdict.leader), strength=verdict.signal)
+        if constant
+        else None,
         choice=Choice(others) if others else None,
         categories=Gain(*_by_any_metric(verdict, without, plain or chosen)) if without else None,
         over_one_hot=Gain(verdict.contrast(one_hot, plain)) if one_hot and plain and plain is not one_hot else None,
@@ -106,7 +105,8 @@ def find(verdict: Verdict) -> Findings:
         lopsided=(comparison.classes[int(np.argmax(shares))], max(shares))
         if max(shares, default=0) >= _LOPSIDED_SHARE
         else None,
-        undefined_folds=int(np.isnan(chosen.result.fold_scores(verdict.metric.id, verdict.threshold)).sum()),
+        undefined_folds=tuple(compress(comparison.fold_labels, np.isnan(scores))),
+        unstable=tuple(place for place in verdict.places if place.unstable),
         rarest_class_rows=rarest if rarest is not None and rarest < _FEW_IN_A_CLASS else None,
         few_rows=comparison.rows < _FEW_ROWS,
     )
@@ -126,10 +126,6 @@ def absent(comparison: Comparison) -> dict[str, Absence]:
     return reasons
 
 
-def _is_large(contrast: Contrast) -> bool:
-    return contrast.gap > _LARGE_SHARE * abs(contrast.metric.perfect - contrast.score)
-
-
 def _by_any_metric(verdict: Verdict, baseline: RankedResult, place: RankedResult) -> tuple[Contrast, Contrast | None]:
     """One metric can miss a gain: a model may rank the rows well and still call them all the commonest class."""
     deciding = verdict.contrast(baseline, place)
@@ -138,7 +134,7 @@ def _by_any_metric(verdict: Verdict, baseline: RankedResult, place: RankedResult
             if metric.id in _SECOND_OPINIONS and metric != verdict.metric:
                 evidence = Evidence.of(verdict.comparison, metric, verdict.threshold)
                 second = evidence.contrast(baseline.result, place.result)
-                if second.outcome == "behind" and _is_large(second):
+                if second.outcome == "behind" and is_large_lead(second):
                     return deciding, second
     return deciding, None
 

@@ -17,6 +17,9 @@ Standing = Literal["leader"] | Outcome
 
 NO_CATEGORICALS, CONSTANT = "no_categoricals", "constant"
 _FAMILIAR = {"one_hot", "dummy", "ordinal", "label", "binary", "count", "frequency", "target", "m_estimate", "woe"}
+_NEAR_TIE = 3  # margins: simplicity never outweighs a larger gap
+_WILD = 20  # margins: by how much one fold's gap must exceed the usual gap for a candidate to be unstable
+_LARGE_SHARE = 0.25  # of the way to a perfect score; chance alone rarely goes that far
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,7 @@ class RankedResult:
     low: float
     high: float
     standing: Standing
+    unstable: bool  # on some fold it fails far worse than the leader does
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,22 +69,41 @@ class Verdict:
     def mixes(self) -> list[RankedResult]:
         return [place for place in self.places if place.result.family == "mix"]
 
+    @property
+    def rivals(self) -> list[RankedResult]:
+        """The encoders that are set against each other, best first: the plain ones, if the run has several."""
+        return self.plain if len(self.plain) > 1 else list(self.places)
+
+    @cached_property
+    def signal(self) -> Literal["clear", "unproven", "none"]:
+        """How surely the leader beats a constant guess."""
+        guess = self.place(CONSTANT)
+        if guess is None:
+            return "clear"
+        lead = self.contrast(guess, self.leader)
+        if lead.outcome == "behind":
+            return "clear"
+        return "unproven" if lead.gap > self.margin and (lead.in_every_fold or is_large_lead(lead)) else "none"
+
     @cached_property
     def plain_choice(self) -> RankedResult | None:
-        """Never a lucky leader: one-hot unless it is behind the best plain encoder, else the simplest near that."""
-        one_hot = self.place("one_hot")
-        if one_hot and self.contrast(one_hot, self.plain[0]).outcome != "behind":
-            return one_hot
-        return _simplest(self._near(self.plain[0], self.plain)) if self.plain else None
+        """One-hot if it keeps up with the best plain encoder, and otherwise the simplest that is tied with that."""
+        if not self.plain:
+            return None
+        one_hot, best = self.place("one_hot"), self.plain[0]
+        return one_hot if one_hot and self._keeps_up(one_hot, best) else self._simplest_near(best, self.plain)
 
     @cached_property
     def recommended(self) -> RankedResult:
-        """The plain choice, unless a mix within the margin of the leader is clearly ahead of it."""
-        plain, mixes = self.plain_choice, self._near(self.leader, self.mixes)
-        if plain is None:
-            return _simplest(mixes)
-        ahead = [mix for mix in mixes if self.contrast(plain, mix).outcome == "behind"]
-        return _simplest(ahead) if ahead else plain
+        """The plain choice if it keeps up with the leader, and otherwise the simplest that is tied with the leader."""
+        plain = self.plain_choice
+        if plain and self._keeps_up(plain, self.leader):
+            return plain
+        return self._simplest_near(self.leader, self.places)
+
+    def peer_of(self, place: RankedResult) -> RankedResult:
+        """Return whom a result is judged against: a plain encoder against the best of them, and a mix against all."""
+        return self.rivals[0] if place in self.rivals else self.leader
 
     def place(self, candidate: str) -> RankedResult | None:
         return next((place for place in self.places + self.baselines if place.result.id == candidate), None)
@@ -88,12 +111,39 @@ class Verdict:
     def contrast(self, place: RankedResult, rival: RankedResult) -> Contrast:
         return self.evidence.contrast(place.result, rival.result)
 
-    def _near(self, best: RankedResult, places: Sequence[RankedResult]) -> list[RankedResult]:
-        return [place for place in places if self.contrast(place, best).gap <= self.margin]
+    def _keeps_up(self, simple: RankedResult, best: RankedResult) -> bool:
+        """Whether simplicity may decide. An interval cannot settle that alone, since wild folds widen their own."""
+        against = self.contrast(simple, best)
+        if against.outcome == "behind" or (simple.unstable and against.gap > self.margin):
+            return False
+        if self.signal == "none":  # any lead is luck, and crowns nobody
+            return True
+        return against.gap <= _NEAR_TIE * self.margin and (simple is best or not self._trails_a_guess(simple))
+
+    def _trails_a_guess(self, place: RankedResult) -> bool:
+        guess = self.place(CONSTANT)
+        return guess is not None and self.contrast(place, guess).gap > 0
+
+    def _simplest_near(self, best: RankedResult, places: Sequence[RankedResult]) -> RankedResult:
+        return min((place for place in places if self.contrast(place, best).gap <= self.margin), key=_complexity)
 
 
-def _simplest(places: Sequence[RankedResult]) -> RankedResult:
-    return min(places, key=lambda each: (each.result.uses_target, each.result.id not in _FAMILIAR, each.result.width))
+def _complexity(place: RankedResult) -> tuple[bool, bool, bool, int]:
+    result = place.result
+    return result.family == "mix", result.uses_target, result.id not in _FAMILIAR, result.width
+
+
+def is_large_lead(lead: Contrast) -> bool:
+    return lead.gap > _LARGE_SHARE * abs(lead.metric.perfect - lead.score)
+
+
+def _is_unstable(evidence: Evidence, result: Result, leader: Result) -> bool:
+    """Whether one fold's gap to the leader is far beyond both the usual gap and the leader's own bad luck."""
+    own, leading = (evidence.metric.sign * evidence.draws[each.id] for each in (result, leader))
+    if evidence.test_to_train is None or len(own) < 3 or result.id == CONSTANT:
+        return False
+    gaps, bad_luck = leading - own, np.median(leading) - leading.min()
+    return bool(gaps.max() - np.median(gaps) > max(_WILD * evidence.margin, 2 * bad_luck))
 
 
 def judge(comparison: Comparison, judging: Judging) -> Verdict:
@@ -115,6 +165,15 @@ def judge(comparison: Comparison, judging: Judging) -> Verdict:
         ends = (0.025, 0.975) if evidence.test_to_train is None else (0, 1)
         lowest, highest = np.quantile(evidence.draws[result.id], ends)
         standing: Standing = "leader" if result is leader else against.outcome
-        return RankedResult(result, against.score, (lowest, highest), against.gap, against.low, against.high, standing)
+        return RankedResult(
+            result,
+            against.score,
+            (lowest, highest),
+            against.gap,
+            against.low,
+            against.high,
+            standing,
+            _is_unstable(evidence, result, leader),
+        )
 
     return Verdict(comparison, judging, evidence, tuple(map(place, ranked)), tuple(map(place, baselines)))

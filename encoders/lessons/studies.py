@@ -23,7 +23,7 @@ from encoders.lab.lab import Lab
 from encoders.lessons.candles import candle_table
 from encoders.messages import InputError
 from encoders.methods.catalogue import CATALOGUE
-from encoders.present.wording import STANDINGS
+from encoders.present.wording import standing_of
 from encoders.table.column import MISSING, Table
 from encoders.table.reading import Data, read_table
 from encoders.table.tags import Derivation
@@ -75,7 +75,7 @@ def _columns(table: Table, *names: str) -> pd.DataFrame:
 
 def _ranking(lab: Lab) -> pd.DataFrame:
     verdict = judge(lab.compare(jobs=1), lab.recipe.judging)
-    places = [(place.result.title, place.score, STANDINGS[place.standing]) for place in verdict.places]
+    places = [(place.result.title, place.score, standing_of(verdict, place)) for place in verdict.places]
     return pd.DataFrame(places, columns=["Encoder", verdict.metric.title, "Standing"])
 
 

@@ -122,7 +122,7 @@ ENTRIES = (
     ),
     Encoder(
         "target",
-        "Target (unsmoothed)",
+        "Target mean",
         "statistics",
         target,
         idea=(

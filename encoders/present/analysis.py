@@ -34,7 +34,7 @@ from encoders.table.tagging import TaggedTable
 if TYPE_CHECKING:
     from encoders.present.style import Chart
 
-CHART_TITLES = {"ladder": "The ladder", "gaps": "Gap to the leader", "ranking": "Ranking", "all_metrics": "All metrics"}
+CHART_TITLES = {"ladder": "The ladder", "gaps": "Encoders compared", "ranking": "Ranking", "all_metrics": "All metrics"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

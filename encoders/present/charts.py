@@ -16,7 +16,7 @@ from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
 from encoders.present.shading import metric_grid, shades
 from encoders.present.style import ROW_HEIGHT, Chart, family_colour, in_data_order, legend, rows_axis
 from encoders.present.tables import ladder_to_read
-from encoders.present.wording import STANDINGS
+from encoders.present.wording import standing_of
 
 
 def _rows(places: Sequence[RankedResult]) -> pd.DataFrame:
@@ -49,6 +49,10 @@ def ladder(verdict: Verdict) -> Chart:
     data["rung"] = data["rung"].mask(data["recommended"], "★ " + data["rung"])
     scores, changes = data.pop("score"), data.pop("change")
     data["label"] = scores.mask(changes != "", scores + "  (" + changes + ")").str.replace("-", "−")
+    guess = verdict.place(CONSTANT)
+    if guess:  # a rung far below a guess would flatten all the others
+        floor = metric.sign * guess.score - max(abs(verdict.leader.score - guess.score), 20 * verdict.margin)
+        data["value"] = metric.sign * np.maximum(metric.sign * data["value"], floor)
     worst, best = sorted((data["value"].min(), data["value"].max()), reverse=not metric.higher_is_better)
     # Scores within a few margins of each other make short bars, so that noise does not look like a climb.
     span = metric.sign * (max(abs(best - worst), 20 * verdict.margin) or 1)
@@ -68,12 +72,12 @@ def ladder(verdict: Verdict) -> Chart:
 
 
 def ranking(verdict: Verdict) -> Chart:
-    """Each score with its spread. A constant guess that lies far off is pinned to the edge."""
+    """Each score with its spread. A guess or an unstable result that lies far off is pinned to the edge."""
     places, metric = verdict.places + verdict.baselines, verdict.metric
     data = _rows(places)
     data["value"] = [place.score for place in places]
     data["low"], data["high"] = zip(*(place.spread for place in places), strict=True)
-    others = data[[place.result.id != CONSTANT for place in places]]
+    others = data[[place.result.id != CONSTANT and not place.unstable for place in places]]
     low, high = (
         min(others["low"].min(), others["value"].min()),
         max(others["high"].max(), others["value"].max()),
@@ -90,24 +94,36 @@ def ranking(verdict: Verdict) -> Chart:
 
 
 def gaps(verdict: Verdict) -> Chart:
-    """Each encoder's gap to the leader with its interval, over the shaded margin."""
-    places, metric = verdict.places, verdict.metric
+    """Each encoder's gap to the best of them with its interval, over the shaded margin."""
+    places, metric = verdict.rivals, verdict.metric
+    against = [verdict.contrast(place, places[0]) for place in places]
     data = _rows(places)
-    data[["value", "low", "high"]] = [(place.gap, place.low, place.high) for place in places]
-    data["label"] = [f"{metric.format(place.score)}  ·  {STANDINGS[place.standing]}" for place in places]
+    data[["value", "low", "high"]] = [(each.gap, each.low, each.high) for each in against]
+    low, high = _gap_domain(data[[not place.unstable for place in places]], verdict.margin)
+    data["label"] = [
+        f"{metric.format(place.score)}  ·  {standing_of(verdict, place)}"
+        + (", unstable" if place.unstable else ", off the scale" if each.gap > high else "")
+        for place, each in zip(places, against, strict=True)
+    ]
     data["tip"] = [
         f"Gap {metric.format(each.gap)}, from {metric.format(each.low)} to {metric.format(each.high)}"
-        for each in places
+        for each in against
     ]
-    ends = data[["value", "low", "high"]].to_numpy()
-    ends = np.append(ends[np.isfinite(ends)], [-1.3 * verdict.margin, 1.3 * verdict.margin])
-    room = 0.03 * np.ptp(ends) or 0.01
     margin = alt.Chart({"values": [{"low": -verdict.margin, "high": verdict.margin, "value": 0}]})
     under = [
         margin.mark_rect(color=ACCENT, opacity=0.13).encode(x=alt.X("low:Q"), x2=alt.X2("high:Q")),
         margin.mark_rule(color=MUTED).encode(x=alt.X("value:Q")),
     ]
-    return _intervals(data, (ends.min() - room, ends.max() + room), f"{metric.title} behind the leader", under)
+    return _intervals(data, (low, high), f"{metric.title} behind {places[0].result.title}", under)
+
+
+def _gap_domain(stable: pd.DataFrame, margin: float) -> tuple[float, float]:
+    """Return an axis that holds the margin, every stable gap and the usual intervals. A wild interval is cut."""
+    lengths = (stable["high"] - stable["low"]).replace(np.inf, np.nan)
+    usual = stable[lengths <= 3 * lengths[lengths > 0].median()]
+    ends = np.concatenate([stable["value"], usual["low"], usual["high"], [-1.3 * margin, 1.3 * margin]])
+    room = 0.03 * np.ptp(ends) or 0.01
+    return ends.min() - room, ends.max() + room
 
 
 def _grid(data: pd.DataFrame) -> Chart:

@@ -22,7 +22,7 @@ from encoders.present import charts, column_tables, decision_charts, plain_words
 from encoders.present.downloads import image
 from encoders.present.run_names import choices_in_words
 from encoders.present.style import Chart
-from encoders.present.wording import STANDINGS, STANDINGS_EXPLAINED, describe_suited, summarise
+from encoders.present.wording import STANDINGS_EXPLAINED, describe_suited, standing_of, summarise
 from encoders.table.tagging import TaggedTable
 
 _COLUMNS_UP_FRONT, _MOST_COLUMNS = 5, 100
@@ -79,7 +79,7 @@ def report(tagged: TaggedTable, verdict: Verdict, importance: Importance, suited
         gains=binary and _drawn(decision_charts.gains(chosen, of_negatives=decisions.seeks_negatives(verdict)), 290),
         calibration=binary and _drawn(decision_charts.calibration(chosen), 290),
         metrics=metrics_for(comparison.task),
-        standings=STANDINGS,
+        standing_of=standing_of,
         standings_explained=STANDINGS_EXPLAINED,
         remarks={place.result.title: tables.result_notes(verdict, place.result)[:3] for place in verdict.places},
         facts={name: text for name, text in facts.items() if text},

@@ -13,8 +13,7 @@ from encoders.insight.verdict import Verdict
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.curves import CAPPED, GAPS, STEPS
 from encoders.methods.mix import BLOCKS, LEFT_OUT
-from encoders.present.rounding import change, decimals_for, written
-from encoders.present.wording import STANDINGS, rung_title
+from encoders.present.wording import rung_title, standing_of
 from encoders.table.dataset import Dataset
 
 _CHOICES = {name: entry.title for name, entry in CATALOGUE.items()} | BLOCKS
@@ -32,7 +31,7 @@ def results_table(verdict: Verdict) -> pd.DataFrame:
     rows: list[dict[str, object]] = [
         {
             "Encoder": place.result.title,
-            "Standing": "Baseline" if place in verdict.baselines else STANDINGS[place.standing],
+            "Standing": standing_of(verdict, place),
             verdict.metric.title: place.score,
             "Width": place.result.width,
             "Seconds": place.result.seconds,
@@ -68,18 +67,16 @@ def ladder_table(verdict: Verdict) -> pd.DataFrame:
 
 def ladder_to_read(verdict: Verdict) -> pd.DataFrame:
     """`score` and `change` are text with one number of decimals. A change is from the rung before."""
-    rungs = ladder(verdict)
-    decimals = decimals_for(verdict.metric, [rung.place.score for rung in rungs if rung.place])
-    rows, before = [], None
-    for rung in rungs:
+    metric, rows, before = verdict.metric, [], None
+    for rung in ladder(verdict):
         if rung.place is None:
             rows.append((rung_title(rung), np.nan, "no result yet", "", False))
             continue
         score, step = rung.place.score, ""
         if before is not None:
-            moved = change(before, score, decimals)
-            step = f"{moved:+,.{decimals}f}" if moved else "same"
-        rows.append((rung_title(rung), score, written(score, decimals), step, rung.recommended))
+            is_same = metric.format(score) == metric.format(before)
+            step = "same" if is_same else f"{'+' if score > before else '-'}{metric.gap_between(before, score)}"
+        rows.append((rung_title(rung), score, metric.format(score), step, rung.recommended))
         before = score
     return pd.DataFrame(rows, columns=["rung", "value", "score", "change", "recommended"])
 
@@ -91,7 +88,8 @@ def across_table(verdicts: Mapping[str, Verdict]) -> pd.DataFrame:
 
 
 def result_notes(verdict: Verdict, result: Result) -> list[str]:
-    notes = list(result.notes)
+    place = verdict.place(result.id)
+    notes = [*(["It is unstable."] if place and place.unstable else []), *result.notes]
     if result.fits[0].network:
         own = verdict.metric.format(result.score(verdict.metric.id, verdict.threshold, on="network"))
         notes.append(f"The network's own predictions score {verdict.metric.title} {own}.")

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from encoders.experiment.comparison import Comparison, Result
 from encoders.experiment.metrics import amount
 from encoders.insight.contrast import Contrast
@@ -18,23 +16,12 @@ from encoders.insight.default_set import (
 )
 from encoders.insight.findings import Absence, Across, Choice, Findings, Gain, find
 from encoders.insight.ladder import Rung
-from encoders.insight.verdict import CONSTANT, RankedResult, Standing, Verdict
+from encoders.insight.verdict import CONSTANT, RankedResult, Verdict
 from encoders.messages import counted, listing, quote, quoted
-from encoders.present.rounding import gap_text
 
-STANDINGS: dict[Standing, str] = {
-    "leader": "Leader",
-    "ahead": "Ahead",
-    "tied": "Tied",
-    "close": "Close",
-    "unclear": "Unclear",
-    "behind": "Behind",
-}
 STANDINGS_EXPLAINED = (
-    "Tied: the whole interval lies within the margin. "
-    "Behind: the interval excludes zero, and the measured gap exceeds the margin. "
-    "Close: the interval excludes zero and reaches past the margin, but the measured gap does not. "
-    "Unclear: the interval includes zero and reaches past the margin."
+    "Tied: the measured gap is within the margin. Behind: it is larger, and its interval excludes zero. "
+    "Unclear: it is larger, but could be chance."
 )
 ENCODER_QUESTION = "Does the encoder matter here?"
 GAIN_QUESTION = "How much more is there to gain?"
@@ -53,6 +40,7 @@ _ABSENCES: dict[Absence, str] = {
     "too_large": "was not tried, since it is slow on a table this large",
     "failed": "could not be scored",
 }
+_STANDINGS = {"same": "Tied", "loss": "Tied", "unproven": "Unclear", "clear": "Behind"}  # by what the better one gains
 _FEW_FOLDS = 5
 HOW_TO_ADD_LAST_RUNGS = (
     f"To add the best mix and boosting, which may take minutes, name both “{DEFAULT}” and “{BEST_MIX}” as encoders: "
@@ -96,6 +84,16 @@ def name_of(result: Result) -> str:
     return _IN_A_SENTENCE.get(result.id, result.title)
 
 
+def standing_of(verdict: Verdict, place: RankedResult) -> str:
+    """Return how a result stands: a plain encoder against the best of them, and a mix against the leader."""
+    peer = verdict.peer_of(place)
+    if place in verdict.baselines:
+        return "Baseline"
+    if place is peer:
+        return "Best" if place is verdict.leader else "Best plain"
+    return _STANDINGS[Gain(verdict.contrast(place, peer)).kind]
+
+
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
@@ -109,8 +107,12 @@ def _both_scores(contrast: Contrast) -> str:
     return f"{metric.title} {metric.format(contrast.rival_score)} against {metric.format(contrast.score)}"
 
 
+def _unit(comparison: Comparison) -> str:
+    return "test period" if comparison.forward_in_time else "fold"
+
+
 def _doubt(comparison: Comparison) -> str:
-    folds, unit = len(comparison.fold_labels), "test period" if comparison.forward_in_time else "fold"
+    folds, unit = len(comparison.fold_labels), _unit(comparison)
     if folds == 1:
         return "one split of these rows is not enough to be sure"
     if folds <= _FEW_FOLDS:
@@ -121,7 +123,7 @@ def _doubt(comparison: Comparison) -> str:
 def describe_gain(gain: Gain, comparison: Comparison, subject: str | None = None, base: str | None = None) -> str:
     contrast = gain.contrast
     subject, base = capitalised(subject or name_of(contrast.rival)), base or name_of(contrast.result)
-    by, scores = gap_text(contrast), _both_scores(contrast)
+    by, scores = contrast.gap_text, _both_scores(contrast)
     return {
         "clear": f"{subject} beats {base} by {by} ({scores}).",
         "unproven": f"{subject} leads {base} by {by} ({scores}), but {_doubt(comparison)}.",
@@ -170,13 +172,18 @@ def _why(verdict: Verdict, found: Findings) -> str:
     if len(verdict.places) == 1:
         return "It is the only encoder that was scored."
     if plain is None:
-        return "It is the simplest of the mixes that score within the margin of the best."
+        return "It is the simplest of the mixes that are tied for the lead."
     if chosen is not plain:
-        return f"That is clearly ahead of {plain.result.title}, at {metric.format(plain.score)}."
+        if verdict.contrast(plain, chosen).outcome == "behind":
+            return f"That is clearly ahead of {plain.result.title}, at {metric.format(plain.score)}."
+        return (
+            f"Its lead over {plain.result.title}, at {metric.format(plain.score)}, is uncertain, "
+            "but too large to give up for simplicity."
+        )
     if chosen.result.title == PLAIN_NUMBERS:
         return "No column is categorical, and no mix is clearly ahead."
     if chosen.result.id == "one_hot":
-        return "It is the standard choice, and assumes nothing about the levels."
+        return "It is the standard choice, and nothing is clearly better."
     rank = (
         "the best plain encoder" if chosen is verdict.plain[0] else "the simplest plain encoder that is near the best"
     )
@@ -210,25 +217,22 @@ def _answers(verdict: Verdict, found: Findings) -> dict[str, str]:
 def _describe_choice(verdict: Verdict, choice: Choice) -> str:
     metric, last = verdict.metric, choice.others[-1]
     everyone = f"{'Both' if len(choice.others) == 1 else f'All {len(choice.others) + 1}'} plain encoders"
+    worst, best = metric.format(last.score), metric.format(last.rival_score)
+    spread = f"of {best}" if worst == best else f"from {worst} to {best}"
     if choice.kind == "matters":
-        names, worst = listing((each.result.title for each in choice.behind), 4), choice.behind[-1]
-        falls = "falls behind the best plain encoder by"
-        if len(choice.behind) > 1:
-            falls = "fall behind the best plain encoder by up to"
-        return f"Yes. {names} {falls} {gap_text(worst)}."
+        names, one = listing((each.result.title for each in choice.behind), 4), len(choice.behind) == 1
+        by = f"by {'' if one else 'up to '}{choice.behind[-1].gap_text}"
+        return f"Yes. {names} {'falls' if one else 'fall'} behind {last.rival.title}, the best plain encoder, {by}."
     if choice.kind == "all_tied":
         return f"No. {everyone} are tied."
     if choice.kind == "all_near":
-        return f"Hardly. {everyone} score within {gap_text(last)} of each other."
-    return (
-        f"Perhaps. The plain encoders score from {metric.format(last.score)} to {metric.format(last.rival_score)}, "
-        f"but {_doubt(verdict.comparison)}."
-    )
+        return f"Hardly. {everyone} are tied, with scores {spread}."
+    return f"Perhaps. The plain encoders have scores {spread}, but {_doubt(verdict.comparison)}."
 
 
 def _describe_categories(gain: Gain) -> str:
     contrast, second = gain.contrast, gain.by_other_metric
-    by = gap_text(contrast)
+    by = contrast.gap_text
     scores = f"{_both_scores(contrast)} without them"
     if second:
         helps = f"The categorical columns help ({_both_scores(second)} without them)"
@@ -242,21 +246,17 @@ def _describe_categories(gain: Gain) -> str:
 
 
 def _groups(verdict: Verdict) -> dict[str, str]:
-    def describe(place: RankedResult) -> str:
-        if place.standing == "tied":
-            return place.result.title
-        if place.standing != "unclear":
-            return f"{place.result.title} (by {gap_text(verdict.contrast(place, verdict.leader))})"
-        bounded = place.high < (1 if verdict.metric.higher_is_better else np.inf)
-        worst = f"could be up to {verdict.metric.format(place.high)} worse" if bounded else "cannot be bounded"
-        return f"{place.result.title} ({worst})"
-
-    names = {"tied": "Tied with the leader", "close": "Close behind"}
-    names |= {"unclear": "The data cannot tell", "behind": "Behind"}
-    members = {name: [describe(each) for each in verdict.places if each.standing == key] for key, name in names.items()}
-    groups = {name: f"{listing(texts, 7)}." for name, texts in members.items() if texts}
-    leader = f"{verdict.leader.result.title}, at {verdict.metric.format(verdict.leader.score)}."
-    return {"The leader": leader, **groups} if groups else {}
+    """Return the encoders that the chart of gaps draws, by their standing."""
+    best, *others = verdict.rivals
+    members: dict[str, list[str]] = {"Tied": [], "Unclear": [], "Behind": []}
+    for place in others:
+        standing, title = standing_of(verdict, place), place.result.title
+        members[standing].append(
+            title if standing == "Tied" else f"{title} (by {verdict.contrast(place, best).gap_text})"
+        )
+    groups = {standing: f"{listing(titles, 7)}." for standing, titles in members.items() if titles}
+    first = {standing_of(verdict, best): f"{best.result.title}, at {verdict.metric.format(best.score)}."}
+    return first | groups if groups else {}
 
 
 def _remarks(verdict: Verdict, found: Findings) -> list[str]:
@@ -272,8 +272,19 @@ def _remarks(verdict: Verdict, found: Findings) -> list[str]:
             f"{capitalised(name_of(narrower))} does about as well with {counted(narrower.width, 'column')} "
             f"instead of {chosen.result.width:,}."
         )
-    if verdict.comparison.settings.model.log_target:
-        remarks.append(_about_the_log_target(verdict))
+    if unstable := found.unstable:
+        first, one = unstable[0], len(unstable) == 1
+        worst = verdict.metric.format(first.spread[0 if verdict.metric.higher_is_better else 1])
+        remarks.append(
+            f"{listing((each.result.title for each in unstable), 4)} {'is' if one else 'are'} unstable: in its worst "
+            f"{_unit(verdict.comparison)}, {'it' if one else first.result.title} scores {worst}."
+        )
+    if lacking := found.undefined_folds:
+        folds = counted(len(verdict.comparison.fold_labels), _unit(verdict.comparison))
+        remarks.append(
+            f"{len(lacking)} of {folds} had no score and did not count, "
+            f"because their test rows share one target value: {listing(map(quote, lacking), 4)}."
+        )
     if found.lopsided:
         commonest, share = found.lopsided
         remarks.append(
@@ -281,14 +292,6 @@ def _remarks(verdict: Verdict, found: Findings) -> list[str]:
             "Judge by ROC AUC or average precision."
         )
     return remarks
-
-
-def _about_the_log_target(verdict: Verdict) -> str:
-    said = "The models learned the target's logarithm, and are scored in its own units."
-    guess, plain = verdict.place(CONSTANT), verdict.plain_choice
-    if guess and plain and Gain(verdict.contrast(guess, plain)).kind == "loss":
-        said += f" That may be why {plain.result.title} trails a guess: a line in the logarithm can overshoot far."
-    return said
 
 
 def describe_intervals(verdict: Verdict) -> str:
@@ -318,9 +321,8 @@ def _caveats(verdict: Verdict, found: Findings) -> list[str]:
         caveats.append(
             "The intervals treat the test periods as interchangeable. If things drift, go by the latest periods."
         )
-    if found.undefined_folds:
-        folds = counted(found.undefined_folds, "fold")
-        caveats.append(f"{folds} had one target value among the test rows, and did not count.")
+    if comparison.settings.model.log_target:
+        caveats.append("The models learned the target's logarithm, and are scored in its own units.")
     if found.rarest_class_rows is not None:
         caveats.append(f"The rarest class has only {counted(found.rarest_class_rows, 'row')}, so the scores are noisy.")
     elif found.few_rows:

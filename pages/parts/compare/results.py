@@ -103,8 +103,8 @@ def threshold_control(space: Workspace, key: str) -> None:
 
 def overview(space: Workspace, verdict: Verdict) -> None:
     if len(verdict.places) > 1:
-        widgets.verdict_chart(space, charts.gaps, verdict, "Each encoder's gap to the leader")
-        st.caption("Further left is better. Gaps within the shaded band, the margin, do not matter.")
+        widgets.verdict_chart(space, charts.gaps, verdict, "Each encoder's gap to the best of them")
+        st.caption(f"Further left is better, and the shaded band is the margin. {STANDINGS_EXPLAINED}")
     problems(verdict.comparison)
     noted: dict[str, list[str]] = {}
     for place in verdict.places:
@@ -115,7 +115,7 @@ def overview(space: Workspace, verdict: Verdict) -> None:
     _download(verdict)
     with st.expander("How far to trust this"):
         summary = space.compute(summarise, verdict)
-        text.bullets([*summary.caveats, summary.method, STANDINGS_EXPLAINED])
+        text.bullets([*summary.caveats, summary.method])
 
 
 def problems(comparison: Comparison) -> None:
