@@ -10,7 +10,7 @@ from pathlib import Path
 BENCHMARKS = {
     "speed": ("thirty_thousand", "million", "other_tasks", "slow_encoders"),
     "models": ("boosters", "lean_peer", "other_models"),
-    "predicting": ("predicting",),
+    "predicting": ("predicting", "shifts"),
     "meaning": ("meaning",),
     "roles": ("roles", "giveaways"),
     "tagging": ("ames",),

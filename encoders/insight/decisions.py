@@ -1,4 +1,4 @@
-"""A model's held-out predictions in a decision-maker's terms: gains, calibration, and what its errors cost."""
+"""A model's held-out predictions in a decision-maker's terms: gains, calibration, and what acting on them is worth."""
 
 from dataclasses import dataclass
 
@@ -9,11 +9,13 @@ from encoders.arrays import Floats
 from encoders.experiment.comparison import Result
 from encoders.experiment.metrics import THRESHOLDS
 from encoders.insight.verdict import CONSTANT, Verdict
+from encoders.messages import require
 
 TOP_SHARE = 0.2
 _COMMON_SHARE = 0.7
 _PERCENTS = np.arange(101) / 100
 _CALIBRATION_GROUPS = 10
+_CUTS = np.concatenate([[0], THRESHOLDS, [1]])
 
 
 def _counts(result: Result, output: int) -> Floats:
@@ -35,7 +37,7 @@ def gains(result: Result, output: int = 0, of_negatives: bool = False) -> pd.Dat
 def calibration(result: Result, output: int = 0) -> pd.DataFrame:
     """Rows in about ten equal groups by their chance: the `predicted` and `actual` share of the class in each."""
     negatives, positives = -np.diff(_counts(result, output).sum(axis=0))
-    rows, edges = negatives + positives, np.concatenate([[0], THRESHOLDS, [1]])
+    rows, edges = negatives + positives, _CUTS
     group = ((np.cumsum(rows) - rows / 2) / rows.sum() * _CALIBRATION_GROUPS).astype(int)
     sums = pd.DataFrame({"rows": rows, "predicted": rows * (edges[:-1] + edges[1:]) / 2, "actual": positives})
     sums = sums[rows > 0].groupby(group[rows > 0]).sum()
@@ -46,7 +48,7 @@ def cost_curve(result: Result, false_alarm_cost: float, miss_cost: float) -> pd.
     """The mean `cost` of a row's errors at each `threshold`, from 0 (call all rows) to 1 (call none)."""
     false_alarms, found = _counts(result, 0).sum(axis=0)
     cost = (false_alarm_cost * false_alarms + miss_cost * (found[0] - found)) / (false_alarms[0] + found[0])
-    return pd.DataFrame({"threshold": np.concatenate([[0], THRESHOLDS, [1]]), "cost": cost})
+    return pd.DataFrame({"threshold": _CUTS, "cost": cost})
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,53 @@ def costs(verdict: Verdict, result: Result) -> Costs | None:
     cheaper = (float(curve.idxmin()), float(curve.min())) if curve.min() < 0.9 * at_threshold else None
     without_model = min(curve.iloc[0], curve.iloc[-1])
     return Costs(*verdict.judging.costs, verdict.threshold, at_threshold, at_half, without_model, cheaper)
+
+
+@dataclass(frozen=True, eq=False)
+class Worth:
+    """What it nets to act on the rows that are likeliest to be of the sought class, by held-out predictions."""
+
+    sought: int  # the class that counts as a success
+    earns: float  # per success
+    costs: float  # per action
+    is_an_example: bool  # the user has given no costs
+    rows: int
+    curve: pd.DataFrame  # at each of the `thresholds`, the shares of all rows that are `acted` on and are `successes`
+    threshold: float
+
+    @property
+    def nets(self) -> pd.Series:
+        return self.rows * (self.earns * self.curve["successes"] - self.costs * self.curve["acted"])
+
+    @property
+    def chosen(self) -> int:
+        """The point of the curve at which a success's chance just pays for the action."""
+        return int((self.curve["thresholds"] - self.threshold).abs().argmin())
+
+
+def worth(verdict: Verdict, result: Result) -> Worth | None:
+    """Return the worth under the verdict's costs, or under an example's. Only two classes have one."""
+    comparison = verdict.comparison
+    if comparison.task != "binary":
+        return None
+    sought, judging = 0 if seeks_negatives(verdict) else 1, verdict.judging
+    if judging.costs is None:
+        example = max(float(f"{100 * comparison.class_shares[sought]:.1g}"), 0.1)
+        judging = judging.changed(**costs_of_errors(100, example, sought))
+    assert judging.costs
+    above = _counts(result, 0).sum(axis=0)
+    acted = above if sought else above[:, :1] - above
+    rows = above[:, 0].sum()
+    curve = {"thresholds": _CUTS, "acted": acted.sum(axis=0) / rows, "successes": acted[sought] / rows}
+    earns, costs, is_an_example = sum(judging.costs), judging.costs[1 - sought], verdict.judging.costs is None
+    return Worth(sought, earns, costs, is_an_example, comparison.rows, pd.DataFrame(curve), judging.threshold)
+
+
+def costs_of_errors(earns: float, costs: float, sought: int) -> dict[str, float]:
+    """Return the options that say the same: a wasted action loses its cost, and a missed success its profit."""
+    require(0 < costs < earns, "A success must earn more than an action costs, and both must be above zero.")
+    wasted, missed = ("false_alarm_cost", "miss_cost") if sought else ("miss_cost", "false_alarm_cost")
+    return {wasted: costs, missed: earns - costs}
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from encoders.arrays import Floats
-from encoders.experiment.comparison import LevelEffects, Result
+from encoders.experiment.comparison import Result
 from encoders.experiment.metrics import THRESHOLDS
 from encoders.insight.verdict import Verdict
 
@@ -35,10 +35,6 @@ def confusion(verdict: Verdict, result: Result) -> Floats:
 
 def unseen_shares(result: Result) -> dict[str, float]:
     return {name: float(np.mean([fit.unseen[name] for fit in result.fits])) for name in result.fits[0].unseen}
-
-
-def largest_first(effects: dict[str, LevelEffects]) -> list[str]:
-    return sorted(effects, key=lambda name: -(effects[name].rows @ effects[name].effects ** 2).sum())
 
 
 def choices_by_column(result: Result) -> dict[str, list[tuple[str, int]]]:

@@ -22,6 +22,8 @@ class Outcome:
     threshold: float = 0.5
     class_type: ClassType = "automatic"
     promised: dict[str, float] = field(default_factory=dict)  # by metric, the held-out scores of a comparison
+    label: str | None = None  # the user's name for the positive class, or for any other kind of target
+    rows_name: str = "rows"
 
     def columns(self, scores: Floats) -> dict[str, Any]:
         """Return `prediction`, with `probability` for two classes or `probability_CLASS` for several."""
@@ -33,11 +35,27 @@ class Outcome:
         chances = {f"probability_{name}": column for name, column in zip(self.classes, scores.T, strict=True)}
         return {"prediction": classes.take(scores.argmax(axis=1)), **chances}
 
+    @property
+    def title(self) -> str:
+        return quote(self.label or self.name)
+
+    def rows(self, count: int) -> str:
+        """Return a count in the user's words, such as "40 customers"."""
+        return "1 row" if count == 1 else f"{count:,} {self.rows_name}"
+
+    def having(self, index: int = 1) -> str:
+        """Return the words that pick out a class's rows, such as "whose “paid” is “no”"."""
+        if self.task == "binary" and self.label:
+            return f"{'with' if index else 'without'} the outcome {self.title}"
+        return f"whose {self.title} is {quote(self.classes[index])}"
+
     def quantity(self, output: int = 0) -> str:
-        """Return what one of the model's outputs is, such as "chance of “yes”"."""
+        """Return what one of the model's outputs is, such as "chance that “paid” is “no”"."""
         if self.task == "regression":
-            return f"predicted {quote(self.name)}"
-        return f"chance of {quote(self.classes[1 if self.task == 'binary' else output])}"
+            return f"predicted {self.title}"
+        if self.task == "binary" and self.label:
+            return f"chance of {self.title}"
+        return f"chance that {self.title} is {quote(self.classes[1 if self.task == 'binary' else output])}"
 
     def _typed_classes(self) -> Any:
         """Return numbers and flags as such, so that predictions compare equal to a frame's target."""

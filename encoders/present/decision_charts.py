@@ -1,4 +1,4 @@
-"""Charts for deciding with a model, in Altair: what drives it, what it finds, and what its errors cost."""
+"""Charts for deciding with a model, in Altair: what drives it, what it finds, and what acting on it is worth."""
 
 import altair as alt
 import pandas as pd
@@ -78,14 +78,16 @@ def predicted_and_actual(groups: pd.DataFrame, task: Task) -> Chart:
     return (base.mark_line(color=MUTED).encode(detail="group:N") + dots).properties(height=alt.Step(ROW_HEIGHT))
 
 
-def costs(result: Result, found: decisions.Costs) -> Chart:
-    data = decisions.cost_curve(result, found.false_alarm, found.miss)
-    data["cost"] *= 1000
-    x = alt.X("threshold:Q", title="Threshold", axis=alt.Axis(tickCount=10))
-    y = alt.Y("cost:Q", title="Cost of errors per 1,000 rows", axis=alt.Axis(tickCount=5))
-    chosen = alt.Chart(pd.DataFrame({"threshold": [found.threshold], "cost": [1000 * found.at_threshold]}))
-    line = alt.Chart(data).mark_line(color=ACCENT, strokeWidth=3).encode(x=x, y=y)
-    return (line + chosen.mark_circle(size=150, color=INK, opacity=1).encode(x=x, y=y)).properties(height=_HEIGHT)
+def worth(found: decisions.Worth, rows_name: str) -> Chart:
+    """Return the net gain by the share of rows acted on, with a dot at the share that is advised."""
+    data = found.curve.assign(net=found.nets)
+    lowest = max(data["net"].min(), -data["net"].max() / 2)  # a deep loss at the far end would flatten the peak
+    x = alt.X("acted:Q", title=f"Share of {rows_name} acted on", axis=_share_axis())
+    y = alt.Y("net:Q", title="Net gain", axis=alt.Axis(tickCount=5), scale=alt.Scale(domainMin=lowest))
+    tooltip = [alt.Tooltip("acted:Q", title="Acted on", format=".0%"), alt.Tooltip("net:Q", title="Net", format=",.0f")]
+    line = alt.Chart(data).mark_line(color=ACCENT, strokeWidth=3, clip=True).encode(x=x, y=y, tooltip=tooltip)
+    dot = alt.Chart(data.iloc[[found.chosen]]).mark_circle(size=150, color=INK, opacity=1, clip=True).encode(x=x, y=y)
+    return (line + dot).properties(height=_HEIGHT)
 
 
 def importance(found: Importance, most: int = 12) -> Chart:

@@ -12,7 +12,6 @@ from encoders.arrays import Floats
 from encoders.experiment.comparison import Result
 from encoders.insight.details import confusion, curves
 from encoders.insight.verdict import Verdict
-from encoders.methods.entry import FAMILIES
 from encoders.present.colours import ACCENT, FAMILY_COLOURS, MUTED
 
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
@@ -108,29 +107,6 @@ def predicted_against_actual(result: Result) -> go.Figure:
         "Predicted",
         [dots, go.Scatter(x=ends, y=ends, mode="lines", name="Perfect", line={"color": MUTED})],
     )
-
-
-def score_against_cost(verdict: Verdict, by_time: bool) -> go.Figure:
-    traces = []
-    for family, title in FAMILIES.items():
-        if places := [place for place in verdict.places if place.result.family == family]:
-            costs = [place.result.seconds if by_time else place.result.width for place in places]
-            traces.append(
-                go.Scatter(
-                    x=costs,
-                    y=[place.score for place in places],
-                    text=[place.result.title for place in places],
-                    name=title,
-                    mode="markers",
-                    marker={"color": FAMILY_COLOURS[family], "size": 13},
-                    hovertemplate="%{text}<br>%{x:,.3~r}, %{y:.4~r}<extra></extra>",
-                )
-            )
-    figure = _figure("Seconds to fit all folds" if by_time else "Width (columns)", verdict.metric.title, traces)
-    chosen = verdict.recommended
-    cost = max(chosen.result.seconds if by_time else chosen.result.width, 1e-6)
-    figure.add_annotation(x=np.log10(cost), y=chosen.score, text=chosen.result.title, arrowcolor=MUTED, ay=30)
-    return figure.update_xaxes(type="log", minorloglabels="complete")
 
 
 def _shortened(name: str) -> str:

@@ -4,13 +4,15 @@ from itertools import takewhile
 
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import amount, metric_named
-from encoders.insight.decisions import TOP_SHARE, Costs, Performance, RightClass, TopShare
+from encoders.insight.decisions import TOP_SHARE, Costs, Performance, RightClass, TopShare, Worth
 from encoders.insight.importance import TRIFLE, ColumnImportance, Importance
 from encoders.insight.profiles import Group, Profile
 from encoders.insight.refits import Change
+from encoders.insight.verdict import Verdict
 from encoders.messages import counted, listing, quote, quoted
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.mix import LEFT_OUT
+from encoders.model.outcome import Outcome
 from encoders.table.tags import Task
 
 
@@ -19,6 +21,11 @@ def percent(share: float) -> str:
     if share in (0, 1) or 0.02 <= share <= 0.98:
         return f"{share:.0%}"
     return "under 0.1%" if share < 0.001 else "over 99.9%" if share > 0.999 else f"{share:.1%}"
+
+
+def outcome_of(verdict: Verdict) -> Outcome:
+    """Return what the comparison predicts, under the user's names."""
+    return Outcome(verdict.comparison.target, verdict.comparison.task, verdict.comparison.classes)
 
 
 def describe_target(comparison: Comparison) -> str:
@@ -68,6 +75,34 @@ def describe_costs(costs: Costs) -> str:
         return sentences
     threshold, cost = costs.cheaper
     return f"{sentences} On these rows {threshold:.2g} cost only {amount(1000 * cost)}, so check the calibration."
+
+
+def describe_success(worth: Worth, outcome: Outcome) -> str:
+    return (
+        f"You act on the {outcome.rows_name} that are likeliest to be successes, which are those "
+        f"{outcome.having(worth.sought)}. The figures come from {outcome.rows_name} that the model had not seen."
+    )
+
+
+def successes_name(worth: Worth, outcome: Outcome) -> str:
+    return outcome.title if outcome.label and worth.sought else "successes"
+
+
+def describe_worth(worth: Worth, outcome: Outcome) -> tuple[str, str]:
+    """Return the advice, and what to compare it with. The report's script words them in the same way."""
+    acted, nets, at = worth.curve["acted"], worth.nets, worth.chosen
+
+    def top(point: int) -> str:
+        return f"the top {acted[point]:.{1 if 0 < acted[point] < 0.02 else 0}%}"
+
+    advice = (
+        f"Act on {top(at)}: {worth.rows * acted[at]:,.0f} {outcome.rows_name}, "
+        f"{worth.rows * worth.curve['successes'][at]:,.0f} {successes_name(worth, outcome)}, {amount(nets[at])} net."
+    )
+    remark, best = f"Acting on all of them nets {amount(nets[acted.idxmax()])}.", nets.idxmax()
+    if nets[best] > 0 and nets[at] < 0.9 * nets[best]:
+        remark += f" In hindsight {top(best)} did better, at {amount(nets[best])} net."
+    return advice, remark
 
 
 def describe_importance(importance: Importance) -> str:

@@ -5,17 +5,17 @@ import pandas as pd
 import pyarrow as pa
 
 from encoders.experiment.metrics import amount, metric_named
-from encoders.messages import counted, listing, quote
+from encoders.messages import listing, quote
 from encoders.model.evaluation import Evaluation
 from encoders.model.outcome import Outcome
 
 
 def describe_predictions(outcome: Outcome, predictions: pa.Table) -> str:
-    rows = counted(predictions.num_rows, "row")
+    rows = outcome.rows(predictions.num_rows)
     if outcome.task == "regression":
         low, middle, high = map(amount, np.quantile(predictions["prediction"], (0, 0.5, 1)))
         spread = low if low == high else f"{middle} at the median, and runs from {low} to {high}"
-        return f"For {rows}, the predicted {quote(outcome.name)} is {spread}."
+        return f"For {rows}, the predicted {outcome.title} is {spread}."
     if outcome.task == "binary":
         called = np.count_nonzero(predictions["probability"].to_numpy() > outcome.threshold)
         return (
@@ -24,7 +24,7 @@ def describe_predictions(outcome: Outcome, predictions: pa.Table) -> str:
         )
     counts = sorted(predictions["prediction"].value_counts().to_pylist(), key=lambda each: -each["counts"])
     shares = listing(f"{quote(each['values'])} for {each['counts']:,}" for each in counts)
-    return f"Of {rows}, {quote(outcome.name)} is predicted to be {shares}."
+    return f"Of {rows}, {outcome.title} is predicted to be {shares}."
 
 
 def describe_evaluation(found: Evaluation) -> str:
@@ -36,7 +36,7 @@ def describe_evaluation(found: Evaluation) -> str:
         if metric.id in found.promised
         else ""
     )
-    score = f"On {counted(found.rows, 'row')}, {metric.title} is {metric.format(found.scores[metric.id])}{promise}."
+    score = f"On {outcome.rows(found.rows)}, {metric.title} is {metric.format(found.scores[metric.id])}{promise}."
     predicted, actual = (np.average(groups[name], weights=groups["rows"]) for name in ("predicted", "actual"))
     if outcome.task == "regression":
         return f"{score} The mean prediction is {amount(predicted)}, and the actual mean is {amount(actual)}."

@@ -3,38 +3,36 @@
 from dataclasses import dataclass
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from encoders.experiment.comparison import Result
-from encoders.insight import decisions, details
+from encoders.insight import decisions
 from encoders.insight.findings import find_across, on_the_same_folds
 from encoders.insight.verdict import Verdict
 from encoders.lab.comparing import Varied, across
+from encoders.lab.lab import Lab
 from encoders.messages import InputError, quote
+from encoders.model.what_if import WhatIf, what_if
 from encoders.notes import Note
 from encoders.present import charts, decision_charts, figures, tables
-from encoders.present.plain_words import describe_costs
+from encoders.present.explore import what_if_page
+from encoders.present.plain_words import describe_success, describe_worth, outcome_of
 from encoders.present.wording import describe_across
 from pages.parts.compare import results
 from pages.parts.server.runs import PastRun
 from pages.parts.server.workspace import Workspace
-from pages.parts.shared import text, waiting, widgets
+from pages.parts.shared import layout, text, waiting, widgets
 
 
 def look_inside(space: Workspace, verdict: Verdict) -> None:
     task = verdict.comparison.task
-    for_task = {
-        "binary": {"Gains": _gains, "Curves": _curves, "Confusion": _confusion, "Costs": _costs},
-        "multiclass": {"Gains": _gains, "Curves": _curves, "Confusion": _confusion},
-        "regression": {"Predictions": _predictions},
-    }
-    views = for_task[task] | {
-        "Level effects": _level_effects,
-        "Unseen levels": _unseen_levels,
+    of_classes = {"Gains": _gains, "Curves": _curves, "Confusion": _confusion}
+    views = {
+        **({"What is it worth?": _worth} if task == "binary" else {}),
+        "What if?": _what_if,
+        **({"Predictions": _predictions} if task == "regression" else of_classes),
         "Overfitting": _overfitting,
-        "Width and time": _width_and_time,
     }
     view = st.segmented_control(
         "View", list(views), default=next(iter(views)), required=True, key="inside_view", label_visibility="collapsed"
@@ -104,18 +102,52 @@ def _confusion(looking: Looking) -> None:
     st.caption("Held-out rows, and their share of each actual class.")
 
 
-def _costs(looking: Looking) -> None:
-    chosen, positive = looking.choose_result(), quote(looking.verdict.comparison.classes[1])
+def _worth(looking: Looking) -> None:
+    space, outcome = looking.space, outcome_of(looking.verdict)
+    worth = decisions.worth(looking.verdict, looking.choose_result())
+    assert worth
+
+    def change(earns: float, costs: float) -> None:
+        with space.reporting():
+            space.update(**decisions.costs_of_errors(earns, costs, worth.sought))
+
     with looking.controls:
-        for name in ("miss_cost", "false_alarm_cost"):
-            widgets.option(looking.space, name, step=1.0, placeholder="1", width=200)
-    if found := decisions.costs(looking.verdict, chosen):
-        st.markdown(text.safe(describe_costs(found)))
-        widgets.chart(decision_charts.costs(chosen, found), "The cost of errors at each threshold")
-    text.caption(
-        f"A miss is a {positive} that is not called one, and a false alarm is another row that is. "
-        "Their costs set the threshold, for the verdict, the report and predictions."
-    )
+        for label, value, on_change in (
+            ("A success earns", worth.earns, partial(change, costs=worth.costs)),
+            ("An action costs", worth.costs, partial(change, worth.earns)),
+        ):
+            widgets.bound(st.number_input, label, float(value), on_change, label, step=1.0, format="%g", width=200)
+    advice, remark = describe_worth(worth, outcome)
+    st.subheader(text.safe(advice), anchor=False)
+    st.markdown(text.safe(f"{remark} {describe_success(worth, outcome)}"))
+    widgets.chart(decision_charts.worth(worth, outcome.rows_name), "The net gain, by the share acted on")
+    if worth.is_an_example:
+        st.caption(
+            "These amounts are examples. Your own set the threshold, for the verdict, the report and predictions."
+        )
+    else:
+        st.caption(
+            f"These amounts set the threshold to {worth.threshold:g}, for the verdict, the report and predictions."
+        )
+
+
+def _what_if(looking: Looking) -> None:
+    space, encoder, shown = looking.space, looking.choose_result().id, looking.space.shown
+    assert shown
+    if not shown.recipe.settings.model.entry.linear:
+        st.caption("Only a linear model's prediction adds up from its columns. Compare under one to see this.")
+        return
+    lab = space.compute(Lab, space.tagged_for(shown.recipe), shown.recipe)
+    found = waiting.result(space.jobs, _what_if_of, lab, encoder, doing="Training on every row", slow=True)
+    if not found.controls:
+        st.caption("Too few rows share any value for it to be offered here.")
+        return
+    is_dark, size = st.context.theme.type == "dark", 19 if layout.presenting() else 15
+    st.iframe(what_if_page(outcome_of(looking.verdict), found, is_dark, size), alt="What if?")
+
+
+def _what_if_of(lab: Lab, encoder: str) -> WhatIf:
+    return what_if(lab.model(encoder).saved, lab.dataset)
 
 
 def _predictions(looking: Looking) -> None:
@@ -123,42 +155,9 @@ def _predictions(looking: Looking) -> None:
     st.caption("Test rows of the first fold.")
 
 
-def _level_effects(looking: Looking) -> None:
-    comparison, effects = looking.verdict.comparison, looking.choose_result().fits[0].effects
-    if not effects:
-        st.caption("Only a linear model with a categorical column has an effect for each level.")
-        return
-    output, column = (
-        looking.choose_output(),
-        looking.controls.selectbox("Column", details.largest_first(effects), width=260),
-    )
-    of_amounts = "prediction's logarithm" if comparison.settings.model.log_target else "prediction"
-    title = f"Change in the {'log odds' if comparison.classes else of_amounts}, against the average row"
-    widgets.chart(charts.effects(effects[column], output, title), "Effect of each level")
-    st.caption("The column's own points in the first fold's model. The 25 most frequent levels are shown.")
-
-
-def _unseen_levels(looking: Looking) -> None:
-    shares = pd.Series(details.unseen_shares(looking.verdict.leader.result)).nlargest(30)
-    shares = shares[shares > 0]
-    if len(shares):
-        drawn = charts.bars(
-            list(shares.index), shares.to_numpy(), "Test rows with an unseen level", ".2~p", reaching=0.1
-        )
-        widgets.chart(drawn, "Unseen levels")
-    seen = "Columns without one are left out." if len(shares) else "Here, every test row's levels were seen."
-    st.caption(f"A level is unseen when no training row has it. {seen}")
-
-
 def _overfitting(looking: Looking) -> None:
     widgets.chart(charts.training_against_held_out(looking.verdict), "Training against held-out scores")
     st.caption("A long line means that the model learned its training rows rather than the pattern.")
-
-
-def _width_and_time(looking: Looking) -> None:
-    for place, cost in zip(st.columns(2), ("width", "time"), strict=True):
-        with place:
-            widgets.figure(figures.score_against_cost(looking.verdict, by_time=cost == "time"), f"Score against {cost}")
 
 
 def choices(result: Result) -> None:

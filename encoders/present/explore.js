@@ -1,0 +1,117 @@
+// "What is it worth?" and "What if?". Users' text reaches the page only through textContent.
+const data = JSON.parse(document.getElementById("explore-data").textContent);
+const byId = (id) => document.getElementById(id);
+const whole = (value) => (Math.round(value) + 0).toLocaleString("en-US");
+const amount = (value) => (Math.abs(value) >= 99.95 ? whole(value) : String(Number(value.toPrecision(3))));
+const percent = (share) => `${(100 * share).toFixed(share && share < 0.02 ? 1 : 0)}%`;
+
+function element(tag, parent, properties = {}) {
+  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+}
+
+// The threshold that these costs set, rounded as Python rounds it.
+function breakEven(falseAlarm, miss) {
+  const exact = Math.min(Math.max(falseAlarm / (falseAlarm + miss), 0.001), 0.99);
+  const digits = exact < 0.1 ? 3 : 2;
+  const isTie = Number.isInteger(16 * exact) && (exact * 10 ** digits) % 2 === 0.5;
+  return Number((isTie ? exact - 1e-9 : exact).toFixed(digits));
+}
+
+function showWorth() {
+  const { thresholds, acted, successes, of_negatives, rows_name, successes_name } = data.worth;
+  const [earns, costs, rows] = ["earns", "costs", "rows"].map((id) => byId(id).valueAsNumber);
+  const isSound = costs > 0 && earns > costs && rows > 0;
+  byId("worth-chart").style.visibility = isSound ? "" : "hidden";
+  if (!isSound) {
+    byId("worth").textContent = "Type three numbers above zero. A success must earn more than an action costs.";
+    byId("worth-remark").textContent = "";
+    return;
+  }
+  const nets = acted.map((share, point) => rows * (earns * successes[point] - costs * share));
+  const at = thresholds.indexOf(of_negatives ? breakEven(earns - costs, costs) : breakEven(costs, earns - costs));
+  const best = nets.indexOf(Math.max(...nets));
+  const everyone = nets[acted.indexOf(1)];
+  byId("worth").textContent =
+    `Act on the top ${percent(acted[at])}: ${whole(rows * acted[at])} ${rows_name}, ` +
+    `${whole(rows * successes[at])} ${successes_name}, ${amount(nets[at])} net.`;
+  const missesThePeak = nets[best] - nets[at] > 0.1 * nets[best] && nets[best] > 0;
+  byId("worth-remark").textContent =
+    `Acting on all of them nets ${amount(everyone)}.` +
+    (missesThePeak ? ` In hindsight the top ${percent(acted[best])} did better, at ${amount(nets[best])} net.` : "");
+
+  const top = Math.max(nets[best], 1e-9);
+  const bottom = Math.max(Math.min(...nets), -top / 2); // a deep loss at the far end would flatten the peak
+  const x = (point) => 70 + 560 * acted[point];
+  const y = (net) => 12 + (170 * (top - net)) / (top - bottom);
+  const place = (id, attributes) => Object.entries(attributes).forEach((pair) => byId(id).setAttribute(...pair));
+  place("worth-curve", { points: nets.map((net, point) => `${x(point)},${Math.min(y(net), 1e4)}`).join(" ") });
+  place("worth-dot", { cx: x(at), cy: y(nets[at]) });
+  place("worth-zero", { transform: `translate(0 ${y(0)})` });
+  byId("worth-top").textContent = nets[best] > 0 ? amount(top) : "";
+}
+
+function predictions(scores) {
+  const { scale, limits } = data.what_if;
+  if (scores.length > 1) {
+    const odds = scores.map((score) => Math.exp(score - Math.max(...scores)));
+    return odds.map((each) => each / odds.reduce((sum, other) => sum + other));
+  }
+  if (scale === "log_odds") return [1 / (1 + Math.exp(-scores[0]))];
+  return [Math.min(Math.max(scale === "amount" ? scores[0] : Math.exp(scores[0]), limits[0]), limits[1])];
+}
+
+const written = (value) =>
+  value === null ? "empty" : value.toLocaleString("en-US", { maximumSignificantDigits: 12, useGrouping: "min2" });
+
+function showWhatIf(chosen) {
+  const { controls, terms, base, of_fixed, scale } = data.what_if;
+  const parts = terms.map((term) => ({
+    name: term.controls.map((at) => `${controls[at].column} is ${written(controls[at].choices[chosen[at]])}`).join(" and "),
+    points: term.points[term.controls.reduce((cell, at) => cell * controls[at].choices.length + chosen[at], 0)],
+  }));
+  const all = [...parts, { points: of_fixed }];
+  const predicted = predictions(base.map((score, output) => all.reduce((sum, part) => sum + part.points[output], score)));
+  const output = predicted.indexOf(Math.max(...predicted));
+  const shown = (value) => (scale === "log_odds" ? `${(100 * value).toFixed(1)}%` : amount(value));
+  byId("prediction").textContent = shown(predicted[output]);
+  byId("prediction").dataset.exact = JSON.stringify(predicted);
+  byId("predicted").textContent = data.quantities[output];
+
+  // What raises every class alike changes no chance.
+  const move = ({ points }) => points[output] - (base.length > 1 ? points.reduce((a, b) => a + b) / base.length : 0);
+  const longest = Math.max(...terms.flatMap((term) => term.points.map((points) => Math.abs(move({ points })))), 1e-12);
+  byId("reasons").replaceChildren();
+  for (const part of parts.sort((a, b) => Math.abs(move(b)) - Math.abs(move(a))).slice(0, controls.length)) {
+    const size = move(part);
+    const sizes = { amount: amount(Math.abs(size)), log_amount: `${Math.abs(100 * Math.expm1(size)).toFixed(1)}%` };
+    const row = element("li", byId("reasons"), { className: size > 0 ? "raises" : "lowers" });
+    element("span", row, { textContent: part.name });
+    element("i", element("span", row, { className: "bar" })).style.width = `${(50 * Math.abs(size)) / longest}%`;
+    element("span", row, { textContent: `${size > 0 ? "raises" : "lowers"} ${sizes[scale] ?? "it"}` });
+  }
+}
+
+function setUpWhatIf() {
+  const chosen = data.what_if.controls.map((control) => control.typical);
+  data.what_if.controls.forEach(({ column, choices, typical }, at) => {
+    const label = element("label", byId("controls"));
+    element("span", label, { textContent: column });
+    const isNumber = typeof choices[0] === "number";
+    const input = element(isNumber ? "input" : "select", label, isNumber ? { type: "range", max: choices.length - 1 } : {});
+    const output = isNumber && element("output", label, { textContent: written(choices[typical]) });
+    if (!isNumber) choices.forEach((level, value) => element("option", input, { textContent: written(level), value }));
+    input.value = typical;
+    input.addEventListener("input", () => {
+      chosen[at] = Number(input.value);
+      if (output) input.ariaValueText = output.textContent = written(choices[chosen[at]]);
+      showWhatIf(chosen);
+    });
+  });
+  showWhatIf(chosen);
+}
+
+if (data.worth) {
+  for (const id of ["earns", "costs", "rows"]) byId(id).addEventListener("input", showWorth);
+  showWorth();
+}
+if (data.what_if) setUpWhatIf();
