@@ -198,7 +198,7 @@ def test_a_log_target_predicts_amounts(tmp_path):
     np.testing.assert_allclose(encoders.load(tmp_path / "model.json").predict(frame)["prediction"], expected, rtol=1e-5)
     with pytest.raises(InputError, match="zero or less in 1 row,"):
         encoders.compare(frame.assign(y=[0, *frame["y"][1:]]), "y", log_target=True)
-    with pytest.raises(InputError, match="holds classes"):
+    with pytest.raises(InputError, match="needs a regression target"):
         encoders.compare(shop(60), "y", log_target=True)
 
 
@@ -300,10 +300,10 @@ def test_numbers_alone_get_curves_and_plain_encoders_are_refused():
     assert analysis.workbook("one_hot")
 
 
-def test_a_verdict_under_a_log_target_says_so_and_explains_an_overshoot():
+def test_a_verdict_under_a_log_target_says_so_and_does_not_overshoot():
     random = np.random.default_rng(0)
     size = random.lognormal(0, 0.7, 400)
     frame = pd.DataFrame({"size": size, "kind": random.choice(list("ab"), 400)})
     frame["y"] = size**2 * random.lognormal(0, 0.1, 400)
     said = " ".join(encoders.compare(frame, "y", encoders="one_hot", log_target=True, repeats=1).summary.remarks)
-    assert "logarithm, and are scored" in said and "One-hot trails a guess" in said
+    assert "logarithm, and are scored" in said and "trails a guess" not in said

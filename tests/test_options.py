@@ -31,6 +31,7 @@ EXAMPLES = {
     "time": ("price", "--time price"),
     "ordinal": ({"plan": ("team", "plus", "basic")}, "--ordinal plan=team,plus,basic"),
     "parameters": ({"base_n": {"base": 4}}, "--param base_n.base=4"),
+    "directions": ({"price": "up"}, "--direction price=up"),
     "mix": ({"city": "woe"}, "--mix city=woe"),
     "overrules": ({"city": {"tight_memory": True}}, "--overrule city:tight_memory=yes"),
     "cross_fit": (False, "--no-cross-fit"),

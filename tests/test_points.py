@@ -4,10 +4,12 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import encoders
 from encoders.experiment.models import Model
 from encoders.experiment.pipeline import Pipeline
 from encoders.experiment.points import points_of
@@ -22,6 +24,8 @@ CASES = [
     *((name, each.tasks[0], "min_max", False) for name, each in CATALOGUE.items() if not each.slow),
     ("woe", "multiclass", "z_score", False),
     ("best_mix", "binary", "min_max", False),
+    ("short_mix", "multiclass", "z_score", False),
+    ("short_mix", "regression", "min_max", True),
     ("hashing", "binary", "as_is", False),
     ("multi_hot", "binary", "z_score", False),
     ("my_mix", "multiclass", "sigmoid", False),
@@ -72,3 +76,14 @@ def test_the_base_is_the_average_row_and_a_number_has_one_table():
     assert all(abs(each.mean()) < 1e-12 for each in moves.values())
     assert [each.var() for each in moves.values()] == sorted((each.var() for each in moves.values()), reverse=True)
     assert len(points.by_sources["price",]) == 1
+
+
+@pytest.mark.parametrize("model", ["logistic", "mlp"])
+def test_amounts_stay_near_those_of_training(model):
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(0, 10, (300, 3)), columns=list("abc"))
+    frame["y"] = frame.sum(axis=1) ** 2
+    far = pd.DataFrame({name: [-9.0, 19.0] for name in "abc"})
+    low, high = encoders.fit(frame, "y", "my_mix", model=model).predict(far, accept_changes=True)["prediction"]
+    assert 0 <= low < high <= 2 * frame["y"].max() - frame["y"].min()
+    logged = encoders.fit(frame, "y", "my_mix", log_target=True).predict(far, accept_changes=True)
+    assert logged["prediction"][1] == pytest.approx(1.25 * frame["y"].max())

@@ -26,6 +26,7 @@ _FLAGS = {
     "merges": "--merge",
     "parameters": "--param",
     "overrules": "--overrule",
+    "directions": "--direction",
     "cross_fit": "--no-cross-fit",
     "keep_copies_together": "--split-copies",
     "accept_changes": "--map, --rename or --accept-changes",
@@ -160,6 +161,7 @@ _SYNTAX: dict[str, tuple[Callable[[str], Any], str]] = {
     "merges": (_merge, "COLUMN:LEVEL=OTHER"),
     "parameters": (_parameter, "ENCODER.NAME=VALUE"),
     "mix": (_mix, "COLUMN=ENCODER"),
+    "directions": (lambda text: dict([_parts(text, "=", "COLUMN=up|down")]), "COLUMN=up|down"),
     "overrules": (_overrule, "COLUMN:QUESTION=yes|no"),
 }
 _WITHOUT_A_FLAG = ("roles", "orders")  # --nominal, --ordinal and the like say the same

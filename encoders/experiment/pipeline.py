@@ -1,15 +1,19 @@
 """An encoding and a model, fitted on one set of rows. A fold and the whole table are trained by this same code."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
 
 from encoders.arrays import Floats
 from encoders.experiment.design import Design
-from encoders.experiment.models import ModelEntry, Predictor, Trained, train
+from encoders.experiment.linear import LinearFit
+from encoders.experiment.models import LinearPredictor, ModelEntry, Predictor, Trained, train
 from encoders.experiment.points import Points, points_of
 from encoders.experiment.preparation import NumberPreparation, Preparation
 from encoders.experiment.settings import Settings
 from encoders.methods.codebook import Encoding
+from encoders.methods.losses import Loss
 from encoders.methods.training import Training
 from encoders.table.dataset import Dataset
 
@@ -53,7 +57,10 @@ class Pipeline:
 
     @cached_property
     def trained(self) -> Trained:
-        return train(self.settings.model, self.design, self.training, self.entry)
+        entry, whole = self.entry, self.encoding.whole
+        if whole and entry.linear:
+            entry = replace(entry, train=partial(_added_up, whole.base), parameters=())
+        return train(self.settings.model, self.design, self.training, entry)
 
     @cached_property
     def typical_rows(self) -> Dataset:
@@ -64,10 +71,16 @@ class Pipeline:
     def predictor(self) -> Points | EncodingPredictor:
         """All that new rows need. For a linear model that is its points, counted from the average training row."""
         if points := points_of(self.preparation, self.trained.predict):
-            return points.centred(self.typical_rows)
+            return replace(points.centred(self.typical_rows), point_scale=self.settings.point_scale)
         return EncodingPredictor(self.preparation.without_training_rows(), self.trained.predict)
 
     @cached_property
     def _numbers(self) -> tuple[NumberPreparation, Floats]:
         settings = self.settings
         return self.shared_numbers or NumberPreparation.fit(self.training, settings.scaling, settings.imputation)
+
+
+def _added_up(base: Floats, design: Design, training: Training, loss: Loss) -> Trained:
+    """Return the model that gives every code a coefficient of 1 towards its own output."""
+    coefficients = np.tile(np.eye(len(base)), (design.width // len(base), 1))
+    return Trained(LinearPredictor(LinearFit(coefficients, base), Loss(loss.task, np.zeros(0))))

@@ -6,7 +6,7 @@ that the trained model gives it. Points are held as scores, that is as log odds,
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -14,7 +14,9 @@ import numpy as np
 from scipy import sparse, special
 
 from encoders.arrays import Floats, StoredFloats
+from encoders.experiment.card_options import PointScale
 from encoders.experiment.models import AmountPredictor, LinearPredictor, Predictor
+from encoders.experiment.models.trained import LARGEST_LOGARITHM
 from encoders.experiment.preparation import Preparation
 from encoders.experiment.scaling import Scaler
 from encoders.methods.axes import Axis, corners, numbers_of
@@ -24,7 +26,6 @@ from encoders.table.dataset import Dataset
 
 Sources = tuple[str, ...]  # a column, or the two of a pair
 Scale = Literal["log_odds", "amount", "log_amount"]
-_LARGEST_LOGARITHM = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,7 @@ class PointTable:
     axes: tuple[Axis, ...] = ()
     names: tuple[NamePoints, ...] = ()
     slope: StoredFloats | None = None  # per unit beyond the outer knots
+    reach: tuple[float, float] | None = None  # the numbers at which the slope stops
     squash: float = 0.0  # under sigmoid scaling, the slope multiplies tanh(squash × distance) instead of the distance
 
     def __post_init__(self) -> None:
@@ -72,6 +74,7 @@ class PointTable:
         points = self.values[cells] if shares is None else np.einsum("rc,rco->ro", shares, self.values[cells])
         if self.slope is not None:
             numbers, knots = numbers_of(dataset, *self.sources), self.axes[0].knots
+            numbers = np.clip(numbers, *self.reach) if self.reach else numbers
             beyond = np.nan_to_num(numbers - np.clip(numbers, knots[0], knots[-1]))
             points += np.outer(np.tanh(self.squash * beyond) if self.squash else beyond, self.slope)
         return points
@@ -93,12 +96,30 @@ class PointTable:
         return {level: line for line, level in enumerate(self.levels)}
 
 
+@dataclass(frozen=True)
+class PrintedPoints:
+    """Scores as a scorecard prints them. A row's score is `at_zero + per_point * total`."""
+
+    per_point: float
+    at_zero: float
+
+    def moves(self, scores: Floats) -> Floats:
+        """Return scores as points. One that is a whole number but for the arithmetic's last digits is made whole."""
+        points = scores / self.per_point
+        return np.where(np.isclose(points, np.round(points), rtol=1e-12, atol=1e-13), np.round(points), points) + 0.0
+
+    def total(self, scores: Floats) -> Floats:
+        return self.moves(scores - self.at_zero)
+
+
 @dataclass(frozen=True, eq=False)
 class Points:
     scale: Scale
     base: StoredFloats  # one for each output: several classes have an output each, and any other target has one
     tables: tuple[PointTable, ...]
+    bounds: tuple[float, float] | None = None  # of a predicted amount
     whole: float | None = None  # if every line is a whole number of points, the score that one point is worth
+    point_scale: PointScale = field(default_factory=PointScale)
 
     def __call__(self, dataset: Dataset) -> Floats:
         """Return each row's prediction."""
@@ -117,7 +138,8 @@ class Points:
             return special.softmax(scores, axis=-1)
         if self.scale == "log_odds":
             return special.expit(scores[..., 0])
-        return scores[..., 0] if self.scale == "amount" else np.exp(np.minimum(scores[..., 0], _LARGEST_LOGARITHM))
+        amounts = scores[..., 0] if self.scale == "amount" else np.exp(np.minimum(scores[..., 0], LARGEST_LOGARITHM))
+        return np.clip(amounts, *self.bounds) if self.bounds else amounts
 
     @cached_property
     def by_sources(self) -> dict[Sources, list[PointTable]]:
@@ -126,6 +148,16 @@ class Points:
         for table in self.tables:
             grouped[table.sources].append(table)
         return dict(grouped)
+
+    @property
+    def printed(self) -> PrintedPoints:
+        """Log odds are printed on `point_scale`, logarithms from the average row, and amounts as they are."""
+        scale = self.point_scale
+        if self.scale == "log_odds":
+            return PrintedPoints(scale.per_point, -scale.at_even_odds * scale.per_point)
+        if self.scale == "log_amount":
+            return PrintedPoints(abs(scale.per_point), float(self.base[0]))
+        return PrintedPoints(min(self.whole or 1.0, 1.0), 0.0)
 
     def centred(self, dataset: Dataset) -> "Points":
         """Return the same model with these rows' mean score as its base, and the largest effects first."""
@@ -140,9 +172,9 @@ class Points:
 
 def points_of(preparation: Preparation, predictor: Predictor) -> Points | None:
     """Return a trained model's points, or None if it is not linear or reads a caller's own transformer."""
-    factor = None
+    factor = bounds = None
     if isinstance(predictor, AmountPredictor):
-        factor, predictor = predictor.factor, predictor.of_logarithm
+        factor, bounds, predictor = predictor.factor, predictor.bounds, predictor.predictor
     if not isinstance(predictor, LinearPredictor) or preparation.encoding.transformed:
         return None
     fit, loss, books = predictor.fit, predictor.loss, preparation.encoding.codebooks
@@ -153,6 +185,8 @@ def points_of(preparation: Preparation, predictor: Predictor) -> Points | None:
         scale="log_odds" if loss.task != "regression" else "log_amount" if factor else "amount",
         base=fit.intercept * loss.scale + loss.centre + np.log(factor or 1),
         tables=_merged(tables),
+        bounds=bounds,
+        whole=preparation.encoding.whole and preparation.encoding.whole.per_point,
     )
 
 
@@ -163,17 +197,12 @@ def _number_tables(preparation: Preparation, coefficients: Floats) -> Iterator[P
     for name, coefficient in zip(preparation.kept_numbers, coefficients, strict=True):
         index = numbers.names.index(name)
         factor, missing = float(scaler.factor[index]), at_fills[index] * coefficient
-        if name in numbers.limits:  # a trend in time stops at its limits
-            knots = np.unique(numbers.limits[name])
-            values = missing + np.outer(np.append(knots - numbers.fills[index], 0), coefficient * factor)
-            yield PointTable((name,), (), values, axes=(Axis(name, knots=tuple(knots.tolist())),))
-            continue
         if scaler.kind == "sigmoid":
             knot, at_knot, slope, squash = scaler.offset[index], np.zeros_like(missing), coefficient, factor / 2
         else:
             knot, at_knot, slope, squash = numbers.fills[index], missing, coefficient * factor, 0.0
-        axis = Axis(name, knots=(float(knot),))
-        yield PointTable((name,), (), np.array([at_knot, missing]), axes=(axis,), slope=slope, squash=squash)
+        axes, values = (Axis(name, knots=(float(knot),)),), np.array([at_knot, missing])
+        yield PointTable((name,), (), values, axes=axes, slope=slope, reach=numbers.limits.get(name), squash=squash)
 
 
 def _codebook_table(book: Codebook, scaler: Scaler, coefficients: Floats) -> PointTable:
@@ -216,5 +245,5 @@ def _sum_of(tables: Sequence[PointTable]) -> PointTable:
     bends = [table.axes[0].knots for table in tables if len(table.axes[0].knots) > 1]
     knots = tuple(sorted(set().union(*bends))) or first.axes[0].knots
     values = sum(table.of_numbers([*knots, np.nan]) for table in tables)
-    slope = next((table.slope for table in tables if table.slope is not None), None)
-    return PointTable(first.sources, encoders, values, axes=(Axis(*first.sources, knots=knots),), slope=slope)
+    line = next((table for table in tables if table.slope is not None), first)
+    return replace(line, encoders=encoders, values=values, axes=(Axis(*first.sources, knots=knots),))

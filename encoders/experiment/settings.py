@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from encoders.experiment.card_options import PointScale, ShortMixOptions
 from encoders.experiment.models import Model
 from encoders.messages import require
 from encoders.methods.catalogue import entry
@@ -69,6 +70,8 @@ class Settings:
     )
     levels: LevelOptions = field(default_factory=LevelOptions)
     model: Model = field(default_factory=Model)
+    short_mix: ShortMixOptions = field(default_factory=ShortMixOptions)
+    point_scale: PointScale = field(default_factory=PointScale)
     scaling: Scaling = option("min_max", "Scaling", "How the model's columns are scaled.", titles=SCALINGS)
     imputation: Imputation = option(
         "median", "Fill missing numbers with", "What an empty cell of a numeric column counts as.", titles=IMPUTATIONS

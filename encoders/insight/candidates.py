@@ -8,7 +8,7 @@ from encoders.experiment.models import BASELINE_MODELS
 from encoders.experiment.models.native import NATIVE_BOOSTING
 from encoders.experiment.settings import Settings, require
 from encoders.insight.coefficients import significant_only
-from encoders.insight.default_set import BEST_MIX, DEFAULT, PLAIN_NUMBERS, SUITED, names_for
+from encoders.insight.default_set import BEST_MIX, DEFAULT, PLAIN_NUMBERS, SHORT_MIX, SUITED, names_for
 from encoders.insight.own import own_candidate
 from encoders.insight.rule import QUESTIONS, rule_mix
 from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS
@@ -18,9 +18,10 @@ from encoders.methods.codebook import Candidate, Encoding
 from encoders.methods.mix import LEFT_OUT, Mix, assignment_of, catalogue_entries
 from encoders.methods.training import Training
 from encoders.search import best_mix
+from encoders.search.short_mix import require_fitting_options, short_mix
 from encoders.table.dataset import Dataset
 
-MIXES = {"my_mix": "My mix", "rule_mix": "The rule's mix", "best_mix": "Best mix"}
+MIXES = {"my_mix": "My mix", "rule_mix": "The rule's mix", "best_mix": "Best mix", SHORT_MIX: "Short mix"}
 SIGNIFICANT = "significant:"  # followed by an encoder
 
 
@@ -56,6 +57,8 @@ def candidate(name: str, settings: Settings) -> Candidate:
         return Candidate(name, MIXES[name], "mix", fit, uses_target=True)
     if name == "best_mix":
         return Candidate(name, MIXES[name], "mix", partial(best_mix, settings=settings), slow=True, uses_target=True)
+    if name == SHORT_MIX:
+        return Candidate(name, MIXES[name], "mix", partial(short_mix, settings=settings), uses_target=True)
     if name.startswith(SIGNIFICANT):
         encoder = entry(name.removeprefix(SIGNIFICANT))
         fit = partial(significant_only, settings=settings, encoder=encoder.id)
@@ -95,7 +98,7 @@ def require_columns_for(dataset: Dataset, names: Iterable[str]) -> None:
     """Without a categorical column, only a mix has anything to do. The sets that depend on the table allow for it."""
     dataset.require_inputs()
     require(
-        bool(dataset.features or dataset.texts or {BEST_MIX, "my_mix", DEFAULT, SUITED} & set(names)),
+        bool(dataset.features or dataset.texts or {BEST_MIX, SHORT_MIX, "my_mix", DEFAULT, SUITED} & set(names)),
         "No column is categorical. Tag one nominal or ordinal, or choose the best mix, which gives numbers curves.",
     )
 
@@ -108,6 +111,8 @@ def candidates_for(dataset: Dataset, settings: Settings) -> list[Candidate]:
     chosen = [candidate(name, settings) for name in names]
     if DEFAULT in settings.encoders and BEST_MIX in names:
         chosen = [replace(each, late=each.id == BEST_MIX) for each in chosen] + [replace(NATIVE_BOOSTING, late=True)]
+    if SHORT_MIX in settings.encoders:
+        require_fitting_options(dataset, settings.short_mix)
     if "my_mix" in settings.encoders:
         assignment_of(settings.mix, dataset)  # refuses a wrong name before the work
     settings.model.require_usable(dataset)

@@ -11,7 +11,8 @@ from encoders.table.dataset import Dataset, Feature
 
 DEFAULT = "default"  # the encoders that suit the table, then the best mix and the boosting reference
 SUITED = "suited"  # those encoders alone
-BEST_MIX, NATIVE_BOOSTING, NATIVE_LIGHTGBM = "best_mix", "native_boosting", "native_lightgbm"
+BEST_MIX, SHORT_MIX = "best_mix", "short_mix"
+NATIVE_BOOSTING, NATIVE_LIGHTGBM = "native_boosting", "native_lightgbm"
 PLAIN_NUMBERS = "Plain numbers"  # one-hot's title where no column is categorical
 
 # Past either limit the last two take minutes, so the default run has them only where the best mix is named beside it.

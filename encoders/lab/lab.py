@@ -9,7 +9,6 @@ from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metric_named
 from encoders.experiment.models import Model
 from encoders.experiment.pipeline import Pipeline
-from encoders.experiment.point_scale import PointScale
 from encoders.experiment.points import Points
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate, require_columns_for
@@ -119,7 +118,7 @@ class Lab:
         """Return a trained linear model's points beside its rows."""
         if not isinstance(pipeline.predictor, Points):
             raise InputError("Your own transformer has no codebooks, so its model cannot be read as points.")
-        return read_model(pipeline.predictor, pipeline.typical_rows, PointScale())
+        return read_model(pipeline.predictor, pipeline.typical_rows)
 
     @property
     def linear(self) -> "Lab":

@@ -8,10 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from encoders.experiment.card_options import ShortMixOptions
 from encoders.experiment.models import MODEL_PARAMETERS, MODELS
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate, encoders_within
-from encoders.insight.default_set import BEST_MIX
+from encoders.insight.default_set import BEST_MIX, SHORT_MIX
 from encoders.lab.lab import Lab
 from encoders.lab.language import read_names
 from encoders.lab.recipe import OPTIONS, PARTS, TOPICS
@@ -25,14 +26,15 @@ _TABLE = [*TOPICS["reading"], *TOPICS["tags"]]
 _ENCODING, _MODEL, _SPLITS, _VERDICT = (list(TOPICS[name]) for name in ("encoding", "model", "splits", "verdict"))
 _LINEAR_MODEL = [name for name in _MODEL if name not in {"model", *MODEL_PARAMETERS} - {"c"}]
 _DECISIONS = ["threshold", "miss_cost", "false_alarm_cost"]
-_MIXES = {"mix": "my_mix", "overrules": "rule_mix"}  # an option, and the mix that it is for
+# An option, and the mix that it is for.
+_MIXES = {"mix": "my_mix", "overrules": "rule_mix"} | dict.fromkeys(options_of(ShortMixOptions), SHORT_MIX)
 
 _USES: dict[Question, list[str]] = {
     "inspect": _TABLE,
     "encode": [*_TABLE, *_ENCODING, *_MODEL],
     "coefficients": [*_TABLE, *(name for name in _ENCODING if name not in _MIXES), "imputation", "log_target"],
-    "fit": [*_TABLE, *_ENCODING, *_MODEL, *_DECISIONS],
-    "explain": [*_TABLE, *_ENCODING, *_LINEAR_MODEL, *_SPLITS, "metric", *_DECISIONS],
+    "fit": [*_TABLE, *_ENCODING, *_MODEL, *_DECISIONS, *TOPICS["points"]],
+    "explain": [*_TABLE, *_ENCODING, *_LINEAR_MODEL, *_SPLITS, "metric", *_DECISIONS, *TOPICS["points"]],
     "advise": list(OPTIONS),
     "compare": list(OPTIONS),
 }
@@ -60,7 +62,7 @@ def open_lab(
     A question about one encoder finds it in `lab.encoder`.
     """
     _require_known(question, options)
-    mixes = [mix for name, mix in _MIXES.items() if options.get(name)]
+    mixes = list(dict.fromkeys(mix for name, mix in _MIXES.items() if options.get(name)))
     if question in _USUAL_ENCODERS:
         usual = mixes[0] if mixes else _USUAL_ENCODERS[question]
         options["encoders"] = [usual if encoder is None else encoder]

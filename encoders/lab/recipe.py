@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from pydantic import TypeAdapter, ValidationError
 
+from encoders.experiment.card_options import PointScale, ShortMixOptions
 from encoders.experiment.models import ModelKind
 from encoders.experiment.models.own import check_estimator
 from encoders.experiment.settings import Judging, Model, Settings, Split
@@ -65,7 +66,8 @@ class Recipe:
                 **more,
             )
 
-        settings = changed(old, model=changed(model), split=changed(split), levels=changed(levels))
+        card = {"short_mix": changed(old.short_mix), "point_scale": changed(old.point_scale)}
+        settings = changed(old, model=changed(model), split=changed(split), levels=changed(levels), **card)
         reading = reading.on_sheet(options.pop("sheet", reading.sheet))
         judging = {each.name: options.pop(each.name) for each in fields(Judging) if each.name in options}
         recipe = changed(
@@ -86,6 +88,8 @@ class Recipe:
             settings.model,
             settings.split,
             settings.levels,
+            settings.short_mix,
+            settings.point_scale,
             settings,
             self.reading,
             self.tags,
@@ -177,7 +181,8 @@ def _topics() -> dict[str, dict[str, Option]]:
     return {
         "reading": options_of(ReadOptions),
         "tags": options_of(Tags) | {each.name: each for each in _SHORTHANDS} | options_of(Recipe),
-        "encoding": settings | options_of(LevelOptions) | copies,
+        "encoding": settings | options_of(LevelOptions) | copies | options_of(ShortMixOptions),
+        "points": options_of(PointScale),
         "model": of_the_model,
         "splits": split,
         "verdict": encoders | options_of(Judging),

@@ -54,9 +54,9 @@ def _is_sorted_by_target(dataset: Dataset) -> bool:
 
 
 def schema_for(tagged: TaggedTable, dataset: Dataset, encoding: Encoding) -> Schema:
-    """New rows need not have the categorical columns that a mix leaves out."""
-    used = encoding.sources
-    return schema_of(tagged, dataset, [feature.name for feature in dataset.features if feature.name not in used])
+    """New rows need not have the categorical columns that a mix leaves out, nor the numbers that the short mix does."""
+    optional = [*(feature.name for feature in dataset.features), *(dataset.number_names if encoding.whole else ())]
+    return schema_of(tagged, dataset, set(optional) - encoding.sources)
 
 
 def fitting_notes(training: Training, encoding: Encoding) -> list[Note]:

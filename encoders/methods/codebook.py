@@ -98,6 +98,14 @@ class Codebook:
 
 
 @dataclass(frozen=True, eq=False)
+class WholePoints:
+    """It marks codebooks whose codes are finished scores. The linear model only adds them to the base."""
+
+    base: Floats
+    per_point: float  # every score is a whole multiple of it
+
+
+@dataclass(frozen=True, eq=False)
 class Encoding:
     """A fitted recipe for the whole table."""
 
@@ -105,6 +113,7 @@ class Encoding:
     dropped_numbers: tuple[str, ...] = ()
     choices: dict[str, str] = field(default_factory=dict)  # what a search picked, by column
     transformed: Transformed | None = None  # by a caller's own transformer; its columns come last
+    whole: WholePoints | None = None
 
     @property
     def sources(self) -> set[str]:

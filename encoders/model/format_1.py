@@ -79,7 +79,7 @@ class Format1:
         loss = Loss(self.outcome.task, np.zeros(0), None, self.target_centre, self.target_scale)
         predictor: Predictor = LinearPredictor(fit, loss)
         if self.amount_factor:
-            predictor = AmountPredictor(predictor, self.amount_factor)
+            predictor = AmountPredictor(predictor, None, self.amount_factor)
         points = points_of(Preparation(numbers, encoding, tuple(book.scaler for book in self.codebooks)), predictor)
         assert points
         return points.centred(self._stand_in_rows())

@@ -1,15 +1,15 @@
 """A model's points beside the rows that trained it: what the charts and the scorecard show."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 from scipy import special
 
 from encoders.arrays import Floats, Ints
-from encoders.experiment.point_scale import PointScale
-from encoders.experiment.points import Points, PointTable, Sources
+from encoders.experiment.card_options import PointScale
+from encoders.experiment.points import Points, PointTable, PrintedPoints, Sources
 from encoders.messages import require
 from encoders.methods.axes import Axis, distinct_values, numbers_of, spread_evenly, without_far_outliers
 from encoders.table.column import MISSING, UNSEEN
@@ -65,38 +65,19 @@ class Effect:
         return " × ".join(self.sources)
 
 
-@dataclass(frozen=True)
-class PrintedPoints:
-    """Scores as a scorecard prints them. A row's score is `at_zero + per_point * total`."""
-
-    per_point: float
-    at_zero: float
-
-    @classmethod
-    def of(cls, points: Points, scale: PointScale) -> "PrintedPoints":
-        """Amounts are their own points. Logarithms count from the average row, and log odds as the scale says."""
-        if points.scale == "log_odds":
-            return cls(scale.per_point, -scale.at_even_odds * scale.per_point)
-        if points.scale == "log_amount":
-            return cls(abs(scale.per_point), float(points.base[0]))
-        return cls(1.0, 0.0)
-
-    def moves(self, scores: Floats) -> Floats:
-        """Return scores as points. One that is a whole number but for the arithmetic's last digits is made whole."""
-        points = scores / self.per_point
-        return np.where(np.isclose(points, np.round(points), rtol=1e-12, atol=1e-13), np.round(points), points) + 0.0
-
-    def total(self, scores: Floats) -> Floats:
-        return self.moves(scores - self.at_zero)
-
-
 @dataclass(frozen=True, eq=False)
 class ReadableModel:
     points: Points
     target: Target  # without rows
     rows: int
     effects: tuple[Effect, ...]  # the largest first
-    printed: PrintedPoints
+
+    @property
+    def printed(self) -> PrintedPoints:
+        return self.points.printed
+
+    def on_scale(self, scale: PointScale) -> "ReadableModel":
+        return replace(self, points=replace(self.points, point_scale=scale))
 
     def at_the_average_row(self, scores: Floats) -> Floats:
         """Return what each row of `scores` does to the average row's amount, or to each class's log odds."""
@@ -115,7 +96,7 @@ def _log_odds(chances: Floats) -> Floats:
     return special.logit(np.clip(chances, _LEAST_CHANCE, 1 - _LEAST_CHANCE))
 
 
-def read_model(points: Points, dataset: Dataset, scale: PointScale) -> ReadableModel:
+def read_model(points: Points, dataset: Dataset) -> ReadableModel:
     """Return the points with the counts and targets of the rows that they were centred on."""
     effects = []
     for sources, tables in points.by_sources.items():
@@ -133,7 +114,7 @@ def read_model(points: Points, dataset: Dataset, scale: PointScale) -> ReadableM
         )
     effects.sort(key=lambda effect: -effect.size)
     target = dataset.required_target.take(np.arange(0))
-    return ReadableModel(points, target, dataset.rows, tuple(effects), PrintedPoints.of(points, scale))
+    return ReadableModel(points, target, dataset.rows, tuple(effects))
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,7 +162,7 @@ def _lines(table: PointTable, dataset: Dataset, merge: bool) -> Lines:
         lines = [*(line_of.get(level, len(labels) - 1) for level in feature.levels), len(table.levels)]
         line_of_row = np.array(lines)[feature.codes]
         if merge:
-            labels, scores, merged = _merged_levels(table)
+            labels, scores, merged = _merged_levels(table, has_gaps=len(table.levels) in line_of_row)
             line_of_row = merged[line_of_row]
     target = dataset.required_target
     outcomes = np.exp(target.columns) if target.is_logged else target.columns
@@ -197,7 +178,7 @@ def _nearest(axis: Axis, dataset: Dataset) -> Ints:
     return np.rint(axis.positions(dataset, slice(None))).astype(np.intp)
 
 
-def _merged_levels(table: PointTable) -> tuple[list[str], Floats, Ints]:
+def _merged_levels(table: PointTable, has_gaps: bool) -> tuple[list[str], Floats, Ints]:
     """Return labels and scores with one line for the levels that score alike, and the new line of each old one."""
     keys = [tuple(values) for values in table.values.tolist()]
     named: dict[tuple[float, ...], list[str]] = {}
@@ -205,9 +186,9 @@ def _merged_levels(table: PointTable) -> tuple[list[str], Floats, Ints]:
         named.setdefault(key, []).append(level)
     missing, unseen = keys[-2:]
     like_unseen = named.pop(unseen, [])
-    others = [*(like_unseen if len(like_unseen) <= _MOST_NAMED else ()), *([MISSING] if missing == unseen else ())]
-    last = {missing: [MISSING]} | {unseen: [*others, ANY_OTHER]}
-    lines = [*named.items(), *last.items()]
+    others = [*(like_unseen if len(like_unseen) <= _MOST_NAMED else ()), ANY_OTHER]
+    last = [(missing, [MISSING]), (unseen, others)] if has_gaps or missing != unseen else [(unseen, [MISSING, *others])]
+    lines = [*named.items(), *last]
     line_of = {key: line for line, key in enumerate(named)} | {unseen: len(lines) - 1}
     merged = [*(line_of[key] for key in keys[:-2]), len(named), len(lines) - 1]
     return [", ".join(levels) for _, levels in lines], np.array([key for key, _ in lines]), np.array(merged)
@@ -223,7 +204,8 @@ def _rates(table: PointTable, dataset: Dataset) -> dict[str, Floats]:
     distinct = distinct_values(numbers_of(dataset, *table.sources))[0]
     step = 10.0 ** np.floor(np.log10(distinct.std() if len(distinct) > 2 else 1))
     each = f"each {step:,.15g}"
-    return {f"{each} below {knots[0]}": -table.slope * step, f"{each} above {knots[-1]}": table.slope * step}
+    down, up = (f", as far as {number_name(float(f'{end:.12g}'))}" for end in table.reach) if table.reach else ("", "")
+    return {f"{each} below {knots[0]}{down}": -table.slope * step, f"{each} above {knots[-1]}{up}": table.slope * step}
 
 
 def _curve(tables: Sequence[PointTable], dataset: Dataset) -> Curve | None:

@@ -11,6 +11,7 @@ from encoders.methods.curves import CAPPED, CURVE
 from encoders.model.readable import Effect, Lines, ReadableModel, RowSum
 from encoders.present.tables import choice_title
 from encoders.search.gains import StepScores
+from encoders.search.short_columns import GROUPS, RANGES
 from encoders.table.column import MISSING
 from encoders.table.dataset import Dataset
 
@@ -49,8 +50,10 @@ def describe_steps(steps: StepScores) -> str:
 def encoded_as(effect: Effect) -> str:
     if not effect.encoders:
         return "Straight line"
+    if effect.encoders[0] in (RANGES, GROUPS):
+        return "Ranges" if effect.encoders[0] == RANGES else "Merged levels"
     named = [each for each in effect.encoders if each != CAPPED or CURVE not in effect.encoders]
-    return choice_title("+".join(named))
+    return choice_title("+".join(dict.fromkeys(named)))
 
 
 def effects_table(model: ReadableModel) -> pd.DataFrame:
@@ -145,10 +148,12 @@ def describe_points(model: ReadableModel) -> str:
 def formula(model: ReadableModel) -> str:
     printed, name = model.printed, quote(model.target.name)
     to_double = round(np.log(2) / printed.per_point)
-    if model.points.scale == "amount":
-        return f"The total is the predicted {name}."
-    if model.points.scale == "log_amount":
-        return f"The predicted {name} is {np.exp(printed.at_zero):,.6g} × 2^(total / {to_double})."
+    if model.target.task == "regression":
+        total = "the total" if printed.per_point == 1 else f"the total × {printed.per_point:g}"
+        if model.points.scale == "log_amount":
+            total = f"{np.exp(printed.at_zero):,.8g} × 2^(total / {to_double})"
+        within = ", kept from {:,.8g} to {:,.8g}".format(*model.points.bounds) if model.points.bounds else ""
+        return f"The predicted {name} is {total}{within}."
     if model.target.task == "multiclass":
         return f"Each class's chance is in proportion to 2^(its total / {to_double})."
     even = round(-printed.at_zero / printed.per_point)

@@ -17,18 +17,20 @@ def equal_edges(values: Floats, count: int) -> Edges:
 
 
 def round_edges(values: Floats, count: int) -> Edges:
-    """Return edges like `equal_edges`, each moved to the roundest number that cuts at nearly the same place.
+    """Return the edges of up to `count` ranges of about equal rows, each the roundest number near its place.
 
-    An edge may move past a quarter of a range's rows. No range is empty.
+    An edge may move past a quarter of a range's rows. No range is empty, and a crowded value, such as a zero,
+    uses up only one of them.
     """
-    known = np.sort(values[~np.isnan(values)])
-    distinct = np.unique(known)
+    distinct, rows = np.unique(values[~np.isnan(values)], return_counts=True)
     if len(distinct) <= count:
         return tuple(roundest(low, high) for low, high in pairwise(distinct.tolist()))
-    places = np.arange(1, count) / count
-    lows, tops = (np.quantile(known, places + shift / count, method="lower") for shift in (-0.25, 0.25))
-    lows, tops = np.minimum(lows, distinct[-2]), np.minimum(tops, distinct[-2])
-    highs = distinct[np.searchsorted(distinct, tops, side="right")]
+    capped = rows
+    for _ in range(8):
+        capped = np.minimum(rows, capped.sum() / count)
+    places = np.arange(1, count) + np.array([[-0.25], [0.25]])
+    first, last = np.minimum(np.searchsorted(np.cumsum(capped), places * capped.sum() / count), len(distinct) - 2)
+    lows, highs = distinct[first], distinct[last + 1]
     edges = np.unique([roundest(low, high) for low, high in zip(lows.tolist(), highs.tolist(), strict=True)])
     first_of_each_cut = np.unique(np.searchsorted(distinct, edges, side="right"), return_index=True)[1]
     return tuple(edges[first_of_each_cut].tolist())

@@ -107,7 +107,7 @@ def train(model: Model, design: Design, training: Training, entry: ModelEntry | 
     """`entry` is for a candidate that brings its own model."""
     training = model.learns_from(training)
     trained = _train(model, design, training, entry)
-    return in_amounts(trained, design, training.target.values) if model.log_target else trained
+    return in_amounts(trained, design, training.target) if training.target.task == "regression" else trained
 
 
 def _train(model: Model, design: Design, training: Training, entry: ModelEntry | None) -> Trained:

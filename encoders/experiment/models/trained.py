@@ -9,10 +9,12 @@ from encoders.arrays import Floats
 from encoders.experiment.design import Design
 from encoders.experiment.linear import LinearFit
 from encoders.methods.losses import Loss
+from encoders.table.dataset import Target
 
 # Gives amounts, chances of the positive class, or a column of chances per class. It must pickle.
 Predictor = Callable[[Design], Floats]
-_LARGEST_LOGARITHM = 300  # beyond it, a squared error would overflow
+LARGEST_LOGARITHM = 300  # beyond it, a squared error would overflow
+_LOG_HEADROOM = 1.25  # a straight line in the logarithm overshoots quickly
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +28,19 @@ class LinearPredictor:
 
 @dataclass(frozen=True, eq=False)
 class AmountPredictor:
-    """Amounts, from a model of their logarithm."""
+    """Amounts that stay within bounds, from a model of them or of their logarithm."""
 
-    of_logarithm: Predictor
-    factor: float
+    predictor: Predictor
+    bounds: tuple[float, float] | None
+    factor: float | None = None  # under a log target, it multiplies the exponential
 
     def __call__(self, design: Design) -> Floats:
-        return self.factor * np.exp(np.minimum(self.of_logarithm(design), _LARGEST_LOGARITHM))
+        return self.amounts(self.predictor(design))
+
+    def amounts(self, values: Floats) -> Floats:
+        if self.factor:
+            values = self.factor * np.exp(np.minimum(values, LARGEST_LOGARITHM))
+        return np.clip(values, *self.bounds) if self.bounds else values
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +49,15 @@ class Trained:
     on_training: Floats | None = None  # its predictions for the training rows, where training left them at hand
     notes: tuple[str, ...] = ()
 
-    @property
-    def linear(self) -> LinearFit | None:
-        return self.predict.fit if isinstance(self.predict, LinearPredictor) else None
 
-
-def in_amounts(trained: Trained, design: Design, logarithms: Floats) -> Trained:
-    """The exponential of a mean logarithm is too low for a mean amount. Duan's smearing factor makes up for it."""
-    fitted = trained.predict(design) if trained.on_training is None else trained.on_training
-    factor = float(np.mean(np.exp(logarithms - fitted)))
-    return Trained(AmountPredictor(trained.predict, factor), factor * np.exp(fitted), trained.notes)
+def in_amounts(trained: Trained, design: Design, target: Target) -> Trained:
+    """Return a model of amounts that never predicts far beyond the training amounts, nor below zero if none was."""
+    fitted, factor, amounts = trained.on_training, None, target.values
+    if target.is_logged:
+        # The exponential of a mean logarithm is too low for a mean amount. Duan's smearing factor makes up for it.
+        fitted = trained.predict(design) if fitted is None else fitted
+        factor, amounts = float(np.mean(np.exp(target.values - fitted))), np.exp(target.values)
+    low, high = float(amounts.min()), float(amounts.max())
+    lowest = 2 * low - high if low < 0 else max(2 * low - high, 0.0)
+    predictor = AmountPredictor(trained.predict, (lowest, _LOG_HEADROOM * high if factor else 2 * high - low), factor)
+    return Trained(predictor, None if fitted is None else predictor.amounts(fitted), trained.notes)

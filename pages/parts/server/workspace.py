@@ -324,5 +324,6 @@ def _fitting(settings: Settings, tags: Tags) -> Settings:
         settings,
         overrules=still_overruling(settings.overrules, tags),
         mix=mix_that_fits(settings.mix, names, tags.having("numeric")),
+        short_mix=settings.short_mix.among([*names, *tags.having("numeric")], tags.having("numeric", "ordinal")),
         split=settings.split if tags.time else replace(settings.split, gap=0.0),
     )

@@ -1,0 +1,161 @@
+"""One column of the short mix: its rows in cells, and a smoothed effect for each cell.
+
+Effects have a normal prior. Neighbouring ranges of a number are believed to be alike, and levels to be independent.
+With the other columns held still, two sums per cell give the effects and the evidence for them in closed form.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize
+
+from encoders.arrays import Floats, Ints
+from encoders.experiment.card_options import Direction
+from encoders.methods.axes import Axis, numbers_of
+from encoders.methods.codebook import Codebook
+from encoders.methods.curves import on_axes
+from encoders.methods.training import Training
+from encoders.table.ranges import range_codes, round_edges
+
+RANGES, GROUPS = "ranges", "groups"
+
+_FINE_RANGES, _MOST_LEVELS, _FEWEST_ROWS = 32, 40, 5
+_PRIOR_VARIANCES = 0.05**2 * 2.0 ** np.arange(14)
+_TREND, _JUMPS = 3.0, 0.02  # beside a random walk's variance: that of a steady rise, and of each range on its own
+_CLEAR_BEND = 5.0  # in log likelihood
+
+
+@dataclass(eq=False)
+class ShortColumn:
+    """The cells come in this order: those that have an order, other levels, any other level, and missing."""
+
+    name: str
+    of_row: Ints
+    of_level: Ints | None  # the cell of each level code, unless the column is numeric
+    edges: list[float]  # between the cells of a number
+    ordered: int  # how many cells have an order
+    covariance: Floats  # of the cells' effects, up to a factor
+    direction: Direction | None = None
+
+    @classmethod
+    def of_number(cls, training: Training, name: str) -> "ShortColumn":
+        values = numbers_of(training.dataset, name)[training.rows]
+        edges = round_edges(values, _FINE_RANGES)
+        return cls(name, range_codes(edges, values), None, list(edges), len(edges) + 1, _prior(len(edges) + 1, 1))
+
+    @classmethod
+    def of_levels(cls, training: Training, name: str) -> "ShortColumn":
+        feature, column = training.dataset.feature(name), training.column(name)
+        codes = column.stands_for[column.codes]
+        edges = round_edges(np.where(codes < feature.ranked, codes, np.nan), _FINE_RANGES)
+        ordered = len(edges) + 1 if feature.ranked else 0
+        counts = np.bincount(codes, minlength=feature.size)[: feature.missing_code]
+        counts[: feature.ranked] = 0
+        named = [code for code in np.argsort(-counts, kind="stable")[:_MOST_LEVELS] if counts[code] >= _FEWEST_ROWS]
+        of_level = np.full(feature.size, ordered + len(named))
+        of_level[: feature.ranked] = np.searchsorted(edges, np.arange(feature.ranked))
+        of_level[named] = ordered + np.arange(len(named))
+        of_level[feature.missing_code] += 1
+        of_level = of_level[column.stands_for]
+        return cls(name, of_level[column.codes], of_level, [], ordered, _prior(ordered, len(named) + 2))
+
+    @property
+    def size(self) -> int:
+        return len(self.covariance)
+
+    @property
+    def counts(self) -> Ints:
+        return np.bincount(self.of_row, minlength=self.size)
+
+    @property
+    def lines(self) -> int:
+        """How many lines it prints. Where no level is missing, missing shares the line of any other level."""
+        return self.size - int(self.of_level is not None and not self.counts[-2:].any())
+
+    def sums(self, by_row: Floats) -> Floats:
+        return np.array([np.bincount(self.of_row, each, self.size) for each in by_row.T]).T
+
+    def posterior(self, gradient: Floats, precision: Floats) -> tuple[Floats, float]:
+        """Return each cell's effect, and the log evidence for having any.
+
+        Both arguments are sums by cell, with a column per output: of the log likelihood's slope where this column
+        has no effect, and of its curvature.
+        """
+        variances = _PRIOR_VARIANCES[:, None]
+        evidence, effects = np.zeros(len(variances)), []
+        for slopes, weights in zip(gradient.T, precision.T, strict=True):
+            centring = np.eye(self.size) - weights / weights.sum()  # the intercept takes the mean, free of charge
+            covariance, root = centring @ self.covariance @ centring.T, np.sqrt(weights)
+            spreads, directions = np.linalg.eigh(covariance * np.outer(root, root))
+            signal = directions.T @ (slopes / np.where(root > 0, root, 1))
+            ratios = variances * np.maximum(spreads, 0)
+            evidence += (signal**2 * ratios / (1 + ratios) - np.log1p(ratios)).sum(axis=1) / 2
+            effects.append(variances * (signal / (1 + ratios)) @ directions.T * root @ covariance * (weights > 0))
+        best = int(evidence.argmax())
+        free = np.array(effects)[:, best].T
+        kept = np.column_stack([self._one_way(*each) for each in zip(free.T, gradient.T, precision.T, strict=True)])
+        return kept, float(evidence[best] - max(_fit(free, gradient, precision) - _fit(kept, gradient, precision), 0))
+
+    def _one_way(self, effects: Floats, gradient: Floats, precision: Floats) -> Floats:
+        """Return the nearest effects that only rise or only fall, unless they clearly fit worse."""
+        if self.ordered < 2:
+            return effects
+        span, tried = slice(self.ordered), []
+        for rises in [self.direction == "up"] if self.direction else [True, False]:
+            found = optimize.isotonic_regression(effects[span], weights=precision[span] + 1e-12, increasing=rises)
+            tried.append(np.append(found.x, effects[self.ordered :]))
+        best = max(tried, key=lambda each: _fit(each, gradient, precision))
+        bends = _fit(effects, gradient, precision) - _fit(best, gradient, precision) > _CLEAR_BEND
+        return effects if bends and not self.direction else best
+
+    def cheapest_merge(self, effects: Floats, precision: Floats) -> tuple[float, int, int]:
+        """Return the log likelihood that the cheapest merge of two cells loses, and those cells."""
+        first, second = np.triu_indices(self.size - 1, 1)  # missing is never merged
+        are_neighbours = (second == first + 1) & (second < self.ordered) & (self.ordered > 2)
+        are_levels = (first >= self.ordered) & (precision[second, 0] > 0)
+        first, second = first[are_neighbours | are_levels], second[are_neighbours | are_levels]
+        if not len(first):
+            return np.inf, 0, 0
+        weights = precision[first] * precision[second] / (precision[first] + precision[second])
+        losses = (weights * (effects[first] - effects[second]) ** 2).sum(axis=1) / 2
+        return float(losses.min()), int(first[losses.argmin()]), int(second[losses.argmin()])
+
+    def merge(self, first: int, second: int) -> Floats:
+        """Make the first cell part of the second, and return the matrix that adds old cells up into new ones."""
+        new_cell = np.arange(self.size) - (np.arange(self.size) > first)
+        new_cell[first] = new_cell[second]
+        adding = (new_cell == np.arange(self.size - 1)[:, None]).astype(float)
+        shares = adding * (self.counts + 1e-9)
+        shares /= shares.sum(axis=1, keepdims=True)
+        self.covariance, self.of_row = shares @ self.covariance @ shares.T, new_cell[self.of_row]
+        self.ordered -= first < self.ordered
+        if self.of_level is None:
+            del self.edges[first]
+        else:
+            self.of_level = new_cell[self.of_level]
+        return adding
+
+    def codebook(self, training: Training, scores: Floats) -> Codebook:
+        """Return a codebook whose codes are these scores, with a column per output."""
+        names, counts = list(training.target.column_names), self.counts.astype(float)
+        if self.of_level is None:
+            # A number with one value and gaps has no edge, and every number falls on one knot.
+            axis = Axis(self.name, edges=tuple(self.edges)) if self.edges else Axis(self.name, knots=(0.0,))
+            return on_axes([axis], RANGES, (scores, names), counts)
+        levels = training.dataset.feature(self.name).levels
+        return Codebook((self.name,), GROUPS, levels, scores, self.of_level, counts, names)
+
+
+def _prior(ordered: int, others: int) -> Floats:
+    """Return the covariance of cells in an order, followed by independent cells."""
+    covariance = np.eye(ordered + others) / 4
+    if ordered:
+        places = np.linspace(-0.5, 0.5, ordered) * (ordered > 1)
+        walk = (np.add.outer(np.abs(places), np.abs(places)) - np.abs(np.subtract.outer(places, places))) / 2
+        covariance[:ordered, :ordered] = walk + _TREND * np.outer(places, places) + _JUMPS * np.eye(ordered)
+    return covariance
+
+
+def _fit(effects: Floats, gradient: Floats, precision: Floats) -> float:
+    """Return the log likelihood that these effects gain over none."""
+    return float((gradient * effects - precision * effects**2 / 2).sum())
