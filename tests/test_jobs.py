@@ -18,6 +18,7 @@ import pytest
 from encoders.experiment.models import Model
 from encoders.experiment.settings import Settings, Split
 from encoders.insight.candidates import candidate
+from encoders.jobs import machine
 from encoders.jobs import scheduler as scheduling
 from encoders.jobs.job import Call, JobStopped
 from encoders.jobs.results import Results
@@ -287,3 +288,17 @@ def test_an_encoder_that_is_too_large_is_refused_before_any_baseline_is_trained(
     run.carry_out_here(lambda: tasks_done.append(1))
     assert (len(tasks_done), run.state) == (1, "finished")
     assert "the limit is 1,000" in run.comparison["helmert"].reason
+
+
+def test_the_tightest_of_nested_memory_limits_counts(tmp_path, monkeypatch):
+    (tmp_path / "user.slice/job/step").mkdir(parents=True)
+    for folder, limit in (
+        ("user.slice", "3000000000"),
+        ("user.slice/job", "1000000000"),
+        ("user.slice/job/step", "max"),
+    ):
+        (tmp_path / folder / "memory.max").write_text(limit)
+    (tmp_path / "own").write_text("0::/user.slice/job/step\n")
+    monkeypatch.setattr(machine, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(machine, "_OWN_GROUPS", tmp_path / "own")
+    assert machine.memory_for_workers() == 700_000_000

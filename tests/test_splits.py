@@ -6,8 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from encoders.experiment.models.native import NATIVE_BOOSTING
 from encoders.experiment.settings import Settings, Split
 from encoders.experiment.splits import plan_splits, resamples
+from encoders.insight.candidates import candidate
+from encoders.jobs.run import Run
 from encoders.messages import InputError
 from encoders.methods.mix import fit_column
 from tests.helpers import dataset_of, run, shop, training_of
@@ -79,3 +82,14 @@ def test_rare_classes_get_fewer_folds_or_a_refusal():
     assert "Used 3 folds" in str(run(dataset_of(frame), ["one_hot"]).notes[0])
     with pytest.raises(InputError, match="too rare to split"):
         run(dataset_of(frame.iloc[2:]), ["one_hot"])
+
+
+@pytest.mark.parametrize("encoder", ["target", "catboost", "native_boosting"])
+def test_a_first_period_of_one_moment_is_still_learned_from(encoder):
+    frame = shop(900).drop(columns="price").assign(year=np.repeat([2021, 2022, 2023], 300))
+    dataset = dataset_of(frame, time="year", ignore=["year"])
+    settings = Settings(split=Split(folds=2))
+    chosen = NATIVE_BOOSTING if encoder == "native_boosting" else candidate(encoder, settings)
+    comparison = Run(dataset, settings, [candidate("one_hot", settings), chosen]).finish()
+    first_period = [each.fold_scores("roc_auc")[0] for each in comparison.results]
+    assert first_period[1] > first_period[0] - 0.06

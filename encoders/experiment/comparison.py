@@ -33,6 +33,7 @@ class Fit:
     notes: tuple[str, ...] = ()
     choices: dict[str, str] = field(default_factory=dict)
     resampled: tuple[Scorecard, ...] = ()  # for a single hold-out
+    parts: tuple[Scorecard, ...] = ()  # of a large test fold
     network: Scorecard | None = None  # Group2Vec's own predictions
     effects: dict[str, LevelEffects] = field(default_factory=dict)  # first fold only
     examples: Floats | None = None  # first fold of a regression: some actual and predicted values

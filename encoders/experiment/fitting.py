@@ -18,7 +18,7 @@ from encoders.experiment.pipeline import Pipeline
 from encoders.experiment.points import points_of
 from encoders.experiment.preparation import NumberPreparation
 from encoders.experiment.settings import Settings
-from encoders.experiment.splits import Fold, resamples
+from encoders.experiment.splits import Fold, parts_of_test, resamples
 from encoders.messages import NotApplicable
 from encoders.methods.codebook import Candidate, Encoding
 from encoders.methods.training import Training
@@ -64,6 +64,10 @@ class Trial:
             column.feature.name: float((column.level_counts == 0)[column.feature.codes[self.test]].mean())
             for column in self.training.columns()
         }
+
+    @cached_property
+    def _parts(self) -> list[Ints]:
+        return [] if self.settings.split.holdout else parts_of_test(self.dataset, self.test, self.settings.seed)
 
     def pipeline(self, encoding: Encoding, own_model: ModelEntry | None = None) -> Pipeline:
         return Pipeline(self.training, encoding, self.settings, own_model, self._numbers)
@@ -120,6 +124,7 @@ class Trial:
             unseen=self.unseen,
             notes=trained.notes,
             resampled=tuple(score_predictions(target.take(rows), predictions[rows]) for rows in draws),
+            parts=tuple(score_predictions(target.take(rows), predictions[rows]) for rows in self._parts),
             effects=_level_effects(pipeline) if look_inside else {},
             examples=np.array([target.values[spread], predictions[spread]])
             if look_inside and target.task == "regression"
@@ -127,11 +132,11 @@ class Trial:
         )
 
     def _training_scores(self, trained: Trained, design: Design) -> Scorecard:
-        """Where they must be predicted, a sample no smaller than the test is enough to show overfitting."""
+        """Where they must be predicted, a sample is enough to show overfitting."""
         target = self.dataset.required_target.take(self.training.rows)
         if trained.on_training is not None:
             return score_predictions(target, trained.on_training)
-        rows = np.sort(self.training.shuffle[: max(_TRAINING_ROWS_SCORED, len(self.test))])
+        rows = np.sort(self.training.shuffle[:_TRAINING_ROWS_SCORED])
         return score_predictions(target.take(rows), trained.predict(design.take(rows)))
 
 

@@ -17,6 +17,7 @@ from encoders.methods.losses import Loss
 TOLERANCE = 1e-4  # in whitened coordinates, so roughly in standard errors of the coefficients
 _ROUNDS = (4, 25, 50, 100, 200, 400, 800)  # iterations before the curvature is measured again
 _QUICK_ITERATIONS, _EFFORT = 25, 8
+_MOST_REMEMBERED = 10_000_000  # numbers; many levels times many classes would otherwise take gigabytes
 _HEAD_START_ROWS = 20_000
 
 
@@ -106,5 +107,6 @@ def _descend(
         return (value - first_value) / unit**2, gradient.ravel() / unit
 
     options = {"maxiter": iterations, "gtol": tolerance / unit, "ftol": 0, "maxls": 40}
+    options["maxcor"] = int(np.clip(_MOST_REMEMBERED // first_gradient.size, 2, 10))  # steps that L-BFGS remembers
     found = optimize.minimize(objective, latest[0], jac=True, method="L-BFGS-B", options=options)
     return *reach(found.x), float(np.abs(found.jac).max() * unit)

@@ -18,6 +18,11 @@ from encoders.table.dates import DAY
 _FEWEST_ROWS = 6
 _TIME_BLOCKS = 20
 
+# Folds and repeats, by the fewest rows to which they apply. More of them narrow the intervals of a small table.
+# A large one gets as far by scoring each test fold in parts, which takes no more training.
+_SUITED_SPLITS = {0: (5, 3), 3_500: (5, 2), 15_000: (5, 1), 300_000: (3, 1)}
+_TEST_PARTS, _FEWEST_IN_A_PART = 4, 150
+
 
 @dataclass(frozen=True, eq=False)
 class Fold:
@@ -43,8 +48,16 @@ class Plan:
     notes: tuple[Note, ...] = ()
 
 
+def folds_and_repeats(dataset: Dataset, split: Split) -> tuple[int, int]:
+    """Return the numbers that were chosen, or else those that suit a table of this size."""
+    rows = dataset.rows if dataset.times is None else 0  # a period cannot be scored in like parts
+    folds, repeats = _SUITED_SPLITS[max(fewest for fewest in _SUITED_SPLITS if fewest <= rows)]
+    return split.folds or folds, split.repeats or repeats
+
+
 def plan_splits(dataset: Dataset, settings: Settings) -> Plan:
     split, target = settings.split, dataset.required_target
+    asked, repeats = folds_and_repeats(dataset, split)
     if dataset.rows < _FEWEST_ROWS:
         raise InputError(f"A comparison needs at least {_FEWEST_ROWS} rows with a target; there are {dataset.rows}.")
     if split.gap and dataset.times is None:
@@ -62,17 +75,17 @@ def plan_splits(dataset: Dataset, settings: Settings) -> Plan:
             folds = (_hold_out(dataset, split.holdout, random),)
             descriptions = [f"one {split.holdout:.0%} hold-out{by_group}"]
         else:
-            if count < split.folds:
-                notes = (note(About.FEWER_FOLDS, used=count, asked=split.folds),)
-            count = min(count, split.folds)
-            assigned = [assign_folds(target, dataset.groups, count, random) for _ in range(split.repeats)]
+            if count < asked:
+                notes = (note(About.FEWER_FOLDS, used=count, asked=asked),)
+            count = min(count, asked)
+            assigned = [assign_folds(target, dataset.groups, count, random) for _ in range(repeats)]
             folds = tuple(
                 Fold(f"Repeat {repeat + 1}, fold {part + 1}", part_of, part)
                 for repeat, part_of in enumerate(assigned)
                 for part in range(count)
             )
             descriptions = [f"{count} folds{by_group}"]
-            descriptions += [f"{count} folds × {repeats} repeats{by_group}" for repeats in range(2, split.repeats + 1)]
+            descriptions += [f"{count} folds × {done} repeats{by_group}" for done in range(2, repeats + 1)]
     if dataset.times is not None or split.holdout:
         for fold in folds:
             if len(fold.test) < 2 or len(pd.unique(target.values[fold.train])) < 2:
@@ -115,7 +128,7 @@ def _forward(dataset: Dataset, times: Floats, split: Split) -> Iterator[Fold]:
     if split.holdout:
         period_of: Ints = (times >= np.quantile(times, 1 - split.holdout, method="higher")).astype(int)
     else:
-        period_of = periods(times, split.folds + 1)
+        period_of = periods(times, folds_and_repeats(dataset, split)[0] + 1)
     if period_of.min() == period_of.max():
         raise InputError("The time column has too few distinct values to split on. Choose another.")
     for period in range(1, period_of.max() + 1):
@@ -129,6 +142,16 @@ def _moment(time: float, dataset: Dataset) -> str:
     if not dataset.times_are_dates:
         return f"{time:.10g}"
     return pd.Timestamp(round(time * DAY), unit="s").strftime("%Y-%m-%d %H:%M").removesuffix(" 00:00")
+
+
+def parts_of_test(dataset: Dataset, test: Ints, seed: int) -> list[Ints]:
+    """Return the positions of a large test fold in a few like parts. A small fold or a period has none."""
+    if dataset.times is not None or len(test) < _TEST_PARTS * _FEWEST_IN_A_PART:
+        return []
+    groups = None if dataset.groups is None else dataset.groups[test]
+    part_of = assign_folds(dataset.required_target.take(test), groups, _TEST_PARTS, np.random.default_rng([seed, 5]))
+    parts = [np.flatnonzero(part_of == part) for part in range(_TEST_PARTS)]
+    return parts if min(map(len, parts)) >= len(test) / _TEST_PARTS / 2 else []
 
 
 def resamples(dataset: Dataset, test: Ints, seed: int) -> Iterator[Ints]:

@@ -11,7 +11,7 @@ import numpy as np
 from encoders.experiment.comparison import Comparison, Fit, Problem, Result
 from encoders.experiment.fitting import fit_fold
 from encoders.experiment.settings import Settings
-from encoders.experiment.splits import Plan, plan_splits
+from encoders.experiment.splits import Plan, folds_and_repeats, plan_splits
 from encoders.jobs.job import SLOW_FACTOR, Job, Task, Urgency
 from encoders.messages import listing
 from encoders.methods.codebook import Candidate
@@ -26,6 +26,8 @@ class Run(Job):
 
     def __init__(self, dataset: Dataset, settings: Settings, candidates: Sequence[Candidate]) -> None:
         dataset.require_inputs()
+        folds, repeats = folds_and_repeats(dataset, settings.split)
+        settings = replace(settings, split=replace(settings.split, folds=folds, repeats=repeats))
         plan = plan_splits(dataset, settings)
         self.settings, self.candidates = settings, tuple(candidates)
         self.repeats = len(plan.descriptions)

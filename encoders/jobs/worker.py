@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
+from weakref import WeakSet
 
 import cloudpickle
 import psutil
@@ -21,8 +22,25 @@ from encoders.jobs.job import JobStopped, Task
 from encoders.messages import InputError
 
 _LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 5
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+_ENVIRONMENT = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+_PYTHON = sys.executable
+if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+    # That is only a launcher there, which could be neither measured nor killed. `multiprocessing` does the same.
+    _PYTHON, _ENVIRONMENT["__PYVENV_LAUNCHER__"] = sys._base_executable, sys.executable
 _START = "import sys; from encoders.jobs.worker import serve; serve(sys.argv[1:])"
+
+
+_workers: "WeakSet[Worker]" = WeakSet()
+
+
+def _disown_workers() -> None:
+    """A forked child must not hold its parent's pipes open, or the workers would outlive the parent."""
+    for worker in _workers:
+        worker.disown()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown_workers)
 
 
 class WorkerLost(JobStopped):
@@ -40,12 +58,13 @@ class Worker:
         self._ready = self._lost = False
         self._cpu_before_task: float | None = None
         self._process = psutil.Popen(
-            [sys.executable, "-P", "-c", _START, *imports],
+            [_PYTHON, "-P", "-c", _START, *imports],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            env=os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
             process_group=0,  # Ctrl-C is for the parent, which then ends its workers
         )
+        _workers.add(self)
         if low_priority:
             self._process.nice(max(self._process.nice(), _LOW_PRIORITY))
 
@@ -104,6 +123,11 @@ class Worker:
         self.kill()
         self.table = None
         self._process.communicate()
+
+    def disown(self) -> None:
+        if not self._process.stdin.closed:
+            with open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), self._process.stdin.fileno())
 
     def _cpu_seconds(self) -> float:
         try:

@@ -13,6 +13,7 @@ from encoders.options import check_fields, option
 from encoders.table.dataset import Dataset, Feature, Target
 
 INNER_FOLDS, INNER_PERIODS = 5, 10
+_MOST_AT_THE_START = 0.75
 POOLED = "(rare)"
 
 
@@ -52,14 +53,22 @@ class Training:
         return None if self.dataset.groups is None else self.dataset.groups[self.rows]
 
     @cached_property
+    def times(self) -> Floats | None:
+        """The rows' moments under a time split. None too if most rows share the first, and so have no past."""
+        if self.dataset.times is None:
+            return None
+        times = self.dataset.times[self.rows]
+        return times if np.mean(times == times.min()) <= _MOST_AT_THE_START else None
+
+    @cached_property
     def shuffle(self) -> Ints:
         return np.random.default_rng([self.seed, 1]).permutation(len(self.rows))
 
     @cached_property
     def arrival(self) -> tuple[Ints, Ints]:
         """The rows in the order that they arrive, and a tick for each; a group or a moment shares a tick."""
-        if self.dataset.times is not None:
-            ticks = np.unique(self.dataset.times[self.rows], return_inverse=True)[1]
+        if self.times is not None:
+            ticks = np.unique(self.times, return_inverse=True)[1]
         elif self.groups is not None:
             ticks = np.empty(len(self.rows), dtype=int)
             ticks[self.shuffle] = pd.factorize(self.groups[self.shuffle])[0]
@@ -71,8 +80,8 @@ class Training:
     @cached_property
     def inner(self) -> tuple[Ints, Mask]:
         """Each row's inner part, and for each part the parts that it may learn from."""
-        if self.dataset.times is not None:
-            part_of = periods(self.dataset.times[self.rows], INNER_PERIODS)
+        if self.times is not None:
+            part_of = periods(self.times, INNER_PERIODS)
             return part_of, np.tri(part_of.max() + 1, k=-1, dtype=bool)
         part_of = assign_folds(self.target, self.groups, INNER_FOLDS, np.random.default_rng([self.seed, 2]))
         return part_of.astype(np.intp), ~np.eye(INNER_FOLDS, dtype=bool)

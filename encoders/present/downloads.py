@@ -1,8 +1,11 @@
 """Files to take away. In each, users' text stays text when a spreadsheet opens it."""
 
 import io
+import mmap
 import re
+import sys
 from collections.abc import Iterable, Mapping
+from functools import cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -15,12 +18,14 @@ import pyarrow.parquet as pq
 from scipy import sparse
 
 from encoders.arrays import Texts
+from encoders.messages import InputError
 from encoders.methods.codebook import Codebook, Encoding
 from encoders.table.column import MISSING, UNSEEN
 
 if TYPE_CHECKING:
     from encoders.present.style import Chart
 
+_ADDRESSES_FOR_DRAWING = 70_000_000_000
 _FORMULA_START = r"^([=+\-@\t\r])"
 _MOST_SHEET_CELLS, _MOST_SHEET_ROWS, _MOST_WORKBOOK_CELLS = 300_000, 200_000, 1_000_000
 
@@ -130,11 +135,25 @@ def workbook(sheets: Mapping[str, pd.DataFrame], encoding: Encoding) -> bytes:
     return target.getvalue()
 
 
+@cache  # once it has drawn, the engine holds them
+def _require_address_space() -> None:
+    """The engine that draws reserves far more addresses than it uses, and aborts the process if it cannot."""
+    try:
+        if sys.platform == "linux":
+            mmap.mmap(-1, _ADDRESSES_FOR_DRAWING, mmap.MAP_PRIVATE, prot=0).close()
+    except OSError as error:
+        raise InputError(
+            f"Drawing a chart reserves {_ADDRESSES_FOR_DRAWING / 1e9:.0f} GB of addresses, though little memory, and "
+            "this process may not. Lift the limit on virtual memory (ulimit -v), or use a limit on real memory."
+        ) from error
+
+
 def image(chart: "Chart", kind: str, width: int = 560) -> bytes:
     """PNG or SVG, drawn here without a browser or a network."""
     import altair as alt
     import vl_convert
 
+    _require_address_space()
     styled = (
         chart.properties(width=width)
         .configure(font="Helvetica, Arial, Liberation Sans, sans-serif", background="white")

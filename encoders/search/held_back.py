@@ -31,12 +31,12 @@ class HeldBack:
         self.training = training
         # The training rows' target is on the model's scale already.
         settings = replace(settings, model=replace(settings.model, log_target=False))
-        times = training.dataset.times
+        times = training.times
         if times is None:
             part_of = assign_folds(training.target, training.groups, _PARTS, np.random.default_rng([training.seed, 7]))
             masks = [(part_of != part, part_of == part) for part in range(_PARTS)]
         else:
-            part_of = periods(times[training.rows], _PARTS + 1)
+            part_of = periods(times, _PARTS + 1)
             masks = [(part_of < part, part_of == part) for part in range(_PARTS, 1, -1)]
 
         self.folds: list[Trial] = []
