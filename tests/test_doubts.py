@@ -17,7 +17,7 @@ from encoders.messages import InputError
 from encoders.table.reading import read_table
 from encoders.table.suggesting.odd_numbers import find_codes, find_wild_cell
 from encoders.table.suggesting.target import suggest_task
-from tests.helpers import FILES, read_text, shop
+from tests.helpers import FILES, read_text, said, shop
 
 INPUTS = FILES / "doubts"
 
@@ -202,3 +202,11 @@ def test_the_transformer_drops_no_column_and_encodes_integer_codes():
     codes = np.array([[3], [5], [5], [8]])
     for matrix in (codes, codes.astype(float), pd.DataFrame(codes, columns=["shop"])):
         assert encoders.TableEncoder("count").fit_transform(matrix).ravel().tolist() == [1, 2, 2, 1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_leave_one_out_on_four_rows_does_not_mirror_the_target(seed):
+    frame = pd.DataFrame({"c": list("aabb"), "y": [0, 1, 0, 1]})
+    encoded = Lab.open(frame, seed=seed).encoded("leave_one_out")
+    assert next(iter(encoded.batches()))["c"].to_pylist() == [0.5] * 4
+    assert "Too few rows" in said(encoded.notes)

@@ -12,7 +12,7 @@ from encoders.methods.sums import Sums, cross_fitted, level_sums
 from encoders.methods.training import Training, TrainingColumn
 from encoders.options import Option
 
-_MIRROR_SLOPE = -10
+_MIRROR_SLOPE, _MIRROR_CORRELATION = -10, -0.8
 
 
 def count(column: TrainingColumn, training: Training) -> LevelValues:
@@ -35,17 +35,17 @@ def _with_own_values(training: Training, sums: list[Sums], smoothing: float, own
 def leave_one_out(column: TrainingColumn, training: Training) -> LevelValues:
     if not training.for_linear_model:
         note = "Cross-fitted here: raw leave-one-out values reveal each row's label to a non-linear model."
-        return replace(_cross_fitted_mean(column, training), note=note)
+        return _cross_fitted_mean(column, training, note)
     if training.groups is not None or training.dataset.times is not None:
         note = "Cross-fitted here: raw leave-one-out values would use a row's copies, its group or its future."
-        return replace(_cross_fitted_mean(column, training), note=note)
+        return _cross_fitted_mean(column, training, note)
     sums, ranks, own = level_sums(column, training), column.ranks, []
     for each, outcome in zip(sums, training.target.columns, strict=True):
         share = (each.count > 1) / np.maximum(each.count - 1, 1)
         own.append(each.prior + (each.total.take(ranks) - (outcome - each.prior)) * share.take(ranks))
     if any(_mirrors(values, outcome) for values, outcome in zip(own, training.target.columns, strict=True)):
         note = "Cross-fitted where a column's levels hardly differ: raw leave-one-out values would mirror the target."
-        return replace(_cross_fitted_mean(column, training), note=note)
+        return _cross_fitted_mean(column, training, note)
     return _with_own_values(training, sums, 0, own)
 
 
@@ -55,11 +55,20 @@ def _mirrors(values: Floats, outcome: Floats) -> bool:
     return bool(centred @ (outcome - outcome.mean()) < _MIRROR_SLOPE * (centred @ centred))
 
 
-def _cross_fitted_mean(column: TrainingColumn, training: Training) -> LevelValues:
+def _cross_fitted_mean(column: TrainingColumn, training: Training, note: str) -> LevelValues:
     """Cross-fitted whatever the options say: leaving the own row out is this encoder's definition."""
     if not training.options.cross_fit:
         training = replace(training, options=replace(training.options, cross_fit=True))
-    return target(column, training)
+    means, outcomes = target(column, training), training.target.columns
+    # With so few rows that each fold holds one of a level, cross-fitting is leave-one-out again.
+    if means.training is not None and min(map(_correlation, means.training.T, outcomes)) < _MIRROR_CORRELATION:
+        note = "Too few rows to cross-fit: their values would mirror the target, so training rows get the overall mean."
+        means = replace(means, training=np.tile(outcomes.mean(axis=1), (len(training.rows), 1)))
+    return replace(means, note=note)
+
+
+def _correlation(values: Floats, outcome: Floats) -> float:
+    return float(np.corrcoef(values, outcome)[0, 1]) if np.ptp(values) and np.ptp(outcome) else 0.0
 
 
 def catboost(column: TrainingColumn, training: Training, prior_weight: float) -> LevelValues:
