@@ -163,5 +163,7 @@ def test_evaluate_on_the_command_line(task, metric, tmp_path, capfd):
     score = {"r2": metrics.r2_score, "accuracy": metrics.accuracy_score}[metric]
     assert record["scores"][metric] == pytest.approx(score(known["y"][5:], predicted[5:]))
     assert (len(record["by"]), metric in record["promised"], "Left out 5 rows" in errors) == (3, True, True)
+    assert main(["evaluate", saved, saved]) == 2
+    assert "is an Encoder Lab model file" in capfd.readouterr().err
     assert main(["evaluate", saved, new, "--by", "price"]) == 0
     assert "the comparison promised" in capfd.readouterr().out

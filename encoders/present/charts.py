@@ -9,7 +9,6 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from encoders.experiment.comparison import LevelEffects
 from encoders.insight.verdict import CONSTANT, RankedResult, Verdict
 from encoders.methods.entry import FAMILIES
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
@@ -229,7 +228,3 @@ def bars(
         x=alt.XValue("width"), text=alt.Text("value:Q", format=number_format)
     )
     return (drawn + labelled).properties(height=alt.Step(ROW_HEIGHT))
-
-
-def effects(found: LevelEffects, output: int, title: str) -> Chart:
-    return bars(found.levels, found.effects[:, output].round(9), title)

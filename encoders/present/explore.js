@@ -86,7 +86,7 @@ function showWhatIf(chosen) {
     const sizes = { amount: amount(Math.abs(size)), log_amount: `${Math.abs(100 * Math.expm1(size)).toFixed(1)}%` };
     const row = element("li", byId("reasons"), { className: size > 0 ? "raises" : "lowers" });
     element("span", row, { textContent: part.name });
-    element("i", element("span", row, { className: "bar" })).style.width = `${(50 * Math.abs(size)) / longest}%`;
+    element("i", element("span", row, { className: "bar" })).style.width = `${(50 * Math.abs(size)) / Math.max(longest / 3, Math.abs(move(parts[0])))}%`;
     element("span", row, { textContent: `${size > 0 ? "raises" : "lowers"} ${sizes[scale] ?? "it"}` });
   }
 }

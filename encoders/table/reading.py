@@ -13,6 +13,7 @@ from encoders.arrays import Ints
 from encoders.doubts import Doubt, Question
 from encoders.messages import InputError, quote
 from encoders.notes import Note
+from encoders.outputs import own_file_kind
 from encoders.table.cells import Cells
 from encoders.table.column import Table
 from encoders.table.files.delimited import first_lines, read_delimited
@@ -69,6 +70,9 @@ def read_columns(data: Data, options: ReadOptions = AUTOMATIC, expected: Expecte
         data = File(Path(data).name, file_bytes(data))
     if not isinstance(data, File):
         return _from_frame(*frame_columns(data), "data frame", options)
+    if kind := own_file_kind(data.content):
+        use = "Predict new rows with it" if kind == "model" else "Load it as the settings of its table"
+        raise InputError(f"{quote(data.name)} is an Encoder Lab {kind} file, not a table. {use}.")
     if is_parquet(data.content):
         return _from_frame(*read_parquet(data.content), data.name, options)
     reader = read_workbook if is_workbook(data.content) else read_delimited

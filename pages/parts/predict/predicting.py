@@ -173,8 +173,8 @@ def _predictions(state: Predicting, jobs: Jobs, model: FittedModel, rows: NewRow
             width=420,
         )
         has_points = model.points is not None
-        about = "The three columns that moved each row most." if has_points else "Only a linear model has reasons."
-        wanted = st.toggle("Add reasons", key="reasons", persist_state="session", help=about, disabled=not has_points)
+        tip = "The three columns that moved each row most." if has_points else "Only a linear model has reasons."
+        wanted = st.toggle("Add reasons", key="reasons", persist_state="session", help=tip, disabled=not has_points)
         reasons = _REASONS if wanted and has_points else 0
         table = waiting.result(
             jobs, FittedModel.predictions, model, rows, ids, reasons, doing="Predicting", slow=not has_points
@@ -185,8 +185,10 @@ def _predictions(state: Predicting, jobs: Jobs, model: FittedModel, rows: NewRow
             made_by = (downloads.table_bytes, [table], kind)
             files.download_button(label, f"{stem}.{kind}", *made_by, cells=cells, primary=kind == "csv")
     headline.header(text.safe(describe_predictions(model.outcome, table)), anchor=False)
-    if not any(each.severity != "info" for each in rows.notes):
-        headline.caption("No change since training is large enough to matter to these predictions.")
+    about = f"The rows of {quote(state.file.name)} were predicted by {model.model.lower()} with {model.encoder}."
+    if all(each.severity == "info" for each in rows.notes):
+        about += " No change since training is large enough to matter."
+    headline.caption(text.safe(about))
     if not ids:
         text.info(note(About.NO_IDS))
     title = model.outcome.quantity()
@@ -231,7 +233,7 @@ def _scores(jobs: Jobs, model: FittedModel, rows: NewRows) -> None:
         widgets.chart(drawn, "Predicted against actual")
         st.caption("Each dot is a group of rows with similar predictions. On the dashed line, predictions come true.")
     with right:
-        widgets.table(found.table, most_rows=8)
+        widgets.table(found.table)
     for each in found.notes:
         if each not in rows.notes:
             text.caption(each)
