@@ -9,8 +9,8 @@ import pytest
 import encoders
 from encoders.cli import records
 from encoders.experiment.comparison import Result
-from encoders.experiment.settings import Settings
-from encoders.insight import default_set
+from encoders.experiment.settings import Settings, Split
+from encoders.experiment.splits import plan_splits
 from encoders.insight.candidates import candidates_for
 from encoders.insight.default_set import names_for
 from encoders.lab.comparing import across
@@ -50,23 +50,34 @@ def test_only_the_default_run_has_late_candidates():
 
 
 @pytest.mark.parametrize(
-    ("rows", "columns", "classes", "large"),
-    [(100_000, 10, "ab", False), (100_001, 1, "", True), (10_000, 101, "", True), (10_000, 40, "abc", True)],
+    ("rows", "split", "described"),
+    [
+        (3_499, Split(), "5 folds × 3 repeats"),
+        (3_500, Split(), "5 folds × 2 repeats"),
+        (15_000, Split(), "5 folds"),
+        (15_000, Split(folds=4, repeats=3), "4 folds × 3 repeats"),
+        (15_000, Recipe.from_json('{"encoder_lab_settings": 2}').settings.split, "5 folds × 3 repeats"),
+    ],
 )
-def test_a_table_is_large_by_its_rows_or_its_cells(rows, columns, classes, large):
-    assert default_set.is_large(rows, columns, classes) == large
+def test_folds_and_repeats_follow_the_size_of_the_table_unless_they_are_chosen(rows, split, described):
+    assert plan_splits(dataset_of(shop(rows)), Settings(split=split)).descriptions[-1] == described
 
 
-def test_a_large_table_gets_the_last_rungs_only_when_asked_in_the_way_that_it_says(monkeypatch):
-    monkeypatch.setattr(default_set, "MOST_ROWS", 100)
-    frame = shop(120)
-    analysis = encoders.compare(frame, "y", folds=2, repeats=1, jobs=1)
-    assert not {"best_mix", "native_boosting"} & {result.id for result in analysis.comparison.results}
-    assert analysis.findings.absent == {"best_mix": "too_large", "native_boosting": "too_large"}
-    assert analysis.ladder["ROC AUC"].notna().all()
-    assert "--encoders default,best_mix" in str(analysis)
-    asked = candidates_for(dataset_of(frame), Settings(("default", "best_mix")))
-    assert [each.id for each in asked if each.late] == ["best_mix", "native_boosting"]
+def test_five_folds_in_parts_give_about_the_interval_that_theory_does():
+    """Against a guess, ROC AUC has Hanley and McNeil's variance. Shared training rows widen it by 1 + 5/4."""
+    analysis = encoders.compare(shop(4_000), "y", encoders="one_hot", repeats=1, jobs=1)
+    contrast = analysis.verdict.contrast(analysis.verdict.place("constant"), analysis.verdict.leader)
+    auc, (negatives, positives) = contrast.rival_score, 4_000 * np.array(analysis.comparison.class_shares)
+    terms = (auc / (2 - auc) - auc**2) / negatives + (2 * auc**2 / (1 + auc) - auc**2) / positives
+    assert (contrast.high - contrast.low) / 2 == pytest.approx(2.09 * np.sqrt(2.25 * terms), rel=0.3)
+
+
+@pytest.mark.parametrize(("factor", "remedy"), [(1e-300, "Multiply it"), (1e298, "Divide it")])
+def test_a_target_whose_square_no_number_can_hold_is_refused(factor, remedy, tmp_path):
+    frame = shop(60, "regression")
+    frame.assign(y=frame["y"] * factor).to_csv(tmp_path / "shop.csv", index=False)
+    with pytest.raises(encoders.InputError, match=remedy):
+        encoders.compare(tmp_path / "shop.csv", "y")
 
 
 def test_the_results_call_a_stopped_candidate_stopped():

@@ -147,7 +147,7 @@ def test_a_bad_file_or_setting_changes_nothing():
     space = visit.space
     space.update(folds=1)
     assert "Folds must be" in said(show("compare", space))
-    assert (space.tagged.table.name, space.recipe.settings.split.folds) == ("table.csv", 5)
+    assert (space.tagged.table.name, space.recipe.settings.split.folds) == ("table.csv", None)
 
 
 def test_merged_spellings_can_be_undone():
@@ -216,14 +216,3 @@ def test_a_log_target_is_offered_and_taken():
     assert "a log target would help" in said(page)
     next(button for button in page.button if button.label == "Compare with a log target").click().run()
     assert space.recipe.settings.model.log_target
-
-
-def test_the_dashboard_offers_a_large_table_the_last_rungs(monkeypatch):
-    monkeypatch.setattr("encoders.insight.default_set.MOST_ROWS", 100)
-    space = uploaded(shop(120))
-    space.compare(folds=2, repeats=1)
-    finish(space)
-    page = show("compare", space)
-    next(each for each in page.button if "best mix and boosting" in each.label).click().run()
-    finish(space)
-    assert {"best_mix", "native_boosting"} <= {result.id for result in space.shown.comparison.scored}

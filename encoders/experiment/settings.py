@@ -29,8 +29,18 @@ _A_COST: dict[str, Any] = {"bounds": (0, math.inf), "ends": "()", "tasks": ("bin
 
 @dataclass(frozen=True)
 class Split:
-    folds: int = option(5, "Folds", "The rows are cut into this many parts, and each is tested once.", bounds=(2, 50))
-    repeats: int = option(3, "Repeats", "How often the rows are dealt into folds afresh.", bounds=(1, 100))
+    folds: int | None = option(
+        None,
+        "Folds",
+        "The rows are cut into this many parts, and each is tested once. By default 5, or 3 from 300,000 rows.",
+        bounds=(2, 50),
+    )
+    repeats: int | None = option(
+        None,
+        "Repeats",
+        "How often the rows are dealt into folds afresh. By default 3, but 2 from 3,500 rows and 1 from 15,000.",
+        bounds=(1, 100),
+    )
     holdout: float | None = option(
         None, "Share held out", "Test on this share of the rows once, in place of folds.", bounds=(0, 1), ends="()"
     )

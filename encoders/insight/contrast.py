@@ -17,6 +17,7 @@ Outcome = Literal["ahead", "tied", "close", "unclear", "behind"]
 
 ALPHA = 0.05
 _CAUTIOUS_ALPHA = 0.01
+_ENOUGH_FOLDS = 15
 _SIMULATIONS = 4_000
 _FEWEST_DRAWS = 10  # with fewer, rivals seem to move together by chance
 
@@ -96,6 +97,7 @@ class Evidence:
     test_to_train: float | None  # None for resamples
     contenders: Sequence[str]
     margin: float
+    finer: Mapping[str, Floats] | None = None  # per part of a test fold, where the folds alone are too few
     cautious: bool = False  # for rivals that may differ by nothing but the luck of this table
 
     @classmethod
@@ -115,9 +117,8 @@ class Evidence:
             margin = metric.margin_at((max if metric.higher_is_better else min)(scores[name] for name in contenders))
         test_to_train = None if resampled else comparison.test_to_train
         metric = metric.for_scores(scores.values())
-        return cls(
-            metric, scores, dict(zip(names, _where_defined(draws), strict=True)), test_to_train, contenders, margin
-        )
+        paired = dict(zip(names, _where_defined(draws), strict=True))
+        return cls(metric, scores, paired, test_to_train, contenders, margin, _by_part(results, metric, threshold))
 
     def ranked(self, results: Sequence[Result]) -> list[Result]:
         """Best first. Rounded, so that encoders that differ only in the solver's last digits keep their order."""
@@ -131,33 +132,49 @@ class Evidence:
         elif len(differences) < 2:
             low, high = -np.inf, np.inf
         else:
-            error = self._error(differences)
+            error = self._error(result, rival)
             low, high = gap - error * self._critical[result.id], gap + error * self._critical[rival.id]
         always = bool((self.metric.sign * differences > 0).all())
         return Contrast(result, rival, self.metric, self.margin, score, rival_score, gap, low, high, always)
 
     def leads_beyond_luck(self, leader: Result, guess: Result) -> bool:
         """Strict, since folds share their rows, and so take the luck of the whole table for a real pattern."""
-        differences = self.metric.sign * (self.draws[leader.id] - self.draws[guess.id])
-        if len(differences) < 2:
+        if (draws := len(self._finest[leader.id])) < 2:
             return False
-        critical = t_value(len(differences), len(self.contenders), _CAUTIOUS_ALPHA)
-        return self.metric.sign * (self.scores[leader.id] - self.scores[guess.id]) > critical * self._error(differences)
+        lead = self.metric.sign * (self.scores[leader.id] - self.scores[guess.id])
+        return lead > t_value(draws, len(self.contenders), _CAUTIOUS_ALPHA) * self._error(leader, guess)
 
-    def _error(self, differences: Floats) -> float:
+    @property
+    def _finest(self) -> Mapping[str, Floats]:
+        return self.finer or self.draws
+
+    def _error(self, result: Result, rival: Result) -> float:
+        differences = self._finest[rival.id] - self._finest[result.id]
         if self.test_to_train is None:
             return float(differences.std(ddof=1))
-        return corrected_error(differences, self.test_to_train)
+        parts_per_fold = len(differences) / len(self.draws[result.id])
+        return corrected_error(differences, self.test_to_train / parts_per_fold)
 
     @cached_property
     def _critical(self) -> dict[str, float]:
         """For each candidate, the standard errors by which a rival must lead it."""
-        rivals = np.array([self.draws[name] for name in self.contenders])
+        rivals = np.array([self._finest[name] for name in self.contenders])
         count, draws = rivals.shape
         if self.cautious:
             return dict.fromkeys(self.draws, t_value(draws, max(math.comb(count, 2), count), _CAUTIOUS_ALPHA))
-        among_contenders = {name: luckiest_lead(self.draws[name], rivals) for name in self.contenders}
+        among_contenders = {name: luckiest_lead(self._finest[name], rivals) for name in self.contenders}
         return dict.fromkeys(self.draws, t_value(draws, count)) | among_contenders
+
+
+def _by_part(results: Sequence[Result], metric: Metric, threshold: float) -> dict[str, Floats] | None:
+    """Return the scores on each part of each test fold. They estimate the same spread as few folds do, more surely."""
+    if len(results[0].fits) >= _ENOUGH_FOLDS or not all(fit.parts for result in results for fit in result.fits):
+        return None
+    scores = {
+        result.id: np.array([part.score(metric.id, threshold) for fit in result.fits for part in fit.parts])
+        for result in results
+    }
+    return None if np.isnan(list(scores.values())).any() else scores
 
 
 def _where_defined(scores: Floats) -> Floats:

@@ -15,9 +15,6 @@ BEST_MIX, SHORT_MIX = "best_mix", "short_mix"
 NATIVE_BOOSTING, NATIVE_LIGHTGBM = "native_boosting", "native_lightgbm"
 PLAIN_NUMBERS = "Plain numbers"  # one-hot's title where no column is categorical
 
-# Past either limit the last two take minutes, so the default run has them only where the best mix is named beside it.
-MOST_ROWS, MOST_CELLS = 100_000, 1_000_000
-
 ALWAYS = ("label", "ordinal", "one_hot", "binary", "count", "target", "m_estimate")
 MANY_LEVELS = 30
 _NAMES_READ = 500
@@ -53,12 +50,6 @@ def suited_to(dataset: Dataset) -> list[Suited]:
     ]
 
 
-def is_large(rows: int, columns: int, classes: Sequence[str]) -> bool:
-    """With three classes or more, the work is done once for each."""
-    outputs = len(classes) if len(classes) > 2 else 1
-    return rows > MOST_ROWS or rows * columns * outputs > MOST_CELLS
-
-
 def names_for(dataset: Dataset, names: Sequence[str]) -> tuple[str, ...]:
     """With every set replaced by its members for this table."""
     if not depends_on_table(names):
@@ -66,9 +57,7 @@ def names_for(dataset: Dataset, names: Sequence[str]) -> tuple[str, ...]:
     suited = [*ALWAYS, *(each.encoder for each in suited_to(dataset) if each.columns)]
     if not dataset.features:
         suited = ["one_hot"]
-    columns = len(dataset.features) + len(dataset.number_names)
-    classes = dataset.target.classes if dataset.target else ()
-    members = {SUITED: suited, DEFAULT: suited if is_large(dataset.rows, columns, classes) else [*suited, BEST_MIX]}
+    members = {SUITED: suited, DEFAULT: [*suited, BEST_MIX]}
     return expand(each for name in names for each in members.get(name, [name]))
 
 

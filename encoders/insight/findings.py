@@ -10,11 +10,11 @@ import numpy as np
 from encoders.experiment.comparison import Comparison, Result
 from encoders.experiment.metrics import metrics_for
 from encoders.insight.contrast import Contrast, Evidence
-from encoders.insight.default_set import BEST_MIX, DEFAULT, NATIVE_BOOSTING, NATIVE_LIGHTGBM, is_large
+from encoders.insight.default_set import BEST_MIX, DEFAULT, NATIVE_BOOSTING, NATIVE_LIGHTGBM
 from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS, RankedResult, Verdict, is_large_lead
 from encoders.messages import require
 
-Absence = Literal["awaited", "stopped", "too_large", "failed"]
+Absence = Literal["awaited", "stopped", "failed"]
 
 _SECOND_OPINIONS = ("roc_auc", "roc_auc_ovr", "accuracy", "r2")
 _LOPSIDED_SHARE, _FEW_IN_A_CLASS, _FEW_ROWS = 0.9, 50, 200
@@ -115,12 +115,11 @@ def find(verdict: Verdict) -> Findings:
 def absent(comparison: Comparison) -> dict[str, Absence]:
     """Which of the best mix and boosting have no score, though the run would normally give them one, and why."""
     named, results = comparison.settings.encoders, {result.id: result for result in comparison.results}
-    too_large = BEST_MIX not in named and is_large(comparison.rows, comparison.columns, comparison.classes)
     reasons: dict[str, Absence] = {}
     for name in (BEST_MIX, NATIVE_BOOSTING):
         result = results.get(name)
         if result is None and DEFAULT in named:
-            reasons[name] = "too_large" if too_large else "awaited"
+            reasons[name] = "awaited"
         elif result and result.status != "ok":
             reasons[name] = "stopped" if result.status == "stopped" else "failed"
     return reasons

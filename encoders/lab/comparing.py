@@ -1,5 +1,6 @@
 """Start a comparison, and see it through. The dashboard, the command line and Python all come this way."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -43,7 +44,7 @@ def finish_run(
         if cluster:
             start_on_cluster(run, cluster)
         elif workers > 1:
-            _scheduler(workers).submit(run)
+            _scheduler(workers, os.getpid()).submit(run)
         else:
             run.carry_out_here(lambda: report(run))
         while not run.wait(0.2):
@@ -57,8 +58,8 @@ def finish_run(
 
 
 @cache
-def _scheduler(workers: int) -> Scheduler:
-    """Its processes serve the next comparison too."""
+def _scheduler(workers: int, process: int) -> Scheduler:
+    """Its workers serve the next comparison too. A forked child needs its own, since threads do not survive a fork."""
     return Scheduler(workers)
 
 

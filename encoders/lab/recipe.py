@@ -198,6 +198,8 @@ def _upgraded(content: dict[str, Any], version: int) -> dict[str, Any]:
     if version < 3:
         content = _with(content, "reading", find_codes=False)
         content = _with(content, "tags", dates_and_text=False)
+        if isinstance(content.get("settings", {}), dict):
+            content = content | {"settings": _with(content.get("settings", {}), "split", folds=5, repeats=3)}
     return content
 
 

@@ -7,7 +7,6 @@ from encoders.experiment.metrics import amount
 from encoders.insight.contrast import Contrast
 from encoders.insight.default_set import (
     BEST_MIX,
-    DEFAULT,
     MANY_LEVELS,
     NATIVE_BOOSTING,
     NATIVE_LIGHTGBM,
@@ -37,15 +36,10 @@ _IN_A_SENTENCE = {
 _ABSENCES: dict[Absence, str] = {
     "awaited": "has no result yet",
     "stopped": "had not finished when the run was stopped",
-    "too_large": "was not tried, since it is slow on a table this large",
     "failed": "could not be scored",
 }
 _STANDINGS = {"same": "Tied", "loss": "Tied", "unproven": "Unclear", "clear": "Behind"}  # by what the better one gains
 _FEW_FOLDS = 5
-HOW_TO_ADD_LAST_RUNGS = (
-    f"To add the best mix and boosting, which may take minutes, name both “{DEFAULT}” and “{BEST_MIX}” as encoders: "
-    f"--encoders {DEFAULT},{BEST_MIX} on the command line."
-)
 
 
 @dataclass(frozen=True)
@@ -265,8 +259,6 @@ def _remarks(verdict: Verdict, found: Findings) -> list[str]:
         lead = Gain(verdict.contrast(chosen, verdict.plain[0]))
         if lead.kind == "unproven":
             remarks.append(f"{describe_gain(lead, verdict.comparison)} More rows may settle it.")
-    if "too_large" in found.absent.values():
-        remarks.append(HOW_TO_ADD_LAST_RUNGS)
     if narrower := found.narrower:
         remarks.append(
             f"{capitalised(name_of(narrower))} does about as well with {counted(narrower.width, 'column')} "

@@ -13,6 +13,7 @@ from encoders.messages import InputError, counted, quote, unknown
 from encoders.notes import About, Note, note
 from encoders.table.column import MISSING, UNSEEN, Column, Table, joint_levels
 from encoders.table.dates import DAY
+from encoders.table.numbers import LARGEST
 from encoders.table.suggesting.roles import MOST_CLASSES
 from encoders.table.tags import Tags, Task
 
@@ -245,13 +246,22 @@ def _groups(column: Column) -> Ints:
     return np.where(column.absent[column.codes], len(column.cells) + np.arange(len(codes)), codes)
 
 
+def _is_mostly_too_large(texts: tuple[str, ...]) -> bool:
+    """Such numbers are read as text."""
+    return bool((pd.to_numeric(pd.Series(texts[:1_000]), "coerce").abs() > LARGEST).mean() > 0.5)
+
+
 def _target(column: Column, tags: Tags) -> tuple[Target, list[Note]]:
     name, notes = quote(column.name), []
+    if column.kind == "text" and _is_mostly_too_large(column.classes.names):
+        raise InputError(f"The target {name} is too large to square its errors. Divide it by a constant.")
     if column.distinct < 2:
         raise InputError(f"The target {name} has {'one' if column.distinct else 'no'} value. Choose another column.")
     if tags.task == "regression":
         target = Target(column.name, "regression", column_numbers(column))
         missing = int(np.isnan(target.values).sum())
+        if 0 < np.nanmax(np.abs(target.values), initial=0) < 1 / LARGEST:
+            raise InputError(f"The target {name} is too near zero to square its errors. Multiply it by a constant.")
     elif column.distinct > MOST_CLASSES and tags.task != "binary":
         raise InputError(
             f"The target {name} has {column.distinct:,} classes, and the limit is {MOST_CLASSES}. "

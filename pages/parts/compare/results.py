@@ -7,13 +7,12 @@ import streamlit as st
 
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metrics_for
-from encoders.insight.default_set import BEST_MIX
 from encoders.insight.verdict import Verdict, judge
 from encoders.messages import listing
 from encoders.present import charts, downloads, shading, tables
 from encoders.present.colours import POSITIVE
 from encoders.present.run_names import run_names
-from encoders.present.wording import HOW_TO_ADD_LAST_RUNGS, STANDINGS_EXPLAINED, summarise
+from encoders.present.wording import STANDINGS_EXPLAINED, summarise
 from pages.parts.server.runs import PastRun
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import files, layout, text, widgets
@@ -45,11 +44,7 @@ def verdict_card(space: Workspace, verdict: Verdict) -> None:
             for question, answer in summary.answers.items():
                 st.markdown(f"**{question}** {text.safe(answer)}")
             for remark in summary.remarks:
-                if remark == HOW_TO_ADD_LAST_RUNGS:
-                    asked = {"encoders": [*verdict.comparison.settings.encoders, BEST_MIX]}
-                    st.button("Compare again with the best mix and boosting", on_click=space.compare, kwargs=asked)
-                else:
-                    text.caption(remark)
+                text.caption(remark)
         with picture:
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 _judging(space, verdict)

@@ -5,8 +5,10 @@ from itertools import cycle
 import streamlit as st
 
 from encoders.experiment.models import MODELS
+from encoders.experiment.settings import Split
+from encoders.experiment.splits import folds_and_repeats
 from encoders.insight.candidates import MIXES, candidate
-from encoders.insight.default_set import BEST_MIX, DEFAULT, names_for, suited_to
+from encoders.insight.default_set import DEFAULT, names_for, suited_to
 from encoders.lab.language import is_asked_for
 from encoders.lab.recipe import OPTIONS
 from encoders.messages import counted
@@ -69,12 +71,10 @@ def chosen_by_family(space: Workspace) -> None:
         if members := [each.title for each in chosen if each.family == family]:
             st.markdown(f"{family_dot(family)} **{title}:** {', '.join(members)}")
     if DEFAULT in settings.encoders:
-        if any(each.id == BEST_MIX for each in chosen):
-            st.markdown(f"{family_dot('baseline')} **For reference:** gradient boosting without an encoder")
-            last = "The best mix and boosting join the verdict when they are done."
-        else:
-            last = "The best mix and boosting are slow on a table this large; you can add them afterwards."
-        text.caption(f"{why_these(space.tagged.dataset)} {last}")
+        st.markdown(f"{family_dot('baseline')} **For reference:** gradient boosting without an encoder")
+        text.caption(
+            f"{why_these(space.tagged.dataset)} The best mix and boosting join the verdict when they are done."
+        )
 
 
 def why_these(dataset: Dataset) -> str:
@@ -149,9 +149,10 @@ def _splits(space: Workspace) -> None:
         if split.holdout:
             option(space, "holdout")
         else:
-            option(space, "folds")
+            folds, repeats = folds_and_repeats(tagged.dataset, Split())
+            option(space, "folds", value=None, placeholder=f"Automatic ({folds})")
             if not tags.time:
-                option(space, "repeats")
+                option(space, "repeats", value=None, placeholder=f"Automatic ({repeats})")
         option(space, "seed")
     others = [column for column in tagged.table if column.name != tags.target]
     bound(
