@@ -115,3 +115,15 @@ def test_the_script_writes_ids_and_stops_where_predict_stops(tmp_path, monkeypat
     with pytest.raises(SystemExit, match="100% of rows are “XL”"):
         runpy.run_path(script)
     assert not capsys.readouterr().out
+
+
+def test_the_script_sees_codes_for_missing(tmp_path, monkeypatch, capsys):
+    frame = shop(600)
+    frame.loc[(frame.index < 200) & (frame["y"] == 1), "price"] = -999
+    frame.loc[frame.index > 540, "price"] = -998
+    frame.to_csv(tmp_path / "shop.csv", index=False)
+    analysis = encoders.compare(tmp_path / "shop.csv", "y", encoders="one_hot", folds=2, repeats=1, jobs=1)
+    (tmp_path / "pipeline.py").write_text(analysis.script(file=str(tmp_path / "shop.csv")))
+    monkeypatch.setattr(sys, "argv", ["pipeline.py"])
+    runpy.run_path(tmp_path / "pipeline.py")
+    assert float(capsys.readouterr().out.split()[-1]) == pytest.approx(analysis.verdict.leader.score, abs=1e-4)

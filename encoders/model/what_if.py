@@ -53,7 +53,7 @@ class WhatIf:
 def what_if(model: SavedModel, dataset: Dataset) -> WhatIf:
     """Return the model laid out over choices that are drawn from its training table."""
     schema, points = model.schema, model.points
-    in_use = {*dataset.number_names, *(each.name for each in dataset.features)}
+    in_use = set(dataset.input_names)
     in_use -= {column.name for column in schema.columns if column.role == "ignore"}
     inputs = {
         column.name: _control(column, dataset)
@@ -113,6 +113,8 @@ def _inputs_of(name: str, schema: Schema, in_use: set[str]) -> list[str]:
 
 
 def _control(column: ColumnSchema, dataset: Dataset) -> Control:
+    if column.role == "text":
+        return Control(column.name, [None], 0)
     if column.name in dataset.number_names:
         numbers = numbers_of(dataset, column.name)
         if column.format.kind == "date" or np.count_nonzero(~np.isnan(numbers)) < _FEWEST_ROWS:

@@ -140,7 +140,7 @@ class Dataset:
     def frame(self) -> pd.DataFrame:
         """The columns that models use, with each categorical column's levels in order."""
         columns: dict[str, Any] = dict(zip(self.number_names, self.numbers, strict=True))
-        for feature in self.features:
+        for feature in (*self.features, *self.texts):
             codes = np.where(feature.codes == feature.missing_code, -1, feature.codes)
             columns[feature.name] = pd.Categorical.from_codes(codes, feature.levels, ordered=bool(feature.ranked))
         return pd.DataFrame(columns)

@@ -105,6 +105,8 @@ def schema_of(tagged: TaggedTable, dataset: Dataset, left_out: Collection[str] =
     for column in table:
         name = column.name
         usual: dict[str, Any] = {"missing_codes": column.missing_codes}
+        if roles[name] == "text":
+            usual["missing"] = column.missing
         if name in as_numbers:
             usual |= _usual_numbers(column)
         if name in as_levels:

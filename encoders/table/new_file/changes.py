@@ -56,13 +56,13 @@ def emptied_levels(column: ColumnSchema, counts: Ints, training_rows: int) -> li
     like_empty.discard(len(column.levels))
     empty = int(counts[-1]) + sum(int(counts[code]) for code in like_empty)
     usual = column.missing + sum(column.counts[code] for code in like_empty)
-    return _emptied(column.name, empty, int(counts.sum()), usual, training_rows)
+    return emptied(column.name, empty, int(counts.sum()), usual, training_rows)
 
 
 def odd_numbers(column: ColumnSchema, numbers: Floats, training_rows: int) -> list[Note]:
     """Return notes on too many empty cells, and on numbers further from the training range than it is wide."""
     rows = len(numbers)
-    notes = _emptied(column.name, int(np.count_nonzero(np.isnan(numbers))), rows, column.missing, training_rows)
+    notes = emptied(column.name, int(np.count_nonzero(np.isnan(numbers))), rows, column.missing, training_rows)
     if column.range:
         low, high = column.range
         far = numbers[(numbers < 2 * low - high) | (numbers > 2 * high - low)]
@@ -73,7 +73,8 @@ def odd_numbers(column: ColumnSchema, numbers: Floats, training_rows: int) -> li
     return notes
 
 
-def _emptied(name: str, empty: int, rows: int, empty_in_training: int, training_rows: int) -> list[Note]:
+def emptied(name: str, empty: int, rows: int, empty_in_training: int, training_rows: int) -> list[Note]:
+    """Return a note if far more cells are empty than in training."""
     usual = empty_in_training / training_rows
     if not empty or (graveness := severity(empty, rows, usual, training_rows)) == "info":
         return []

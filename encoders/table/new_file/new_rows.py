@@ -150,7 +150,10 @@ class _Reader:
             return Feature(column.name, (), np.zeros(self.rows, dtype=np.int32))
         texts = cells.distinct.texts
         is_placeholder = pc.is_in(pc.utf8_lower(texts), pa.array(column.format.missing, pa.string()))
-        return text_feature(column.name, pc.if_else(is_placeholder, "", texts), cells.distinct.codes)
+        text = text_feature(column.name, pc.if_else(is_placeholder, "", texts), cells.distinct.codes)
+        empty = int(np.count_nonzero(text.codes == text.missing_code))
+        self.notes += changes.emptied(column.name, empty, self.rows, column.missing, self.schema.rows)
+        return text
 
     def levels(self, column: ColumnSchema) -> Levels:
         cells = self._cells(column)
@@ -185,7 +188,9 @@ class _Reader:
         found = self.aligned.positions
         if column.derivation:
             derivation = column.derivation.derivation
-            if column.name not in found or all(name in found for name in derivation.sources):
+            # Beside a column of its codes for missing, a number may have lost those codes already.
+            has_sources = derivation.kind != "code" and all(name in found for name in derivation.sources)
+            if column.name not in found or has_sources:
                 if derivation.kind == "code":
                     written = self.numbers(self.schema.by_name[derivation.sources[0]], keep_codes=True)
                     return _as_cells(column.name, *derive(column.derivation, [written]))
