@@ -38,6 +38,8 @@ EXAMPLES = {
     "keep_copies_together": (False, "--split-copies"),
     "encoders": (("woe",), "--encoders woe"),
     "metric": ("f1", "--metric f1"),
+    "outcome_name": ("cancels", "--outcome-name cancels"),
+    "rows_name": ("customers", "--rows-name customers"),
     "roles": ({"plan": "ignore"}, "--ignore plan"),
     "orders": ({"size": ("XL", "L", "M", "S", "XS")}, None),
 }

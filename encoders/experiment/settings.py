@@ -117,6 +117,10 @@ class Judging:
     false_alarm_cost: float | None = option(
         None, "Cost of a false alarm", "It sets the threshold, against a miss that costs 1 unless given.", **_A_COST
     )
+    outcome_name: str | None = option(
+        None, "Name of the outcome", "What to call the positive class, such as cancels, or any other kind of target."
+    )
+    rows_name: str | None = option(None, "Name of the rows", "What to call the rows, in the plural, such as customers.")
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -143,5 +147,5 @@ class Judging:
             require(
                 all(cost is None for cost in costs.values()), "Give a threshold or the costs that set it, not both."
             )
-            return replace(Judging(self.metric, self.margin), **changes)
+            return replace(self, **{"miss_cost": None, "false_alarm_cost": None} | changes)
         return replace(self, **changes, threshold=Judging.threshold if costs and self.costs else self.threshold)

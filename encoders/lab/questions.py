@@ -26,6 +26,7 @@ _TABLE = [*TOPICS["reading"], *TOPICS["tags"]]
 _ENCODING, _MODEL, _SPLITS, _VERDICT = (list(TOPICS[name]) for name in ("encoding", "model", "splits", "verdict"))
 _LINEAR_MODEL = [name for name in _MODEL if name not in {"model", *MODEL_PARAMETERS} - {"c"}]
 _DECISIONS = ["threshold", "miss_cost", "false_alarm_cost"]
+_NAMES = ["outcome_name", "rows_name"]
 # An option, and the mix that it is for.
 _MIXES = {"mix": "my_mix", "overrules": "rule_mix"} | dict.fromkeys(options_of(ShortMixOptions), SHORT_MIX)
 
@@ -33,7 +34,7 @@ _USES: dict[Question, list[str]] = {
     "inspect": _TABLE,
     "encode": [*_TABLE, *_ENCODING, *_MODEL],
     "coefficients": [*_TABLE, *(name for name in _ENCODING if name not in _MIXES), "imputation", "log_target"],
-    "fit": [*_TABLE, *_ENCODING, *_MODEL, *_DECISIONS, *TOPICS["points"]],
+    "fit": [*_TABLE, *_ENCODING, *_MODEL, *_DECISIONS, *_NAMES, *TOPICS["points"]],
     "explain": [*_TABLE, *_ENCODING, *_LINEAR_MODEL, *_SPLITS, "metric", *_DECISIONS, *TOPICS["points"]],
     "advise": list(OPTIONS),
     "compare": list(OPTIONS),

@@ -114,7 +114,7 @@ class Workspace:
         """An earlier run may be of another task, to which the chosen metric does not apply."""
         judging = self.recipe.judging
         applies = judging.metric in (None, *(metric.id for metric in metrics_for(task)))
-        return judging if applies else Judging(threshold=judging.threshold)
+        return judging if applies else replace(judging, metric=None, margin=None)
 
     def compute(self, function: Callable[..., Value], *arguments: Any) -> Value:
         """For instant work that is still not worth repeating on every click. Slow work goes through `waiting`."""
