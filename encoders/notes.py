@@ -74,6 +74,10 @@ class About(Enum):
     )
     SHUFFLED_LABELS = "The file is sorted by the target, so labels were numbered in a shuffled order."
     UNTRAINED_ROWS = "{rows:row} that cannot be trained on went through the codebooks as new rows do."
+    GUARDED = (
+        "In the CSV file, {cells:cell} starting with =, +, - or @ got an apostrophe in front, so that no spreadsheet "
+        "runs them. Encoder Lab removes it again. To join on such cells elsewhere, take .xlsx or Parquet."
+    )
     FROM_FITTING = "{text}"
     MODEL_LEFT_OUT = "{model} was left out. {reason}"
 

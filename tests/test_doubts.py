@@ -1,20 +1,25 @@
 """Wrong cells, leaks and weak guesses: the right value by default, and a question with an answer that works."""
 
+import io
+import shlex
 import warnings
 from datetime import date
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import encoders
+from encoders.cli.main import main
 from encoders.doubts import open_doubts
 from encoders.lab.lab import Lab
 from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
-from encoders.table.reading import read_table
+from encoders.present import downloads
+from encoders.table.reading import File, read_table
 from encoders.table.suggesting.odd_numbers import find_codes, find_wild_cell
 from encoders.table.suggesting.target import suggest_task
 from tests.helpers import FILES, read_text, said, shop
@@ -81,6 +86,8 @@ def test_frequent_codes_keep_effects_of_their_own_in_a_saved_model(tmp_path):
     rows = pd.read_csv(INPUTS / "special_codes.csv")
     chances = encoders.load(tmp_path / "model.json").predict(rows)["probability"].groupby(rows["used_pct"]).mean()
     assert chances[[-9, -8]].tolist() == pytest.approx([0.40, 0.78], abs=0.06)
+    (tmp_path / "settings.json").write_text(lab.recipe.to_json())
+    assert opened("special_codes", settings=tmp_path / "settings.json").recipe == lab.recipe
 
 
 def test_earlier_settings_keep_codes_as_numbers_and_ask():
@@ -210,3 +217,23 @@ def test_leave_one_out_on_four_rows_does_not_mirror_the_target(seed):
     encoded = Lab.open(frame, seed=seed).encoded("leave_one_out")
     assert next(iter(encoded.batches()))["c"].to_pylist() == [0.5] * 4
     assert "Too few rows" in said(encoded.notes)
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx", "parquet"])
+def test_our_own_files_are_read_back_as_they_were(kind):
+    names = ["-ve", "@name", "'=1+1", "'tis", "plain"]
+    table = pa.table({"=key": names, "n": [1.5, -2, 3, None, 5], "id": [10**17 + row for row in range(5)]})
+    again = read_table(File(f"t.{kind}", downloads.table_bytes([table], kind)))
+    assert again["=key"].array().to_pylist() == names
+    assert again["n"].array().to_pylist() == [1.5, -2, 3, None, 5]
+    assert again["id"].distinct == 5
+    assert "4 cells starting with" in said(downloads.write_csv([table], io.BytesIO()))
+
+
+def test_the_terminal_gives_flags_that_answer_each_doubt(capfd):
+    for name in ("sentinel_feature", "two_digit_years", "cp1252_italian", "numbers_and_sizes"):
+        command = ["inspect", str(INPUTS / f"{name}.csv")]
+        assert main(command) == 0
+        offers = [line.split(": --")[1] for line in capfd.readouterr().err.splitlines() if ": --" in line]
+        assert main([*command, *shlex.split(f"--{offers[0]}"), *shlex.split(f"--{offers[1]}")]) == 0
+        assert offers[1] not in capfd.readouterr().err

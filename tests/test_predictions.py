@@ -158,7 +158,7 @@ def test_fit_and_predict_on_the_command_line(tmp_path, capfd):
     pd.testing.assert_frame_equal(found, encoders.fit(train, "y", "woe", threshold=0.3).predict(frame))
     assert found["prediction"].equals((found["probability"] > 0.3).astype(int))
     assert main(["predict", saved, new, "--accept-changes", "--output", saved]) == 2
-    assert main(["predict", saved, train, "--output", str(tmp_path / "predictions.xlsx")]) == 2
+    assert main(["predict", saved, train, "--output", str(tmp_path / "predictions.ods")]) == 2
     assert main(["fit", train, "--model", "forest", "--output", saved]) == 2
 
 

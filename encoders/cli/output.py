@@ -2,9 +2,10 @@
 
 import json
 import re
+import shlex
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,7 +13,8 @@ import pandas as pd
 import pyarrow as pa
 
 from encoders.cli import records
-from encoders.cli.arguments import with_flag
+from encoders.cli.arguments import flag_of, with_flag
+from encoders.doubts import Doubt
 from encoders.experiment.settings import Judging
 from encoders.insight.default_set import DEFAULT
 from encoders.insight.verdict import Verdict, judge
@@ -23,6 +25,7 @@ from encoders.outputs import write_whole
 from encoders.present import downloads
 from encoders.present.tables import ladder_to_read
 from encoders.present.wording import summarise
+from encoders.table.numbers import number_name
 
 
 def check_outputs(outputs: list[str], inputs: list[str]) -> None:
@@ -43,12 +46,13 @@ def save(path: str, write: Callable[[BinaryIO], object]) -> None:
 
 
 def write_table(batches: Iterable[pa.Table], path: str | None) -> None:
+    """Write a workbook or a Parquet file if the path ends so, and otherwise CSV."""
     if path is None:
-        return downloads.write_csv(batches, sys.stdout.buffer)
-    if path.lower().endswith((".xlsx", ".xls", ".ods")):
-        raise InputError(f"Tables are written as CSV or Parquet, so {quote(path, 200)} would not open. Name it .csv.")
-    write = downloads.write_parquet if path.lower().endswith(".parquet") else downloads.write_csv
-    return save(path, lambda file: write(batches, file))
+        return tell(downloads.write_csv(batches, sys.stdout.buffer))
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind in ("xls", "ods"):
+        raise InputError(f"{quote(path, 200)} would not open. Name it .csv, .xlsx or .parquet.")
+    return save(path, lambda file: tell(downloads.WRITERS.get(kind, downloads.write_csv)(batches, file) or ()))
 
 
 def _harmless(text: str) -> str:
@@ -63,7 +67,33 @@ def print_text(text: str) -> None:
 def tell(messages: Iterable[Note | str]) -> None:
     for message in dict.fromkeys(messages):
         option = message.facts.get("option") if isinstance(message, Note) else None
-        print(_harmless(with_flag(str(message), option)), file=sys.stderr)
+        text = with_answers(message) if isinstance(message, Doubt) else with_flag(str(message), option)
+        print(_harmless(text), file=sys.stderr)
+
+
+def with_answers(doubt: Doubt) -> str:
+    """Return the doubt with the flags that give each of its answers."""
+    answers = [(answer.label, _as_flags(answer.options)) for answer in doubt.others]
+    if doubt.matters:
+        answers.append(("to confirm", _as_flags({"answered": [doubt.key]})))
+    return "\n".join([str(doubt), *(f"  {label[0].upper()}{label[1:]}: {flags}" for label, flags in answers if flags)])
+
+
+def _as_flags(options: Mapping[str, Any]) -> str:
+    words: list[str] = []
+    for name, value in options.items():
+        if name == "day_first":
+            words += [flag_of(name), "day-first" if value else "month-first"]
+        elif isinstance(value, bool):
+            words.append(flag_of(name if value else f"no_{name}"))
+        elif name == "missing_codes":
+            pairs = (f"{column}={','.join(map(number_name, codes))}" for column, codes in value.items())
+            words += [word for pair in pairs for word in (flag_of(name), pair)]
+        elif isinstance(value, list):
+            words += [flag_of(name), ",".join(f'"{each}"' if "," in each else each for each in value)]
+        elif isinstance(value, str):
+            words += [flag_of(name), value]
+    return shlex.join(words)
 
 
 class Progress:

@@ -19,6 +19,7 @@ from encoders.messages import InputError, quote, quoted, unknown
 from encoders.methods.catalogue import expand
 from encoders.methods.training import LevelOptions
 from encoders.options import Name, Option, check_fields, checked, option, options_of
+from encoders.table.arranging import automatic_derivations
 from encoders.table.column import Table
 from encoders.table.options import ReadOptions
 from encoders.table.tags import Role, Tags, Task
@@ -136,7 +137,8 @@ class Recipe:
 
     def check_fits(self, table: Table) -> None:
         """A saved file tags every column, so any difference means another table."""
-        tagged = [name for name in self.tags.roles if name not in {each.name for each in self.tags.derived}]
+        made = {each.name for each in (*self.tags.derived, *automatic_derivations(table, Tags(roles=self.tags.roles)))}
+        tagged = [name for name in self.tags.roles if name not in made]
         differences = [
             f"{what} {quoted(names)}"
             for what, names in (

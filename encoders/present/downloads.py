@@ -4,10 +4,11 @@ import io
 import mmap
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from functools import cache
 from itertools import accumulate
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -18,30 +19,61 @@ import pyarrow.parquet as pq
 from scipy import sparse
 
 from encoders.arrays import Texts
-from encoders.messages import InputError
+from encoders.messages import InputError, quote
 from encoders.methods.codebook import Codebook, Encoding
+from encoders.notes import About, Note, note
 from encoders.table.column import MISSING, UNSEEN
+from encoders.table.files.delimited import FORMULA_START
+from encoders.table.options import MAX_WORKBOOK_CELLS
 
 if TYPE_CHECKING:
     from encoders.present.style import Chart
 
 _ADDRESSES_FOR_DRAWING = 70_000_000_000
-_FORMULA_START = r"^([=+\-@\t\r])"
+_TEXT_TYPES = (pa.string(), pa.large_string())
+_EXCEL_ROWS, _EXCEL_COLUMNS = 2**20, 2**14
 _MOST_SHEET_CELLS, _MOST_SHEET_ROWS, _MOST_WORKBOOK_CELLS = 300_000, 200_000, 1_000_000
 
 
-def _as_text(texts: Texts) -> Texts:
-    """CSV has no types, so an apostrophe is the only way to stop a spreadsheet from running a cell."""
-    harmless = pc.match_substring_regex(texts, r"^[-+]?[\d.]*$")
-    return pc.if_else(harmless, texts, pc.replace_substring_regex(texts, _FORMULA_START, r"'\1"))
+def _needs_guard(texts: Texts) -> Any:
+    is_number = pc.match_substring_regex(texts, r"^[-+]?[\d.]*$")
+    return pc.and_not(pc.match_substring_regex(texts, f"^{FORMULA_START}"), is_number)
 
 
-def write_csv(batches: Iterable[pa.Table], target: BinaryIO) -> None:
+def _guarded(column: Any) -> Any:
+    """Return the column with an apostrophe before each text that a spreadsheet would run. CSV has no other way."""
+    if column.type not in _TEXT_TYPES:
+        return column
+    return pc.if_else(_needs_guard(column), pc.replace_substring_regex(column, f"^{FORMULA_START}", r"'\1"), column)
+
+
+def guard_notes(columns: Iterable[Any], names: Sequence[str]) -> list[Note]:
+    """Return a note on the cells and names that a CSV file cannot hold as they are, if there are any."""
+    texts = [each for each in (*columns, pa.array(names)) if each.type in _TEXT_TYPES]
+    cells = sum(pc.sum(_needs_guard(each), min_count=0).as_py() for each in texts)
+    return [note(About.GUARDED, cells=cells)] if cells else []
+
+
+def write_csv(batches: Iterable[pa.Table], target: BinaryIO) -> list[Note]:
+    """Write the batches as one table, and return its `guard_notes`."""
+    texts, names = [], []
     for index, batch in enumerate(batches):
-        is_text = [pa.types.is_string(kind) or pa.types.is_large_string(kind) for kind in batch.schema.types]
-        columns = [_as_text(column) if text else column for column, text in zip(batch.columns, is_text, strict=True)]
-        safe = pa.table(columns, names=_as_text(pa.array(batch.column_names)).to_pylist())
+        texts += [each for each in batch.columns if each.type in _TEXT_TYPES]
+        names = batch.column_names
+        safe = pa.table(list(map(_guarded, batch.columns)), names=_guarded(pa.array(names)).to_pylist())
         pyarrow.csv.write_csv(safe, target, pyarrow.csv.WriteOptions(include_header=index == 0))
+    return guard_notes(texts, names)
+
+
+def write_xlsx(batches: Iterable[pa.Table], target: BinaryIO) -> None:
+    tables: list[pa.Table] = []
+    for batch in batches:
+        tables.append(batch)
+        rows, width = sum(map(len, tables)), batch.num_columns
+        if rows >= _EXCEL_ROWS or width > _EXCEL_COLUMNS or rows * width > MAX_WORKBOOK_CELLS:
+            raise InputError(f"The table is too large for a workbook of {MAX_WORKBOOK_CELLS:,} cells. Choose Parquet.")
+    frame = pa.concat_tables(tables, promote_options="permissive").to_pandas(integer_object_nulls=True)
+    _write_sheets({"Table": frame}, target)
 
 
 def write_parquet(batches: Iterable[pa.Table], target: BinaryIO) -> None:
@@ -53,9 +85,12 @@ def write_parquet(batches: Iterable[pa.Table], target: BinaryIO) -> None:
             writer.write_table(batch.cast(first.schema))
 
 
+WRITERS = {"csv": write_csv, "xlsx": write_xlsx, "parquet": write_parquet}
+
+
 def table_bytes(batches: Iterable[pa.Table], kind: str) -> bytes:
     target = io.BytesIO()
-    (write_parquet if kind == "parquet" else write_csv)(batches, target)
+    WRITERS[kind](batches, target)
     return target.getvalue()
 
 
@@ -99,8 +134,6 @@ def codebook_frame(book: Codebook) -> pd.DataFrame:
 
 def workbook(sheets: Mapping[str, pd.DataFrame], encoding: Encoding) -> bytes:
     """The given sheets, then an index of the codebooks and a sheet for each."""
-    import xlsxwriter
-
     index, books, fitting = [], {}, _books_that_fit(encoding.codebooks)
     for number, book in enumerate(encoding.codebooks, 1):
         fits = book in fitting
@@ -118,21 +151,36 @@ def workbook(sheets: Mapping[str, pd.DataFrame], encoding: Encoding) -> bytes:
             books[sheet] = codebook_frame(book)
     listed = pd.DataFrame(index, columns=["Column", "Encoder", "Width", "Weight in the mix", "Sheet"])
     target = io.BytesIO()
-    with xlsxwriter.Workbook(target, {"in_memory": True}) as file:
+    _write_sheets({**sheets, "Codebooks": listed, **books}, target)
+    return target.getvalue()
+
+
+def _write_sheets(sheets: Mapping[str, pd.DataFrame], target: BinaryIO) -> None:
+    import xlsxwriter
+
+    options = {"in_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    with xlsxwriter.Workbook(target, options) as file:
         bold = file.add_format({"bold": True, "bottom": 1})
-        for name, frame in {**sheets, "Codebooks": listed, **books}.items():
+        for name, frame in sheets.items():
             page = file.add_worksheet(name)
             page.freeze_panes(1, 1)
             page.set_column(0, 0, 30)
-            page.set_column(1, max(frame.shape[1], 1), 16)
+            page.set_column(1, max(frame.shape[1], 1), 18)
             for column, (title, values) in enumerate(frame.items()):
                 page.write_string(0, column, str(title), bold)
                 for row, value in enumerate(values.tolist(), 1):
-                    if isinstance(value, str):  # never `write`, which would take "=1+1" for a formula
-                        page.write_string(row, column, value)
-                    elif not pd.isna(value) and np.isfinite(value):
-                        page.write_number(row, column, value)
-    return target.getvalue()
+                    _write_cell(page, row, column, value)
+
+
+def _write_cell(page: Any, row: int, column: int, value: Any) -> None:
+    if pd.isna(value) is True:
+        return
+    is_number = isinstance(value, float | int) and np.isfinite(float(value))
+    is_long_id = isinstance(value, int) and abs(value) >= 10**15  # a spreadsheet keeps 15 digits
+    if (is_number and not is_long_id) or (isinstance(value, datetime) and value.year >= 1900):
+        page.write(row, column, value)
+    elif page.write_string(row, column, str(value)):  # never `write`, which would take "=1+1" for a formula
+        raise InputError(f"The text {quote(value)} is too long for a cell of a workbook. Choose CSV or Parquet.")
 
 
 @cache  # once it has drawn, the engine holds them

@@ -9,13 +9,13 @@ from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metrics_for
 from encoders.insight.verdict import Verdict, judge
 from encoders.messages import listing
-from encoders.present import charts, downloads, shading, tables
+from encoders.present import charts, shading, tables
 from encoders.present.colours import POSITIVE
 from encoders.present.run_names import run_names
 from encoders.present.wording import STANDINGS_EXPLAINED, summarise
 from pages.parts.server.runs import PastRun
 from pages.parts.server.workspace import Workspace
-from pages.parts.shared import files, layout, text, widgets
+from pages.parts.shared import layout, table_files, text, widgets
 
 _STEPS = {0.001, 0.002, 0.005, *(step / 100 for step in range(1, 100))}
 
@@ -159,4 +159,5 @@ def all_metrics(verdict: Verdict) -> None:
 
 
 def _download(verdict: Verdict) -> None:
-    files.download_button("Download the results", "results.csv", downloads.frame_csv, tables.results_table(verdict))
+    with st.container(horizontal=True):
+        table_files.buttons("Download the results", "results", tables.results_table(verdict))

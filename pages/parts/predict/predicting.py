@@ -13,7 +13,7 @@ from encoders.model.evaluation import Evaluation, evaluate
 from encoders.model.fitted import FittedModel
 from encoders.model.shifts import find_shifts, shifts_table
 from encoders.notes import About, note
-from encoders.present import decision_charts, downloads
+from encoders.present import decision_charts
 from encoders.present.predictions import describe_evaluation, describe_predictions, groups_to_read
 from encoders.table.new_file.corrections import Corrections
 from encoders.table.new_file.new_rows import NewRows, read_new_rows
@@ -25,7 +25,7 @@ from pages.parts.server.jobs import Jobs
 from pages.parts.server.predicting import Predicting
 from pages.parts.server.visit import current_visit
 from pages.parts.server.workspace import Workspace, reading_effort
-from pages.parts.shared import chosen_model, files, text, waiting, widgets
+from pages.parts.shared import chosen_model, files, table_files, text, waiting, widgets
 
 _SHOWN_ROWS, _REASONS = 100, 3
 
@@ -181,9 +181,7 @@ def _predictions(state: Predicting, jobs: Jobs, model: FittedModel, rows: NewRow
         )
         st.space("stretch")
         stem, cells = f"{PurePath(state.file.name).stem}_predictions", table.num_rows * table.num_columns
-        for kind, label in (("csv", "Predictions"), ("parquet", "Parquet")):
-            made_by = (downloads.table_bytes, [table], kind)
-            files.download_button(label, f"{stem}.{kind}", *made_by, cells=cells, primary=kind == "csv")
+        table_files.buttons("Predictions", stem, table, cells, primary=True)
     headline.header(text.safe(describe_predictions(model.outcome, table)), anchor=False)
     about = f"The rows of {quote(state.file.name)} were predicted by {model.model.lower()} with {model.encoder}."
     if all(each.severity == "info" for each in rows.notes):

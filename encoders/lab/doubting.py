@@ -1,0 +1,92 @@
+"""The doubts that a result raises: is it too good to be true, and what is left without the columns that make it so?"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from encoders.doubts import Answer, Doubt, Question, doubt, open_doubts
+from encoders.experiment.comparison import Result
+from encoders.experiment.fitting import Trial
+from encoders.experiment.metrics import metric_named
+from encoders.experiment.splits import plan_splits
+from encoders.insight.candidates import candidate
+from encoders.insight.too_good import Suspects, find_suspects
+from encoders.insight.verdict import Verdict
+from encoders.lab.recipe import Recipe
+from encoders.messages import quote
+from encoders.methods.mix import mix_that_fits
+from encoders.table.tagging import TaggedTable, tag_table
+
+_WORTH_A_LOOK = 0.9  # ROC AUC or R² of the best result
+_MATERIAL_LOSS = 0.02  # in the same terms; a smaller one means that the table is easy with or without the columns
+_EXACT = 0.9995  # R² that only a formula reaches
+
+
+def doubts_on(tagged: TaggedTable, recipe: Recipe, verdict: Verdict) -> list[Doubt]:
+    """Return the table's open doubts with those that this result raises, the weightiest first."""
+    doubts = open_doubts(tagged.all_notes, recipe.answered)
+    leaks = [each for each in doubts if each.kind is Question.LEAK and tagged.tags.roles[each.columns[0]] != "ignore"]
+    if leaks:
+        names = [each.columns[0] for each in leaks]
+        loss = _loss_in_words(
+            verdict, _result_without(tagged, verdict, names), "it" if len(leaks) == 1 else "such columns"
+        )
+        doubts += [replace(each, facts=each.facts | {"why": f"{each.facts['why']} {loss}"}) for each in leaks]
+    elif suspects := _suspects(tagged, recipe, verdict):
+        doubts.append(_too_good(tagged, verdict, suspects))
+    return open_doubts(doubts, recipe.answered)
+
+
+def _suspects(tagged: TaggedTable, recipe: Recipe, verdict: Verdict) -> Suspects | None:
+    comparison = verdict.comparison
+    best = max(result.score(_plain_metric(verdict)) for result in comparison.scored)
+    if not best >= _WORTH_A_LOOK and comparison.task != "multiclass":  # one settled class hardly shows in the score
+        return None
+    suspects = find_suspects(tagged.dataset)
+    if suspects is None or all(name in tagged.parts for name in suspects.columns):  # a date is known in advance
+        return None
+    return None if any(f"leak:{name}" in recipe.answered for name in suspects.columns) else suspects
+
+
+def _plain_metric(verdict: Verdict) -> str:
+    return "r2" if verdict.comparison.task == "regression" else "roc_auc"
+
+
+def _too_good(tagged: TaggedTable, verdict: Verdict, suspects: Suspects) -> Doubt:
+    names, metric = suspects.columns, metric_named(verdict.comparison.task, _plain_metric(verdict))
+    without = _result_without(tagged, verdict, names)
+    loss = verdict.recommended.result.score(metric.id) - without.score(metric.id) if without else 1
+    verb, alone, them = (
+        ("Is", "Alone it predicts", "it") if len(names) == 1 else ("Are", "Together they predict", "them")
+    )
+    what = f"the class {quote(suspects.settled_class)}" if suspects.settled_class else "the target"
+    why = f"{alone} {what} almost perfectly ({metric.title} {suspects.score:.3f}). "
+    return doubt(
+        Question.TOO_GOOD,
+        names,
+        Answer(f"yes, use {them}"),
+        Answer(f"no, leave {them} out", {"ignore": list(names)}),
+        matters=loss >= _MATERIAL_LOSS or (metric.id == "r2" and suspects.score >= _EXACT),
+        verb=verb,
+        why=why + _loss_in_words(verdict, without, them),
+    )
+
+
+def _result_without(tagged: TaggedTable, verdict: Verdict, names: Sequence[str]) -> Result | None:
+    """Return the recommended encoder's result on the same folds without these columns, if any other is left."""
+    settings, result = verdict.comparison.settings, verdict.recommended.result
+    reduced = tag_table(tagged.source, tagged.tags.with_roles(dict.fromkeys(names, "ignore")))
+    if not reduced.dataset.input_names:
+        return None
+    mix = mix_that_fits(settings.mix, reduced.tags.having("nominal", "ordinal"), reduced.tags.having("numeric"))
+    plan, settings = plan_splits(tagged.dataset, settings), replace(settings, mix=mix)
+    dataset, chosen = replace(reduced.dataset, groups=plan.dataset.groups), candidate(result.id, settings)
+    folds = plan.folds[: len(result.fits)]
+    return replace(result, fits=tuple(Trial(dataset, settings, fold.train, fold.test).fit(chosen) for fold in folds))
+
+
+def _loss_in_words(verdict: Verdict, without: Result | None, them: str) -> str:
+    if without is None:
+        return f"Without {them}, no column is left to predict from."
+    metric, score = verdict.metric, without.score(verdict.metric.id, verdict.threshold)
+    scores = f"{metric.format(score)} in place of {metric.format(verdict.recommended.score)}"
+    return f"Without {them}, {without.title} scores {metric.title} {scores}."
