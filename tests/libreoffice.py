@@ -32,15 +32,16 @@ TABLE = {
 
 
 def convert(source, form, folder, locale="en-US", opened_as=None):
-    """The file as LibreOffice saves it. Each call's folder has its own settings."""
+    """The file, or the first of several, as LibreOffice saves it. Each call's folder has its own settings."""
+    sources = source if isinstance(source, list) else [source]
     settings = folder / "profile" / "user" / "registrymodifications.xcu"
     if not settings.exists():
         settings.parent.mkdir(parents=True)
         settings.write_text(_SETTINGS.format(locale=locale))
     command = [SOFFICE, f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless"]
     command += [f"--infilter={opened_as}"] if opened_as else []
-    subprocess.run([*command, "--convert-to", form, "--outdir", folder, source], check=True, capture_output=True)
-    return folder / f"{source.stem}.{form.partition(':')[0]}"
+    subprocess.run([*command, "--convert-to", form, "--outdir", folder, *sources], check=True, capture_output=True)
+    return folder / f"{sources[0].stem}.{form.partition(':')[0]}"
 
 
 def _write_source(path):

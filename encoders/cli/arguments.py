@@ -239,6 +239,15 @@ def _add_new_row_options(name: str, parser: argparse.ArgumentParser) -> None:
     _add_options(parser, TOPICS["reading"])
 
 
+def _add_export_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", metavar="MODEL", help="A file saved by fit, or from Export.")
+    add("--to", required=True, choices=("sql", "xlsx"), help="One SELECT, or a workbook of formulas.")
+    add("--dialect", help="For SQL: duckdb (the default), postgres, sqlite, bigquery, snowflake or tsql.")
+    add("--table", metavar="NAME", help="For SQL: the table of new rows, or SCHEMA.TABLE. The default is new_rows.")
+    add("--output", metavar="OUT", help="By default SQL goes to standard output, and a workbook beside the model.")
+
+
 def _add_command_options(name: Any, command: argparse.ArgumentParser) -> None:
     from encoders.lab.questions import options_for
 
@@ -305,4 +314,6 @@ def parser() -> argparse.ArgumentParser:
     }.items():
         command = commands.add_parser(name, help=about, description=about.capitalize() + ".")
         command.add_options = partial(_add_new_row_options, name)
+    about = "write a saved model as SQL, or as a workbook that predicts"
+    commands.add_parser("export", help=about, description=f"W{about[1:]}.").add_options = _add_export_options
     return top

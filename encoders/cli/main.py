@@ -26,6 +26,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             from encoders.cli import predict  # pandas and SciPy load only when there is work
 
             (predict.predict if command == "predict" else predict.evaluate)(options)
+        elif command == "export":
+            from encoders.cli.export import export
+
+            export(options)
         else:
             from encoders.cli import commands
 

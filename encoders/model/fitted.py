@@ -13,6 +13,7 @@ from encoders.arrays import Floats
 from encoders.experiment.points import Points
 from encoders.messages import InputError, quote, require
 from encoders.model.evaluation import Evaluation, evaluate, with_known_classes
+from encoders.model.exports.workbook import model_workbook
 from encoders.model.model_file import SavedModel, model_bytes, saved_model
 from encoders.model.outcome import Outcome
 from encoders.model.reasons import reason_columns
@@ -156,6 +157,19 @@ class FittedModel:
         """Write a linear model as JSON, for `encoders.load` and `encoder-lab predict`."""
         content = self.to_bytes()
         write_whole(path, lambda file: file.write(content))
+
+    def to_sql(self, dialect: str = "duckdb", table: str = "new_rows") -> str:
+        """Return one SELECT that gives the columns of `predict` for a table with the training columns.
+
+        The dialects are "duckdb", "postgres", "sqlite", "bigquery", "snowflake" and "tsql".
+        """
+        from encoders.model.exports.sql import model_sql  # sqlglot is slow to import
+
+        return model_sql(self.saved, checked("dialect", dialect, str), checked("table", table, str))
+
+    def to_workbook(self) -> bytes:
+        """Return an .xlsx file whose formulas predict the rows that are pasted into it."""
+        return model_workbook(self.saved)
 
     def to_bytes(self) -> bytes:
         """Return the model file."""

@@ -151,14 +151,13 @@ def training_row(dataset: Dataset, position: int) -> Dataset:
 
 
 def _lines(table: PointTable, dataset: Dataset, merge: bool) -> Lines:
-    scores = table.values
+    labels, scores = line_labels(table), table.values
     if table.axes:
-        labels = [" × ".join(each) for each in product(*map(_axis_labels, table.axes))]
         nearest = [_nearest(axis, dataset) for axis in table.axes]
         line_of_row = np.ravel_multi_index(nearest, [axis.size for axis in table.axes])
     else:
         feature = dataset.feature(*table.sources)
-        labels, line_of = [*table.levels, MISSING, UNSEEN], {level: line for line, level in enumerate(table.levels)}
+        line_of = {level: line for line, level in enumerate(table.levels)}
         lines = [*(line_of.get(level, len(labels) - 1) for level in feature.levels), len(table.levels)]
         line_of_row = np.array(lines)[feature.codes]
         if merge:
@@ -168,6 +167,13 @@ def _lines(table: PointTable, dataset: Dataset, merge: bool) -> Lines:
     outcomes = np.exp(target.columns) if target.is_logged else target.columns
     totals = np.array([np.bincount(line_of_row, outcome, len(labels)) for outcome in outcomes]).T
     return Lines(labels, scores, np.bincount(line_of_row, minlength=len(labels)), totals, _rates(table, dataset))
+
+
+def line_labels(table: PointTable) -> list[str]:
+    """Return a name for each row of the table's values."""
+    if not table.axes:
+        return [*table.levels, MISSING, UNSEEN]
+    return [" × ".join(each) for each in product(*map(_axis_labels, table.axes))]
 
 
 def _axis_labels(axis: Axis) -> Sequence[str]:
