@@ -89,6 +89,7 @@ class Design:
                 shares[:, end - count : end] = block.shares
         row_starts = np.arange(0, flags.size + 1, per_row, dtype=index)
         indicator = sparse.csr_array((shares.ravel(), flags.ravel(), row_starts), (self.rows, starts[-1]))
+        indicator.eliminate_zeros()  # a row on a knot takes nothing from the next one
         return indicator, indicator.T, starts
 
     def dot(self, coefficients: Floats) -> Floats:

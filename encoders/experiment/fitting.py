@@ -13,6 +13,7 @@ from encoders.experiment.design import Design
 from encoders.experiment.fingerprint import Fingerprint
 from encoders.experiment.metrics import Scorecard, score_predictions
 from encoders.experiment.models import BASELINE_MODELS, ModelEntry, Trained
+from encoders.experiment.models.linear import LOGISTIC, ROUGH_LOGISTIC
 from encoders.experiment.models.threads import one_thread
 from encoders.experiment.pipeline import Pipeline
 from encoders.experiment.points import points_of
@@ -70,6 +71,9 @@ class Trial:
         return [] if self.settings.split.holdout else parts_of_test(self.dataset, self.test, self.settings.seed)
 
     def pipeline(self, encoding: Encoding, own_model: ModelEntry | None = None) -> Pipeline:
+        is_best_mix = encoding.choices and any(book.weight for book in encoding.codebooks)
+        if is_best_mix and not own_model and self.settings.model.entry is LOGISTIC:
+            own_model = ROUGH_LOGISTIC
         return Pipeline(self.training, encoding, self.settings, own_model, self._numbers)
 
     def test_design(self, pipeline: Pipeline) -> Design:

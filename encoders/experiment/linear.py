@@ -16,7 +16,7 @@ from encoders.methods.losses import Loss
 
 TOLERANCE = 1e-4  # in whitened coordinates, so roughly in standard errors of the coefficients
 _ROUNDS = (4, 25, 50, 100, 200, 400, 800)  # iterations before the curvature is measured again
-_QUICK_ITERATIONS, _EFFORT = 25, 8
+_QUICK_ITERATIONS, _EFFORT = 25, 3
 _MOST_REMEMBERED = 10_000_000  # numbers; many levels times many classes would otherwise take gigabytes
 _HEAD_START_ROWS = 20_000
 

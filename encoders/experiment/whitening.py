@@ -9,7 +9,7 @@ from encoders.arrays import Floats, Ints
 from encoders.experiment.design import Block, Design, Lookup
 
 WHITENED_TOGETHER = 400
-_ROWS_PER_DIRECTION = 12
+_ROWS_PER_DIRECTION = 6
 
 
 class Whitening:

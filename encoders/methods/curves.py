@@ -71,7 +71,10 @@ def grid(training: Training, sources: Sequence[str]) -> Codebook:
     axes = [
         number_axis(training, name, GRID_KNOTS) if name in numeric else level_axis(training, name) for name in sources
     ]
-    return replace(grid_of(training, axes, [axis_codes(training, axis) for axis in axes]), weight=_GRID_WEIGHT)
+    return replace(
+        grid_of(training, axes, [axis_codes(training, axis, point_counts(training, [axis])) for axis in axes]),
+        weight=_GRID_WEIGHT,
+    )
 
 
 def grid_of(training: Training, axes: Sequence[Axis], coded: Sequence[Coded]) -> Codebook:
@@ -95,12 +98,11 @@ def layer(training: Training, axes: Sequence[Axis], encoder: str) -> Codebook:
     return replace(book, suffixes=[f"near_{labels[cell]}" for cell in occupied])
 
 
-def axis_codes(training: Training, axis: Axis) -> Coded:
+def axis_codes(training: Training, axis: Axis, counts: Floats) -> Coded:
     """Ramps for a number or an order, so that a penalty keeps neighbours close; otherwise a flag per level.
 
     They are centred, so that a product of two says little about either column alone.
     """
-    counts = point_counts(training, [axis])
     if axis.knots:
         values, names = ramp_codes(axis, list(pairwise(axis.knots)), counts)
         values, names = _with_gap_flag((values * ramp_height(len(names)), names), counts)

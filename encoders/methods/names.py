@@ -80,10 +80,10 @@ class NGramWeights:
     def __call__(self, names: Sequence[str]) -> Matrix:
         if not self.grams or not names:
             return sparse.csr_array((len(names), len(self.grams)))
-        return _tf_idf(ngram_counter(vocabulary=self.grams).transform(names), self.weights)
+        return tf_idf(ngram_counter(vocabulary=self.grams).transform(names), self.weights)
 
 
-def _tf_idf(counts: Matrix, weights: list[float]) -> Matrix:
+def tf_idf(counts: Matrix, weights: list[float]) -> Matrix:
     """Return the counts times their columns' weights, with each row scaled to length 1."""
     weighted = sparse.csr_array(counts, dtype=float, copy=True)
     weighted.data *= np.array(weights)[weighted.indices]
@@ -106,7 +106,7 @@ class Words:
         known = pc.index_in(terms, pa.array(self.terms, terms.type))
         pairs = np.flatnonzero(known.is_valid()), known.drop_null().to_numpy()
         selection = sparse.csr_array((np.ones(len(pairs[0])), pairs), (len(terms), len(self.terms)))
-        return _tf_idf(held @ selection, self.weights)
+        return tf_idf(held @ selection, self.weights)
 
 
 def find_terms(texts: Sequence[str]) -> tuple[Matrix, Texts]:

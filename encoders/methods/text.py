@@ -1,12 +1,14 @@
 """Encoders that read the level's name."""
 
 import re
-from collections import Counter
+from functools import partial
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from encoders.arrays import Matrix
+from encoders.memo import remembered
 from encoders.methods.codebook import LevelValues, encode_names
 from encoders.methods.entry import Encoder
 from encoders.methods.foreign import plain_output
@@ -21,9 +23,11 @@ from encoders.methods.names import (
     items_in,
     ngram_counter,
     short_run_counter,
+    tf_idf,
 )
-from encoders.methods.training import Training, TrainingColumn
+from encoders.methods.training import POOLED, Training, TrainingColumn
 from encoders.options import Option
+from encoders.table.dataset import Feature
 from encoders.table.spelling import natural_key
 
 _MOST_TOPIC_NAMES = 1_000
@@ -54,13 +58,20 @@ def string(column: TrainingColumn, training: Training, components: int) -> Level
 
 
 def n_grams(column: TrainingColumn, training: Training) -> LevelValues:
-    """All runs of characters that two names share. A linear model loses most of their signal to any compression."""
-    runs = ngram_counter().build_analyzer()
-    names_with = Counter(gram for name in column.names for gram in set(runs(name)))
-    shared = sorted(gram for gram, names in names_with.items() if names > 1)
-    rarity = [float(np.log((1 + column.k) / (1 + names_with[gram])) + 1) for gram in shared]
-    reader = NGramWeights(tuple(shared), rarity)
-    return LevelValues(reader(column.names), [gram.replace(" ", "·") for gram in shared], from_names=reader)
+    """Return all runs of characters that two names share. A linear model loses their signal to any compression."""
+    counts, grams = remembered(column.feature, "n-grams", None, partial(_count_n_grams, column.feature))
+    counts = counts[np.where(column.members == column.pooled, -1, column.members)]
+    names_with = np.bincount(counts.indices, minlength=len(grams))
+    shared = np.flatnonzero(names_with > 1)
+    reader = NGramWeights(tuple(grams[shared]), (np.log((1 + column.k) / (1 + names_with[shared])) + 1).tolist())
+    suffixes = [gram.replace(" ", "·") for gram in reader.grams]
+    return LevelValues(tf_idf(counts[:, shared], reader.weights), suffixes, from_names=reader)
+
+
+def _count_n_grams(feature: Feature) -> tuple[Matrix, np.ndarray]:
+    """Return the counts for every level and then the pooled one, and the n-grams. They serve every fold."""
+    counter = ngram_counter()
+    return counter.fit_transform([*feature.labels, POOLED]), counter.get_feature_names_out()
 
 
 def min_hash(column: TrainingColumn, training: Training, components: int) -> LevelValues:

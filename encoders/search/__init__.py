@@ -5,9 +5,6 @@ Other models find curves and pairs by themselves, and get the best of several en
 """
 
 from dataclasses import replace
-from functools import partial
-
-import numpy as np
 
 from encoders.experiment.settings import Settings
 from encoders.methods.codebook import Encoding
@@ -19,10 +16,8 @@ from encoders.search.additive import (
     are_independent,
     encoding_with,
     plain_step,
-    searched_rows,
 )
-from encoders.search.held_back import Codebooks, HeldBack
-from encoders.search.many_levels import with_coded_pairs
+from encoders.search.held_back import steps_that_hold, with_coded_pairs
 from encoders.search.other_models import encoder_steps
 
 _FEWEST_ROWS = 60
@@ -33,17 +28,15 @@ def best_mix(training: Training, settings: Settings) -> Encoding:
 
 
 def search(training: Training, settings: Settings) -> list[Step]:
-    """One-hot, and then each step that was taken."""
-    steps = [plain_step(training)]
+    """Return one-hot, and then each step that was taken."""
     if len(training.rows) < _FEWEST_ROWS:
-        return steps
+        return [plain_step(training)]
     if not settings.model.entry.linear:
-        return steps + encoder_steps(training, settings)
+        return [plain_step(training), *encoder_steps(training, settings)]
 
-    found = additive_steps(training, settings)
-    if found and not are_independent(training):
-        found = _those_that_hold(found, training, settings)
-    steps += found
+    steps = additive_steps(training, settings)
+    if steps[1:] and not are_independent(training):
+        steps = steps_that_hold(steps, training, settings)
     coded = with_coded_pairs(training, settings, steps[-1])
     return [*steps, coded] if coded else steps
 
@@ -55,23 +48,3 @@ def encoding_of(step: Step, training: Training) -> Encoding:
         encoders.setdefault(book.name, []).append(book.encoder)
     choices = {name: "+".join(used) or LEFT_OUT for name, used in encoders.items()}
     return replace(encoding_with(step.codebooks), choices=choices)
-
-
-def _those_that_hold(steps: list[Step], training: Training, settings: Settings) -> list[Step]:
-    """Evidence takes rows to be independent. So the search is repeated without some groups, or the latest rows,
-    and it goes only as far as helps on those."""
-    held_back = HeldBack(searched_rows(training), settings)
-    if not held_back.folds:
-        return []
-    inner = {
-        learn: [plain_step(learn), *additive_steps(learn, settings)]
-        for learn in (trial.training for trial in held_back.folds)
-    }
-    order = [step.name for step in steps]
-
-    def up_to(count: int, learn: Training) -> Codebooks:
-        return [inner[learn][0], *(step for step in inner[learn] if step.name in order[:count])][-1].codebooks
-
-    losses = [held_back.losses(partial(up_to, count)) for count in range(len(steps) + 1)]
-    best = int(np.argmin([each.sum() for each in losses]))
-    return steps[:best] if held_back.is_clearly_lower(losses[best], losses[0], standard_errors=1) else []

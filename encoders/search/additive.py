@@ -43,7 +43,8 @@ def plain_step(training: Training) -> Step:
 
 
 def additive_steps(training: Training, settings: Settings) -> list[Step]:
-    """The steps that change something. There are none if nothing shows that the target can be predicted."""
+    """Return one-hot and each step that changes something. None does if the target seems unpredictable."""
+    steps = [plain_step(training)]
     sample = searched_rows(one_row_per_group(training))
     plain = NumberPreparation.fit(sample, "min_max", settings.imputation, only_gaps=True)[1]
     model = AdditiveModel(Loss.of(sample.target), plain)
@@ -55,7 +56,7 @@ def additive_steps(training: Training, settings: Settings) -> list[Step]:
         weights[step] = {term: term.weight for term in model.terms if _is_worth_keeping(term)}
 
     signal = _fit_numbers(model)
-    add_levels(model, training, sample.rows)
+    add_levels(model, training, sample.rows, steps[0].codebooks)
     finish(PENALTIES)
     capped = cap_outliers(model, numbers)
     add_curves(model, numbers)
@@ -74,10 +75,10 @@ def additive_steps(training: Training, settings: Settings) -> list[Step]:
     add_nested_cells(model, numbers)
     finish(CELLS)
     if signal < _CLEAR + np.log1p(len(model.terms)):
-        return []
+        return steps
 
     codebook = cache(lambda term: term.codebook())
-    steps, known = [], set[Term]()
+    known = set[Term]()
     for name, terms in weights.items():
         books = [replace(codebook(term), weight=weight) for term, weight in terms.items()]
         if name == PENALTIES:

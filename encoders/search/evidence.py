@@ -17,6 +17,7 @@ from encoders.methods.codebook import Codebook
 from encoders.methods.losses import Loss
 
 WEIGHTS = 2.0 ** np.arange(-7, 4.1, 0.5)  # those tried for every block
+_LOG_PRIOR = -2 * np.log(np.maximum(WEIGHTS, 1))  # large weights need evidence
 _OUTLYING = 3.0  # an amount's error counts for at most this many standard deviations
 _LONGEST_MOVE = 2.5  # in log odds; Newton's step overshoots in a cell of few rows
 _SPREAD_IN_A_KIND = 0.7  # of the log weights of blocks of one kind
@@ -41,6 +42,8 @@ class Term:
     evidence: Floats = field(default_factory=lambda: np.zeros(len(WEIGHTS)))  # log Bayes factors, at `WEIGHTS`
     freedom: float = 0.0  # effective number of coefficients
     effects: Floats | float = 0.0  # a row per output and a column per cell
+    eigenvectors: Floats | None = None  # of its Hessians, as values per point
+    vote: Floats | float = 0.0  # its log likelihood for each weight being the one that is typical of its kind
 
     @classmethod
     def of_flags(cls, kind: str, sources: tuple[str, ...], codebook: Callable[[], Codebook], cells: Ints) -> "Term":
@@ -48,9 +51,13 @@ class Term:
         return cls(kind, sources, codebook, cells, np.ones((1, 1)), copies=int(cells.max()) + 1)
 
     @cached_property
+    def rows(self) -> Floats:
+        return np.bincount(self.cells, minlength=self.copies * len(self.basis)).astype(float)
+
+    @cached_property
     def has_several_rows(self) -> Mask:
         """Return which copies have several rows. A level's only row cannot tell the level's effect from noise."""
-        return np.bincount(self.cells, minlength=self.copies * len(self.basis)).reshape(self.copies, -1).sum(axis=1) > 1
+        return self.rows.reshape(self.copies, -1).sum(axis=1) > 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +69,6 @@ class Posterior:
 
     gradient: Floats  # of the log likelihood, where the coefficients are zero
     curvature: Floats  # the Hessian's eigenvalues
-    eigenvectors: Floats
     evidence: Floats  # log Bayes factors, at `WEIGHTS`
 
     @property
@@ -81,6 +87,7 @@ class AdditiveModel:
         self.slopes_of_numbers = np.zeros((self.numbers.shape[1], self.scores.shape[1]))
         # Each class moves as if the others stood still, so together they would overshoot.
         self._damping = 0.7 if loss.task == "multiclass" else 1.0
+        self.noise, self.curvatures = 1.0, np.ones_like(self.scores.T)
         self._measure()
 
     def fit_numbers(self) -> None:
@@ -111,7 +118,10 @@ class AdditiveModel:
 
     def sums(self, term: Term) -> tuple[Floats, Floats]:
         """Return the log likelihood's gradient and curvature per output and cell, as if the term were absent."""
-        slopes, curvatures = self.sums_by_cell(term.cells, term.copies * len(term.basis))
+        if self.loss.task == "regression":  # every row has the curvature 1
+            slopes, curvatures = np.bincount(term.cells, self.slopes[0], len(term.rows))[None], term.rows[None]
+        else:
+            slopes, curvatures = self.sums_by_cell(term.cells, len(term.rows))
         return curvatures * term.effects - slopes, curvatures
 
     def sums_by_cell(self, cells: Ints, size: int) -> tuple[Floats, Floats]:
@@ -123,14 +133,16 @@ class AdditiveModel:
 
     def posterior(self, term: Term) -> Posterior:
         gradients, curvatures = (each.reshape(-1, len(term.basis)) for each in self.sums(term))
-        hessians = (term.basis.T * curvatures[:, None, :]) @ term.basis
         if term.basis.shape[1] == 1:
-            curvature, eigenvectors = hessians[:, 0], np.ones_like(hessians)
+            gradient, curvature = gradients @ term.basis, curvatures @ term.basis**2
         else:
-            curvature, eigenvectors = np.linalg.eigh(hessians)
-        gradient = np.einsum("ij,ijk->ik", gradients @ term.basis, eigenvectors)
-        informative = curvature * np.tile(term.has_several_rows, len(self.slopes))[:, None]
-        return Posterior(gradient, np.maximum(curvature, 0), eigenvectors, self.evidence(gradient, informative))
+            if term.eigenvectors is None or self.loss.task != "regression":  # for amounts the Hessians never change
+                hessians = (term.basis.T * curvatures[:, None, :]) @ term.basis
+                term.eigenvectors = term.basis @ np.linalg.eigh(hessians)[1]
+            gradient = (gradients[:, None, :] @ term.eigenvectors)[:, 0]
+            curvature = (curvatures[:, None, :] @ term.eigenvectors**2)[:, 0]
+        informative = curvature.reshape(len(self.slopes), term.copies, -1) * term.has_several_rows[:, None]
+        return Posterior(gradient, curvature, self.evidence(gradient.ravel(), informative.ravel()))
 
     def evidence(self, gradient: Floats, curvature: Floats, weights: Floats = WEIGHTS) -> Floats:
         """Return the log Bayes factor for these directions at each weight w.
@@ -144,10 +156,11 @@ class AdditiveModel:
         count: Floats = np.ones(len(curvature))
         if len(curvature) > _MOST_DIRECTIONS:
             alike = (4 * np.log(curvature / curvature.min())).astype(int)
-            count, squares = np.bincount(alike, count).astype(float), np.bincount(alike, squares).astype(float)
+            count, squares = np.bincount(alike).astype(float), np.bincount(alike, squares).astype(float)
             curvature = np.bincount(alike, curvature) / np.maximum(count, 1)
         variances = weights[:, None] ** 2
-        return ((variances / (1 + variances * curvature)) @ squares - np.log1p(variances * curvature) @ count) / 2
+        shrinkage = 1 + variances * curvature
+        return ((variances / shrinkage) @ squares - np.log(shrinkage) @ count) / 2
 
     def fit(self, term: Term, posterior: Posterior | None = None, weight: float | None = None) -> None:
         """Add the term or refit it. Its posterior and its likely weight are worked out unless they are given."""
@@ -156,11 +169,13 @@ class AdditiveModel:
         if term not in self.terms:
             self.terms.append(term)
         variance = weight**2 / (1 + weight**2 * posterior.curvature)
-        coefficients = np.einsum("ijk,ik->ij", posterior.eigenvectors, variance * posterior.gradient)
-        change = (coefficients @ term.basis.T).reshape(len(self.slopes), -1) - term.effects
+        directions = term.basis if term.eigenvectors is None else term.eigenvectors
+        effects = np.einsum("...ck,...k->...c", directions, variance * posterior.gradient)
+        change = effects.reshape(len(self.slopes), -1) - term.effects
         if self.loss.task != "regression":
             change = self._damping * np.clip(change, -_LONGEST_MOVE, _LONGEST_MOVE)
         term.weight, term.evidence, term.freedom = weight, posterior.evidence, np.sum(variance * posterior.curvature)
+        term.vote = np.log(_softmax(term.evidence) @ _GIVEN_TYPICAL)
         self._move(term, change)
 
     def sweep(self) -> None:
@@ -171,12 +186,11 @@ class AdditiveModel:
 
     def likely_weight(self, term: Term, posterior: Posterior) -> float:
         """Return the mean weight, given the term's own evidence and that of its kind. Small blocks say little alone."""
-        others = np.array([each.evidence for each in self.terms if each.kind == term.kind and each is not term])
-        belief = posterior.evidence - 2 * np.log(np.maximum(WEIGHTS, 1))  # large weights need evidence
-        if len(others):
-            typical = special.softmax(np.log(special.softmax(others, axis=1) @ _GIVEN_TYPICAL).sum(axis=0))
-            belief = belief + np.log(_GIVEN_TYPICAL @ typical)
-        return float(special.softmax(belief) @ WEIGHTS)
+        votes = [each.vote for each in self.terms if each.kind == term.kind and each is not term]
+        belief = posterior.evidence + _LOG_PRIOR
+        if votes:
+            belief += np.log(_GIVEN_TYPICAL @ _softmax(np.sum(votes, axis=0)))
+        return float(_softmax(belief) @ WEIGHTS)
 
     def _move(self, term: Term, change: Floats) -> None:
         term.effects = term.effects + change
@@ -189,12 +203,18 @@ class AdditiveModel:
             errors, rows = (self.scores - self.loss.truth).T, len(self.scores)
             spent = self.numbers.shape[1] + sum(term.freedom for term in self.terms)
             free_rows = max(rows - spent, rows / 4)
-            limit = _OUTLYING * np.sqrt((errors**2).sum() / free_rows)
-            self.slopes, self.curvatures = np.clip(errors, -limit, limit), np.ones_like(errors)
-            self.noise = max(float((self.slopes**2).sum()) / free_rows, 1e-6)
+            limit = _OUTLYING * np.sqrt(errors[0] @ errors[0] / free_rows)
+            self.slopes = errors.clip(-limit, limit, out=errors)
+            self.noise = max(float(errors[0] @ errors[0]) / free_rows, 1e-6)
         else:
             chances = np.ascontiguousarray(self.loss.predictions(self.scores).reshape(self.scores.shape).T)
-            self.noise, self.slopes, self.curvatures = 1.0, chances - self.loss.truth.T, chances * (1 - chances) + 1e-9
+            self.slopes, self.curvatures = chances - self.loss.truth.T, chances * (1 - chances) + 1e-9
+
+
+def _softmax(logarithms: Floats) -> Floats:
+    """Return SciPy's softmax of a vector in a tenth of its time, which matters over thousands of small refits."""
+    odds = np.exp(logarithms - logarithms.max())
+    return odds / odds.sum()
 
 
 def _chances_given_typical() -> Floats:

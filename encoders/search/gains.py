@@ -14,7 +14,7 @@ from encoders.methods.codebook import Candidate
 from encoders.methods.curves import CELLS
 from encoders.search import encoding_of, search
 from encoders.search.additive import COUNTS, CURVES, NAMES, ONE_HOT, PAIRS, PENALTIES
-from encoders.search.many_levels import CODED_PAIRS
+from encoders.search.held_back import CODED_PAIRS
 from encoders.table.dataset import Dataset
 
 _IN_ORDER = (ONE_HOT, PENALTIES, CURVES, NAMES, COUNTS, PAIRS, CELLS, CODED_PAIRS)

@@ -1,6 +1,6 @@
 """Terms for categorical columns: one-hot or thermometer, then what their levels' names share, and their counts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,10 +24,10 @@ _CLEAR_NAMES = _CLEAR_COUNTS = 3.0  # log Bayes factors
 _FIRST_WEIGHT = 0.3  # at most, so that the first columns do not take what belongs to later ones
 
 
-def add_levels(model: AdditiveModel, training: Training, rows: Ints) -> None:
+def add_levels(model: AdditiveModel, training: Training, rows: Ints, one_hot: Sequence[Codebook]) -> None:
     """Add each column as flags, or as a thermometer if that fits better. The model is fitted to `rows`."""
-    for column in training.columns():
-        term = _term(fit_column(training, (column.feature.name,), "one_hot", {}), training, rows)
+    for book in (book for book in one_hot if not book.is_text):
+        term = _term(book, training, rows)
         posterior = model.posterior(term)
         model.fit(term, posterior, min(model.likely_weight(term, posterior), _FIRST_WEIGHT))
     model.sweep()
@@ -97,7 +97,7 @@ def _text_encoders(column: TrainingColumn, parameters: Parameters) -> Iterator[s
 
 def _term(book: Codebook, training: Training, rows: Ints) -> Term:
     feature = training.dataset.feature(*book.sources)
-    cells = book.row_of[feature.codes[rows]]
+    cells = book.row_of.take(feature.codes[rows])
     if book.width > (2 * MANY_LEVELS if feature.ranked else FEW_LEVELS):
         kind = _MANY_FLAGS if book.width >= MANY_LEVELS else book.encoder
         return Term(kind, book.sources, lambda: book, cells, np.ones((1, 1)), copies=len(book.counts))

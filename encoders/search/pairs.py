@@ -11,7 +11,7 @@ from scipy import sparse
 
 from encoders.arrays import Floats, Ints
 from encoders.methods.axes import Axis, spread_evenly
-from encoders.methods.curves import GRID, GRID_KNOTS, Coded, axis_codes, grid_of, level_axis, point_counts
+from encoders.methods.curves import GRID, GRID_KNOTS, Coded, axis_codes, grid_of, level_axis
 from encoders.methods.mix import fit_column
 from encoders.methods.training import Training
 from encoders.search.evidence import AdditiveModel, Term
@@ -19,6 +19,7 @@ from encoders.search.numbers import Number
 
 _PAIRED_COLUMNS = 32  # those with the largest effects
 _MOST_PAIRS, _PAIRS_PER_ROUND, _ROUNDS = 40, 20, 3
+_PAIRS_KEPT_IN_VIEW = 80  # for the next round
 _JUMPS_IN_A_GRID = 2
 _LARGEST_GRID = 1_500  # cells; two categorical columns with more get a flag per combination that occurs
 _PLAUSIBLE_WEIGHTS = np.array([0.06, 0.125, 0.25, 0.5, 1.0])
@@ -37,12 +38,13 @@ class _Side:
     codes: Ints | None  # of all its levels, if it is categorical
 
     @classmethod
-    def of(cls, sample: Training, axis: Axis) -> "_Side":
-        coded, basis = axis_codes(sample, axis), None
+    def of(cls, sample: Training, axis: Axis, number: Number | None) -> "_Side":
+        points = number.nearest(np.array(axis.knots)) if number else axis.positions(sample.dataset, sample.rows)
+        counts = np.bincount(points, minlength=axis.size).astype(float)
+        coded, basis = axis_codes(sample, axis, counts), None
         if not sparse.issparse(values := coded[0]):
-            basis = values @ np.linalg.eigh((values.T * point_counts(sample, [axis])) @ values)[1]
-        points = np.rint(axis.positions(sample.dataset, sample.rows)).astype(np.intp)
-        return cls(axis, coded, points, basis, None if axis.knots else sample.column(axis.column).codes)
+            basis = values @ np.linalg.eigh((values.T * counts) @ values)[1]
+        return cls(axis, coded, points, basis, None if number else sample.column(axis.column).codes)
 
 
 class _Pair:
@@ -90,20 +92,21 @@ def add_pairs(model: AdditiveModel, training: Training, sample: Training, number
     """Add the clear pairs. Return their evidence, less the price of having looked at all the others."""
     left = [_Pair(*sides) for sides in combinations(_sides(model, sample, numbers), 2)]
     clear = _CLEAR_PAIR + _SMALL_TABLE / len(sample.rows)  # the fewer the rows, the more a false pair costs
-    added, surplus = 0, 0.0
+    added, surplus, price = 0, 0.0, np.log(max(len(left), 1)) + 1
     for _ in range(_ROUNDS):
         if not left or added == _MOST_PAIRS:
             break
         rough = np.array([pair.rough_gain(model) for pair in left])
-        promising = [left[index] for index in np.argsort(-rough, kind="stable") if rough[index] > clear - 1.5]
-        before = added
+        best_first = np.argsort(-rough, kind="stable")
+        promising = [left[index] for index in best_first if rough[index] > clear - 1.5]
+        left, before = [left[index] for index in best_first[:_PAIRS_KEPT_IN_VIEW]], added
         for pair in promising[: min(_PAIRS_PER_ROUND, _MOST_PAIRS - added)]:
             term = pair.term(training, sample)
             posterior = model.posterior(term)
             if posterior.gain > clear:
                 model.fit(term, posterior)
                 left.remove(pair)
-                added, surplus = added + 1, surplus + max(posterior.gain - np.log(len(rough)) - 1, 0)
+                added, surplus = added + 1, surplus + max(posterior.gain - price, 0)
         if added == before:
             break
         model.sweep()
@@ -117,7 +120,8 @@ def _sides(model: AdditiveModel, sample: Training, numbers: Sequence[Number]) ->
         sizes = _effect_sizes(model, sample)
         largest = sorted(axes, key=lambda axis: -sizes.get(axis.column, 0))[:_PAIRED_COLUMNS]
         axes = [axis for axis in axes if axis in largest]
-    return [_Side.of(sample, axis) for axis in axes]
+    by_name = {number.name: number for number in numbers}
+    return [_Side.of(sample, axis, by_name.get(axis.column)) for axis in axes]
 
 
 def _number_axis(number: Number) -> Axis:
