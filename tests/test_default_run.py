@@ -64,12 +64,12 @@ def test_folds_and_repeats_follow_the_size_of_the_table_unless_they_are_chosen(r
 
 
 def test_five_folds_in_parts_give_about_the_interval_that_theory_does():
-    """Against a guess, ROC AUC has Hanley and McNeil's variance. Shared training rows widen it by 1 + 5/4."""
+    """Against a guess, ROC AUC has Hanley and McNeil's variance. Shared training rows widen it by 5 × (1/15 + 1/4)."""
     analysis = encoders.compare(shop(4_000), "y", encoders="one_hot", repeats=1, jobs=1)
     contrast = analysis.verdict.contrast(analysis.verdict.place("constant"), analysis.verdict.leader)
     auc, (negatives, positives) = contrast.rival_score, 4_000 * np.array(analysis.comparison.class_shares)
     terms = (auc / (2 - auc) - auc**2) / negatives + (2 * auc**2 / (1 + auc) - auc**2) / positives
-    assert (contrast.high - contrast.low) / 2 == pytest.approx(2.09 * np.sqrt(2.25 * terms), rel=0.3)
+    assert (contrast.high - contrast.low) / 2 == pytest.approx(2.09 * np.sqrt(1.58 * terms), rel=0.3)
 
 
 @pytest.mark.parametrize(("factor", "remedy"), [(1e-300, "Multiply it"), (1e298, "Divide it")])

@@ -132,7 +132,7 @@ class Evidence:
         elif len(differences) < 2:
             low, high = -np.inf, np.inf
         else:
-            error = self._error(result, rival)
+            error = self._error(result, rival, self.cautious)
             low, high = gap - error * self._critical[result.id], gap + error * self._critical[rival.id]
         always = bool((self.metric.sign * differences > 0).all())
         return Contrast(result, rival, self.metric, self.margin, score, rival_score, gap, low, high, always)
@@ -142,18 +142,22 @@ class Evidence:
         if (draws := len(self._finest[leader.id])) < 2:
             return False
         lead = self.metric.sign * (self.scores[leader.id] - self.scores[guess.id])
-        return lead > t_value(draws, len(self.contenders), _CAUTIOUS_ALPHA) * self._error(leader, guess)
+        return lead > t_value(draws, len(self.contenders), _CAUTIOUS_ALPHA) * self._error(leader, guess, True)
 
     @property
     def _finest(self) -> Mapping[str, Floats]:
         return self.finer or self.draws
 
-    def _error(self, result: Result, rival: Result) -> float:
+    def _error(self, result: Result, rival: Result, may_be_noise: bool) -> float:
         differences = self._finest[rival.id] - self._finest[result.id]
         if self.test_to_train is None:
             return float(differences.std(ddof=1))
-        parts_per_fold = len(differences) / len(self.draws[result.id])
-        return corrected_error(differences, self.test_to_train / parts_per_fold)
+        if not self.finer:
+            return corrected_error(differences, self.test_to_train)
+        # Repeats average away the luck of the split. A real pattern in a large table owes it little, but noise does.
+        folds = len(self.draws[result.id])
+        fold_variance = differences.var(ddof=1) * folds / len(differences)
+        return float(np.sqrt((1 / (folds if may_be_noise else _ENOUGH_FOLDS) + self.test_to_train) * fold_variance))
 
     @cached_property
     def _critical(self) -> dict[str, float]:
