@@ -202,7 +202,7 @@ class FittedModel:
         names_the_target = self.outcome.name in corrections.levels
         schema = with_known_classes(self.schema, self.outcome) if names_the_target else self.schema
         rows = read_new_rows(data, schema, corrections)
-        return replace(rows, notes=gravest_first([*rows.notes, *model_notes(rows, self.scores, self.outcome)]))
+        return replace(rows, notes=gravest_first([*model_notes(rows, self.scores, self.outcome), *rows.notes]))
 
     def predictions(self, rows: NewRows, ids: Sequence[str] | None = None, reasons: int = 0) -> pa.Table:
         return pa.table(self._columns(rows, ids, reasons))

@@ -76,8 +76,8 @@ def _effects(points: Points, outcome: Outcome, moves: Floats, outputs: Ints) -> 
     """Return what each move does to the prediction, as the end of a sentence."""
     verbs = np.array([", which lowers the ", ", which raises the "], object)[(moves > 0).astype(int)]
     if outcome.task != "regression":
-        names = outcome.classes if outcome.task == "multiclass" else [outcome.label or outcome.classes[1]]
-        return verbs + np.array([f"chance of {name}" for name in names], object)[outputs]
+        chances = [outcome.quantity(output).replace("“", "").replace("”", "") for output in range(len(points.base))]
+        return verbs + np.array(chances, object)[outputs]
     codes, distinct = pd.factorize(moves)
     sizes = [
         f"{abs(np.expm1(move)):.1%}" if points.scale == "log_amount" else amount(abs(move))
