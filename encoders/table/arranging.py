@@ -27,7 +27,7 @@ def arranged(source: Table, choices: Tags) -> Table:
 
     def merge_levels(column: Column) -> None:
         merges = chosen_for(column, choices.merges) or {}
-        merges = twins_of(column, chosen_for(column, choices.orders) or ()) | merges
+        merges = _merges_by_value(column, chosen_for(column, choices.orders) or ()) | merges
         if merges:
             table.columns[column.name] = remembered(column, "merged", merges, partial(merged, column, merges))
 
@@ -131,8 +131,8 @@ def ordered_levels(
     return ranked, unranked
 
 
-def twins_of(column: Column, order: Sequence[str]) -> dict[str, str]:
-    """An order that names a number once covers all of its spellings: 1.0 joins 1."""
+def _merges_by_value(column: Column, order: Sequence[str]) -> dict[str, str]:
+    """Return the merges by which an order that names a number once covers all its spellings: 1.0 joins 1."""
     if column.kind != "number" or not order or column.format.typed:
         return {}
     names, listed = column.levels.names, set(order)
@@ -148,13 +148,13 @@ def twins_of(column: Column, order: Sequence[str]) -> dict[str, str]:
 
 
 def merged(column: Column, merges: Mapping[str, str]) -> Column:
-    """Each key of `merges` becomes the level that it maps to, which may be a new name.
+    """Return the column with each key of `merges` as the level that it maps to, which may be a new name.
 
     The key `MISSING` stands for the empty cells.
     """
     names = column.levels.names
     old = [
-        "" if typed == MISSING and level is None else level
+        "" if level is None and (typed == MISSING or typed.lower() in column.format.missing) else level
         for typed, level in zip(merges, spelled_as(names, column.format, list(merges)), strict=True)
     ]
     if None in old:

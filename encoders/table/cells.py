@@ -78,7 +78,7 @@ class Cells:
 
 
 def as_floats(array: pa.Array | pa.ChunkedArray) -> Floats:
-    """Typed numbers as they are, and moments as seconds since 1970. Nulls and infinities become NaN."""
+    """Return numbers as they are, and moments as seconds since 1970. Nulls and infinities become NaN."""
     values = array.to_numpy(zero_copy_only=False)
     if values.dtype.kind == "M":
         return (values - np.datetime64(0, "s")) / np.timedelta64(1, "s")
@@ -93,7 +93,7 @@ def _whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 def _from_dictionary(array: pa.DictionaryArray) -> Distinct:
-    """Without the categories that no row has."""
+    """Return the distinct cells, without the categories that no row has."""
     cells = pa.concat_arrays([array.dictionary, pa.nulls(1, array.dictionary.type)])
     codes = array.indices.cast(pa.int32()).fill_null(len(cells) - 1).to_numpy()
     used = np.bincount(codes, minlength=len(cells)) > 0
@@ -101,7 +101,7 @@ def _from_dictionary(array: pa.DictionaryArray) -> Distinct:
 
 
 def _hardly_repeats(array: pa.Array | pa.ChunkedArray) -> bool:
-    """For measurements, finding the distinct ones would cost more than it saves."""
+    """Return whether these are measurements, whose distinct values would cost more to find than they save."""
     if len(array) < 5_000 or not (pa.types.is_floating(array.type) or pa.types.is_string(array.type)):
         return False
     spread = array.take(np.arange(0, len(array), len(array) // 5_000)).unique().drop_null()

@@ -134,7 +134,7 @@ class Column:
         return Levels(tuple(names), code_of[self.codes])
 
     def array(self, rows: Ints | slice = slice(None)) -> pa.Array:
-        """The rows as they were understood: numbers, moments or text, with nulls where missing."""
+        """Return the rows as they were understood: numbers, moments or text, with nulls where missing."""
         if self.kind == "text":
             return pc.if_else(self.absent, None, self.texts).take(self.codes[rows])
         if self.kind == "date":
@@ -145,7 +145,7 @@ class Column:
 
 
 def text_column(name: str, labels: Sequence[str], codes: Ints, **more: Any) -> Column:
-    """The code after the last label means missing. Labels that repeat or go unused are folded away."""
+    """Return a column of these labels, less repeated and unused ones. The code after the last means missing."""
     label_codes, distinct = pd.factorize(np.array([*labels, ""], dtype=object))
     codes, used = pd.factorize(label_codes[codes])
     texts = pa.array(distinct[used], pa.string())
@@ -175,7 +175,7 @@ class Table:
         raise unknown("column", name, self.columns)
 
     def find(self, name: str) -> Column | None:
-        """By its name, or failing that, by its name in another letter case."""
+        """Return the column of this name, or failing that, of this name in another letter case."""
         if name in self.columns:
             return self.columns[name]
         alike = [column for column in self if column.name.casefold() == name.strip().casefold()]
@@ -185,7 +185,7 @@ class Table:
         return replace(self, columns={name: self.columns[name] for name in names})
 
     def frame(self, rows: Ints | slice = slice(None), as_levels: Collection[str] = ()) -> pd.DataFrame:
-        """The columns in `as_levels` keep their spelling even if they hold numbers."""
+        """Return the rows as a frame. The columns in `as_levels` keep their spelling even if they hold numbers."""
         table = pa.table(
             {each.name: each.levels.array(rows) if each.name in as_levels else each.array(rows) for each in self}
         )
@@ -193,7 +193,7 @@ class Table:
 
 
 def joint_levels(parts: Sequence[tuple[Ints, Sequence[str]]]) -> tuple[Ints, tuple[str, ...]]:
-    """Codes and names for the combinations that occur, given each column's codes and labels."""
+    """Return codes and names for the combinations that occur, given each column's codes and labels."""
     codes = np.zeros(len(parts[0][0]), dtype=np.int64)
     for part, labels in parts:
         codes = pd.factorize(codes * len(labels) + part, sort=True)[0]

@@ -15,7 +15,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def _row_keys(columns: Sequence[Ints | Floats]) -> Ints:
-    """A 64-bit hash of each row."""
+    """Return a 64-bit hash of each row."""
     keys = np.zeros(len(columns[0]), dtype=np.uint64)
     for column in columns:
         keys *= _MULTIPLIER
@@ -24,8 +24,8 @@ def _row_keys(columns: Sequence[Ints | Floats]) -> Ints:
     return keys
 
 
-def _twins(keys: Ints) -> int:
-    """The number of rows that have an equal."""
+def _rows_with_a_copy(keys: Ints) -> int:
+    """Return the number of rows that have an equal."""
     equal = np.diff(np.sort(keys)) == 0
     return int((np.append(equal, False) | np.append(False, equal)).sum())
 
@@ -41,7 +41,7 @@ def duplicate_note(table: Table) -> tuple[Note, ...]:
 
 
 def find_copies(dataset: Dataset) -> Ints | None:
-    """One id per distinct row, if rows repeat far more than chance explains.
+    """Return one id per distinct row, if rows repeat far more than chance explains.
 
     Chance is the same table with its most varied columns shuffled. That separates true copies, and
     keeps most of the coincidences that come from the other columns moving together.
@@ -49,7 +49,7 @@ def find_copies(dataset: Dataset) -> Ints | None:
     columns: list[Ints | Floats] = [feature.codes for feature in (*dataset.features, *dataset.texts)]
     columns += [*dataset.numbers, dataset.required_target.values]
     keys = _row_keys(columns)
-    observed, rows = _twins(keys), dataset.rows
+    observed, rows = _rows_with_a_copy(keys), dataset.rows
     if observed < max(0.01 * rows, 10):
         return None
     random = np.random.default_rng(0)
@@ -61,7 +61,7 @@ def find_copies(dataset: Dataset) -> Ints | None:
         coincidence *= shares[index] @ shares[index]
         if coincidence < 0.05:
             break
-    expected = _twins(_row_keys(columns))
+    expected = _rows_with_a_copy(_row_keys(columns))
     odds = [(count + 1) / (rows - count + 1) for count in (observed, expected)]
     if expected > 0.9 * rows or odds[0] < 4 * odds[1]:
         return None

@@ -124,7 +124,7 @@ class Dataset:
         )
 
     def split_by(self, groups: Any, times: Any) -> "Dataset":
-        """With groups or times as scikit-learn passes them: a label or a moment for each row, or nothing."""
+        """Return the dataset with groups or times as scikit-learn passes them: one for each row, or nothing."""
         return replace(
             self,
             groups=None if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0],
@@ -132,13 +132,13 @@ class Dataset:
         )
 
     def sample(self, rows: int, seed: int = 0) -> "Dataset":
-        """At most this many rows, drawn at random."""
+        """Return at most this many rows, drawn at random."""
         if rows >= self.rows:
             return self
         return self.take(np.sort(np.random.default_rng(seed).choice(self.rows, rows, replace=False)))
 
     def frame(self) -> pd.DataFrame:
-        """The columns that models use, with each categorical column's levels in order."""
+        """Return the columns that models use, with each categorical column's levels in order."""
         columns: dict[str, Any] = dict(zip(self.number_names, self.numbers, strict=True))
         for feature in (*self.features, *self.texts):
             codes = np.where(feature.codes == feature.missing_code, -1, feature.codes)
@@ -159,7 +159,7 @@ class Dataset:
 
 
 def build_dataset(table: Table, tags: Tags) -> Dataset:
-    """`tags` must be complete. Rows that cannot be scored are left out, and counted in the notes."""
+    """Return the models' inputs under complete tags. Rows that cannot be scored are left out, with a note."""
     if tags.group and tags.time:
         raise InputError("A split goes by groups or by time, not both. Choose one.")
     if tags.target and tags.target in (tags.group, tags.time):
@@ -209,7 +209,7 @@ def text_feature(name: str, cells: Texts, codes: Ints) -> Feature:
 
 
 def holds_numbers(column: Column) -> bool:
-    """Whether any cell can be read as a number or a date. An empty column has no cell that cannot."""
+    """Return whether the column is empty, or any of its cells can be read as a number or a date."""
     return column.kind != "text" or not column.distinct or not np.isnan(column.format.values(column.texts)).all()
 
 
@@ -241,7 +241,7 @@ def _feature(column: Column, tags: Tags, rows: Ints | slice) -> Feature:
 
 
 def _groups(column: Column) -> Ints:
-    """A row without a group is a group of its own."""
+    """Return each row's group. A row without one is a group of its own."""
     codes = column.codes if column.kind == "text" else pd.factorize(column.values)[0][column.codes]
     return np.where(column.absent[column.codes], len(column.cells) + np.arange(len(codes)), codes)
 

@@ -63,7 +63,7 @@ def supported_parts(date: Column) -> set[DerivationKind]:
 
 
 def derived_column(table: Table, derivation: Derivation, ranking: Callable[[Column], tuple[str, ...]]) -> Column:
-    """`ranking` gives a source's levels from lowest to highest."""
+    """Return the column that a derivation makes. `ranking` gives a source's levels from lowest to highest."""
     name, kind = derivation.name, derivation.kind
     if not name.strip():
         raise InputError("A new column needs a name of its own.")
@@ -110,14 +110,14 @@ def code_column(source: Column, codes: tuple[float, ...], name: str) -> Column:
 
 
 def _bin_edges(source: Column, count: int) -> tuple[float, ...]:
-    """About equally full bins. Each includes its upper edge."""
+    """Return the edges of about equally full bins. Each bin includes its upper edge."""
     if source.kind != "number" or count < 2 or not source.distinct:
         raise InputError(f"Bins need a column of numbers and a count of at least 2; check {quote(source.name)}.")
     return equal_edges(source.numbers, count)
 
 
 def derive(fitted: FittedDerivation, sources: Sequence[Any]) -> tuple[Sequence[str], Ints]:
-    """From the sources' `Levels` or numbers: labels, and each row's index among them. One more means missing."""
+    """Return labels and each row's index among them, given the sources' `Levels` or numbers. One more is missing."""
     derivation, first = fitted.derivation, sources[0]
     if derivation.kind == "prefix":
         return [text[: derivation.size].strip() for text in first.names], first.codes

@@ -19,7 +19,7 @@ NONE = "(none)"  # the level that empty cells become when they mean "there is no
 
 
 def in_review_order(tagged: TaggedTable) -> list[str]:
-    """All but the target: the unsure columns, then by suggested role. A choice moves no column in this list."""
+    """Return all columns but the target, the unsure first and then by suggested role, which no choice changes."""
     roles = ("ordinal", "nominal", "numeric", "text", "time", "ignore")
 
     def place(name: str) -> tuple[bool, int, int]:
@@ -38,12 +38,12 @@ def set_role(tagged: TaggedTable, names: Sequence[str], role: Role) -> Tags:
 
 
 def _scale(tagged: TaggedTable, name: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The ranked levels and those without a rank, as they are or as they would be if the column were ordinal."""
+    """Return the ranked levels and those without a rank, as they are or would be if the column were ordinal."""
     return ordered_levels(tagged.table[name], tagged.chosen.orders.get(name), tagged.chosen.unranked.get(name))
 
 
 def set_order(tagged: TaggedTable, name: str, order: Sequence[str]) -> Tags:
-    """Every level that the order leaves out has no rank."""
+    """Give the column this order. Every level that it leaves out has no rank."""
     if not order:
         raise InputError(f"At least one level of {quote(name)} needs a rank. If none has one, tag it nominal.")
     ranked, levels = set(order), tagged.table[name].levels.names
@@ -51,7 +51,7 @@ def set_order(tagged: TaggedTable, name: str, order: Sequence[str]) -> Tags:
 
 
 def rank_first(tagged: TaggedTable, name: str, lowest: Sequence[str]) -> Tags:
-    """These levels take the lowest ranks, and the rest keep their order. `MISSING` stands for the empty cells."""
+    """Give these levels the lowest ranks, and keep the order of the rest. `MISSING` stands for the empty cells."""
     choices, (ranked, unranked) = tagged.chosen, _scale(tagged, name)
     if MISSING in lowest and MISSING not in tagged.table[name].levels.names:
         choices = choices.with_merges(name, choices.merges.get(name, {}) | {MISSING: NONE})
@@ -61,7 +61,7 @@ def rank_first(tagged: TaggedTable, name: str, lowest: Sequence[str]) -> Tags:
 
 
 def could_mean_none(tagged: TaggedTable, name: str) -> str | None:
-    """What has no rank now, but may say that the thing is absent, as NA does for a house without a basement."""
+    """Return a level without a rank that may mean "there is none", as NA does for a house without a basement."""
     levels, order = tagged.table[name].levels, tagged.tags.orders[name]
     for level in tagged.tags.unranked[name]:
         if level.casefold() in ("na", "n/a", "none", "null", "-", "not applicable") and level in levels.names:
@@ -71,7 +71,7 @@ def could_mean_none(tagged: TaggedTable, name: str) -> str | None:
 
 
 def column_dataset(tagged: TaggedTable, name: str) -> Dataset:
-    """One categorical column beside the target, without the cost of all the others."""
+    """Return one categorical column beside the target, without the cost of all the others."""
     return build_dataset(
         tagged.table,
         replace(
@@ -98,7 +98,7 @@ def order_by_name(tagged: TaggedTable, name: str) -> Tags:
 
 
 def could_share_order(tagged: TaggedTable, name: str) -> list[str]:
-    """The other columns in use whose levels are on this column's scale, and which do not follow its order yet."""
+    """Return the other columns in use whose levels are on this column's scale, but not yet in its order."""
     tags, order = tagged.tags, tagged.tags.orders[name]
     ranked, known = set(order), {*order, *tags.unranked[name]}
     found = []
@@ -116,7 +116,7 @@ def could_share_order(tagged: TaggedTable, name: str) -> list[str]:
 
 
 def share_order(tagged: TaggedTable, name: str, others: Iterable[str]) -> Tags:
-    """Each gets the whole order, even steps that it lacks, so that a level has the same code in all of them."""
+    """Give the others this whole order, even steps that they lack, so that a level has one code in all of them."""
     choices, (order, _) = tagged.chosen, _scale(tagged, name)
     for other in others:
         column = tagged.table[other]
@@ -127,7 +127,7 @@ def share_order(tagged: TaggedTable, name: str, others: Iterable[str]) -> Tags:
 
 
 def _levels_under(tagged: TaggedTable, name: str, other: Column) -> set[str]:
-    """Where empty cells mean "none" in the column whose order is shared, they do so in the other too."""
+    """Return the other column's levels, with "none" for its empty cells if that is their meaning in `name`."""
     gains_none = tagged.chosen.merges.get(name, {}).get(MISSING) == NONE and other.levels.counts[-1] > 0
     return {*other.levels.names, NONE} if gains_none else set(other.levels.names)
 
@@ -138,7 +138,7 @@ def has_classes_to_merge(tagged: TaggedTable) -> bool:
 
 
 def merge_levels(tagged: TaggedTable, name: str, joins: Mapping[str, str]) -> Tags:
-    """Each key, a level as it is shown now, joins the level that it maps to. That may be a new name."""
+    """Merge each key, a level as it is shown now, into the level that it maps to. That may be a new name."""
     joins = {old: new.strip() for old, new in joins.items() if old != new.strip()}
     if not all(joins.values()):
         raise InputError("The merged level needs a name.")
@@ -160,7 +160,7 @@ def merge_levels(tagged: TaggedTable, name: str, joins: Mapping[str, str]) -> Ta
 
 
 def separate_levels(tagged: TaggedTable, name: str, level: str) -> Tags:
-    """What was merged into this level comes back, beside it in the order."""
+    """Bring back what was merged into this level, beside it in the order."""
     earlier = tagged.chosen.merges.get(name, {})
     ranked, unranked = ordered_levels(_before_merging(tagged, name), None, None)
     parts = [old for old in (*unranked, *ranked) if earlier.get(old, old) == level]
@@ -177,7 +177,7 @@ def separate_levels(tagged: TaggedTable, name: str, level: str) -> Tags:
 
 
 def _with_role_kept(tagged: TaggedTable, name: str) -> Tags:
-    """Other levels might bring another suggestion, so the role and order that the user sees become their choice."""
+    """Return the choices with the role and order on show among them, since merging might change the suggestion."""
     tags = tagged.tags
     if name == tags.target:  # with other classes, its task and positive class are suggested anew
         return replace(tagged.chosen, target=name, task=None, positive=None)
@@ -187,7 +187,7 @@ def _with_role_kept(tagged: TaggedTable, name: str) -> Tags:
 
 
 def _reordered(choices: Tags, name: str, order: tuple[str, ...], unranked: tuple[str, ...]) -> Tags:
-    """A nominal column may hold an order in reserve, from when it was ordinal. It stays nominal."""
+    """Return the choices with this order and the same role. A nominal column may hold an order in reserve."""
     return choices.with_order(name, order, unranked).with_roles({name: choices.roles[name]})
 
 

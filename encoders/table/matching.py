@@ -38,7 +38,7 @@ class KnownLevels:
         self.has_missing |= self.empty != self.missing
 
     def of_texts(self, texts: Sequence[str], any_case: bool = False) -> list[Readings]:
-        """The same text; failing that, another spelling of it, a mark for a missing cell, or the same number."""
+        """Return the codes that fit each text: itself, or else another spelling, a missing cell or the same number."""
         found = [[self.code_of[text]] if text in self.code_of else [] for text in texts]
         unmatched = [index for index, readings in enumerate(found) if not readings]
         if not unmatched:
@@ -77,7 +77,7 @@ class KnownLevels:
         return text.lower() in self.format.missing or (self.has_missing and text in READ_AS_NAN)
 
     def _of_bare(self, value: float) -> Readings:
-        """A workbook holds the level 5% as 0.05."""
+        """Return the codes that fit a number without a sign. A workbook holds the level 5% as 0.05."""
         return list(dict.fromkeys([*self._of_value(value), *self._by_share.get(value, ())]))
 
     @cached_property
@@ -131,6 +131,6 @@ def _grouped(pairs: Iterable[tuple[Hashable, int]]) -> dict[Hashable, Readings]:
 
 
 def spelled_as(levels: Sequence[str], written: Format, typed: Sequence[str]) -> list[str | None]:
-    """For each level that a user typed, the one among `levels` that it means, if exactly one fits."""
+    """Return for each level that a user typed the one among `levels` that it means, if exactly one fits."""
     readings = KnownLevels(levels, written).of_texts(typed)
     return [levels[codes[0]] if len(codes) == 1 and codes[0] < len(levels) else None for codes in readings]

@@ -48,7 +48,7 @@ class ReadOptions:
             raise InputError("The separator must be one plain character, such as a comma or a semicolon.")
 
     def on_sheet(self, sheet: str | None) -> "ReadOptions":
-        """Where the table sat on one sheet says nothing of another."""
+        """Return the options for this sheet, without where the table sat on another."""
         if sheet == self.sheet:
             return self
         return replace(self, sheet=sheet, skip_rows=None, header=None, header_rows=None)

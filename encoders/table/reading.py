@@ -65,7 +65,7 @@ def file_bytes(path: str | Path) -> bytes:
 
 
 def read_columns(data: Data, options: ReadOptions = AUTOMATIC, expected: Expected | None = None) -> RawTable:
-    """The content decides a file's format, since names are often wrong. `expected` is for a table that is known."""
+    """Return the untyped columns. The content decides the format; `expected` describes a table that is known."""
     if isinstance(data, str | Path):
         data = File(Path(data).name, file_bytes(data))
     if not isinstance(data, File):
@@ -87,7 +87,7 @@ def read_columns(data: Data, options: ReadOptions = AUTOMATIC, expected: Expecte
 
 
 def _from_frame(names: list[str], columns: Sequence[Any], name: str, options: ReadOptions) -> RawTable:
-    """Every row is kept."""
+    """Return a frame's columns with every row kept."""
     rows = len(columns[0].array if isinstance(columns[0], Cells) else columns[0]) if columns else 0
     if not rows:
         raise InputError(NO_ROWS)
@@ -97,7 +97,7 @@ def _from_frame(names: list[str], columns: Sequence[Any], name: str, options: Re
 
 
 def read_table(data: Data, options: ReadOptions = AUTOMATIC) -> Table:
-    """For a training table: how each column is written is guessed from all of its rows."""
+    """Return a training table. How each column is written is guessed from all of its rows."""
     return data if isinstance(data, Table) else guess_table(read_columns(data, options))
 
 
@@ -141,7 +141,7 @@ class Glimpse:
 
 
 def glimpse(content: bytes, options: ReadOptions) -> Glimpse:
-    """As much as can be shown, even of a file that reading has refused with its own message."""
+    """Return the first rows and the sheets, as far as they can be shown even of a file that was refused."""
     most, sheets = (options.skip_rows or 0) + _LINES_SHOWN, tuple[str, ...]()
     try:
         if is_workbook(content):

@@ -17,7 +17,7 @@ from encoders.table.tags import Tags
 
 
 def keep_what_fits(source: Table, choices: Tags) -> tuple[Tags, list[Note]]:
-    """These choices as far as they fit this table, and a note on each that was dropped or adjusted.
+    """Return these choices as far as they fit this table, and a note on each that was dropped or adjusted.
 
     `tag_table` accepts the result. Choices are added one by one, so one that fails takes no other with it.
     """
@@ -58,7 +58,7 @@ def keep_what_fits(source: Table, choices: Tags) -> tuple[Tags, list[Note]]:
 
 
 def choices_behind(source: Table, complete: Tags) -> Tags:
-    """Complete tags, as a settings file holds them, without the roles and orders that would be suggested anyway.
+    """Return a settings file's complete tags without the roles and orders that would be suggested anyway.
 
     Those stay suggestions, so that a new target still gets its giveaways ignored. Unsure ones count as confirmed.
     """
@@ -145,7 +145,7 @@ def _keep_order(source: Table, kept: Tags, choices: Tags, name: str) -> tuple[Ta
 
 
 def _spellings_of(column: Column, levels: Sequence[str]) -> tuple[str, ...]:
-    """The column's levels that these stand for, in their order. "HIGH" follows "high" if it has no place itself."""
+    """Return the column's levels that these stand for, in order. "HIGH" follows "high" if it has no place itself."""
     names = column.levels.names
     joined = [column.merges.get(level, level) for level in levels]
     found = [name for name in spelled_as(names, column.format, joined) if name is not None]

@@ -90,7 +90,7 @@ class Schema:
 
 
 def schema_of(tagged: TaggedTable, dataset: Dataset, left_out: Collection[str] = ()) -> Schema:
-    """Of the columns that models do not see, only the name and the format are kept. `left_out` adds to those."""
+    """Return the schema. Of columns that models do not see or that are `left_out`, it has only name and format."""
     tags, table = tagged.tags, tagged.table
     roles: dict[str, Role] = tags.roles | dict.fromkeys(left_out, "ignore")
     as_levels = {name for name, role in roles.items() if role in ("nominal", "ordinal")}
@@ -133,7 +133,7 @@ def _usual_numbers(column: Column) -> dict[str, Any]:
 
 
 def signs_in(texts: Texts) -> np.ndarray:
-    """The percent or currency sign in each text, or an empty string."""
+    """Return the percent or currency sign in each text, or an empty string."""
     signs, signed = np.full(len(texts), ""), matches(texts, _SIGN)
     if signed.any():
         signs[signed] = pc.extract_regex(texts.filter(signed), _SIGN).field("sign").to_pylist()
@@ -156,7 +156,7 @@ def _usual_levels(column: Column, feature: Feature, fold_of: Ints) -> dict[str, 
 
 
 def _levels_of_a_source(column: Column) -> dict[str, Any]:
-    """Only those whose spelling a new row could change or lose, so that names and remarks are not stored."""
+    """Return the levels whose spelling a new row could change or lose, so that names and remarks are not stored."""
     levels = column.levels
     kept = [code for code, name in enumerate(levels.names) if levels.counts[code] > 1 or not name.upper().isupper()]
     names, counts = tuple(levels.names[code] for code in kept), tuple(levels.counts[kept].tolist())
@@ -164,7 +164,7 @@ def _levels_of_a_source(column: Column) -> dict[str, Any]:
 
 
 def _folds(dataset: Dataset) -> Ints:
-    """Folds like a comparison's: groups stay whole, and under a time split each fold is a period."""
+    """Return each row's fold. As in a comparison, groups stay whole, and under a time split a fold is a period."""
     if dataset.times is not None:
         return np.searchsorted(np.quantile(dataset.times, np.arange(1, _FOLDS) / _FOLDS), dataset.times)
     units = np.arange(dataset.rows) if dataset.groups is None else dataset.groups

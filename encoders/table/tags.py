@@ -67,7 +67,7 @@ class Tags:
         return replace(self, merges=self.merges | {name: merges} if merges else _without(self.merges, name))
 
     def without(self, name: str) -> "Tags":
-        """Without this column's role, order and merges."""
+        """Return the tags without this column's role, order and merges."""
         return replace(self.without_order(name).with_merges(name, {}), roles=_without(self.roles, name))
 
     def without_order(self, name: str) -> "Tags":

@@ -122,7 +122,7 @@ def _code_page_doubt(data: bytes, encoding: str) -> list[Note]:
 
 
 def first_lines(data: bytes, encoding: str | None, most: int) -> list[str]:
-    """As they stand in the file, to show to the user. A byte that is no letter appears as a question mark."""
+    """Return the lines as they stand in the file. A byte that is no letter appears as a question mark."""
     start = data[:_SHOWN_BYTES]
     try:
         text = start.decode(encoding or _detect_encoding(start, None), "replace")
@@ -132,7 +132,7 @@ def first_lines(data: bytes, encoding: str | None, most: int) -> list[str]:
 
 
 def _refuse_other_text(start: str) -> None:
-    """A download that failed or was never a table is often saved under the table's name."""
+    """Refuse a web page or the like, which a failed download often leaves under the table's name."""
     for pattern, message in _OTHER_TEXT.items():
         if re.match(pattern, start, re.IGNORECASE):
             raise InputError(message)
@@ -151,7 +151,7 @@ def _unknown_encoding(encoding: str) -> InputError:
 
 
 def _detect_encoding(data: bytes, earlier: str | None) -> str:
-    """A few new rows hold too few letters to tell code pages apart, so the training file's is the only one offered."""
+    """Return the text encoding. New rows hold too few letters to tell, so only the training code page is tried."""
     code_pages = [earlier] if earlier in (*_CODE_PAGES, *_ONLY_IF_CHOSEN) else _CODE_PAGES
     found = chardet.detect(
         data,
@@ -166,7 +166,7 @@ def _detect_encoding(data: bytes, earlier: str | None) -> str:
 
 
 def _decode(data: bytes, encoding: str) -> bytes:
-    """The file as UTF-8, without a byte-order mark."""
+    """Return the file as UTF-8, without a byte-order mark."""
     if encoding == "ascii" and data.isascii():  # already UTF-8; two copies of a large file are spared
         return data
     try:
@@ -204,7 +204,7 @@ def _sniff(lines: list[str], expected: Expected | None) -> str:
 
 
 def _still_separates(rows: list[str], expected: Expected) -> bool:
-    """Whether the training file's separator is this file's too."""
+    """Return whether the training file's separator is this file's too."""
     earlier = expected.reading.separator
     if earlier is None or not rows:
         return False
@@ -226,7 +226,7 @@ def _usual_width(rows: list[list[str]]) -> int:
 
 
 def _parse(body: bytes, separator: str, width: int) -> list[Texts]:
-    """Every cell as text; nothing if a row is too long or a quote stays open, for `_audit` to explain."""
+    """Return every cell as text, or nothing if a row is too long or a quote stays open, which `_audit` explains."""
     try:
         frame = pd.read_csv(
             io.BytesIO(body),
@@ -244,7 +244,7 @@ def _parse(body: bytes, separator: str, width: int) -> list[Texts]:
 
 
 def _is_irregular(body: bytes, columns: list[Texts], separator: str) -> bool:
-    """Whether a row may span lines or stop short. Most files skip the slower audit this way."""
+    """Return whether a row may span lines or stop short. Most files skip the slower audit this way."""
     rows = len(columns[0])
     if b'"' in body and body.count(b"\n") + (not body.endswith(b"\n")) != rows:
         return True

@@ -122,7 +122,7 @@ def _rows_equal_to(grid: Grid, row: Row) -> Mask:
 
 
 def _holds_units(row: Row, below: Sequence[Row]) -> bool:
-    """Words or dashes above the figures, and nothing of substance above the other columns."""
+    """Return whether the row has words or dashes above the figures, and nothing of substance above the rest."""
     units = []
     for cell, column in zip(row, zip(*below, strict=True), strict=True):
         values = [value for value in column if value.casefold() not in MISSING_MARKERS]
@@ -135,7 +135,7 @@ def _holds_units(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _summary_rows(grid: Grid, rows: Ints) -> dict[int, str]:
-    """Rows that describe the table rather than belong to it: units on top, totals and notes below."""
+    """Return what each row is that only describes the table: units on top, totals and notes below."""
     if len(rows) < 4:
         return {}
     found = {}
@@ -169,7 +169,7 @@ def _summary_rows(grid: Grid, rows: Ints) -> dict[int, str]:
 
 
 def _adds_up(grid: Grid, row: int, others: Ints) -> bool:
-    """A totals row in any language: at most one label, its own, and figures of which half are their columns' sums."""
+    """Return whether the row has at most one label, its own, and half of its figures are their columns' sums."""
     cells = grid.row(row)
     places = [index for index, cell in enumerate(cells) if FIGURE.fullmatch(cell)]
     labels = {cell for cell in cells if not FIGURE.fullmatch(cell) and cell.casefold() not in MISSING_MARKERS}
@@ -193,7 +193,7 @@ def _adds_up(grid: Grid, row: int, others: Ints) -> bool:
 
 
 def _is_a_note(row: Row, above: Sequence[Row], is_apart: bool) -> bool:
-    """Words that fit none of the table's columns, in its first one or in a sparse row after a blank line."""
+    """Return whether the row's words fit no column, and stand in the first one or sparsely after a blank line."""
     place, label = next((index, cell) for index, cell in enumerate(row) if cell)
     column = [other[place] for other in above if other[place]]
     usual = np.median([filled(other) for other in above])

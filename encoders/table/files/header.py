@@ -70,7 +70,7 @@ def locate(head: Sequence[Row], options: ReadOptions, expected: Expected | None 
 
 
 def header_names(rows: Sequence[Row]) -> list[str]:
-    """A name that spans several columns is completed by the cells under it: "Rank these: Bike"."""
+    """Return the columns' names. One that spans several is completed by the cells under it: "Rank these: Bike"."""
     width = max(map(len, rows))
     names, *lower = ([cell.strip() for cell in (*row, *[""] * (width - len(row)))] for row in rows)
     for row in lower:
@@ -86,7 +86,7 @@ def header_names(rows: Sequence[Row]) -> list[str]:
 
 
 def name_weights(row: Row, others: Sequence[Row]) -> Iterator[float]:
-    """Per cell, the evidence that it is a name (above 0) or one of its column's values (below 0).
+    """Yield for each cell the evidence that it is a name (above 0) or one of its column's values (below 0).
 
     Names sit above figures, and do not come up again in their own column.
     """
@@ -116,12 +116,12 @@ def _share(pattern: re.Pattern[str], column: Sequence[str]) -> float:
 
 
 def _is_a_period(cell: str, column: Sequence[str]) -> bool:
-    """A year or a date above other figures, as in "country,2000,2005"."""
+    """Return whether the cell is a year or a date above other figures, as in "country,2000,2005"."""
     return any(pattern.fullmatch(cell) and _share(pattern, column) < 0.2 for pattern in (_YEAR, _DAY_OR_MONTH))
 
 
 def _has_labels(row: Row) -> bool:
-    """As in "Department:,Sales"."""
+    """Return whether the row is a label with its value, as in "Department:,Sales"."""
     first, *rest = (cell.strip() for cell in row if cell.strip())
     return first.endswith(":") and not any(cell.endswith(":") for cell in rest)
 
@@ -181,7 +181,7 @@ def _completes_names(upper: Row, lower: Row) -> bool:
 
 
 def _depth(rows: Sequence[Row]) -> int:
-    """Survey tools put questions and codes under the names. Such rows hold no value."""
+    """Return the number of header rows. Survey tools put questions and codes under the names."""
     for depth in range(min(MOST_HEADER_ROWS, len(rows) - 2), 1, -1):
         *between, last = rows[1:depth]
         below = rows[depth:]
@@ -193,7 +193,7 @@ def _depth(rows: Sequence[Row]) -> int:
 
 
 def _are_prompts(row: Row, below: Sequence[Row]) -> bool:
-    """Questions above answers, which settles it for a table of any width."""
+    """Return whether the row holds questions, and the rows below hold none."""
     asks = filled(row) > 1 and all(_PROMPT.fullmatch(cell) for cell in row if cell)
     return asks and not any(_PROMPT.fullmatch(cell) for other in below for cell in other)
 
@@ -211,7 +211,7 @@ def _holds_names(row: Row, top: Row, below: Sequence[Row]) -> bool:
 
 
 def _known_header(head: Sequence[Row], options: ReadOptions, expected: Expected) -> ReadOptions | None:
-    """It has at most as many rows as the training file's, and none of them holds a value."""
+    """Return the options that find the training table's names, in rows that hold no value, if there are such."""
     deepest = options.header_rows or expected.reading.header_rows or 1
     starts = [line for line in range(options.skip_rows or 0, len(head)) if filled(head[line])]
     for start in starts if options.skip_rows is None else starts[:1]:
@@ -225,7 +225,7 @@ def _known_header(head: Sequence[Row], options: ReadOptions, expected: Expected)
 
 
 def _has_values(names: Row, top: Row, row: Row, expected: Expected) -> bool:
-    """A cell that completes a name does not count, since a tick box's name is also its value."""
+    """Return whether the row holds values. A cell that completes a name, as a tick box's does, is none."""
     pairs = zip(names, row, strict=False)
     return expected.has_values(names, ["" if name.endswith(cell) and name not in top else cell for name, cell in pairs])
 

@@ -65,7 +65,7 @@ def _chunks_within_limits(about: pq.FileMetaData) -> list[pq.ColumnChunkMetaData
 
 
 def _check_repeats(data: bytes, about: pq.FileMetaData, packed: set[str]) -> None:
-    """Bytes, and texts inside lists, are held once per row. They are measured while still in their dictionaries."""
+    """Refuse bytes or listed texts that would be too large once per row. They are measured in their dictionaries."""
     paths = [each.path for each in about.schema if each.physical_type == "BYTE_ARRAY" and each.path not in packed]
     file, size = pq.ParquetFile(io.BytesIO(data), metadata=about, read_dictionary=paths), 0
     for group in range(about.num_row_groups):

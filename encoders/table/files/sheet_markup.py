@@ -42,7 +42,7 @@ def check_package(data: bytes) -> None:
 
 
 def _repeated_bytes(xml: bytes) -> int:
-    """OpenDocument writes equal neighbours once, and calamine makes a copy for each."""
+    """Return the size of an OpenDocument sheet once calamine has copied the equal neighbours that it writes once."""
     size = 0
     for rest in xml.split(b"<table:table-row"):
         row = rest.partition(b"</table:table-row>")[0]
@@ -53,7 +53,7 @@ def _repeated_bytes(xml: bytes) -> int:
 
 
 def _check_shared_texts(xml: bytes, shared: bytes) -> None:
-    """Excel writes each text once, and calamine makes a copy for every cell that holds it."""
+    """Refuse texts that Excel writes once, if calamine's copies for every cell would be too large."""
     lengths = [len(text) for text in shared.split(b"</si>")]
     if max(lengths) * xml.count(b't="s"') > options.MAX_UNPACKED_BYTES:
         uses = Counter(map(int, _SHARED_TEXT.findall(xml)))
@@ -102,7 +102,7 @@ def _sheet_path(book: bytes, relations: bytes, sheet: str) -> str:
 
 
 def _check_extent(xml: bytes, sheet: str) -> None:
-    """Calamine sets aside memory up to the last value. The declared size also counts cells that are only formatted."""
+    """Refuse a sheet whose last value lies too far out. Its declared size counts formatted cells too."""
     declared = _DECLARED_END.search(xml, endpos=2_000)
     if declared and _column_number(declared[1]) * int(declared[2]) <= MAX_WORKBOOK_CELLS:
         return
@@ -118,7 +118,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _unsaved_formulas(xml: bytes, book: bytes) -> tuple[str, ...]:
-    """Programs that write formulas without working them out save nothing, or 0 and a request to recalculate."""
+    """Return the cells whose formula was saved without a value, or with 0 and a request to recalculate."""
     formulas = _FORMULA.findall(xml) if b"</f>" in xml else []
     only_zeros = b'fullCalcOnLoad="1"' in book and all(value == b"0" for _, _, value in formulas)
     return tuple(cell.decode() for cell, kind, value in formulas if only_zeros or not (value or b't="str"' in kind))

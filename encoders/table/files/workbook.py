@@ -148,7 +148,7 @@ def _load(book: calamine.CalamineWorkbook, data: bytes, name: str) -> _Sheet:
 
 
 def _fill_merged(rows: list[list[Any]], merges: list[Range]) -> None:
-    """A merged cell stands for all that it covers, unless it spreads alone across its row, as a title does."""
+    """Copy each merged cell into all that it covers, unless it spreads alone across its row, as a title does."""
     size = 0
     for (top, left), (bottom, right) in sorted(merges):
         if top >= len(rows) or left >= len(rows[top]):
@@ -162,7 +162,7 @@ def _fill_merged(rows: list[list[Any]], merges: list[Range]) -> None:
 
 
 def _with_decimal_points(values: Sequence[Any], texts: Texts) -> Texts:
-    """A column has one decimal mark, so "0,5" stored as text takes the point of the true numbers around it."""
+    """Return the texts with a point in any "0,5" that is stored as text among true numbers."""
     if not pc.any(pc.match_substring(texts, ",")).as_py():
         return texts
     typed_in = pc.if_else([isinstance(value, str) for value in values], pc.utf8_trim_whitespace(texts), "")

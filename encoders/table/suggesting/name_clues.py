@@ -33,7 +33,7 @@ def words_in(name: str) -> list[str]:
 
 
 def name_clue(name: str) -> Clue | None:
-    """The last word is what the column holds ("store size", "size code"), or the one before "of"."""
+    """Return what the column holds by its last word ("store size", "size code"), or by the one before "of"."""
     words = words_in(name)
     if words[-3:] == ["day", "of", "week"]:
         return "calendar"
@@ -61,11 +61,11 @@ def is_postal(name: str) -> bool:
 
 
 def is_plural(name: str) -> bool:
-    """Small numbers under a plural, such as "cylinders", count something."""
+    """Return whether the name ends in a plural, such as "cylinders", under which small numbers are counts."""
     return bool(re.fullmatch(r"[a-z]{2,}[^isu]s", words_in(name)[-1]))
 
 
 def hints_at_order(name: str) -> bool:
-    """For text. A "class" of words, unlike one of numbers, is usually just a kind."""
+    """Return whether a text column's name suggests an order. A "class" of words is usually just a kind."""
     last = words_in(name)[-1]
     return (name_clue(name) == "rank" and last != "class") or last in _ORDERED_SUBJECTS

@@ -15,7 +15,7 @@ _TIMES_RARER = 5  # than the right spelling, for a typo
 
 
 def near_spellings(column: Column) -> list[tuple[str, ...]]:
-    """Groups of levels, each with its commonest spelling first. Those that would move most rows come first."""
+    """Return groups of levels, each with its commonest spelling first, and those that move most rows in front."""
     if column.kind != "text":
         return []
     rows = commonest_levels(column, _MOST_LEVELS)
@@ -38,21 +38,21 @@ def near_spellings(column: Column) -> list[tuple[str, ...]]:
 
 
 def commonest_levels(column: Column, most: int) -> dict[str, int]:
-    """Each with its rows, the commonest first."""
+    """Return the rows of each level, the commonest first."""
     levels = column.levels
     codes = np.argsort(-levels.counts[:-1], kind="stable")[:most]
     return {levels.names[code]: int(levels.counts[code]) for code in codes}
 
 
 def _bare(level: str) -> str:
-    """Without case, accents, "the", and the marks between words. Marks beside digits, or as in A+ and A-, stay."""
+    """Return the level without case, accents, "the" and the marks between words. Those of A+ or 1-2 stay."""
     letters = "".join(each for each in unicodedata.normalize("NFKD", level) if not "\u0300" <= each <= "\u036f")
     words = re.sub(r"^the\s+|(?<=\w)[.!]+$", "", letters.casefold())
     return re.sub(r"(?<=[^\W\d_])[-\s_.'’/,]+(?=[^\W\d_])", "", words)
 
 
 def _one_slip_away(word: str) -> Iterator[Hashable]:
-    """Two words share a pattern if a letter was changed, added or left out, or two neighbours were swapped."""
+    """Yield patterns that two words share if a letter was changed, added or left out, or two were swapped."""
     for index in range(len(word) + 1):
         yield word[:index], word[index:]
         yield word[:index], word[index + 1 :]

@@ -136,7 +136,7 @@ _QUANTITY = Suggestion("numeric", "It holds counts or amounts.")
 
 
 def _role_under_code_name(column: Column) -> Suggestion:
-    """In "MPG city" the last word only says where it was measured, so the values get a say."""
+    """Return nominal, unless the values spread like amounts: in "MPG city" the last word only says where."""
     words = words_in(column.name)
     if len(words) > 1 and words[-1] not in {"id", "code"} and column.distinct >= 10:
         histogram = Histogram.of(column)
@@ -146,7 +146,7 @@ def _role_under_code_name(column: Column) -> Suggestion:
 
 
 def _role_from_counts(column: Column) -> Suggestion:
-    """For whole numbers whose name says nothing."""
+    """Return the role of whole numbers whose name says nothing."""
     histogram = Histogram.of(column)
     if histogram.values[0] < -1:  # -1 often stands for "unknown" among codes
         return _QUANTITY
@@ -181,7 +181,7 @@ def _comes_in_blocks(column: Column) -> bool:
 
 
 def _role_of_numbered_list(histogram: Histogram) -> Suggestion:
-    """1, 2, 3... may be districts, stars or children. Only a long smooth histogram settles it."""
+    """Return the role of 1, 2, 3 and so on, which is unsure unless the histogram is long and smooth."""
     lowest, highest, size = histogram.values[0], histogram.values[-1], len(histogram.values)
     span, turns, flat = f"{lowest:.0f} to {highest:.0f}", histogram.turns(), histogram.is_flat()
     usual_rating = highest in (5, 10)

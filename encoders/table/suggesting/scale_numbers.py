@@ -45,7 +45,7 @@ def in_digits(level: str) -> str:
 
 
 def length_in_days(level: str) -> tuple[float, int] | None:
-    """Where "6 months", "Month-to-month" or "over 2 years" starts."""
+    """Return the day on which "6 months", "Month-to-month" or "over 2 years" starts, and its side."""
     text = in_digits(level)
     units = _time_units(text)
     if not units or _is_rate(text):
@@ -55,7 +55,7 @@ def length_in_days(level: str) -> tuple[float, int] | None:
 
 
 def times_per_day(level: str) -> tuple[float, int] | None:
-    """How often "weekly", "2-3 times a month" or "every 2 years" is."""
+    """Return how often "weekly", "2-3 times a month" or "every 2 years" is, and its side."""
     text = re.sub(r"[a-z]+", lambda word: f"per {_EVERY[word[0]]}" if word[0] in _EVERY else word[0], in_digits(level))
     units = _time_units(text)
     if not units or not _is_rate(text):
@@ -71,14 +71,14 @@ def _is_rate(text: str) -> bool:
 
 
 def _time_units(text: str) -> list[float]:
-    """The days in each unit that the text names, or nothing if it speaks of anything but time."""
+    """Return the days in each unit that the text names, or nothing if it speaks of anything but time."""
     words = re.findall(r"[a-z]+", _ABOVE.sub(" ", _BELOW.sub(" ", text)))
     units = [word.removesuffix("s") for word in words if word not in _LINKS]
     return [_DAYS[unit] for unit in units] if all(unit in _DAYS for unit in units) else []
 
 
 def are_ranges(levels: Sequence[str]) -> bool:
-    """Bounds around numbers, with at most a shared unit: not codes such as "A-12" or "B-7"."""
+    """Return whether the levels are bounds around numbers with at most one unit, and not codes such as "A-12"."""
     bounded = rf"{_BELOW.pattern}|{_ABOVE.pattern}|\d\s*k?\s*(-|–|to)\s*\D?\d|^[(\[].*,"
     filler = rf"{_BELOW.pattern}|{_ABOVE.pattern}|\b(to|or|and|than)\b|(?<=\d)k\b"
     if not all(_bounds(level) or _ABOVE.search(level.casefold()) for level in levels):

@@ -4,7 +4,7 @@ import re
 
 
 def _steps(scale: str) -> dict[str, int]:
-    """Each spelling's rank, from "lowest < next|its other spelling < highest"."""
+    """Return each spelling's rank, from "lowest < next|its other spelling < highest"."""
     return {word: rank for rank, step in enumerate(scale.split(" < ")) for word in step.split("|")}
 
 
@@ -86,7 +86,7 @@ _SCHOOLING_FILLER = {"school", "degree", "diploma", "education", "graduate", "gr
 
 
 def schooling_rank(level: str) -> float | None:
-    """A stage that was not finished ("some college", "less than high school") comes just below that stage."""
+    """Return the rank of a stage of schooling. An unfinished one, such as "some college", comes just below."""
     unfinished = re.match(r"(less than|below|some|incomplete|<) ", level)
     first_named = re.split(r" or |/|\(", level[unfinished.end() :] if unfinished else level)[0]
     first, *rest = re.sub(r"'s\b|(?<=r|e)s\b", "", first_named).split() or [""]

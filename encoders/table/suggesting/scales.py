@@ -50,7 +50,7 @@ def has_no_rank(level: str) -> bool:
 
 
 def recognise(levels: Sequence[str]) -> Scale | None:
-    """The scale that holds all of the levels, apart from those like "unknown"."""
+    """Return the scale that holds all of the levels, apart from those like "unknown"."""
     ranked = _ranked(levels)
     if len(ranked) < 3:
         return None
@@ -58,7 +58,7 @@ def recognise(levels: Sequence[str]) -> Scale | None:
 
 
 def resembles_a_scale(levels: Sequence[str]) -> bool:
-    """Whether half of the levels or more are steps of one scale, or abbreviations of its steps."""
+    """Return whether half of the levels or more are steps of one scale, or abbreviations of its steps."""
     ranked = _ranked(levels)
     if len(ranked) < 3:
         return False
@@ -93,7 +93,7 @@ def _scale_of(levels: Sequence[str], amounts_only: bool = False) -> Scale | None
 
 
 def _candidates(levels: Sequence[str], amounts_only: bool) -> Iterator[tuple[str, Position]]:
-    """The scales to try, each with the way to place a level on it."""
+    """Yield the scales to try, each with the way to place a level on it."""
     plain = {level: _plain(level) for level in levels}
     by_words: dict[str, Position] = {name: steps.get for name, steps in scale_words.AMOUNT_SCALES.items()}
     by_words["stages of schooling"] = scale_words.schooling_rank
@@ -119,7 +119,7 @@ def _position_as_spelled(position: Position, spelling: dict[str, str], level: st
 
 
 def _without_shared_words(plain: dict[str, str]) -> dict[str, str]:
-    """The subject that every level repeats says nothing of the order: "low risk", "high risk"."""
+    """Return the levels without the subject that all of them repeat, as in "low risk" and "high risk"."""
     shared = set.intersection(*(set(words.split()) for words in plain.values()))
     rest = {level: " ".join(word for word in words.split() if word not in shared) for level, words in plain.items()}
     # The bare subject stands in the middle: "slightly useful", "useful", "very useful".
@@ -127,7 +127,7 @@ def _without_shared_words(plain: dict[str, str]) -> dict[str, str]:
 
 
 def _opposites(levels: Sequence[str]) -> dict[str, tuple[str, str]]:
-    """A scale between any word and its negation, such as "unhappy" and "happy"."""
+    """Return a scale for each word that occurs with its negation, such as "unhappy" and "happy"."""
     words = {word for level in levels for word in re.findall(r"[a-z]{4,}", level)}
     return {
         f"a scale from {prefix}{word} to {word}": (prefix + word, word)
@@ -138,7 +138,7 @@ def _opposites(levels: Sequence[str]) -> dict[str, tuple[str, str]]:
 
 
 def _scale_from_nothing(levels: Sequence[str]) -> Scale | None:
-    """A level such as "none" or "no contract" comes lowest, but only on a scale of amounts: it is no month."""
+    """Return a scale of amounts with a level such as "none" or "no contract" below its lowest step."""
     nothing = [level for level in levels if _NOTHING.fullmatch(_plain(level))]
     if len(nothing) != 1:
         return None
@@ -147,7 +147,7 @@ def _scale_from_nothing(levels: Sequence[str]) -> Scale | None:
 
 
 def _numbered_scale(levels: Sequence[str]) -> Scale | None:
-    """Answers such as "1 - Poor", "2", "3 - Good". The words must form a scale, since any list can be numbered."""
+    """Return the order of answers such as "1 - Poor", "2" and "3 - Good", if their words form a scale."""
     parts = [found for level in levels if (found := _NUMBERED.fullmatch(level))]
     if len(parts) < len(levels) or len({int(part[1]) for part in parts}) < len(parts):
         return None

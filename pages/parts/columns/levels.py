@@ -83,7 +83,7 @@ def _level_table(space: Workspace, name: str) -> None:
 
 
 def _level_formats(dataset: Dataset, levels: pd.DataFrame) -> dict[str, Any]:
-    """Widths are fixed, so that long names cannot push a column out of view."""
+    """Return the table's column formats. Widths are fixed, so that long names cannot push a column out of view."""
     config = st.column_config
     formats: dict[str, Any] = {
         "Level": config.TextColumn(width=170),

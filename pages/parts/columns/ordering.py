@@ -105,7 +105,7 @@ def _share(space: Workspace, name: str) -> None:
 
 
 def with_ranks_and_arrows(space: Workspace, name: str, levels: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The table of levels, whose ranked ones come first, with the columns that show and change their ranks."""
+    """Return the table of levels and its formats, with the columns that show and change the ranks."""
     order, rows = space.tagged.tags.orders[name], range(len(levels))
 
     def move(key: str, step: int) -> None:

@@ -30,7 +30,7 @@ _TASKS = {"binary": "Two classes", "multiclass": "Several classes", "regression"
 
 
 def edit(space: Workspace, step: Callable[..., Tags], *arguments: Any) -> None:
-    """For callbacks: take one of the steps in `editing`. If it leaves a derived column's order unfit, say so."""
+    """Take one of the steps in `editing` from a callback, and say so if it leaves a derived column's order unfit."""
     with space.reporting():
         choices = step(space.tagged, *arguments)
         if choices.derived:

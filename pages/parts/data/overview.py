@@ -108,7 +108,7 @@ def _glimpse(jobs: Jobs, content: bytes, options: ReadOptions) -> Glimpse:
 
 
 def unread_table() -> None:
-    """An upload that was refused may still be read from another sheet or line."""
+    """Offer to read an upload that was refused from another sheet or line."""
     visit = current_visit()
     source, chosen = visit.unread, visit.unread_options
     if source is None or chosen is None:

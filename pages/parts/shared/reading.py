@@ -68,7 +68,7 @@ class _Controls:
 def reading_controls(
     chosen: ReadOptions, found: ReadOptions | None, sheets: tuple[str, ...], change: Change, key: str
 ) -> None:
-    """`found` is what was worked out from the file, if it could be read."""
+    """Show a control for each reading option. `found` is what was worked out from the file, if it could be read."""
     controls = _Controls(chosen, found, change, key)
     first, second, third, fourth = st.columns(4)
     with first:
@@ -95,7 +95,7 @@ def reading_controls(
 def first_lines(
     rows: list[list[str]], chosen: ReadOptions, found: ReadOptions | None, change: Change, key: str
 ) -> None:
-    """The file as it stands. A click beside a line makes it the header."""
+    """Show the file as it stands. A click beside a line makes it the header."""
     if not rows:
         return
     start = found.skip_rows if found else None
