@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from encoders.arrays import Floats, Texts
 from encoders.table.numbers import matches
 
+DAY_COUNTS = ("day_of_year", "elapsed")  # the parts of a date that are numbers
 _DAY_AND_MONTH = r"^(?P<first>\d{1,2})[-/.](?P<second>\d{1,2})[-/.](\d{4}|\d{2})\b"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = rf"(?i)^\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_DAY_AND_MONTH}|^\d\d?[- ]{_MONTH},?[- ]\d\d|^{_MONTH} \d\d?,? \d{{4}}"

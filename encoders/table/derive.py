@@ -11,7 +11,7 @@ import pyarrow as pa
 from encoders.arrays import Floats, Ints
 from encoders.messages import InputError, quote
 from encoders.table.column import MISSING, Column, Table, joint_levels, text_column
-from encoders.table.dates import DAY
+from encoders.table.dates import DAY, DAY_COUNTS
 from encoders.table.formats import Format
 from encoders.table.numbers import number_name
 from encoders.table.ranges import equal_edges, range_codes, range_labels
@@ -26,7 +26,6 @@ DATE_PARTS: dict[DerivationKind, str] = {
     "day_of_year": "day of year",
     "elapsed": "days elapsed",
 }
-DAY_COUNTS = ("day_of_year", "elapsed")  # the parts that are numbers
 NO_CODE = "none"  # the level of the rows that hold none of a column's codes
 _FEWEST_MOMENTS = 8  # with fewer, a curve over the days elapsed says all that a cycle could
 _THURSDAY = 3  # 1 January 1970

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from encoders.arrays import Floats, Ints, Texts
 from encoders.table.column import Column
 from encoders.table.dataset import Dataset, Feature, column_numbers
-from encoders.table.derive import DAY_COUNTS, reads_levels
+from encoders.table.dates import DAY_COUNTS
+from encoders.table.derive import reads_levels
 from encoders.table.formats import Format
 from encoders.table.matching import KnownLevels
 from encoders.table.numbers import matches

@@ -19,8 +19,8 @@ from encoders.model.exports.plan import Outputs, Spellings, as_number_refused, p
 from encoders.model.model_file import SavedModel
 from encoders.model.readable import line_labels
 from encoders.table.column import MISSING
-from encoders.table.dates import DAY
-from encoders.table.derive import DAY_COUNTS, derive
+from encoders.table.dates import DAY, DAY_COUNTS
+from encoders.table.derive import derive
 from encoders.table.numbers import MISSING_MARKERS
 from encoders.table.schema import ColumnSchema
 

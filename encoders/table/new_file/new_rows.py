@@ -16,7 +16,8 @@ from encoders.notes import About, Note, note
 from encoders.table.cells import Cells
 from encoders.table.column import Column, Levels
 from encoders.table.dataset import Dataset, Feature, text_feature
-from encoders.table.derive import DAY_COUNTS, count_days, derive, reads_levels
+from encoders.table.dates import DAY_COUNTS
+from encoders.table.derive import count_days, derive, reads_levels
 from encoders.table.formats import Format
 from encoders.table.new_file import changes
 from encoders.table.new_file.alignment import Aligned, align

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from encoders.memo import remembered
 from encoders.table.column import Column, Table
-from encoders.table.derive import DAY_COUNTS
+from encoders.table.dates import DAY_COUNTS
 from encoders.table.numbers import matches
 from encoders.table.spelling import UNSPACED_LETTER
 from encoders.table.suggesting.histogram import Histogram
