@@ -47,7 +47,7 @@ def restore(stored: StoredTable, visitor: str, content: Callable[[], bytes]) -> 
     if record["sample"] and record["sample"] not in SAMPLES:
         raise InputError("This release no longer has that sample. Choose another table.")
     source = sample_table(record["sample"])[0] if record["sample"] else Source(record["name"], content())
-    space = Workspace(source, _recipe(record["settings"]), visitor)
+    space = Workspace(source, _present_recipe(record), visitor)
     for run in record["runs"]:
         number, recipe = run["number"], _recipe(run["settings"])
         if ending := stored.result(result_name(number, recipe.to_json())):
@@ -60,6 +60,18 @@ def restore(stored: StoredTable, visitor: str, content: Callable[[], bytes]) -> 
     space.predicting.own_mappings = Mappings(**record["mappings"])
     space.other_readings = {tuple(each["columns"]): _recipe(each["settings"]) for each in record["other_readings"]}
     return space
+
+
+def _present_recipe(record: dict[str, Any]) -> Recipe:
+    """Return the workspace's recipe. Format 1 keeps the target that it had, which today's guess might change."""
+    recipe = _recipe(record["settings"])
+    if record["encoder_lab_workspace"] > 1 or not record["target"]:
+        return recipe
+    recipe, ran = recipe.updated(target=record["target"]), [_recipe(run["settings"]).tags for run in record["runs"]]
+    if (alike := [tags for tags in ran if tags.target == record["target"]]) and not recipe.tags.positive:
+        task = recipe.tags.task or alike[-1].task
+        return recipe.updated(task=task, positive=alike[-1].positive if task == "binary" else None)
+    return recipe
 
 
 def _recipe(settings: dict[str, Any]) -> Recipe:
