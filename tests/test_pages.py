@@ -152,7 +152,7 @@ def test_a_bad_file_or_setting_changes_nothing():
 
 def test_merged_spellings_can_be_undone():
     space = uploaded((FILES / "spelling_variants.csv").read_bytes())
-    next(button for button in show("data", space).button if "Undo" in button.label).click().run()
+    next(button for button in show("data", space).button if "keep spellings apart" in button.label).click().run()
     assert space.tagged.table["region"].distinct == 5
 
 

@@ -19,6 +19,7 @@ from encoders.table.tagging import TaggedTable, tag_table
 _WORTH_A_LOOK = 0.9  # ROC AUC or R² of the best result
 _MATERIAL_LOSS = 0.02  # in the same terms; a smaller one means that the table is easy with or without the columns
 _EXACT = 0.9995  # R² that only a formula reaches
+_ONE, _SEVERAL = ("Is", "Alone it predicts", "it"), ("Are", "Together they predict", "them")
 
 
 def doubts_on(tagged: TaggedTable, recipe: Recipe, verdict: Verdict) -> list[Doubt]:
@@ -26,10 +27,8 @@ def doubts_on(tagged: TaggedTable, recipe: Recipe, verdict: Verdict) -> list[Dou
     doubts = open_doubts(tagged.all_notes, recipe.answered)
     leaks = [each for each in doubts if each.kind is Question.LEAK and tagged.tags.roles[each.columns[0]] != "ignore"]
     if leaks:
-        names = [each.columns[0] for each in leaks]
-        loss = _loss_in_words(
-            verdict, _result_without(tagged, verdict, names), "it" if len(leaks) == 1 else "such columns"
-        )
+        without = _result_without(tagged, verdict, [each.columns[0] for each in leaks])
+        loss = _loss_in_words(verdict, without, "it" if len(leaks) == 1 else "all such columns")
         doubts += [replace(each, facts=each.facts | {"why": f"{each.facts['why']} {loss}"}) for each in leaks]
     elif suspects := _suspects(tagged, recipe, verdict):
         doubts.append(_too_good(tagged, verdict, suspects))
@@ -38,7 +37,7 @@ def doubts_on(tagged: TaggedTable, recipe: Recipe, verdict: Verdict) -> list[Dou
 
 def _suspects(tagged: TaggedTable, recipe: Recipe, verdict: Verdict) -> Suspects | None:
     comparison = verdict.comparison
-    best = max(result.score(_plain_metric(verdict)) for result in comparison.scored)
+    best = max(result.score(metric_named(comparison.task, None).id) for result in comparison.scored)
     if not best >= _WORTH_A_LOOK and comparison.task != "multiclass":  # one settled class hardly shows in the score
         return None
     suspects = find_suspects(tagged.dataset)
@@ -47,27 +46,22 @@ def _suspects(tagged: TaggedTable, recipe: Recipe, verdict: Verdict) -> Suspects
     return None if any(f"leak:{name}" in recipe.answered for name in suspects.columns) else suspects
 
 
-def _plain_metric(verdict: Verdict) -> str:
-    return "r2" if verdict.comparison.task == "regression" else "roc_auc"
-
-
 def _too_good(tagged: TaggedTable, verdict: Verdict, suspects: Suspects) -> Doubt:
-    names, metric = suspects.columns, metric_named(verdict.comparison.task, _plain_metric(verdict))
-    without = _result_without(tagged, verdict, names)
-    loss = verdict.recommended.result.score(metric.id) - without.score(metric.id) if without else 1
-    verb, alone, them = (
-        ("Is", "Alone it predicts", "it") if len(names) == 1 else ("Are", "Together they predict", "them")
-    )
+    """Return the doubt on these columns. It does not matter if the table is about as easy without them."""
+    names, is_amount = suspects.columns, verdict.comparison.task == "regression"
+    metric, without = metric_named(verdict.comparison.task, None).id, _result_without(tagged, verdict, names)
+    loses = not without or verdict.recommended.result.score(metric) - without.score(metric) >= _MATERIAL_LOSS
+    verb, alone, them = _ONE if len(names) == 1 else _SEVERAL
     what = f"the class {quote(suspects.settled_class)}" if suspects.settled_class else "the target"
-    why = f"{alone} {what} almost perfectly ({metric.title} {suspects.score:.3f}). "
+    why = f"{alone} {what} almost perfectly ({'R²' if is_amount else 'ROC AUC'} {suspects.score:.3f})."
     return doubt(
         Question.TOO_GOOD,
         names,
         Answer(f"yes, use {them}"),
         Answer(f"no, leave {them} out", {"ignore": list(names)}),
-        matters=loss >= _MATERIAL_LOSS or (metric.id == "r2" and suspects.score >= _EXACT),
+        matters=loses or (is_amount and suspects.score >= _EXACT),
         verb=verb,
-        why=why + _loss_in_words(verdict, without, them),
+        why=f"{why} {_loss_in_words(verdict, without, them)}",
     )
 
 
