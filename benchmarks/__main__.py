@@ -17,7 +17,7 @@ BENCHMARKS = {
     "scale": ("reading", "features", "growth"),
     "workbooks": ("workbooks",),
     "dashboard": ("first_page", "clicks", "neighbours", "classroom"),
-    "default_run": ("default_run",),
+    "default_run": ("default_run", "default_run_in_the_dashboard"),
     "sharpness": ("sharpness",),
     "quality": ("on_noise",),
     "uploads": ("uploads",),

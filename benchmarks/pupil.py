@@ -35,6 +35,11 @@ class Pupil:
             await self.rerun(fragment=self.polling[0])
         return time.perf_counter() - started
 
+    async def wait_for_the_ladder(self) -> None:
+        while self.polling:
+            await asyncio.sleep(self.polling[1])
+            await self.rerun(fragment=self.polling[0])
+
     async def rerun(self, click: str | None = None, fragment: str = "") -> None:
         request = BackMsg()
         request.rerun_script.page_script_hash, request.rerun_script.fragment_id = self.page, fragment
@@ -46,6 +51,7 @@ class Pupil:
             message = ForwardMsg.FromString(await self.socket.recv(decode=False))
             element, kind = message.delta.new_element, message.WhichOneof("type")
             if kind == "navigation":
+                self.polling = None
                 self.page = message.navigation.page_script_hash
             elif kind == "auto_rerun":
                 self.polling = (message.auto_rerun.fragment_id, message.auto_rerun.interval)
