@@ -15,6 +15,7 @@ from encoders.experiment.splits import Plan, folds_and_repeats, plan_splits
 from encoders.jobs.job import SLOW_FACTOR, Job, Task, Urgency
 from encoders.messages import listing
 from encoders.methods.codebook import Candidate
+from encoders.methods.training import require_room
 from encoders.table.dataset import Dataset
 
 _BATCH = 6  # candidates per task, under a linear model
@@ -26,6 +27,7 @@ class Run(Job):
 
     def __init__(self, dataset: Dataset, settings: Settings, candidates: Sequence[Candidate]) -> None:
         dataset.require_inputs()
+        require_room(dataset, settings.levels)
         folds, repeats = folds_and_repeats(dataset, settings.split)
         settings = replace(settings, split=replace(settings.split, folds=folds, repeats=repeats))
         plan = plan_splits(dataset, settings)

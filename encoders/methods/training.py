@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from encoders.arrays import Floats, Ints, Mask
+from encoders.messages import InputError
 from encoders.options import check_fields, option
 from encoders.table.dataset import Dataset, Feature, Target
 
 INNER_FOLDS, INNER_PERIODS = 5, 10
+_MOST_LEVELS_TIMES_CLASSES = 2_000_000
 _MOST_AT_THE_START = 0.75
 POOLED = "(rare)"
 
@@ -32,6 +34,20 @@ class LevelOptions:
 
     def __post_init__(self) -> None:
         check_fields(self)
+
+
+def require_room(dataset: Dataset, options: LevelOptions) -> None:
+    """Refuse a table whose models would take gigabytes: they hold several numbers for each level and class."""
+    if dataset.target is None or dataset.target.task != "multiclass":
+        return
+    classes, fewest = len(dataset.target.classes), max(options.pool_below, 1)
+    levels = sum(int(np.count_nonzero(np.bincount(feature.codes) >= fewest)) for feature in dataset.features)
+    if levels * classes > _MOST_LEVELS_TIMES_CLASSES:
+        raise InputError(
+            f"With {classes} classes, the columns may have {_MOST_LEVELS_TIMES_CLASSES // classes:,} levels in all, "
+            f"and they have {levels:,}. Ignore those with the most levels, or pool rare levels.",
+            "pool_below",
+        )
 
 
 @dataclass(frozen=True, eq=False)
