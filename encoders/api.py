@@ -11,7 +11,6 @@ import pyarrow as pa
 from encoders.experiment.models import Model, ModelKind
 from encoders.experiment.settings import Settings
 from encoders.insight import advice
-from encoders.insight.importance import rank_columns
 from encoders.lab import comparing
 from encoders.lab.comparing import Varied
 from encoders.lab.lab import Lab
@@ -123,7 +122,7 @@ def compare(
     (15, '96%')
     """
     lab = _open("compare", locals())
-    return Analysis(lab, lab.compare(jobs, cluster))
+    return Analysis.of(lab, lab.compare(jobs, cluster))
 
 
 @taking(options_for("compare"))
@@ -186,7 +185,7 @@ def advise(
     allow_download: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
-    """Rank the columns by what a linear model loses without each, and test which encoder suits each.
+    """Compare the encoders, and rank the columns by what the recommended model loses without each.
 
     Parameters
     ----------
@@ -196,8 +195,8 @@ def advise(
     Returns
     -------
     DataFrame
-        A row per column, the most needed first. If any is categorical, the last four fields are the study's method,
-        not our advice.
+        A row per column, the most needed first, with the plain encoder that suits it.
+        With `overrules`, the last four fields are the published rule's.
 
     Examples
     --------
@@ -207,9 +206,11 @@ def advise(
     ['city']
     """
     lab = _open("advise", locals())
-    studied = advice.advise(lab.dataset, lab.settings)
-    ranked = column_tables.importance_table(rank_columns(lab.dataset, lab.settings))
-    return ranked.merge(column_tables.study_table(studied), how="left") if studied else ranked
+    importance = lab.importance(lab.without_boosting.compare())
+    ranked = column_tables.importance_table(importance, lab.encoders_by_column(importance))
+    if not options.get("overrules"):
+        return ranked
+    return ranked.merge(column_tables.study_table(advice.advise(lab.dataset, lab.settings)), how="left")
 
 
 @taking(options_for("coefficients"))

@@ -69,8 +69,12 @@ class About(Enum):
     TEXT_AS_NUMBERS = "In {column:quote}, {cells:cell} held no number and became missing."
     FEWER_FOLDS = "Used {used} folds, not {asked}: there are too few rows, groups or cases of a class."
     LOG_TARGET_HELPS = (
-        "{column:quote} is skewed, and a log target would help. On {folds:fold}, {encoder} then scores {metric} "
-        "{logged} in place of {plain}, still in the target's own units."
+        "{column:quote} is skewed, and a log target would help. Tried on {folds:fold}, it improves the recommended "
+        "model's {metric} by {gain}, still in the target's own units."
+    )
+    LOG_TARGET_HURTS = (
+        "The log target made the result worse. Tried on {folds:fold} without it, the recommended model's {metric} "
+        "improves by {gain}."
     )
     SHUFFLED_LABELS = "The file is sorted by the target, so labels were numbered in a shuffled order."
     UNTRAINED_ROWS = "{rows:row} that cannot be trained on went through the codebooks as new rows do."
@@ -139,6 +143,7 @@ _INFORMATION = {
     About.RARE_CLASSES,
     About.FEWER_FOLDS,
     About.LOG_TARGET_HELPS,
+    About.LOG_TARGET_HURTS,
     About.SHUFFLED_LABELS,
     About.UNTRAINED_ROWS,
     About.FROM_FITTING,

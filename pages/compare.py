@@ -97,7 +97,7 @@ def show_verdict(past: PastRun) -> None:
             text.caption(setup.why_these(space.tagged_for(past.recipe).dataset))
     if past.state == "finished" and space.matches(past):
         with suggestions:  # filled last, so that the page does not wait for it
-            log_target.suggest(space, verdict)
+            log_target.suggest(space, comparison)
 
 
 if space.shown is None:
@@ -122,4 +122,4 @@ if any(past is not space.shown for past in space.runs):
         format_func=results.describe_runs(space.runs).__getitem__,
         placeholder="Show an earlier run",
     )
-layout.next_step("advice", "get advice for each column")
+layout.next_step("advice", "see which columns matter")

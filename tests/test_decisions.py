@@ -68,11 +68,11 @@ def test_costs_set_the_threshold_until_one_is_given():
     [("binary", "per 1,000 rows"), ("multiclass", "guessing the commonest"), ("regression", "off by")],
 )
 def test_the_reports_first_page_is_in_a_stakeholders_terms(task, words):
-    frame = shop(600, task)
-    analysis = encoders.compare(frame, "y", encoders=["one_hot", "count"], folds=3, repeats=1, miss_cost=4)
+    frame, costs = shop(600, task), {"miss_cost": 4} if task == "binary" else {}
+    analysis = encoders.compare(frame, "y", encoders=["one_hot", "count"], folds=3, repeats=1, **costs)
     first_page, appendix = analysis.report().split("Appendix")
     assert words in first_page
-    assert re.findall(r"<tr><th>(\w+)", first_page)[1:] == [column.name for column in analysis.importance.columns]
+    assert re.findall(r"<tr><th>(\w+)", first_page)[1:] == [column.name for column in analysis.importance.mattering]
     assert "Width" in appendix
     assert "Width" not in first_page
     assert "rule" not in re.sub("<svg.*?</svg>", "", first_page + appendix)

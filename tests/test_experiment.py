@@ -184,9 +184,7 @@ def test_level_effects_curves_and_unseen_shares():
     frame = shop(900)
     frame.loc[800:, "plan"] = "new"
     dataset, settings = dataset_of(frame), Settings()
-    fit = Trial(dataset, settings, np.arange(700), np.arange(700, 900)).fit(
-        candidate("one_hot", settings), look_inside=True
-    )
+    fit = Trial(dataset, settings, np.arange(700), np.arange(700, 900)).fit(candidate("one_hot", settings), index=0)
     assert fit.unseen == {"size": 0, "city": 0, "plan": 0.5}
     inputs = pd.get_dummies(
         frame[:700].drop(columns="y").assign(price=lambda table: MinMaxScaler().fit_transform(table[["price"]]))

@@ -1,69 +1,105 @@
-"""What the model loses without each column, the encoder that tests best, and each column's profile."""
+"""Which columns matter, on tables whose truth is built here; the encoder that suits each; and their profiles."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import expit
+from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import cross_val_score
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler
+from sklearn.model_selection import train_test_split
 
-from encoders.experiment.settings import Settings, Split
-from encoders.experiment.splits import plan_splits
-from encoders.insight.importance import rank_columns
+import encoders
 from encoders.insight.profiles import in_ranges, profile, strongest_first
-from encoders.present.column_tables import importance_table
 from encoders.present.plain_words import describe_importance
 from tests.helpers import dataset_of, shop
 
-SETTINGS = Settings(split=Split(3, 1))
+
+def normal(rows, names, seed=0):
+    random = np.random.default_rng(seed)
+    return pd.DataFrame(random.normal(size=(rows, len(names))), columns=list(names)), random
+
+
+def ranked(frame, compared=("one_hot", "best_mix"), **options):
+    frame = frame.assign(shop=np.random.default_rng(9).choice(list("pqrs"), len(frame)))
+    return encoders.compare(frame, "y", encoders=compared, repeats=1, jobs=1, **options).importance
+
+
+def needed(importance):
+    return {column.name for column in importance.columns if column.matters}
 
 
 @pytest.mark.parametrize(
-    ("task", "model", "scoring"),
-    [
-        ("binary", LogisticRegression(), "roc_auc"),
-        ("multiclass", LogisticRegression(), "roc_auc_ovr"),
-        ("regression", Ridge(), "r2"),
-    ],
+    ("task", "model", "scoring"), [("binary", LogisticRegression(), "roc_auc"), ("regression", Ridge(), "r2")]
 )
-def test_losses_match_scikit_learn_fitted_without_the_column(task, model, scoring):
-    frame = shop(900, task)
-    dataset = dataset_of(frame)
-    folds = [(fold.train, fold.test) for fold in plan_splits(dataset, SETTINGS).folds]
+def test_losses_match_scikit_learns_permutation_importance(task, model, scoring):
+    frame, random = normal(8_000, "abc")
+    signal = 2 * frame["a"] + frame["b"]
+    y = signal + random.normal(size=8_000) if task == "regression" else random.random(8_000) < expit(signal)
+    train, test, y_train, y_test = train_test_split(frame, y, test_size=0.5, random_state=0)
+    theirs = permutation_importance(model.fit(train, y_train), test, y_test, scoring=scoring, random_state=0)
+    ours = {column.name: column.loss for column in ranked(frame.assign(y=y), "one_hot").columns}
+    assert [ours[name] for name in "abc"] == pytest.approx(theirs.importances_mean, rel=0.1, abs=0.002)
+    assert list(ours.values()) == sorted(ours.values(), reverse=True)
 
-    def score(without):
-        inputs = pd.get_dummies(frame.drop(columns=["y", *without]), dtype=float)
-        return cross_val_score(
-            make_pipeline(MinMaxScaler(), model), inputs, frame["y"], cv=folds, scoring=scoring
-        ).mean()
 
-    found = rank_columns(dataset, SETTINGS, try_encoders=False)
-    losses, whole = {column.name: column.loss for column in found.columns}, score([])
-    assert found.score == pytest.approx(whole, abs=5e-4)
-    for name in ("city", "price"):
-        assert losses[name] == pytest.approx(whole - score([name]), abs=1e-3)
-    assert list(losses.values()) == sorted(losses.values(), reverse=True)
+@pytest.mark.parametrize("model", ["logistic", "boosting"])
+def test_twins_are_ranked_together(model):
+    frame, random = normal(1_200, ["minutes", "calls", "noise"])
+    frame["charge"] = 0.17 * frame["minutes"] + random.normal(0, 0.005, 1_200)
+    frame["y"] = random.random(1_200) < expit(2 * frame["minutes"] + frame["calls"])
+    found = ranked(frame, "one_hot", model=model, **({"trees": 20} if model == "boosting" else {}))
+    first, second = found.columns[:2]
+    assert ({first.name, second.name}, first.together, first.loss) == (
+        {"minutes", "charge"},
+        (second.name,),
+        second.loss,
+    )
+    assert needed(found) == {"minutes", "charge", "calls"}
+    assert f"“{first.name}” (or “{second.name}”) and “calls”" in describe_importance(found)
+
+
+@pytest.mark.parametrize(
+    ("truth", "wanted", "options"),
+    [
+        (lambda x: x["a"] ** 2, {"a"}, {}),
+        (lambda x: 2 * np.sign(x["a"]) * np.sign(x["b"]), {"a", "b"}, {}),
+        (lambda x: 2 * x["a"] + x["c"], {"a", "c"}, {"log_target": True}),
+    ],
+    ids=["a U shape", "a pure pair", "a log target"],
+)
+def test_the_recommended_model_shows_what_a_line_misses(truth, wanted, options):
+    frame, random = normal(800, "abcd")
+    y = truth(frame) + random.normal(0, 0.4, 800)
+    assert needed(ranked(frame.assign(y=np.exp(y) if options else y), **options)) == wanted
+
+
+def test_noise_is_rarely_needed():
+    def finds_something(seed):
+        frame, random = normal(200, "abcdef", seed)
+        frame = frame.assign(town=random.integers(30, size=200).astype(str), y=random.integers(2, size=200))
+        return bool(needed(ranked(frame, "one_hot")))
+
+    assert sum(map(finds_something, range(20))) <= 1
 
 
 def test_the_advice_is_the_encoder_that_tested_best():
     random = np.random.default_rng(0)
     frame = shop(900, "regression").assign(stall=random.integers(300, size=900), rung=random.integers(200, size=900))
     frame["y"] += frame["rung"] / 5
-    found = rank_columns(dataset_of(frame, nominal=["stall"], ordinal=["rung"]), Settings())
-    advised = {column.name: column.encoder for column in found.columns}
-    assert (advised["city"], advised["rung"], advised["price"]) == ("one_hot", "ordinal", None)
-    assert advised["stall"] != "one_hot"
-    table = importance_table(found).set_index("Column")
+    table = encoders.advise(frame, "y", nominal=["stall"], ordinal=["rung"], encoders="ordinal").set_index("Column")
+    assert table.loc[["city", "rung", "price"], "Encoder"].tolist() == ["One-hot", "Ordinal", ""]
     assert table.loc[["rung", "stall"], "Clearly needed"].tolist() == ["Yes", "No"]
     assert table.loc["rung", "Reason"].startswith("Ordinal tested best")
+    assert "The rule's encoder" not in table
 
 
-def test_no_column_is_needed_for_noise():
-    frame = shop(600).assign(y=np.random.default_rng(5).integers(2, size=600))
-    assert describe_importance(rank_columns(dataset_of(frame), Settings())).startswith("No single column")
+def test_a_profile_shows_the_highest_and_the_lowest_levels():
+    towns = np.repeat(np.arange(30), 130 - 3 * np.arange(30))
+    dataset = dataset_of(pd.DataFrame({"town": towns, "y": towns * 1.5}), nominal=["town"])
+    shown = [int(group.name) for group in profile(dataset.feature("town"), dataset.required_target).groups]
+    assert shown == [29, 28, 27, 26, 25, 24, 5, 4, 3, 2, 1, 0]
 
 
 def test_a_profile_and_its_information_value():

@@ -98,7 +98,7 @@ def test_every_view_of_every_task(sample, options):
         assert "One-hot" in said(show("compare", space, result_tab=tab))
     for view in show("compare", space, result_tab="Look inside").segmented_control("inside_view").options:
         assert not show("compare", space, result_tab="Look inside", inside_view=view).error
-    for tab in ("Your own mix", "Best mix, to read"):
+    for tab in ("Your own mix", "Read the model"):
         assert not show("advice", space, advice_tab=tab).error
 
 
@@ -135,7 +135,7 @@ def test_a_table_of_numbers_alone():
     assert "A curve lets" in said(show("preview", space))
     for tab in ("Look inside", "Coefficients"):
         assert "No column is categorical" in said(show("compare", space, result_tab=tab))
-    for tab in ("What matters", "Best mix, to read", "Your own mix"):
+    for tab in ("What matters", "Read the model", "Your own mix"):
         show("advice", space, advice_tab=tab)
     assert "The report says" in said(show("export", space))
 

@@ -20,10 +20,10 @@ from encoders.cli.output import (
     tell,
     write_table,
 )
+from encoders.experiment.comparison import Comparison
 from encoders.experiment.settings import Settings
 from encoders.insight.advice import advise, rule_gap
 from encoders.insight.candidates import candidate
-from encoders.insight.importance import rank_columns
 from encoders.lab import comparing
 from encoders.lab.lab import Lab
 from encoders.lab.questions import Question, open_lab
@@ -33,7 +33,7 @@ from encoders.model.fitted import ONLY_LINEAR
 from encoders.present import column_tables, downloads, tables
 from encoders.present.analysis import CHART_TITLES, Analysis
 from encoders.present.explanation import Explanation
-from encoders.present.plain_words import describe_importance, describe_rule_gap
+from encoders.present.plain_words import describe_importance, describe_rule_gap, describe_shuffling
 from encoders.present.scorecard import describe_points
 from encoders.present.wording import describe_across, describe_suited
 from encoders.table.new_file.new_rows import read_new_rows
@@ -98,15 +98,23 @@ def _fit(lab: Lab, flags: Flags) -> None:
 
 
 def _advise(lab: Lab, flags: Flags) -> None:
-    advice = advise(lab.dataset, lab.settings)
-    importance = rank_columns(lab.dataset, lab.settings)
-    gap = rule_gap(lab.dataset, lab.settings)
+    importance = lab.importance(_compared(lab.without_boosting, flags))
+    encoders = lab.encoders_by_column(importance)
     if "json" in flags:
-        return print_json(records.advice(importance, advice, gap))
-    print_text(f"{describe_importance(importance)} The loss is in {importance.metric.title}, on held-out rows.\n")
-    print_table(column_tables.importance_table(importance))
-    print_text(f"\nThe study's method, which is not our advice. {describe_rule_gap(gap, importance.task)}\n")
-    return print_table(column_tables.study_table_to_read(advice))
+        studied, gap = advise(lab.dataset, lab.settings), rule_gap(lab.dataset, lab.linear.settings)
+        return print_json(records.advice(importance, encoders, studied, gap))
+    print_text(f"{describe_importance(importance)}\n{describe_shuffling(importance)}\n")
+    table = column_tables.importance_table(importance, encoders)
+    print_table(column_tables.importance_to_read(importance).assign(Encoder=table["Encoder"]), ["Loss without it"])
+    if lab.settings.overrules:
+        gap = rule_gap(lab.dataset, lab.linear.settings)
+        print_text(f"\nThe published rule, with your answers. {describe_rule_gap(gap, importance.task)}\n")
+        print_table(column_tables.study_table_to_read(advise(lab.dataset, lab.settings)))
+    return None
+
+
+def _compared(lab: Lab, flags: Flags) -> Comparison:
+    return lab.compare(flags.get("jobs"), flags.get("cluster"), Progress(lab.recipe.judging))
 
 
 def _coefficients(lab: Lab, flags: Flags) -> None:
@@ -135,13 +143,13 @@ def _explain(lab: Lab, flags: Flags) -> None:
 def _compare(lab: Lab, flags: Flags) -> None:
     def compare(settings: Settings) -> Analysis:
         varied = lab.with_settings(settings)
-        return Analysis(varied, varied.compare(flags.get("jobs"), flags.get("cluster"), Progress(lab.recipe.judging)))
+        return Analysis(varied, _compared(varied, flags))
 
     if "encoder" in flags:
         candidate(flags["encoder"], lab.settings)
     if "save_model" in flags and not lab.settings.model.entry.linear:
         raise InputError(ONLY_LINEAR)
-    analysis = compare(lab.settings)
+    analysis = Analysis.of(lab, _compared(lab, flags))
     if "script" in flags and "encoder" in flags:
         analysis.require_scored(flags["encoder"])
     across: dict[str, Analysis] = {}
@@ -154,19 +162,19 @@ def _compare(lab: Lab, flags: Flags) -> None:
             tell,
         )
     if "json" in flags:
-        print_json(records.comparison(analysis, "details" in flags) | records.across(across, analysis))
+        ranked = {"importance": records.importance(analysis.importance) if analysis.comparison.contenders else []}
+        print_json(records.comparison(analysis, "details" in flags) | ranked | records.across(across, analysis))
     else:
         if across:
             print_text(f"{describe_across(analysis.against(across))}\n")
             print_table(tables.across_table({title: each.verdict for title, each in across.items()}))
             print_text("")
-        print_text(f"{analysis.summary}\n{analysis.in_plain_words}\n")
+        print_text(f"{analysis}\n{analysis.in_plain_words}\n")
         print_ladder(analysis.verdict)
         print_text("")
         print_table(analysis.table)
         if analysis.suited:
             print_text(f"\n{' '.join(map(describe_suited, analysis.suited))}")
-        tell(with_flag(str(each), "log_target") for each in analysis.suggestions)
 
     contents: dict[str, Callable[[], bytes]] = {
         "report": lambda: analysis.report().encode(),

@@ -2,21 +2,22 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from encoders.experiment.comparison import Result
+from encoders.experiment.comparison import Problem, Result
 from encoders.experiment.metrics import metrics_for
 from encoders.insight import decisions, details
 from encoders.insight.advice import Advice
+from encoders.insight.alternatives import Change, ColumnEncoders
 from encoders.insight.contrast import Contrast
 from encoders.insight.findings import Findings, Gain
-from encoders.insight.importance import ColumnImportance, Importance
+from encoders.insight.importance import Importance
 from encoders.insight.ladder import Rung, ladder
-from encoders.insight.refits import Change
+from encoders.insight.profiles import Profile
 from encoders.insight.verdict import Verdict
 from encoders.present import tables
 from encoders.present.analysis import Analysis
@@ -69,19 +70,30 @@ def inspection(tagged: TaggedTable) -> Record:
     }
 
 
-def advice(importance: Importance, columns: Sequence[Advice], rule_gap: Change | str) -> Record:
-    """`importance` is our advice, and `columns` the study's method."""
-
-    def ranked(column: ColumnImportance) -> Record:
-        return {
+def importance(ranked: Importance) -> list[Record]:
+    return [
+        {
             "name": column.name,
             "loss": column.loss,
-            "interval": column.without and [-column.without.high, -column.without.low],
+            "interval": column.interval,
             "matters": column.matters,
-            "encoder": column.encoder,
-            "reason": describe_column_advice(column, importance),
-            "tried": {name: change.gain for name, change in column.tried.items()},
-            **asdict(column.profile),
+            "together": column.together,
+            **(asdict(column.profile) if column.profile else dict.fromkeys(each.name for each in fields(Profile))),
+        }
+        for column in ranked.columns
+    ]
+
+
+def advice(
+    ranked: Importance, encoders: Mapping[str, ColumnEncoders], columns: Sequence[Advice], rule_gap: Change | Problem
+) -> Record:
+    """`importance` is our advice, and `columns` is the published rule's."""
+
+    def suited(found: ColumnEncoders | None) -> Record:
+        return {
+            "encoder": found and found.best,
+            "reason": describe_column_advice(found, ranked.task) if found else "",
+            "tried": {name: change.gain for name, change in found.tried.items()} if found else {},
         }
 
     def record(each: Advice) -> Record:
@@ -101,11 +113,12 @@ def advice(importance: Importance, columns: Sequence[Advice], rule_gap: Change |
         }
 
     return {
-        "metric": importance.metric.id,
-        "score": importance.score,
-        "importance": [ranked(column) for column in importance.columns],
+        "recommended": ranked.result.id,
+        "metric": ranked.metric.id,
+        "score": ranked.score,
+        "importance": [each | suited(encoders.get(each["name"])) for each in importance(ranked)],
         "columns": [record(each) for each in columns],
-        "rule_gain": None if isinstance(rule_gap, str) else rule_gap.gain,
+        "rule_gain": None if isinstance(rule_gap, Problem) else rule_gap.gain,
     }
 
 

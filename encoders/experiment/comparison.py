@@ -1,7 +1,7 @@
 """What a run produces. Pages, the command line, the report and Python callers all read these values."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
@@ -22,6 +22,15 @@ class LevelEffects:
 
 
 @dataclass(frozen=True, eq=False)
+class Shuffled:
+    """What shuffling some columns does to one fold's predictions."""
+
+    changes: dict[str, float]  # in each metric that needs no threshold
+    rise: float  # in the loss, summed over the test rows
+    squares: float  # the sum of the squared rises, by row or by group
+
+
+@dataclass(frozen=True, eq=False)
 class Fit:
     """One candidate on one fold."""
 
@@ -36,6 +45,7 @@ class Fit:
     parts: tuple[Scorecard, ...] = ()  # of a large test fold
     network: Scorecard | None = None  # Group2Vec's own predictions
     effects: dict[str, LevelEffects] = field(default_factory=dict)  # first fold only
+    shuffled: dict[tuple[str, ...], Shuffled] = field(default_factory=dict)  # if the candidate asks for it
     examples: Floats | None = None  # first fold of a regression: some actual and predicted values
 
 
@@ -97,10 +107,21 @@ class Comparison:
     notes: tuple[Note, ...]
     results: tuple[Result, ...] = ()  # the finished ones, baselines included
     seconds: float = 0.0
-    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __getitem__(self, candidate: str) -> Result:
         return {result.id: result for result in self.results}[candidate]
+
+    def joined(self, other: "Comparison") -> "Comparison":
+        """Return this comparison with the other's further candidates. If their folds differ, return the other."""
+        if self.fold_labels != other.fold_labels:
+            return other
+        own = {result.id for result in self.results}
+        return replace(self, results=(*self.results, *(each for each in other.results if each.id not in own)))
+
+    @property
+    def folds_per_repeat(self) -> int:
+        is_repeated = not (self.forward_in_time or self.settings.split.holdout)
+        return len(self.fold_labels) // ((self.settings.split.repeats or 1) if is_repeated else 1)
 
     @property
     def scored(self) -> list[Result]:

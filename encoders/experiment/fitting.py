@@ -19,6 +19,7 @@ from encoders.experiment.pipeline import Pipeline
 from encoders.experiment.points import points_of
 from encoders.experiment.preparation import NumberPreparation
 from encoders.experiment.settings import Settings
+from encoders.experiment.shuffling import overlapping_columns, shuffle_columns
 from encoders.experiment.splits import Fold, parts_of_test, resamples
 from encoders.messages import NotApplicable
 from encoders.methods.codebook import Candidate, Encoding
@@ -37,7 +38,7 @@ def fit_fold(
         trial = Trial(dataset, settings, fold.train, fold.test)
         for candidate in candidates:
             try:
-                outcomes.append((candidate.id, index, trial.fit(candidate, look_inside=index == 0)))
+                outcomes.append((candidate.id, index, trial.fit(candidate, index)))
             except NotApplicable as reason:
                 outcomes.append((candidate.id, index, Problem("skipped", str(reason))))
             except Exception as error:  # reported on the candidate's row, so that the others go on
@@ -83,9 +84,9 @@ class Trial:
         """Return the pipeline's predictions for the test rows."""
         return pipeline.trained.predict(self.test_design(pipeline))
 
-    def fit(self, candidate: Candidate, look_inside: bool = False) -> Fit:
-        """Return the candidate's scores. `look_inside` adds what the closer looks at a result need."""
-        dataset, training = self.dataset, self.training
+    def fit(self, candidate: Candidate, index: int | None = None) -> Fit:
+        """Return the candidate's scores. The first folds of a run, by `index`, add what the closer looks need."""
+        dataset, training, look_inside = self.dataset, self.training, index == 0
         started = time.perf_counter()
         encoding = candidate.fit(training)
         pipeline = self.pipeline(encoding, BASELINE_MODELS[candidate.model] if candidate.model else None)
@@ -100,6 +101,10 @@ class Trial:
             fit = equal[0] if equal else self._judge(pipeline, test_design, look_inside)
             self._judged.append((fingerprint, fit))
 
+        if candidate.shuffles_columns and index is not None and index < self.settings.split.folds:
+            fit = replace(
+                fit, shuffled=shuffle_columns(pipeline, dataset.take(self.test), overlapping_columns(dataset))
+            )
         network = next((book.details["network"] for book in encoding.codebooks if "network" in book.details), None)
         if training.target.is_logged:
             network = None  # it predicts logarithms, so its score could not stand beside the others

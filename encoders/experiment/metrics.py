@@ -67,6 +67,17 @@ class Metric:
             return amount(value)
         return f"{value:z,.{3 if self.decimals is None else self.decimals}f}"
 
+    def change(self, before: float, after: float) -> str:
+        """Return how a score moved, as it is written. A fall has a minus, whether or not that is better."""
+        if self.format(before) == self.format(after):
+            return "same"
+        return f"{'+' if after > before else '-'}{self.gap_between(before, after)}"
+
+    def with_change(self, before: float | None, after: float) -> str:
+        """Return a chart's label: the score, and how it moved from the one before."""
+        moved = "" if before is None else f"  ({self.change(before, after)})"
+        return f"{self.format(after)}{moved}".replace("-", "−")
+
     def gap_between(self, first: float, second: float) -> str:
         """Return the gap between two scores as they are written, so that a reader's own subtraction agrees."""
         written = [Decimal(self.format(score).replace(",", "")) for score in (first, second)]
@@ -244,3 +255,11 @@ def _ranking(negatives: Floats, positives: Floats) -> tuple[float, float, float]
 def _above(negatives: Floats, positives: Floats) -> Ints:
     cuts = np.append(-1, THRESHOLDS)
     return np.array([len(each) - np.searchsorted(each, cuts, "right") for each in (negatives, positives)], np.int32)
+
+
+def row_losses(target: Target, predictions: Floats) -> Floats:
+    """Return each row's squared error, or its log loss. That is capped, so that one confident miss decides nothing."""
+    if target.task == "regression":
+        return (predictions - target.values) ** 2
+    chances = np.column_stack([1 - predictions, predictions]) if target.task == "binary" else predictions
+    return -np.log(np.maximum(chances[np.arange(len(chances)), target.values.astype(int)], 1e-3))

@@ -32,12 +32,12 @@ class NumberPreparation:
     def fit(
         cls, training: Training, scaling: Scaling, imputation: Imputation, only_gaps: bool = False
     ) -> tuple["NumberPreparation", Floats]:
-        """Also returns the prepared training rows. `only_gaps` skips the columns that this dataset has whole."""
+        """Also returns the prepared training rows. With `only_gaps`, a column that has none gets any fill."""
         dataset = training.dataset
         values = dataset.numbers.take(training.rows, axis=1)
         needed = [not only_gaps or np.isnan(row).any() for row in dataset.numbers]
         fills = np.array(
-            [typical(row, imputation) if need else np.nan for row, need in zip(values, needed, strict=True)]
+            [typical(row, imputation) if need else row[0] for row, need in zip(values, needed, strict=True)]
         )
         scaler = Scaler.fit(scaling, _filled(values, fills))
         # The sigmoid levels off by itself, and whoever asks for numbers as they are gets them, apart from a trend.
@@ -63,8 +63,7 @@ def _limits(values: Floats, reach: float) -> tuple[float, float]:
 def _filled(values: Floats, fills: Floats) -> Floats:
     """Fills in place, and returns one row per table row."""
     for row, fill in zip(values, fills, strict=True):
-        if not np.isnan(fill):
-            row[np.isnan(row)] = fill
+        row[np.isnan(row)] = fill
     return values.T
 
 

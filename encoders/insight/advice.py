@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from encoders.experiment.models.threads import one_thread
+from encoders.experiment.comparison import Problem
 from encoders.experiment.settings import Settings
+from encoders.insight.alternatives import Change, gains_over_one_hot
 from encoders.insight.association import Association, associations
-from encoders.insight.refits import Change, Refits
+from encoders.insight.candidates import candidate
 from encoders.insight.rule import Overrules, Recommendation, recommend_column, recommend_columns
-from encoders.messages import NotApplicable
 from encoders.methods.training import Training
 from encoders.table.dataset import Dataset
 
@@ -47,14 +47,6 @@ def answered(dataset: Dataset, settings: Settings, column: str, question: str, a
     return {name: each for name, each in (settings.overrules | {column: kept}).items() if each}
 
 
-def rule_gap(dataset: Dataset, settings: Settings) -> Change | str:
-    """The rule's encoders against one-hot on held-out rows, or the reason why they cannot be used."""
-    with one_thread():
-        refits, gains = Refits(dataset, settings), []
-        for fold in refits.folds:
-            picked = {each.column: each.encoder for each in recommend_columns(fold.training, settings.overrules)}
-            try:
-                gains.append(fold.gain(picked))
-            except NotApplicable as reason:
-                return str(reason)
-    return refits.summed_up(gains)
+def rule_gap(dataset: Dataset, settings: Settings) -> Change | Problem:
+    """Return what the rule's encoders gain over one-hot on held-out rows, or why they cannot be used."""
+    return gains_over_one_hot(dataset, settings, [candidate("rule_mix", settings)])[0]

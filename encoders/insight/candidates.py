@@ -56,7 +56,9 @@ def candidate(name: str, settings: Settings) -> Candidate:
         fit = partial(rule_mix, overrules=settings.overrules, parameters=settings.parameters)
         return Candidate(name, MIXES[name], "mix", fit, uses_target=True)
     if name == "best_mix":
-        return Candidate(name, MIXES[name], "mix", partial(best_mix, settings=settings), slow=True, uses_target=True)
+        # Shuffling costs a linear model little, and spares a second search if the mix is recommended.
+        fit, shuffles = partial(best_mix, settings=settings), settings.model.entry.linear
+        return Candidate(name, MIXES[name], "mix", fit, slow=True, uses_target=True, shuffles_columns=shuffles)
     if name == SHORT_MIX:
         return Candidate(name, MIXES[name], "mix", partial(short_mix, settings=settings), uses_target=True)
     if name.startswith(SIGNIFICANT):

@@ -1,91 +1,85 @@
-"""What drives the target: the columns by what the model loses without each, and the encoder that tested best."""
+"""Which columns matter: what one of a comparison's models loses on its held-out rows when each is shuffled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
-from encoders.experiment.metrics import Metric
-from encoders.experiment.models.threads import one_thread
-from encoders.experiment.settings import Settings
-from encoders.insight.default_set import looks_like_free_text
+from encoders.experiment.comparison import Result, Shuffled
+from encoders.experiment.metrics import Metric, metric_named
+from encoders.insight.contrast import ALPHA, corrected_error, t_value
 from encoders.insight.profiles import Profile, in_ranges, profile
-from encoders.insight.refits import Change, Refits
-from encoders.methods.mix import LEFT_OUT
-from encoders.table.dataset import Dataset, Feature
+from encoders.insight.verdict import Verdict
+from encoders.table.dataset import Dataset
 from encoders.table.tags import Task
 
-MOST_COLUMNS, MOST_COLUMNS_TRIED = 100, 15  # those with the largest part in the model's output
-TRIFLE = 0.0005  # a change that the scores' three decimals do not show
+_TRIFLE = 0.1  # of the metric's usual margin
+_MOST_ROWS_PROFILED = 200_000
 
 
 @dataclass(frozen=True, eq=False)
 class ColumnImportance:
     name: str
-    levels: int | None  # None for a number
-    without: Change | None  # None for the faintest columns of a very wide table
-    tried: dict[str, Change]  # other encoders for this column alone
-    profile: Profile
-
-    @property
-    def loss(self) -> float:
-        return -self.without.gain if self.without else np.nan
-
-    @property
-    def matters(self) -> bool:
-        return bool(self.without and self.without.high < 0 and self.loss >= TRIFLE)
-
-    @property
-    def options(self) -> dict[str, Change]:
-        return self.tried | ({LEFT_OUT: self.without} if self.without else {})
-
-    @property
-    def encoder(self) -> str | None:
-        """The best tested. To count as better than one-hot, a gain must pass its own standard error."""
-        if self.levels is None:
-            return None
-        gains = {name: each.gain for name, each in self.options.items() if each.gain > max(each.error, TRIFLE)}
-        return max(gains, key=lambda name: gains[name], default="one_hot")
+    together: tuple[str, ...]  # the columns that it overlaps, and whose loss it shares
+    loss: float  # NaN for the faintest columns of a very wide table under a slow model
+    interval: tuple[float, float] | None  # 95%, from the folds
+    matters: bool
+    profile: Profile | None  # None for free text, whose cells are never shown
 
 
 @dataclass(frozen=True, eq=False)
 class Importance:
     target: str
     task: Task
+    result: Result  # whose model this is about
     metric: Metric
-    score: float  # with every column
-    rows: int
-    split: str
+    score: float  # the comparison's own
     columns: tuple[ColumnImportance, ...]  # the largest loss first
 
     @property
+    def leading(self) -> list[ColumnImportance]:
+        """The most telling column of each set that is ranked together."""
+        by_set = {frozenset([column.name, *column.together]): column for column in reversed(self.columns)}
+        return [column for column in self.columns if column in by_set.values()]
+
+    @property
     def mattering(self) -> list[ColumnImportance]:
-        return [column for column in self.columns if column.matters]
+        return [column for column in self.leading if column.matters]
 
 
-def rank_columns(dataset: Dataset, settings: Settings, try_encoders: bool = True) -> Importance:
-    target, features = dataset.required_target, {feature.name: feature for feature in dataset.features}
-    ranges = {name: in_ranges(name, values) for name, values in zip(dataset.number_names, dataset.numbers, strict=True)}
-    with one_thread():
-        refits = Refits(dataset, settings)
-        names = sorted([*features, *ranges], key=lambda name: -sum(fold.influence(name) for fold in refits.folds))
-        without = {name: refits.change({name: LEFT_OUT}) for name in names[:MOST_COLUMNS]}
-        worth_trying = [name for name in names if name in features and _alternatives(features[name])]
-        tried = {
-            name: {encoder: refits.change({name: encoder}) for encoder in _alternatives(features[name])}
-            for name in worth_trying[: MOST_COLUMNS_TRIED if try_encoders else 0]
-        }
-    levels = {name: len(feature.levels) for name, feature in features.items()}
-    columns = [
-        ColumnImportance(name, levels.get(name), without.get(name), tried.get(name, {}), profile(column, target))
-        for name, column in (features | ranges).items()
-    ]
+def rank_columns(
+    dataset: Dataset, verdict: Verdict, result: Result, by_fold: Sequence[dict[tuple[str, ...], Shuffled]]
+) -> Importance:
+    """Return the columns by their mean loss. `by_fold` has one round of folds, so that each row is tested once."""
+    metric, comparison = verdict.metric, verdict.comparison
+    if metric.id not in result.fits[0].test.fixed:  # at a threshold, a worse model may well score higher
+        metric = metric_named(comparison.task, None)
+    score = result.score(metric.id)
+    # Two-sided, since a pattern that is the luck of the whole table shows in the training and the test rows alike.
+    critical = -special.ndtri(ALPHA / 2 / len(by_fold[0]))
+    profiles, columns = _profiles(dataset.sample(_MOST_ROWS_PROFILED)), []
+    for names in by_fold[0]:
+        folds = [fold[names] for fold in by_fold]
+        losses = -metric.sign * np.array([each.changes[metric.id] for each in folds])
+        losses = losses[~np.isnan(losses)]
+        loss = float(losses.mean()) + 0.0 if len(losses) else np.nan
+        is_beyond_luck = sum(each.rise for each in folds) > critical * np.sqrt(sum(each.squares for each in folds))
+        matters = bool(is_beyond_luck and loss >= _TRIFLE * metric.margin_at(score))
+        interval = None
+        if len(losses) > 1:
+            reach = corrected_error(losses, comparison.test_to_train) * t_value(len(losses))
+            interval = (loss - reach, loss + reach)
+        for name in names:
+            others = tuple(other for other in names if other != name)
+            columns.append(ColumnImportance(name, others, loss, interval, matters, profiles.get(name)))
+    shuffled = {column.name for column in columns}
+    rest = [name for name in dataset.input_names if name not in shuffled]
+    columns += [ColumnImportance(name, (), np.nan, None, False, profiles.get(name)) for name in rest]
     columns.sort(key=lambda column: np.inf if np.isnan(column.loss) else -column.loss)
-    return Importance(target.name, target.task, refits.metric, refits.score, refits.rows, refits.split, tuple(columns))
+    return Importance(comparison.target, comparison.task, result, metric, score, tuple(columns))
 
 
-def _alternatives(feature: Feature) -> list[str]:
-    """One of each kind. With two levels, every encoder gives the same model."""
-    if len(feature.levels) <= 2:
-        return []
-    by_order = ["ordinal", "thermometer"] if feature.ranked else ["count"]
-    return ["m_estimate", *by_order, *(["string"] if looks_like_free_text(feature) else [])]
+def _profiles(dataset: Dataset) -> dict[str, Profile]:
+    ranges = map(in_ranges, dataset.number_names, dataset.numbers)
+    return {each.name: profile(each, dataset.required_target) for each in (*dataset.features, *ranges)}

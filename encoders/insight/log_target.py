@@ -1,52 +1,35 @@
-"""Would a log target help? For a skewed positive amount it is tried, on some of a finished comparison's own folds."""
+"""Would the recommended model do better with a log target, or without the one that it has? A few folds tell."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from encoders.arrays import Floats
-from encoders.experiment.fitting import Trial
+from encoders.experiment.comparison import Fit
 from encoders.experiment.settings import Settings
-from encoders.experiment.splits import plan_splits
-from encoders.insight.candidates import candidates_for
 from encoders.insight.verdict import Verdict
 from encoders.notes import About, Note, note
 from encoders.table.dataset import Dataset
 
+FOLDS_TRIED = 3
 _SKEWED = 0.75
-_FOLDS, _WINS = 5, 0.8
 
 
-def is_worth_trying(dataset: Dataset, settings: Settings) -> bool:
+def is_worth_switching(dataset: Dataset, settings: Settings) -> bool:
+    """Whether to try the other scale: a log target is in use, or the target is a skewed positive amount."""
     target = dataset.required_target
-    if settings.model.log_target or target.task != "regression" or target.values.min() <= 0:
-        return False
-    return bool(pd.Series(target.values).skew() > _SKEWED)
+    is_positive_amount = target.task == "regression" and target.values.min() > 0
+    return settings.model.log_target or bool(is_positive_amount and pd.Series(target.values).skew() > _SKEWED)
 
 
-def logged_scores(dataset: Dataset, settings: Settings, encoder: str, metric: str) -> Floats:
-    """On the first folds of the comparison with these settings."""
-    logged = replace(settings, model=replace(settings.model, log_target=True))
-    plan = plan_splits(dataset, logged)
-    chosen = next(each for each in candidates_for(dataset, logged) if each.id == encoder)
-    fits = [Trial(plan.dataset, logged, fold.train, fold.test).fit(chosen) for fold in plan.folds[:_FOLDS]]
-    return np.array([fit.test.score(metric) for fit in fits])
-
-
-def suggestion(verdict: Verdict, logged: Floats) -> Note | None:
-    """`logged` are the recommended encoder's scores. It must gain on average, and on nearly every fold."""
+def advice_on_scale(verdict: Verdict, switched: Sequence[Fit]) -> Note | None:
+    """Return a note if the other scale wins on most of its folds, and on average by more than the margin."""
     metric, result = verdict.metric, verdict.recommended.result
-    plain = result.fold_scores(metric.id)[: len(logged)]
-    gains = (logged - plain) * metric.sign
-    if not gains.mean() > 0 or np.mean(gains > 0) < _WINS:
+    own = result.fold_scores(metric.id)[: len(switched)]
+    other = np.array([fit.test.score(metric.id) for fit in switched])
+    gains = (other - own) * metric.sign
+    if not (len(gains) and gains.mean() > verdict.margin and (gains > 0).mean() > 0.5):
         return None
-    return note(
-        About.LOG_TARGET_HELPS,
-        verdict.comparison.target,
-        encoder=result.title,
-        metric=metric.title,
-        folds=len(logged),
-        plain=metric.format(plain.mean()),
-        logged=metric.format(logged.mean()),
-    )
+    kind = About.LOG_TARGET_HURTS if verdict.comparison.settings.model.log_target else About.LOG_TARGET_HELPS
+    gain = metric.format(gains.mean())
+    return note(kind, verdict.comparison.target, metric=metric.title, gain=gain, folds=len(gains))

@@ -12,7 +12,7 @@ from encoders.methods.target_scores import weight_of_evidence
 from encoders.table.dataset import Dataset, Feature, Target
 from encoders.table.ranges import range_codes, range_labels, round_edges
 
-_RANGES, _MOST_GROUPS = 10, 12
+_RANGES, _AT_EACH_END = 10, 6
 _FEWEST_ROWS, _SMALLEST_SHARE = 20, 0.01  # a smaller group's mean is mostly luck, and says too much of its few rows
 
 
@@ -27,7 +27,7 @@ class Group:
 class Profile:
     about: str | None  # the class whose share is meant; of several, the one that differs most between the groups
     overall: float
-    groups: tuple[Group, ...]  # the largest few, in the column's order
+    groups: tuple[Group, ...]  # a ranked column's in order; any other's highest and lowest, the highest first
     lowest: Group | None  # None unless two groups are large enough
     highest: Group | None
     information_value: float | None  # for two classes
@@ -62,11 +62,12 @@ def profile(feature: Feature, target: Target) -> Profile:
     means = sums.mean()
     groups = {code: Group(labels[code], int(counts[code]), float(means[code])) for code in large}
     by_mean = sorted(groups.values(), key=lambda group: group.mean) if len(groups) > 1 else []
+    extremes = by_mean if len(by_mean) <= 2 * _AT_EACH_END else by_mean[:_AT_EACH_END] + by_mean[-_AT_EACH_END:]
     smoothing = entry("woe").parameter_values({})["smoothing"]
     return Profile(
         about={"binary": target.classes[1:], "multiclass": target.classes, "regression": (None,)}[target.task][shown],
         overall=sums.prior,
-        groups=tuple(groups[code] for code in sorted(sorted(groups, key=lambda code: -counts[code])[:_MOST_GROUPS])),
+        groups=tuple([each for each in groups.values() if each in extremes] if feature.ranked else extremes[::-1]),
         lowest=by_mean[0] if by_mean else None,
         highest=by_mean[-1] if by_mean else None,
         information_value=float(information_values(sums, smoothing).sum()) if target.task == "binary" else None,

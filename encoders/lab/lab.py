@@ -5,14 +5,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from encoders.experiment.comparison import Comparison
+from encoders.experiment.comparison import Comparison, Fit, Problem
+from encoders.experiment.fitting import fit_fold
 from encoders.experiment.metrics import metric_named
 from encoders.experiment.models import Model
 from encoders.experiment.pipeline import Pipeline
 from encoders.experiment.points import Points
 from encoders.experiment.settings import Settings
-from encoders.insight.candidates import candidate, require_columns_for
+from encoders.experiment.splits import plan_splits
+from encoders.insight import log_target
+from encoders.insight.alternatives import ColumnEncoders, encoders_by_column
+from encoders.insight.candidates import candidate, candidates_for, require_columns_for
 from encoders.insight.coefficients import Coefficients, coefficients
+from encoders.insight.default_set import BEST_MIX, names_for
+from encoders.insight.importance import Importance, rank_columns
+from encoders.insight.verdict import judge
 from encoders.jobs.run import Run
 from encoders.lab.comparing import finish_run, plan_run
 from encoders.lab.encoded import EncodedTable, encode_table
@@ -24,6 +31,7 @@ from encoders.model.outcome import Outcome, class_type_of
 from encoders.model.readable import ReadableModel, read_model
 from encoders.notes import About, Note, note
 from encoders.options import checked
+from encoders.search.gains import StepScores, step_scores
 from encoders.table.dataset import Dataset
 from encoders.table.reading import Data, file_bytes, read_table
 from encoders.table.tagging import TaggedTable, tag_table
@@ -77,12 +85,58 @@ class Lab:
     def with_settings(self, settings: Settings) -> "Lab":
         return replace(self, recipe=replace(self.recipe, settings=settings))
 
+    @property
+    def without_boosting(self) -> "Lab":
+        """The same lab without the default run's last rung, which has no part in the recommendation."""
+        return self.with_settings(replace(self.settings, encoders=names_for(self.dataset, self.settings.encoders)))
+
     def compare(
         self, jobs: int | None = None, cluster: str | None = None, report: Callable[[Run], None] = lambda _: None
     ) -> Comparison:
         """Score the recipe's encoders on the same folds, and wait for the result."""
         metric_named(self.dataset.required_target.task, self.recipe.judging.metric)  # refuses a wrong name early
         return finish_run(plan_run(self.dataset, self.settings), jobs, cluster, report)
+
+    def importance(self, comparison: Comparison) -> Importance:
+        """Return the columns by what the recommended model loses without each, on the comparison's own test rows."""
+        verdict = judge(comparison, self.recipe.judging)
+        result, folds = verdict.recommended.result, comparison.folds_per_repeat
+        fits = list(result.fits[:folds])
+        if not fits[0].shuffled:  # the run shuffles for a search only, since that is slow to repeat
+            fits = self._fit_again(comparison.settings, result.id, folds, shuffles_columns=True)
+        return rank_columns(self.dataset, verdict, result, [fit.shuffled for fit in fits])
+
+    def encoders_by_column(self, importance: Importance) -> dict[str, ColumnEncoders]:
+        """Return the plain encoder that suits each categorical column under the linear model."""
+        return encoders_by_column(self.dataset, self.linear.settings, importance)
+
+    def advice_on_scale(self, comparison: Comparison) -> Note | None:
+        """Return a note if the recommended model does better with the log target switched on or off."""
+        settings = comparison.settings
+        if not comparison.contenders or not log_target.is_worth_switching(self.dataset, settings):
+            return None
+        verdict = judge(comparison, self.recipe.judging)
+        switched = replace(settings, model=replace(settings.model, log_target=not settings.model.log_target))
+        fits = self._fit_again(switched, verdict.recommended.result.id, log_target.FOLDS_TRIED, shuffles_columns=False)
+        return log_target.advice_on_scale(verdict, fits)
+
+    def steps(self) -> StepScores:
+        """Return the score after each step of the best mix, on the folds of a comparison under the linear model."""
+        settings = self.linear.settings
+        return step_scores(self.dataset, settings, candidate(BEST_MIX, settings), self.recipe.judging)
+
+    def _fit_again(self, settings: Settings, encoder: str, folds: int, shuffles_columns: bool) -> list[Fit]:
+        """Return one candidate's fits on the first folds of a comparison with these settings."""
+        plan, fits = plan_splits(self.dataset, settings), []
+        chosen = next(each for each in candidates_for(self.dataset, settings) if each.id == encoder)
+        for index, fold in enumerate(plan.folds[:folds]):
+            ((*_, fit),) = fit_fold(
+                plan.dataset, settings, fold, index, [replace(chosen, shuffles_columns=shuffles_columns)]
+            )
+            if isinstance(fit, Problem):
+                raise InputError(f"{chosen.title} could not be fitted again. {fit.reason}")
+            fits.append(fit)
+        return fits
 
     def encoded(self, encoder: str, keep_ignored: bool = False) -> EncodedTable:
         """Return the table with its categorical columns replaced by their codes."""

@@ -202,7 +202,7 @@ def _simplest_fit(experiment: str, dataset: Dataset, ways: dict[str, Mix], rows:
     trial = Trial(dataset, Settings(), np.arange(size), np.arange(size, size + _TEST_ROWS))
     titles, scores, charts = EXPERIMENTS[experiment].guesses, pd.Series(dtype=float), {}
     for way, mix in ways.items():
-        fit = trial.fit(Candidate(way, way, "mix", mix), look_inside=True)
+        fit = trial.fit(Candidate(way, way, "mix", mix), index=0)
         assert fit.examples is not None
         tested = rows.iloc[trial.test].assign(y=fit.examples[0], predicted=fit.examples[1])
         dots = alt.Chart(tested).mark_circle(size=16, opacity=0.3).encode(x="x:Q", y="y:Q", color="line:N")

@@ -138,6 +138,7 @@ class Candidate:
     uses_target: bool = False
     late: bool = False  # it runs after all the others, and the verdict does not wait for it
     model: str | None = None  # a baseline's own model, in place of the one that judges the others
+    shuffles_columns: bool = False  # in the first round of folds, to tell which columns matter
 
 
 def dense(matrix: Matrix) -> Floats:

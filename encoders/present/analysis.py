@@ -10,15 +10,15 @@ import pandas as pd
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metric_named
 from encoders.experiment.settings import Judging
-from encoders.insight import decisions, log_target
+from encoders.insight import decisions
 from encoders.insight.default_set import Suited, depends_on_table, suited_to
 from encoders.insight.findings import Across, Findings, find, find_across
-from encoders.insight.importance import Importance, rank_columns
+from encoders.insight.importance import Importance
 from encoders.insight.verdict import Verdict, judge
 from encoders.lab.encoded import EncodedTable
 from encoders.lab.lab import Lab
 from encoders.lab.recipe import Recipe
-from encoders.messages import InputError, unknown
+from encoders.messages import InputError, quote, require, unknown
 from encoders.methods.codebook import Encoding
 from encoders.model.evaluation import held_out_scores
 from encoders.model.fitted import FittedModel
@@ -29,10 +29,12 @@ from encoders.present.explanation import workbook_with_scorecard
 from encoders.present.plain_words import describe_costs, describe_performance
 from encoders.present.script import script
 from encoders.present.wording import Summary, summarise
+from encoders.table.schema import schema_of
 from encoders.table.tagging import TaggedTable
 
 if TYPE_CHECKING:
     from encoders.present.style import Chart
+    from encoders.transformer import TableEncoder
 
 CHART_TITLES = {"ladder": "The ladder", "gaps": "Encoders compared", "ranking": "Ranking", "all_metrics": "All metrics"}
 
@@ -58,6 +60,13 @@ class Analysis:
 
     lab: Lab
     comparison: Comparison
+    suggestions: tuple[Note, ...] = ()  # to switch the log target on or off
+
+    @classmethod
+    def of(cls, lab: Lab, comparison: Comparison) -> "Analysis":
+        """Return the analysis with its suggestions, for which a few folds may be fitted again."""
+        advice = lab.advice_on_scale(comparison)
+        return cls(lab, comparison, (advice,) if advice else ())
 
     @property
     def tagged(self) -> TaggedTable:
@@ -104,8 +113,8 @@ class Analysis:
 
     @cached_property
     def importance(self) -> Importance:
-        """The columns, by what a linear model loses without each."""
-        return rank_columns(self.tagged.dataset, self.recipe.settings, try_encoders=False)
+        """The columns, by what the recommended model loses without each. It may fit one round of folds again."""
+        return self.lab.importance(self.comparison)
 
     @property
     def suited(self) -> list[Suited]:
@@ -122,16 +131,6 @@ class Analysis:
     @property
     def notes(self) -> list[Note]:
         return list(dict.fromkeys([*self.lab.notes, *self.comparison.notes, *self.suggestions]))
-
-    @cached_property
-    def suggestions(self) -> list[Note]:
-        """A log target, if it was tried and helps."""
-        dataset, settings = self.tagged.dataset, self.recipe.settings
-        if not log_target.is_worth_trying(dataset, settings):
-            return []
-        scores = log_target.logged_scores(dataset, settings, self.recommended, self.verdict.metric.id)
-        helps = log_target.suggestion(self.verdict, scores)
-        return [helps] if helps else []
 
     @taking(options_of(Judging))
     def judged(self, **judging: Any) -> "Analysis":
@@ -161,10 +160,29 @@ class Analysis:
         promised = held_out_scores(self.comparison, chosen, self.verdict.threshold)
         return replace(model, outcome=replace(model.outcome, promised=promised))
 
+    def transformer(self, encoder: str | None = None) -> "TableEncoder":
+        """Return the recommended encoder, or another, as the unfitted scikit-learn transformer that was scored.
+
+        It has this comparison's tags and settings, so the best mix searches for the same model.
+        """
+        from encoders.transformer import TableEncoder
+
+        chosen, settings = self._chosen(encoder), self.comparison.settings
+        named = settings.own_encoders.get(chosen, chosen)
+        require(isinstance(named, str), f"{quote(chosen)} is your own transformer already.")
+        return TableEncoder(
+            named,
+            schema=schema_of(self.tagged, self.lab.dataset),
+            task=self.comparison.task,
+            settings=settings,
+            shuffle=True,
+            for_linear_model=settings.model.entry.linear,
+        )
+
     def report(self) -> str:
         from encoders.present.report import report
 
-        return report(self.tagged, self.verdict, self.importance, self.suited)
+        return report(self.tagged, self.verdict, self.importance, self.suited, self.suggestions)
 
     def sheets(self) -> dict[str, pd.DataFrame]:
         return {"Verdict": pd.DataFrame({"Verdict": str(self.summary).splitlines()}), "Results": self.table}
@@ -198,7 +216,7 @@ class Analysis:
         return checked("encoder", encoder, str | None) or self.recommended
 
     def __repr__(self) -> str:
-        return str(self.summary)
+        return "\n".join(map(str, [self.summary, *self.suggestions]))
 
     def _repr_html_(self) -> str:
         from encoders.present.notebook import notebook_html

@@ -1,12 +1,15 @@
 """Findings about columns as data frames: importance, the study's method and coefficients."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
 from encoders.insight.advice import Advice
+from encoders.insight.alternatives import ColumnEncoders
 from encoders.insight.coefficients import Coefficients
 from encoders.insight.importance import Importance
+from encoders.insight.profiles import Profile
 from encoders.present.plain_words import describe_column_advice, describe_group
 from encoders.present.tables import choice_title
 
@@ -29,24 +32,42 @@ _COEFFICIENT_TITLES = {
 }
 
 
-def importance_table(importance: Importance) -> pd.DataFrame:
-    """The largest loss first. Columns that this target leaves empty are left out."""
-    rows = [
-        {
+def importance_table(importance: Importance, encoders: Mapping[str, ColumnEncoders] | None = None) -> pd.DataFrame:
+    """Return a row per column, the largest loss first. With `encoders`, it says which suits each."""
+    rows = []
+    for column in importance.columns:
+        row = {
             "Column": column.name,
             "Loss without it": column.loss,
             "Clearly needed": "Yes" if column.matters else "No",
-            "Information value": column.profile.information_value,
-            "Class": column.profile.about if importance.task == "multiclass" else None,
-            "Highest": describe_group(column.profile.highest, column.profile),
-            "Lowest": describe_group(column.profile.lowest, column.profile),
-            "Encoder": choice_title(column.encoder) if column.encoder else "",
-            "Reason": describe_column_advice(column, importance),
+            "Ranked with": ", ".join(column.together),
+            **_profile_cells(column.profile, importance),
         }
-        for column in importance.columns
-    ]
-    unused = {"binary": ["Class"], "multiclass": ["Information value"], "regression": ["Class", "Information value"]}
-    return pd.DataFrame(rows).drop(columns=unused[importance.task])
+        if encoders is not None:
+            found = encoders.get(column.name)
+            row["Encoder"] = choice_title(found.best) if found else ""
+            row["Reason"] = describe_column_advice(found, importance.task) if found else ""
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def importance_to_read(importance: Importance) -> pd.DataFrame:
+    """Return the same table with the losses written as the scores are, and without an empty column."""
+    table = importance_table(importance)
+    table["Loss without it"] = table["Loss without it"].map(importance.metric.format)
+    return table if table["Ranked with"].any() else table.drop(columns="Ranked with")
+
+
+def _profile_cells(profile: Profile | None, importance: Importance) -> dict[str, Any]:
+    by_task = {
+        "binary": {"Information value": profile and profile.information_value},
+        "multiclass": {"Class": profile.about if profile else ""},
+    }
+    return {
+        **by_task.get(importance.task, {}),
+        "Highest": describe_group(profile.highest, profile) if profile else "",
+        "Lowest": describe_group(profile.lowest, profile) if profile else "",
+    }
 
 
 def study_table(advice: Sequence[Advice]) -> pd.DataFrame:

@@ -4,11 +4,12 @@ import altair as alt
 import pandas as pd
 
 from encoders.experiment.comparison import Result
+from encoders.experiment.metrics import decimals_for
 from encoders.insight import decisions
 from encoders.insight.importance import Importance
 from encoders.insight.profiles import Profile
 from encoders.present.colours import ACCENT, INK, MUTED
-from encoders.present.plain_words import profile_title
+from encoders.present.plain_words import names_together, profile_title
 from encoders.present.style import ROW_HEIGHT, Chart, legend, rows_axis
 from encoders.table.tags import Task
 
@@ -91,31 +92,27 @@ def worth(found: decisions.Worth, rows_name: str) -> Chart:
 
 
 def importance(found: Importance, most: int = 12) -> Chart:
-    """A bar per column with its interval; pale where the loss could be chance."""
-    rows = [
-        (column.name, column.loss, -column.without.high, -column.without.low, column.matters)
-        for column in found.columns[:most]
-        if column.without
-    ]
-    data = pd.DataFrame(rows, columns=["column", "loss", "low", "high", "matters"])
-    data["label"] = [f"{loss:z.4f}" for loss in data["loss"]]
-    reach = max(data["loss"].abs().max(), found.metric.margin)
-    data[["low", "high"]] = data[["low", "high"]].clip(min(data["loss"].min(), -reach / 10), 1.5 * reach)
-    base = alt.Chart(data).encode(y=rows_axis(data, "column", 190))
-    x = alt.X("loss:Q", title=f"{found.metric.title} lost without the column", axis=alt.Axis(tickCount=4, grid=True))
+    """A bar for each column, or for several that overlap. It is pale where the column is not clearly needed."""
+    rows = [(names_together(column), column.loss, column.matters) for column in found.leading[:most]]
+    data = pd.DataFrame(rows, columns=["column", "loss", "matters"]).dropna()
+    data["label"] = data["loss"].map(found.metric.format).str.replace("-", "−")
+    # A trifle must not fill the axis.
+    scale = alt.Scale(domain=(0, max(data["loss"].max(), 4 * found.metric.margin_at(found.score))), clamp=True)
+    title = f"Loss in {found.metric.title} without the column"
+    base = alt.Chart(data).encode(y=rows_axis(data, "column", 260), tooltip=alt.Tooltip("column:N", title=" "))
     bars = base.mark_bar(color=ACCENT, cornerRadiusEnd=3, height=alt.RelativeBandSize(0.7)).encode(
-        x=x, opacity=alt.condition("datum.matters", alt.value(0.95), alt.value(0.35))
+        x=alt.X("loss:Q", title=title, scale=scale, axis=alt.Axis(tickCount=4, grid=True)),
+        opacity=alt.condition("datum.matters", alt.value(0.95), alt.value(0.35)),
     )
-    whiskers = base.mark_rule(color=INK, opacity=0.55).encode(x=alt.X("low:Q"), x2=alt.X2("high:Q"))
     labels = base.mark_text(align="left", dx=10, color=INK).encode(x=alt.XValue("width"), text=alt.Text("label:N"))
-    return (bars + whiskers + labels).properties(height=alt.Step(ROW_HEIGHT))
+    return (bars + labels).properties(height=alt.Step(ROW_HEIGHT))
 
 
 def profile(found: Profile, target: str) -> Chart:
     """The target in each large group of a column, and a line at its overall value."""
     data = pd.DataFrame([(each.name, each.rows, each.mean) for each in found.groups], columns=["name", "rows", "mean"])
-    amounts = ",.0f" if data["mean"].abs().max() >= 100 else ".3~r"
-    shown = amounts if found.about is None else ".0%" if data["mean"].max() >= 0.1 else ".2~%"
+    amounts = f",.{decimals_for([data['mean'].abs().max()])}f"
+    shown = amounts if found.about is None else ".0%" if data["mean"].max() >= 0.1 else ".1%"
     base = alt.Chart(data).encode(y=rows_axis(data, "name", 170))
     bars = base.mark_bar(color=ACCENT, opacity=0.7, cornerRadiusEnd=3, height=alt.RelativeBandSize(0.7)).encode(
         x=alt.X("mean:Q", title=profile_title(found, target), axis=alt.Axis(format=shown, tickCount=4)),

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from encoders.arrays import Floats
-from encoders.experiment.metrics import Metric
 from encoders.model.readable import Curve, Effect, Grid, Lines, ReadableModel
 from encoders.present import scorecard
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
@@ -25,8 +24,7 @@ def steps(found: StepScores) -> Chart:
     data, metric = scorecard.steps_table(found).set_axis(["step", "score", "gain"], axis=1), found.metric
     data["before"] = data["score"].shift().fillna(data["score"])
     data["label"] = [
-        metric.format(score) if pd.isna(gain) else f"{metric.format(score)}  ({_gain(metric, gain, score)})"
-        for score, gain in zip(data["score"], data["gain"], strict=True)
+        metric.with_change(before, score) for before, score in zip([None, *data["score"]], data["score"], strict=False)
     ]
     low, high = data["score"].min(), data["score"].max()
     room = max(high - low, 4 * metric.margin_at(high)) / 20
@@ -193,9 +191,3 @@ def _by_sign(is_negative: str) -> Any:
 
 def _labels_at_right(base: alt.Chart) -> alt.Chart:
     return base.mark_text(align="left", dx=10, color=INK).encode(x=alt.value("width"), text="label:N")
-
-
-def _gain(metric: Metric, gain: float, score: float) -> str:
-    if abs(gain) < metric.margin_at(score) / 100:
-        return "no change"
-    return f"{'+' if gain >= 0 else '−'}{metric.format(abs(gain))}"

@@ -11,7 +11,6 @@ from encoders.lab.lab import Lab
 from encoders.messages import require, unknown
 from encoders.model.readable import ReadableModel, row_sum, training_row
 from encoders.present import downloads, scorecard
-from encoders.search.gains import step_scores
 
 if TYPE_CHECKING:
     from encoders.present.style import Chart
@@ -44,8 +43,7 @@ class Explanation:
 
     @cached_property
     def steps(self) -> pd.DataFrame:
-        settings = self.lab.linear.settings
-        return scorecard.steps_table(step_scores(self.lab.dataset, settings, self.lab.recipe.judging.metric))
+        return scorecard.steps_table(self.lab.steps())
 
     def row(self, position: int, of_class: object = None) -> pd.DataFrame:
         """How the prediction adds up for the table's row at this position, from 0.

@@ -1,18 +1,16 @@
 """How well a model does and what drives it, for someone who has never heard of ROC AUC."""
 
-from itertools import takewhile
-
-from encoders.experiment.comparison import Comparison
-from encoders.experiment.metrics import amount, metric_named
+from encoders.experiment.comparison import Comparison, Problem
+from encoders.experiment.metrics import amount, decimals_for, metric_named
+from encoders.insight.alternatives import TRIFLE, Change, ColumnEncoders
 from encoders.insight.decisions import TOP_SHARE, Costs, Performance, RightClass, TopShare, Worth
-from encoders.insight.importance import TRIFLE, ColumnImportance, Importance
+from encoders.insight.importance import ColumnImportance, Importance
 from encoders.insight.profiles import Group, Profile
-from encoders.insight.refits import Change
 from encoders.insight.verdict import Verdict
 from encoders.messages import counted, listing, quote, quoted
 from encoders.methods.catalogue import CATALOGUE
-from encoders.methods.mix import LEFT_OUT
 from encoders.model.outcome import Outcome
+from encoders.present.wording import name_of
 from encoders.table.tags import Task
 
 
@@ -106,12 +104,26 @@ def describe_worth(worth: Worth, outcome: Outcome) -> tuple[str, str]:
 
 
 def describe_importance(importance: Importance) -> str:
-    target, needed = quote(importance.target), [column.name for column in importance.mattering]
+    target, needed = quote(importance.target), importance.mattering[:3]
     if not needed:
-        return f"No single column is clearly needed to predict {target}."
-    if leading := [column.name for column in takewhile(lambda each: each.matters, importance.columns[:3])]:
-        return f"To predict {target}, the model relies most on {quoted(leading)}."
-    return f"To predict {target}, the model clearly needs {quoted(needed, 3)}."
+        return f"No column is clearly needed to predict {target}."
+    names = [quote(each.name) + (f" (or {quoted(each.together, 2)})" if each.together else "") for each in needed]
+    return f"To predict {target}, the model relies most on {listing(names)}."
+
+
+def describe_shuffling(importance: Importance) -> str:
+    metric = importance.metric
+    return (
+        f"The recommended model, with {name_of(importance.result)}, scores {metric.title} "
+        f"{metric.format(importance.score)}. A column's loss is how much worse that gets when the column is shuffled "
+        "among the held-out rows. Columns that say much the same are shuffled together."
+    )
+
+
+def names_together(column: ColumnImportance) -> str:
+    """Return a column's name with those that it overlaps, as in "day minutes, or day charge"."""
+    others = column.together if len(column.together) < 3 else [f"{len(column.together)} like it"]
+    return ", or ".join([column.name, *others])
 
 
 def profile_title(profile: Profile, target: str) -> str:
@@ -121,27 +133,25 @@ def profile_title(profile: Profile, target: str) -> str:
 def describe_group(group: Group | None, profile: Profile) -> str:
     if group is None:
         return ""
-    return f"{group.name} ({amount(group.mean) if profile.about is None else percent(group.mean)})"
+    if profile.about is not None:
+        return f"{group.name} ({percent(group.mean)})"
+    largest = max(abs(each.mean) for each in profile.groups)
+    return f"{group.name} ({group.mean:z,.{decimals_for([largest])}f})"
 
 
-def describe_column_advice(column: ColumnImportance, importance: Importance) -> str:
-    metric, encoder = importance.metric, column.encoder
-    if encoder is None or column.levels is None:
-        return ""
-    if encoder != "one_hot":
-        what = "Leaving it out" if encoder == LEFT_OUT else CATALOGUE[encoder].title
-        return f"{what} tested best, {metric.format(column.options[encoder].gain)} {metric.title} ahead of one-hot."
-    if not column.tried:
-        return (
-            "With two levels, all encoders are alike." if column.levels <= 2 else "Its part is too small to try others."
-        )
-    others = listing([*(CATALOGUE[name].title for name in column.tried), "leaving it out"])
-    return f"{others} tested no better than one-hot, beyond noise."
+def describe_column_advice(found: ColumnEncoders, task: Task) -> str:
+    metric = metric_named(task, None)
+    if found.best != "one_hot":
+        gain = metric.format(found.tried[found.best].gain)
+        return f"{CATALOGUE[found.best].title} tested best, {gain} {metric.title} ahead of one-hot."
+    if found.tried:
+        return f"{listing(CATALOGUE[name].title for name in found.tried)} tested no better than one-hot, beyond noise."
+    return "With two levels, all encoders are alike." if found.levels <= 2 else "Its part is too small to try others."
 
 
-def describe_rule_gap(gap: Change | str, task: Task) -> str:
-    if isinstance(gap, str):
-        return f"The rule's encoders cannot be used on this table. {gap}"
+def describe_rule_gap(gap: Change | Problem, task: Task) -> str:
+    if isinstance(gap, Problem):
+        return f"The rule's encoders cannot be used on this table. {gap.reason}"
     metric = metric_named(task, None).title
     if abs(gap.gain) < TRIFLE:
         return f"On this table, the rule's encoders score about the same {metric} as one-hot."

@@ -14,10 +14,11 @@ from encoders.doubts import open_doubts, routine_notes
 from encoders.experiment.metrics import metrics_for
 from encoders.insight import decisions
 from encoders.insight.default_set import Suited
-from encoders.insight.importance import TRIFLE, Importance
+from encoders.insight.importance import Importance
 from encoders.insight.verdict import CONSTANT, Verdict
 from encoders.lab.recipe import Recipe
 from encoders.messages import quoted
+from encoders.notes import Note
 from encoders.present import charts, column_tables, decision_charts, plain_words, tables
 from encoders.present.downloads import image
 from encoders.present.run_names import choices_in_words
@@ -32,7 +33,9 @@ def _drawn(chart: Chart, width: int) -> Markup:
     return Markup(image(chart, "svg", width).decode())  # the renderer escapes all text
 
 
-def report(tagged: TaggedTable, verdict: Verdict, importance: Importance, suited: Sequence[Suited]) -> str:
+def report(
+    tagged: TaggedTable, verdict: Verdict, importance: Importance, suited: Sequence[Suited], advice: Sequence[Note]
+) -> str:
     tags = tagged.tags
     comparison, settings = verdict.comparison, verdict.comparison.settings
     environment = jinja2.Environment(
@@ -53,7 +56,7 @@ def report(tagged: TaggedTable, verdict: Verdict, importance: Importance, suited
         ),
     }
     chosen, costs = verdict.recommended.result, decisions.costs(verdict, verdict.recommended.result)
-    columns = column_tables.importance_table(importance).head(_MOST_COLUMNS)
+    columns = column_tables.importance_to_read(importance).set_index("Column", drop=False)
     notes = [each for each in tagged.notes if each not in comparison.notes]
     binary, constant = comparison.task == "binary", verdict.place(CONSTANT)
     return template.render(
@@ -69,9 +72,13 @@ def report(tagged: TaggedTable, verdict: Verdict, importance: Importance, suited
         costs=costs and plain_words.describe_costs(costs),
         finds_something=constant is not None and constant.standing == "behind",
         importance=importance,
-        leading=columns[columns["Loss without it"] >= TRIFLE].head(_COLUMNS_UP_FRONT).to_dict("records"),
-        columns=columns.to_dict("records"),
-        warnings=list(map(str, open_doubts(tagged.all_notes))),
+        leading=[
+            columns.loc[each.name].to_dict() | {"Column": plain_words.names_together(each)}
+            for each in importance.mattering[:_COLUMNS_UP_FRONT]
+        ],
+        columns=columns.head(_MOST_COLUMNS).to_dict("records"),
+        shuffling=plain_words.describe_shuffling(importance),
+        warnings=list(map(str, [*open_doubts(tagged.all_notes), *advice])),
         notes=[str(each) for each in notes if each in routine_notes(notes)],
         ladder=_drawn(charts.ladder(verdict).properties(height=alt.Step(21)), 400),
         gaps=_drawn(charts.gaps(verdict), 470),

@@ -72,10 +72,8 @@ def ladder_to_read(verdict: Verdict) -> pd.DataFrame:
         if rung.place is None:
             rows.append((rung_title(rung), np.nan, "no result yet", "", False))
             continue
-        score, step = rung.place.score, ""
-        if before is not None:
-            is_same = metric.format(score) == metric.format(before)
-            step = "same" if is_same else f"{'+' if score > before else '-'}{metric.gap_between(before, score)}"
+        score = rung.place.score
+        step = "" if before is None else metric.change(before, score)
         rows.append((rung_title(rung), score, metric.format(score), step, rung.recommended))
         before = score
     return pd.DataFrame(rows, columns=["rung", "value", "score", "change", "recommended"])

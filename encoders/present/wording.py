@@ -30,6 +30,7 @@ _THRESHOLD_METRICS = ("accuracy", "balanced_accuracy", "precision", "recall", "f
 _IN_A_SENTENCE = {
     BEST_MIX: "the best mix",
     "rule_mix": "the rule's mix",
+    "short_mix": "the short mix",
     NATIVE_BOOSTING: "gradient boosting without an encoder",
     NATIVE_LIGHTGBM: "LightGBM without an encoder",
 }
@@ -339,15 +340,8 @@ def describe_across(found: Across) -> str:
 
 def rung_title(rung: Rung) -> str:
     title = rung.place.result.title if rung.place else ""
-    return {
-        "guess": "A guess",
-        "numbers": "Numbers only",
-        "one_hot": title,
-        "best_plain": f"Best plain: {title}",
-        "recommended": title,
-        "best_mix": "Best mix",
-        "boosting": "Boosting, no encoder",
-    }[rung.step]
+    named = {"guess": "A guess", "numbers": "Numbers only", "best_mix": "Best mix", "boosting": "Boosting, no encoder"}
+    return f"Best plain: {title}" if rung.step == "best_plain" else named.get(rung.step, title)
 
 
 def describe_suited(suited: Suited) -> str:

@@ -6,26 +6,26 @@ from itertools import pairwise
 
 import numpy as np
 
-from encoders.experiment.fitting import Trial
+from encoders.experiment.comparison import Fit, Problem, Result
+from encoders.experiment.fitting import fit_fold
 from encoders.experiment.metrics import Metric, metric_named
-from encoders.experiment.settings import Settings
+from encoders.experiment.settings import Judging, Settings
 from encoders.experiment.splits import plan_splits
-from encoders.methods.codebook import Candidate
+from encoders.messages import InputError
+from encoders.methods.codebook import Candidate, Encoding
 from encoders.methods.curves import CELLS
+from encoders.methods.training import Training
 from encoders.search import encoding_of, search
 from encoders.search.additive import COUNTS, CURVES, NAMES, ONE_HOT, PAIRS, PENALTIES
 from encoders.search.held_back import CODED_PAIRS
 from encoders.table.dataset import Dataset
 
 _IN_ORDER = (ONE_HOT, PENALTIES, CURVES, NAMES, COUNTS, PAIRS, CELLS, CODED_PAIRS)
-_MOST_ROWS = 50_000
 
 
 @dataclass(frozen=True)
 class StepScores:
     metric: Metric
-    rows: int
-    folds: int
     scores: dict[str, float]  # after each step that any fold took, from one-hot on
 
     @property
@@ -34,21 +34,29 @@ class StepScores:
         return [np.nan, *(self.metric.sign * (after - before) for before, after in pairwise(self.scores.values()))]
 
 
-def step_scores(dataset: Dataset, settings: Settings, metric: str | None = None) -> StepScores:
-    """For a linear model. A fold that does not take a step keeps the score that it had."""
-    deciding = metric_named(dataset.required_target.task, metric)
-    settings = replace(settings, split=replace(settings.split, repeats=1))
-    plan = plan_splits(dataset.sample(_MOST_ROWS, settings.seed), settings)
-    by_fold, taken = [], set[str]()
-    for fold in plan.folds:
-        trial, scores = Trial(plan.dataset, settings, fold.train, fold.test), {}
-        for step in search(trial.training, settings):
-            fit = trial.fit(Candidate(step.name, step.name, "mix", partial(encoding_of, step)))
-            scores[step.name] = fit.test.score(deciding.id)
-        taken |= scores.keys()
-        for earlier, name in pairwise(_IN_ORDER):
-            scores.setdefault(name, scores[earlier])
-        by_fold.append(scores)
-    defined = [scores for scores in by_fold if not np.isnan(scores[ONE_HOT])] or by_fold
-    means = {name: float(np.mean([scores[name] for scores in defined])) for name in _IN_ORDER if name in taken}
-    return StepScores(deciding, plan.dataset.rows, len(defined), means)
+def step_scores(dataset: Dataset, settings: Settings, mix: Candidate, judging: Judging) -> StepScores:
+    """Return the steps' scores, of which the last is the mix's own in a comparison with these settings."""
+    metric, plan = metric_named(dataset.required_target.task, judging.metric), plan_splits(dataset, settings)
+    steps = [replace(mix, id=name, fit=partial(_up_to, name, settings), shuffles_columns=False) for name in _IN_ORDER]
+    fits: dict[str, list[Fit]] = {name: [] for name in _IN_ORDER}
+    for index, fold in enumerate(plan.folds):
+        for name, _, fit in fit_fold(plan.dataset, settings, fold, index, steps):
+            if isinstance(fit, Problem):
+                raise InputError(f"The best mix could not be scored. {fit.reason}")
+            fits[name].append(fit)
+    results = [Result(name, name, mix.family, True, "ok", fits=tuple(each)) for name, each in fits.items()]
+    scores = {result.id: result.score(metric.id, judging.threshold) for result in results}
+    by_step = [[(fit.width, fit.train.fixed) for fit in result.fits] for result in results]
+    taken = [
+        ONE_HOT,
+        *(name for name, (before, after) in zip(_IN_ORDER[1:], pairwise(by_step), strict=True) if before != after),
+    ]
+    return StepScores(metric.for_scores(scores.values()), {name: scores[name] for name in taken})
+
+
+def _up_to(last: str, settings: Settings, training: Training) -> Encoding:
+    """Return the mix without its later steps. A fold is searched once, for all the steps."""
+    if search not in training.memo:
+        training.memo[search] = search(training, settings)
+    allowed = _IN_ORDER[: _IN_ORDER.index(last) + 1]
+    return encoding_of([step for step in training.memo[search] if step.name in allowed][-1], training)

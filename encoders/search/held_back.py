@@ -10,7 +10,7 @@ import pandas as pd
 
 from encoders.arrays import Floats
 from encoders.experiment.fitting import Trial
-from encoders.experiment.metrics import metric_named, score_predictions
+from encoders.experiment.metrics import metric_named, row_losses, score_predictions
 from encoders.experiment.models import row_weights
 from encoders.experiment.models.linear import ROUGH_LOGISTIC
 from encoders.experiment.settings import Settings
@@ -72,11 +72,9 @@ class HeldBack:
 
     def _losses(self, trial: Trial, predictions: Floats) -> Floats:
         truth = trial.test_target
+        losses, weights = row_losses(truth, predictions), row_weights(trial.settings.model, truth)
         if truth.task == "regression":
-            return ((predictions - truth.values) / (self.training.target.values.std() or 1)) ** 2
-        chances = np.column_stack([1 - predictions, predictions]) if truth.task == "binary" else predictions
-        losses = -np.log(np.maximum(chances[np.arange(len(trial.test)), truth.values.astype(int)], 1e-3))
-        weights = row_weights(trial.settings.model, truth)
+            return losses / (self.training.target.values.var() or 1)
         return losses if weights is None else losses * weights
 
 

@@ -6,27 +6,24 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from encoders.insight.candidates import MIXES
+from encoders.experiment.comparison import Comparison
+from encoders.insight.default_set import BEST_MIX
 from encoders.insight.findings import Gain
-from encoders.insight.verdict import Verdict
-from encoders.methods.catalogue import expand
+from encoders.lab.lab import Lab
 from encoders.methods.curves import CURVE, GRID
 from encoders.methods.mix import LEFT_OUT, N_GRAMS, sources_of
 from encoders.present import charts
 from encoders.present.tables import choice_title
-from encoders.present.wording import describe_gain
+from encoders.present.wording import describe_gain, name_of
 from pages.parts.advice import advising
-from pages.parts.compare import inside, results
+from pages.parts.compare import results
 from pages.parts.server.workspace import Workspace
-from pages.parts.shared import menus, text, waiting, widgets
+from pages.parts.shared import chosen_model, menus, text, waiting, widgets
 
 
 def mixes(space: Workspace) -> None:
     settings = space.recipe.settings
-    st.markdown(
-        "Give each column its own encoder, bend numbers into curves and add pairs. That is **My mix**. "
-        "Then score it against one-hot and the **best mix**, which searches for all this again inside every fold."
-    )
+    st.markdown("Give each column its own encoder, bend numbers into curves and add pairs. That is **My mix**.")
     encoders, additions = st.columns(2, gap="large")
     with encoders:
         if space.tagged.dataset.features:
@@ -35,8 +32,14 @@ def mixes(space: Workspace) -> None:
             st.markdown("No column is categorical, so one-hot leaves the numbers as they are.")
     with additions:
         _curves_and_pairs(space)
-    mixed = [*(["my_mix"] if settings.mix else []), "best_mix"]
-    wanted = replace(settings, encoders=("one_hot", *mixed))
+    if settings.mix:
+        score_beside(space, "my_mix", "Score my mix")
+
+
+def score_beside(space: Workspace, mix: str, label: str) -> None:
+    """Offer to score a mix on the comparison's own folds, and then show it on the ladder with all the others."""
+    settings = space.recipe.settings
+    wanted = replace(settings, encoders=("one_hot", mix))
     past = space.latest(wanted)
 
     def start() -> None:
@@ -46,33 +49,26 @@ def mixes(space: Workspace) -> None:
     if past is None:
         ended = next((each for each in reversed(space.runs) if space.matches(each, wanted)), None)
         if ended:
-            text.warning(
-                f"The search failed. {ended.error}" if ended.state == "failed" else "The search was cancelled."
-            )
-        st.button("Search and compare the mixes", type="primary", icon=":material/play_arrow:", on_click=start)
-    elif past.state == "running":
-        waiting.progress([past], key="mixes")
-    else:
-        verdict = results.verdict_of(space, past.comparison)
-        headline, *others = (_gain(verdict, mix) for mix in mixed)
-        st.header(headline, anchor=False)
-        for sentence in others:
-            st.markdown(sentence)
-        widgets.chart(charts.gaps(verdict), "The mixes against one-hot")
-        results.problems(verdict.comparison)
-        if best := verdict.place("best_mix"):
-            st.markdown("**What the best mix chose**, and in what share of the folds. A pair adds to its two columns.")
-            inside.choices(best.result)
-        if st.button("Compare them beside the single encoders"):
-            space.compare(encoders=expand([*settings.encoders, *mixed]))
-            st.switch_page("pages/compare.py")
-
-
-def _gain(verdict: Verdict, mix: str) -> str:
-    mixed, one_hot = verdict.place(mix), verdict.place("one_hot")
-    if not mixed or not one_hot:
-        return f"{MIXES[mix]} could not be set against one-hot."
-    return describe_gain(Gain(verdict.contrast(one_hot, mixed)), verdict.comparison, base="one-hot")
+            text.warning(f"The run failed. {ended.error}" if ended.state == "failed" else "The run was cancelled.")
+        st.button(label, type="primary", icon=":material/play_arrow:", on_click=start)
+        return
+    if past.state == "running":
+        waiting.progress([past], key=mix)
+        return
+    analysis = chosen_model.current_analysis(space)
+    together = space.compute(Comparison.joined, analysis.comparison, past.comparison) if analysis else past.comparison
+    verdict = results.verdict_of(space, together)
+    if (place := verdict.place(mix)) is None:
+        results.problems(past.comparison)
+        return
+    rivals = [each for each in dict.fromkeys([verdict.place(BEST_MIX), verdict.plain_choice]) if each]
+    gains = [describe_gain(Gain(verdict.contrast(rival, place)), together) for rival in rivals]
+    st.header(text.safe(gains[0]), anchor=False)
+    st.markdown(text.safe(" ".join(gains[1:])))
+    widgets.verdict_chart(space, charts.ladder, verdict, "The ladder, with this mix")
+    if mix not in settings.encoders and st.button(f"Keep {name_of(place.result)} in the comparison"):
+        space.compare(encoders=[*settings.encoders, mix])
+        st.switch_page("pages/compare.py")
 
 
 def _curves_and_pairs(space: Workspace) -> None:
@@ -126,7 +122,10 @@ def _mix_editor(space: Workspace) -> None:
     editable = {"Encoder": st.column_config.SelectboxColumn(options=list(ids), required=True)}
     st.data_editor(frame, key=key, on_change=apply_edits, disabled=["Column"], hide_index=True, column_config=editable)
     with st.container(horizontal=True):
-        if st.button("Start from the advice"):
-            start_from(mix | {each.name: each.encoder for each in advising.importance(space).columns if each.encoder})
+        analysis = chosen_model.current_analysis(space)
+        about = "Other encoders are tested for the columns that matter most. It needs a finished comparison."
+        if st.button("Suggest encoders", help=about, disabled=not analysis) and (ranked := advising.importance(space)):
+            suited = waiting.result(space.jobs, Lab.encoders_by_column, space.lab, ranked, doing="Testing", slow=True)
+            start_from(mix | {name: each.best for name, each in suited.items()})
             st.rerun()
         st.button("Clear", on_click=start_from, args=({},), disabled=not mix)

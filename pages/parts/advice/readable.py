@@ -1,60 +1,47 @@
-"""The best mix and its model, to read: what each step gained, each column's effect, and one row's sum."""
-
-from dataclasses import replace
+"""The recommended or chosen model, to read: each column's effect, one row's sum, and the best mix's steps."""
 
 import streamlit as st
 
-from encoders.experiment.settings import Settings
-from encoders.lab.comparing import what_counts
+from encoders.insight.default_set import BEST_MIX
 from encoders.lab.lab import Lab
 from encoders.messages import InputError, counted, quote
 from encoders.model.readable import Effect, ReadableModel, row_sum, training_row
 from encoders.present import downloads, effect_charts, scorecard
-from encoders.search.gains import step_scores
 from pages.parts.server.workspace import Workspace
-from pages.parts.shared import files, text, waiting, widgets
+from pages.parts.shared import chosen_model, files, text, waiting, widgets
 
 _CHARTS, _MOVES = 6, 8
 
 
 def show(space: Workspace) -> None:
-    chosen = "best_mix"
-    if space.recipe.settings.mix:
-        mixes = widgets.titled({"best_mix": "Best mix", "my_mix": "My mix"})
-        chosen = st.segmented_control("The model of", default=chosen, required=True, key="read_mix", **mixes)
-    settings = what_counts(replace(space.lab.linear.settings, encoders=(chosen,)))
+    if (analysis := chosen_model.finished_analysis(space)) is None:
+        return
+    chosen, settings = chosen_model.encoder_choice(space), space.recipe.settings
     try:
-        model = waiting.result(space.jobs, Lab.readable_model, space.lab, chosen, doing="Fitting the mix", slow=True)
+        model = waiting.result(space.jobs, Lab.readable_model, space.lab, chosen, doing="Training", slow=True)
     except InputError as reason:
         text.info(str(reason))
         return
-
-    headline = st.container()
-    gains, choices = st.columns(2, gap="large")
-    with choices:
-        st.markdown("**What it holds**, fitted on every row")
-        widgets.table(scorecard.effects_table(model), most_rows=6)
+    metric, place = analysis.verdict.metric, analysis.verdict.place(chosen)
+    if not settings.model.entry.linear:
+        linear = space.lab.linear.settings.model.in_a_sentence(analysis.comparison.task)
+        text.info(f"Only a linear model can be read, so this is {linear}, and not the model that was compared.")
+    elif place:
+        text.caption(f"It scores {metric.title} {metric.format(place.score)} on held-out rows.")
     _effects(model)
     _one_row(space, model)
-    # Last, since it takes a search in every fold and the rest of the page need not wait.
-    with gains:
-        if chosen == "best_mix":
-            headline.header(text.safe(_steps(space, settings)), anchor=False)
-        else:
-            st.markdown("Score **My mix** against one-hot and the best mix under *Your own mix*.")
+    if chosen == BEST_MIX:
+        steps = st.expander("What each step of the search gained", key="mix_steps", on_change="rerun")
+        if steps.open:  # only then, since it takes a search in every fold
+            with steps:
+                _steps(space)
 
 
-def _steps(space: Workspace, settings: Settings) -> str:
-    st.markdown("**What each step gained**")
-    asked = (settings, space.recipe.judging.metric)
-    steps = waiting.result(space.jobs, step_scores, space.tagged.dataset, *asked, doing="Scoring each step", slow=True)
+def _steps(space: Workspace) -> None:
+    steps = waiting.result(space.jobs, Lab.steps, space.lab, doing="Scoring each step", slow=True)
+    st.markdown(text.safe(scorecard.describe_steps(steps)))
     widgets.chart(effect_charts.steps(steps), "The score after each step")
-    logged = ", with a log target," if settings.model.log_target else ""
-    st.caption(
-        f"{settings.model.title(space.tagged.tags.task)}{logged} on {steps.rows:,} rows. The search ran afresh in "
-        f"each of {counted(steps.folds, 'fold')}, and never saw the rows that scored it."
-    )
-    return scorecard.describe_steps(steps)
+    st.caption("The search ran afresh in each of the comparison's folds, and never saw the rows that scored it.")
 
 
 def _effects(model: ReadableModel) -> None:

@@ -1,20 +1,22 @@
-"""Under the verdict: a log target, offered where it was tried and helps."""
+"""Under the verdict: an offer to switch the log target on or off, where that was tried and is better."""
 
 import streamlit as st
 
-from encoders.insight.log_target import is_worth_trying, logged_scores, suggestion
-from encoders.insight.verdict import Verdict
+from encoders.experiment.comparison import Comparison
+from encoders.insight.log_target import is_worth_switching
+from encoders.lab.lab import Lab
 from pages.parts.server.workspace import Workspace
 from pages.parts.shared import text, waiting
 
 
-def suggest(space: Workspace, verdict: Verdict) -> None:
-    dataset, settings = space.tagged.dataset, verdict.comparison.settings
-    if not is_worth_trying(dataset, settings):
+def suggest(space: Workspace, comparison: Comparison) -> None:
+    if not is_worth_switching(space.tagged.dataset, comparison.settings):
         return
-    asked = (settings, verdict.recommended.result.id, verdict.metric.id)
-    scores = waiting.result(space.jobs, logged_scores, dataset, *asked, doing="Trying a log target", slow=True)
-    if helps := suggestion(verdict, scores):
+    is_logged = comparison.settings.model.log_target
+    how = "without the log target" if is_logged else "with a log target"
+    if advice := waiting.result(
+        space.jobs, Lab.advice_on_scale, space.lab, comparison, doing=f"Trying {how}", slow=True
+    ):
         with st.container(horizontal=True, vertical_alignment="center"):
-            text.info(helps)
-            st.button("Compare with a log target", on_click=lambda: space.compare(log_target=True))
+            (text.warning if is_logged else text.info)(advice)
+            st.button(f"Compare {how}", on_click=lambda: space.compare(log_target=not is_logged))

@@ -28,6 +28,25 @@ def current_analysis(space: Workspace) -> Analysis | None:
     return Analysis(space.lab, past.comparison)
 
 
+def finished_analysis(space: Workspace) -> Analysis | None:
+    """Return the comparison of the present settings once it has finished. Until then, show its progress."""
+    if not any(space.matches(past) for past in space.runs):
+        space.compare()
+        if problem := space.take_problem():
+            text.error(problem)
+            return None
+    past = space.latest(space.recipe.settings)
+    if past and past.state == "running":
+        st.markdown("This is about the recommended model, so it waits for the comparison.")
+        waiting.progress([past])
+        return None
+    analysis = current_analysis(space)
+    if analysis is None:
+        text.warning("The comparison gave no verdict. The Compare page says why.")
+        st.button("Compare again", type="primary", icon=":material/play_arrow:", on_click=space.compare)
+    return analysis
+
+
 def encoder_choice(space: Workspace) -> str:
     """Show the menu of encoders and mixes, and return the id of the one in use."""
     settings, analysis = space.recipe.settings, current_analysis(space)
