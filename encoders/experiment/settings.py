@@ -78,6 +78,11 @@ class Settings:
     overrules: dict[str, dict[str, bool]] = option(
         {}, "Answers to the rule", "By column, your own answers to the questions of rule_mix, which is then used."
     )
+    use_language_model: bool = option(
+        False,
+        "Let the best mix use the language model",
+        "The best mix then also tries what names and free text mean. Allowing the model's download turns this on.",
+    )
     levels: LevelOptions = field(default_factory=LevelOptions)
     model: Model = field(default_factory=Model)
     short_mix: ShortMixOptions = field(default_factory=ShortMixOptions)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from encoders.experiment.points import Points
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import SIGNIFICANT
-from encoders.insight.default_set import names_for
+from encoders.insight.default_set import BEST_MIX, DEFAULT, names_for
 from encoders.messages import NotApplicable
 from encoders.methods.catalogue import expand
 from encoders.methods.embedding import download_language_model, embed_columns, obstacle
@@ -16,9 +16,11 @@ from encoders.table.dataset import Dataset, Feature
 
 
 def is_asked_for(settings: Settings, encoders: Iterable[str]) -> bool:
-    """The best mix does not count: it only tries a model that is at hand."""
+    """Return whether any of these encoders or mixes may need the language model."""
     names = {name.removeprefix(SIGNIFICANT) for name in expand(encoders)}
-    return LANGUAGE_MODEL.id in names or ("my_mix" in names and LANGUAGE_MODEL.id in settings.mix.values())
+    in_my_mix = "my_mix" in names and LANGUAGE_MODEL.id in settings.mix.values()
+    in_best_mix = settings.use_language_model and bool({BEST_MIX, DEFAULT} & names)
+    return LANGUAGE_MODEL.id in names or in_my_mix or in_best_mix
 
 
 def lacks_model(settings: Settings) -> bool:
@@ -33,9 +35,9 @@ def columns_to_embed(dataset: Dataset, settings: Settings, encoders: Iterable[st
     return within_memory(
         [
             feature
-            for feature in dataset.features
+            for feature in (*dataset.features, *dataset.texts)
             if ("my_mix" in names and settings.mix.get(feature.name) == LANGUAGE_MODEL.id)
-            or ("best_mix" in names and holds_words(feature))
+            or (BEST_MIX in names and settings.use_language_model and holds_words(feature))
         ]
     )
 
@@ -55,15 +57,14 @@ def read_names(
 ) -> NotApplicable | None:
     """Embed the names that these encoders will need. Returns why an encoder that was asked for will be skipped."""
     encoders, model = tuple(encoders), chosen_model(settings.parameters)
-    columns, asked = columns_to_embed(dataset, settings, encoders), is_asked_for(settings, encoders)
-    if not columns and not asked:
+    if not is_asked_for(settings, encoders):
         return None
     try:
         if allow_download:
             download_language_model(model)
-        embed_columns(columns, model, report)
+        embed_columns(columns_to_embed(dataset, settings, encoders), model, report)
     except NotApplicable as reason:  # the other encoders go on
-        return reason if asked else None
+        return reason
     return None
 
 

@@ -14,7 +14,7 @@ from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate, encoders_within
 from encoders.insight.default_set import BEST_MIX, SHORT_MIX
 from encoders.lab.lab import Lab
-from encoders.lab.language import read_names
+from encoders.lab.language import columns_to_embed, read_names
 from encoders.lab.recipe import OPTIONS, PARTS, TOPICS
 from encoders.messages import InputError, listing, quote, unknown
 from encoders.options import Option, checked, options_of
@@ -29,11 +29,12 @@ _DECISIONS = ["threshold", "miss_cost", "false_alarm_cost"]
 _NAMES = ["outcome_name", "rows_name"]
 # An option, and the mix that it is for.
 _MIXES = {"mix": "my_mix", "overrules": "rule_mix"} | dict.fromkeys(options_of(ShortMixOptions), SHORT_MIX)
+_FOR_MIXES = (*_MIXES, "use_language_model")
 
 _USES: dict[Question, list[str]] = {
     "inspect": _TABLE,
     "encode": [*_TABLE, *_ENCODING, *_MODEL],
-    "coefficients": [*_TABLE, *(name for name in _ENCODING if name not in _MIXES), "imputation", "log_target"],
+    "coefficients": [*_TABLE, *(name for name in _ENCODING if name not in _FOR_MIXES), "imputation", "log_target"],
     "fit": [*_TABLE, *_ENCODING, *_MODEL, *_DECISIONS, *_NAMES, *TOPICS["points"]],
     "explain": [*_TABLE, *_ENCODING, *_LINEAR_MODEL, *_SPLITS, "metric", *_DECISIONS, *TOPICS["points"]],
     "advise": list(OPTIONS),
@@ -82,7 +83,10 @@ def open_lab(
         return lab, None
     named = [lab.settings.own_encoders.get(name, name) for name in lab.settings.encoders]
     ours = [each for each in named if isinstance(each, str)]
-    allow_download = checked("allow_download", allow_download, bool)
+    if checked("allow_download", allow_download, bool) and "use_language_model" not in options and not settings:
+        searched = replace(lab.settings, use_language_model=True)
+        if columns_to_embed(lab.dataset, searched, ours) != columns_to_embed(lab.dataset, lab.settings, ours):
+            lab = lab.with_settings(searched)
     return lab, read_names(lab.dataset, lab.settings, ours, allow_download=allow_download, report=report_reading)
 
 
@@ -118,6 +122,8 @@ def _why_unused(option: Option, question: Question, lab: Lab, under_every_model:
     is_a_search = chosen.family == "mix" and chosen.id not in _MIXES.values()
     if name in _MIXES and chosen.id != _MIXES[name]:
         return f"it is for {_MIXES[name]}, not {chosen.id}"
+    if name == "use_language_model" and chosen.id != BEST_MIX:
+        return f"it is for {BEST_MIX}, not {chosen.id}"
     if name == "parameters" and not is_a_search:
         others = settings.parameters.keys() - encoders_within(chosen.id, settings)
         return f"{chosen.id} does not use {listing(sorted(others))}" if others else None

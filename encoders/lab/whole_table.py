@@ -7,7 +7,9 @@ import numpy as np
 from encoders.experiment.pipeline import Pipeline
 from encoders.experiment.settings import Settings
 from encoders.insight.candidates import candidate
+from encoders.messages import quote
 from encoders.methods.codebook import Encoding
+from encoders.methods.names import Meanings
 from encoders.methods.training import Training
 from encoders.notes import About, Note, note
 from encoders.table.copies import keep_copies_together
@@ -63,4 +65,9 @@ def fitting_notes(training: Training, encoding: Encoding) -> list[Note]:
     notes = [note(About.FROM_FITTING, text=text) for text in encoding.notes]
     if not training.in_file_order and any(book.encoder == "label" for book in encoding.codebooks):
         notes.append(note(About.SHUFFLED_LABELS))
+    for book in encoding.codebooks:
+        if isinstance(book.from_names, Meanings):
+            needed = "every text" if book.is_text else "any new level"
+            said = f"Reading {needed} of {quote(book.name)} needs the language model {quote(book.from_names.model)}."
+            notes.append(note(About.FROM_FITTING, text=f"{said} A model file does not hold it."))
     return notes

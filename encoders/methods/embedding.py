@@ -60,19 +60,17 @@ def obstacle(model: str) -> NotApplicable | None:
 
 
 def _files(model: str) -> tuple[Path, Path]:
-    """The weights and the tokenizer, from a folder or from an earlier download."""
+    """Return the weights and the tokenizer, from a folder or from an earlier download."""
     require_offered(model)  # before anything on the disk is looked at
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
         raise NotApplicable(
             'Language models need an optional extra. In a copy of Encoder Lab, run: pip install ".[language]"'
         )
-    folder = Path(os.path.expanduser(model))
-    is_folder = os.path.isdir(folder)
-    found = {name: folder / name if is_folder else _downloaded(model, name) for name in (*_WEIGHTS, _TOKENIZER)}
-    present = {name: path for name, path in found.items() if path and path.is_file()}
-    weights = next((present[name] for name in _WEIGHTS if name in present), None)
-    if weights and _TOKENIZER in present:
-        return weights, present[_TOKENIZER]
+    is_folder = os.path.isdir(os.path.expanduser(model))
+    for folder in [Path(os.path.expanduser(model))] if is_folder else _snapshots(model):
+        weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
+        if weights and (folder / _TOKENIZER).is_file():
+            return weights, folder / _TOKENIZER
     if is_folder:
         raise NotApplicable(f"The folder {quote(model)} must hold {_TOKENIZER}, and model.onnx or onnx/model.onnx.")
     raise NotDownloaded(
@@ -90,13 +88,16 @@ def _hub() -> Any:
     return huggingface_hub
 
 
-def _downloaded(model: str, file: str) -> Path | None:
+def _snapshots(model: str) -> list[Path]:
+    """Return the model's revisions in the hub's cache, the first fetched first, so that no update replaces it."""
     hub = _hub()
     try:
-        path = hub.try_to_load_from_cache(model, file)
+        hub.utils.validate_repo_id(model)
     except hub.errors.HFValidationError as error:
         raise NotApplicable(f"{quote(model)} is neither a folder nor the name of a model on Hugging Face.") from error
-    return Path(path) if isinstance(path, str) else None
+    cache = Path(hub.constants.HF_HUB_CACHE, "--".join(["models", *model.split("/")]))
+    tokenizers = sorted(cache.glob(f"snapshots/*/{_TOKENIZER}"), key=lambda file: file.lstat().st_mtime)
+    return [file.parent for file in tokenizers]
 
 
 def download_language_model(model: str = DEFAULT_MODEL) -> None:
@@ -135,7 +136,7 @@ def download_language_model(model: str = DEFAULT_MODEL) -> None:
 @dataclass(frozen=True, eq=False)
 class SentenceModel:
     name: str
-    digest: str  # of the weights, so that a saved model notices other ones
+    digest: str  # of the weights and then of the tokenizer, so that a saved model notices other ones
     tokenizer: Any
     session: Any
 
@@ -171,8 +172,8 @@ def _load(name: str, weights: Path, tokenizer_file: Path) -> SentenceModel:
         tokenizer = Tokenizer.from_file(tokenizer_file)
         tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MOST_TOKENS)
         session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-        with weights.open("rb") as file:
-            model = SentenceModel(name, hashlib.file_digest(file, "sha256").hexdigest(), tokenizer.compile(), session)
+        digest = "".join(hashlib.sha256(file.read_bytes()).hexdigest() for file in (weights, tokenizer_file))
+        model = SentenceModel(name, digest, tokenizer.compile(), session)
         model.embed(["trial"])
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise NotApplicable(
@@ -186,7 +187,7 @@ def _load(name: str, weights: Path, tokenizer_file: Path) -> SentenceModel:
 class NameVectors:
     """The vectors of a table's level names. They depend on no row, so they serve every fold."""
 
-    digest: str  # of the model's weights
+    digest: str
     row_of: dict[str, int]
     table: Floats
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from encoders.methods.codebook import LevelValues
-from encoders.methods.embedding import DEFAULT_MODEL, name_vectors, obstacle, require_offered
+from encoders.methods.embedding import DEFAULT_MODEL, name_vectors, require_offered
 from encoders.methods.entry import Encoder, Value
 from encoders.methods.names import Meanings
 from encoders.methods.text import most_frequent
@@ -16,7 +16,7 @@ from encoders.table.dataset import Feature
 
 DEFAULT_WIDTH = 384
 _MOST_FLAGS = 1_000
-_SEARCHED_LEVELS = range(15, 5_001)  # with fewer, each level has rows enough; more would take minutes
+_SEARCHED_LEVELS = range(15, 20_001)  # with fewer, each level has rows enough; more would take minutes
 
 
 def language_model(
@@ -75,13 +75,8 @@ def chosen_model(parameters: Mapping[str, Mapping[str, Value]]) -> str:
 
 
 def holds_words(feature: Feature) -> bool:
-    """Whether a search should spend time on this column's meaning: many levels, most of them words and not codes."""
+    """Return whether a search should try this column's meaning: many levels, most of them words and not codes."""
     if feature.ranked or len(feature.levels) not in _SEARCHED_LEVELS:
         return False
     words = sum(bool(re.search(r"\b[^\W\d_]{3,}\b", name.replace("_", " "))) for name in feature.levels)
     return words > len(feature.levels) / 2
-
-
-def is_worth_trying(feature: Feature, parameters: Mapping[str, Mapping[str, Value]]) -> bool:
-    """For a search, which never asks for a download."""
-    return holds_words(feature) and obstacle(chosen_model(parameters)) is None

@@ -218,7 +218,7 @@ class Meanings:
 
     def __call__(self, names: Sequence[str]) -> Floats:
         model = load_model(self.model)
-        if model.digest != self.digest:
+        if not model.digest.startswith(self.digest):  # model files of format 1 know the weights alone
             raise InputError(f"The language model {quote(self.model)} has changed since this was fitted. Fit it again.")
         return self.from_vectors(names, model.embed(names).astype(float))
 

@@ -7,10 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from encoders.arrays import Floats, Ints
+from encoders.experiment.settings import Settings
 from encoders.methods.codebook import Codebook, dense
 from encoders.methods.curves import FEW_LEVELS
-from encoders.methods.meaning import LANGUAGE_MODEL, holds_words, is_worth_trying
-from encoders.methods.mix import N_GRAMS, Parameters, fit_column
+from encoders.methods.meaning import LANGUAGE_MODEL, chosen_model, holds_words
+from encoders.methods.mix import N_GRAMS, fit_column
 from encoders.methods.training import Training, TrainingColumn
 from encoders.methods.words import meanings, words
 from encoders.search.evidence import AdditiveModel, Term
@@ -42,11 +43,11 @@ def add_levels(model: AdditiveModel, training: Training, rows: Ints, one_hot: Se
                 model.fit(ordered, posterior)
 
 
-def add_names(model: AdditiveModel, training: Training, rows: Ints, parameters: Parameters) -> None:
+def add_names(model: AdditiveModel, training: Training, rows: Ints, settings: Settings) -> None:
     """Names come beside the flags. They are fitted first, so that the flags keep only what is a level's own."""
     for flags in [term for term in model.terms if term.kind in FLAGS]:
-        for encoder in _text_encoders(training.column(*flags.sources), parameters):
-            book = fit_column(training, flags.sources, encoder, parameters)
+        for encoder in _text_encoders(training.column(*flags.sources), settings):
+            book = fit_column(training, flags.sources, encoder, settings.parameters)
             if book.width < 2:
                 continue
             names = _name_term(book, training, rows)
@@ -56,12 +57,12 @@ def add_names(model: AdditiveModel, training: Training, rows: Ints, parameters: 
                 model.fit(term)
 
 
-def add_words(model: AdditiveModel, training: Training, rows: Ints, language_model: str | None) -> None:
+def add_words(model: AdditiveModel, training: Training, rows: Ints, settings: Settings) -> None:
     """Add each text's words, and then its meaning if a language model may take part."""
     for text in training.dataset.texts:
         books = [words(training, text)]
-        if language_model and holds_words(text):
-            books.append(meanings(training, text, language_model))
+        if settings.use_language_model and holds_words(text):
+            books.append(meanings(training, text, chosen_model(settings.parameters)))
         terms = [_name_term(book, training, rows) for book in books]
         for term in terms * 2:
             model.fit(term)
@@ -86,12 +87,12 @@ def has_telling_names(column: TrainingColumn) -> bool:
     return is_many and bool(np.mean([any(map(str.isalpha, name)) for name in column.names]) > 0.2)
 
 
-def _text_encoders(column: TrainingColumn, parameters: Parameters) -> Iterator[str]:
+def _text_encoders(column: TrainingColumn, settings: Settings) -> Iterator[str]:
     if FEW_LEVELS < column.k <= _MOST_NAMES and np.mean([";" in name or "|" in name for name in column.names]) > 0.3:
         yield "multi_hot"
     if has_telling_names(column):
         yield N_GRAMS
-    if is_worth_trying(column.feature, parameters):
+    if settings.use_language_model and holds_words(column.feature):
         yield LANGUAGE_MODEL.id
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from encoders.experiment.settings import Settings
 from encoders.methods.curves import FEW_LEVELS
-from encoders.methods.meaning import LANGUAGE_MODEL, is_worth_trying
+from encoders.methods.meaning import LANGUAGE_MODEL, holds_words
 from encoders.methods.mix import fit_column
 from encoders.methods.training import Training, TrainingColumn
 from encoders.methods.words import common_words
@@ -39,7 +39,7 @@ def _encoders(plan: str, column: TrainingColumn, settings: Settings) -> tuple[st
         return (plan,)
     if column.feature.ranked:
         return ("ordinal",)
-    if plan == _WITH_MEANING and is_worth_trying(column.feature, settings.parameters):
+    if plan == _WITH_MEANING and settings.use_language_model and holds_words(column.feature):
         return ("m_estimate", "count", LANGUAGE_MODEL.id)
     if column.k <= FEW_LEVELS:
         return (ONE_HOT,)

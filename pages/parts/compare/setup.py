@@ -97,6 +97,8 @@ def _encoders(space: Workspace) -> None:
     menus.pills_by_family([candidate(name, settings) for name in names], chosen, change, "family")
     with st.expander("Parameters, rare and missing levels"):
         level_controls(space)
+        if BEST_MIX in chosen:
+            option(space, "use_language_model", help="The best mix then also tries what names and free text mean.")
         for name in chosen:
             if name in CATALOGUE:
                 parameter_controls(space, CATALOGUE[name], prefixed=True)
