@@ -54,7 +54,7 @@ _COLUMNS = str | int | tuple[str | int, ...] | None
 _ANNOTATIONS: dict[str, Any] = {
     "encoder": str | dict[str, str],
     "parameters": dict[str, dict[str, Any]] | None,
-    **dict.fromkeys(["nominal", "numeric", "ignore"], _COLUMNS),
+    **dict.fromkeys(["nominal", "numeric", "text", "ignore"], _COLUMNS),
     "ordinal": dict[str, Any] | _COLUMNS,  # its levels are checked as a recipe's are
     "unranked": dict[str, tuple[Any, ...]] | None,
     "derived": tuple[Derivation, ...] | None,
@@ -80,11 +80,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         In the dict, a numeric column may have "curve", and a pair such as "age*sex" may have "grid".
     parameters : the encoders' parameters, such as `{"m_estimate": {"m": 5}}`. `set_params`, and so a grid search,
         reaches one as `m_estimate__m`, or as `encoder__m` where `encoder` is that id.
-    nominal, numeric, ignore : columns, by name or position, whose role is not left to be suggested.
+    nominal, numeric, text, ignore : columns, by name or position, whose role is not left to be suggested.
     ordinal : a dict from column to its levels, lowest first. An ordered categorical brings its own.
     unranked : a dict from ordinal column to its levels without a rank.
     derived : `Derivation`s, for columns to make from others.
-    schema : how to read the columns, from `prepare` or another encoder's `schema_`. It replaces the five above.
+    schema : how to read the columns, from `prepare` or another encoder's `schema_`. It replaces the six above.
     task : "binary", "multiclass" or "regression"; taken from `y` if not given.
     settings : parameters, pooling, imputation, scaling and seed. Without it, nothing is scaled.
     shuffle : number labels in a shuffled order, as a comparison does, rather than in the table's.
@@ -113,6 +113,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         ordinal: Mapping[Any, Sequence[Any]] | None = None,
         unranked: Mapping[Any, Sequence[Any]] | None = None,
         numeric: Sequence[Name] | None = None,
+        text: Sequence[Name] | None = None,
         ignore: Sequence[Name] | None = None,
         derived: Sequence[Derivation] | None = None,
         schema: Schema | None = None,
@@ -129,6 +130,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.ordinal = ordinal
         self.unranked = unranked
         self.numeric = numeric
+        self.text = text
         self.ignore = ignore
         self.derived = derived
         self.schema = schema
@@ -245,6 +247,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         roles = {
             "nominal": self._named(self.nominal),
             "numeric": self._named(self.numeric),
+            "text": self._named(self.text),
             "ignore": self._named(self.ignore),
             "ordinal": self._by_name(self.ordinal),
         }

@@ -57,11 +57,11 @@ def test_every_way_in_believes_a_frames_types(library):
         "tags_blue",
         "tags_red",
     ]
-    assert list(found.drop(columns="when")) == names
+    assert [name for name in found if not name.startswith("when")] == names
     assert found[names].iloc[1].tolist() == [0.1, 0, 1, 0, 1, 0, 1, 0, 0, 1]
     assert found["when"][0] == pd.Timestamp("2024-01-01")
     if library != "parquet":
-        transformer = TableEncoder(mix)
+        transformer = TableEncoder(mix, ignore="when")
         np.testing.assert_array_equal(transformer.fit_transform(data), found[names])
         assert list(transformer.get_feature_names_out()) == names
 

@@ -16,6 +16,7 @@ from benchmarks.meaning import countries
 from encoders.cli.main import main
 from encoders.experiment.settings import Settings, Split
 from encoders.insight.neighbours import LevelMap, closest, nearest_levels, vector_of_name
+from encoders.lab.questions import open_lab
 from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
 from encoders.methods import embedding
@@ -258,8 +259,40 @@ def test_a_run_reads_the_names_ahead_of_its_folds(monkeypatch):
 
 
 @with_model
-def test_the_best_mix_tries_a_model_that_is_at_hand(monkeypatch):
-    training = training_of(dataset_of(countries().rename(columns={"name": "country"}), **NOMINAL))
-    assert "language_model" in best_mix(training, Settings()).choices["country"]
-    monkeypatch.setattr(embedding, "find_spec", lambda name: None)
+def test_the_recipe_alone_decides_whether_the_best_mix_uses_the_model(monkeypatch):
+    frame = countries().rename(columns={"name": "country"})
+    training, allowed = training_of(dataset_of(frame, **NOMINAL)), Settings(use_language_model=True)
     assert "language_model" not in best_mix(training, Settings()).choices["country"]
+    assert "language_model" in best_mix(training, allowed).choices["country"]
+    assert open_lab("fit", frame, encoder="best_mix", allow_download=True, **NOMINAL)[0].settings.use_language_model
+
+    monkeypatch.setattr(embedding, "find_spec", lambda name: None)
+    with pytest.raises(InputError, match="optional extra"):
+        best_mix(training_of(dataset_of(frame, **NOMINAL)), allowed)
+
+
+@with_model
+def test_free_text_is_read_for_its_meaning_and_the_model_says_what_it_needs(tmp_path):
+    frame = countries().rename(columns={"name": "note"})
+    frame = frame[~frame["note"].isin(["Rwanda", "Germany"])].assign(note=lambda each: "We flew to " + each["note"])
+    with pytest.warns(encoders.DataWarning, match="every text of “note” needs the language model"):
+        model = encoders.fit(frame, "y", "best_mix", text="note", use_language_model=True)
+    model.save(tmp_path / "model.json")
+    new = pd.DataFrame({"note": ["We flew to Rwanda", "We flew to Germany"]})
+    rwanda, germany = encoders.load(tmp_path / "model.json").predict(new)["probability"]
+    assert rwanda > 0.5 > germany
+
+
+@with_model
+def test_the_fetched_files_stay_in_use_when_the_cache_moves_on(folder, monkeypatch):
+    cache = folder / "models--someone--model"
+    for age, revision in enumerate(["newer", "fetched"], 1):
+        (snapshot := cache / "snapshots" / revision).mkdir(parents=True)
+        (snapshot / "model.onnx").symlink_to(folder / "model.onnx")
+        (snapshot / "tokenizer.json").write_bytes((folder / "tokenizer.json").read_bytes() + b" " * age)
+        os.utime(snapshot / "tokenizer.json", (0, 1_000_000 - age))
+    (cache / "refs").mkdir()
+    (cache / "refs" / "main").write_text("newer")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(folder))
+    assert {file.parent.name for file in embedding._files("someone/model")} == {"fetched"}
+    assert load_model("someone/model").digest != load_model(str(cache / "snapshots" / "newer")).digest

@@ -49,8 +49,8 @@ def loans(rows=3_000, seed=0, task="binary"):
 @given(st.lists(st.integers(-50, 50), min_size=4, max_size=40, unique=True), st.floats(-80, 80))
 def test_a_curve_is_a_ramp_between_each_two_knots(values, new):
     frame = pd.DataFrame({"x": np.array(values) / 4, "c": "a"})
-    book = fit_column(training_of(dataset_of(frame, numeric="x")), ("x",), "curve", {})
-    knots, dataset = np.array(book.axes[0].knots), dataset_of(frame, numeric="x")
+    book = fit_column(training_of(dataset_of(frame, numeric="x", find_codes=False)), ("x",), "curve", {})
+    knots, dataset = np.array(book.axes[0].knots), dataset_of(frame, numeric="x", find_codes=False)
     dataset.numbers[0, 0] = new
     expected = np.clip((dataset.numbers[0][:, None] - knots[:-1]) / np.diff(knots), 0, 1)
     np.testing.assert_allclose(Lookup.of(book, dataset).spelled_out(), expected, atol=1e-12)

@@ -56,9 +56,9 @@ def _is_sorted_by_target(dataset: Dataset) -> bool:
 
 
 def schema_for(tagged: TaggedTable, dataset: Dataset, encoding: Encoding) -> Schema:
-    """New rows need not have the categorical columns that a mix leaves out, nor the numbers that the short mix does."""
-    optional = [*(feature.name for feature in dataset.features), *(dataset.number_names if encoding.whole else ())]
-    return schema_of(tagged, dataset, set(optional) - encoding.sources)
+    """New rows need not have the categories or texts that a mix leaves out, nor the numbers that the short mix does."""
+    optional = set(dataset.input_names) - set(() if encoding.whole else dataset.number_names)
+    return schema_of(tagged, dataset, optional - encoding.sources)
 
 
 def fitting_notes(training: Training, encoding: Encoding) -> list[Note]:

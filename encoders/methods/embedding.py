@@ -81,10 +81,12 @@ def _files(model: str) -> tuple[Path, Path]:
 
 def _hub() -> Any:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import huggingface_hub
-    from huggingface_hub import constants
+    import huggingface_hub.constants
+    import huggingface_hub.errors
+    import huggingface_hub.utils
 
-    constants.HF_HUB_DISABLE_TELEMETRY = True  # the variable comes too late if the caller imported the hub first
+    # The variable comes too late if the caller imported the hub first.
+    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
     return huggingface_hub
 
 

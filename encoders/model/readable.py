@@ -1,8 +1,9 @@
 """A model's points beside the rows that trained it: what the charts and the scorecard show."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 from scipy import special
@@ -12,6 +13,9 @@ from encoders.experiment.card_options import PointScale
 from encoders.experiment.points import Points, PointTable, PrintedPoints, Sources
 from encoders.messages import require
 from encoders.methods.axes import Axis, distinct_values, numbers_of, spread_evenly, without_far_outliers
+from encoders.methods.codebook import pad
+from encoders.methods.curves import CELLS
+from encoders.methods.names import Words, terms_of
 from encoders.table.column import MISSING, UNSEEN
 from encoders.table.dataset import Dataset, Target
 from encoders.table.numbers import number_name
@@ -20,6 +24,7 @@ ANY_OTHER = "(any other)"
 _CURVE_POINTS = 60
 _GRID_KNOTS, _GRID_LEVELS = 6, 9
 _MOST_NAMED = 12  # levels of a short model that are named although they score as any other does
+_WORDS_EACH_WAY, _MAP_CELLS = 10, 60
 _LEAST_CHANCE = 1e-12
 
 
@@ -52,6 +57,15 @@ class Grid:
 
 
 @dataclass(frozen=True, eq=False)
+class Map:
+    """The mean points of a pair and its two columns together, in even cells. Only cells with rows are listed."""
+
+    corners: Floats  # cells × the two columns × lowest and highest
+    scores: Floats  # cells × outputs
+    rows: Ints
+
+
+@dataclass(frozen=True, eq=False)
 class Effect:
     sources: Sources
     encoders: tuple[str, ...]  # none for a plain number
@@ -59,6 +73,8 @@ class Effect:
     tables: tuple[Lines, ...]
     curve: Curve | None
     grid: Grid | None
+    map: Map | None  # for a pair with nested cells
+    is_text: bool  # its lines are then the words that push most each way, with their mean points
 
     @property
     def name(self) -> str:
@@ -102,14 +118,19 @@ def read_model(points: Points, dataset: Dataset) -> ReadableModel:
     for sources, tables in points.by_sources.items():
         moves = moved_by(points.base, sum(table(dataset) for table in tables))
         is_curve = len(sources) == 1 and any(axis.knots for axis in tables[0].axes)
+        is_text = any(sources == (text.name,) for text in dataset.texts)
         effects.append(
             Effect(
                 sources,
                 encoders=tuple(encoder for table in tables for encoder in table.encoders),
                 size=float(np.sqrt(moves.var(axis=0).mean())),
-                tables=tuple(_lines(table, dataset, merge=bool(points.whole)) for table in tables),
+                tables=tuple(
+                    _words(each, dataset) if is_text else _lines(each, dataset, bool(points.whole)) for each in tables
+                ),
                 curve=_curve(tables, dataset) if is_curve else None,
                 grid=_grid(tables, dataset) if len(sources) == 2 else None,
+                map=_map(points, sources, dataset) if any(CELLS in table.encoders for table in tables) else None,
+                is_text=is_text,
             )
         )
     effects.sort(key=lambda effect: -effect.size)
@@ -155,6 +176,11 @@ def _lines(table: PointTable, dataset: Dataset, merge: bool) -> Lines:
     if table.axes:
         nearest = [_nearest(axis, dataset) for axis in table.axes]
         line_of_row = np.ravel_multi_index(nearest, [axis.size for axis in table.axes])
+        if table.encoders == (CELLS,):  # most cells had no rows near them, and they all score alike
+            commonest = Counter(map(tuple, scores)).most_common(1)[0][0]
+            is_listed = (scores != commonest).any(axis=1)
+            labels, scores = [*compress(labels, is_listed), ANY_OTHER], np.vstack([scores[is_listed], commonest])
+            line_of_row = np.where(is_listed, np.cumsum(is_listed) - 1, len(labels) - 1)[line_of_row]
     else:
         feature = dataset.feature(*table.sources)
         line_of = {level: line for line, level in enumerate(table.levels)}
@@ -163,9 +189,7 @@ def _lines(table: PointTable, dataset: Dataset, merge: bool) -> Lines:
         if merge:
             labels, scores, merged = _merged_levels(table, has_gaps=len(table.levels) in line_of_row)
             line_of_row = merged[line_of_row]
-    target = dataset.required_target
-    outcomes = np.exp(target.columns) if target.is_logged else target.columns
-    totals = np.array([np.bincount(line_of_row, outcome, len(labels)) for outcome in outcomes]).T
+    totals = np.array([np.bincount(line_of_row, outcome, len(labels)) for outcome in _outcomes(dataset)]).T
     return Lines(labels, scores, np.bincount(line_of_row, minlength=len(labels)), totals, _rates(table, dataset))
 
 
@@ -174,6 +198,39 @@ def line_labels(table: PointTable) -> list[str]:
     if not table.axes:
         return [*table.levels, MISSING, UNSEEN]
     return [" × ".join(each) for each in product(*map(_axis_labels, table.axes))]
+
+
+def _words(table: PointTable, dataset: Dataset) -> Lines:
+    """Return the terms that push most each way, with the mean points that each adds to the rows that hold it."""
+    text, part = dataset.feature(*table.sources), next(each for each in table.names if isinstance(each.reader, Words))
+    assert isinstance(part.reader, Words)
+    values = pad(part.reader.from_terms(*terms_of(text)), len(part.coefficients))
+    values = values[text.codes[text.codes < text.missing_code]]
+    held, outcomes = values.sign().T, _outcomes(dataset)[:, text.codes < text.missing_code]
+    rows = held.sum(axis=1).astype(int)
+    scores = part.coefficients * (values.sum(axis=0) / np.maximum(rows, 1))[:, None]
+    ranked = np.argsort(-scores, axis=0, kind="stable")
+    shown = [term for term in dict.fromkeys(ranked[:_WORDS_EACH_WAY].T.ravel()) if rows[term]]
+    shown += [term for term in dict.fromkeys(ranked[-_WORDS_EACH_WAY:].T.ravel()) if rows[term] and term not in shown]
+    labels = [part.reader.terms[term] for term in shown]
+    return Lines(labels, scores[shown], rows[shown], held[shown] @ outcomes.T, {})
+
+
+def _outcomes(dataset: Dataset) -> Floats:
+    target = dataset.required_target
+    return np.exp(target.columns) if target.is_logged else target.columns
+
+
+def _map(points: Points, sources: Sources, dataset: Dataset) -> Map:
+    """Far outliers are left off, since they would squeeze the map into a corner."""
+    places = [numbers_of(dataset, name) for name in sources]
+    edges = [np.linspace(*without_far_outliers(numbers), _MAP_CELLS + 1) for numbers in places]
+    moves = sum(table(dataset) for table in points.tables if set(table.sources) <= set(sources))
+    rows, *totals = (np.histogram2d(*places, edges, weights=weights)[0] for weights in (None, *moves.T))
+    cells = np.nonzero(rows)
+    corners = np.array([[side[index], side[index + 1]] for side, index in zip(edges, cells, strict=True)])
+    scores = np.column_stack([total[cells] / rows[cells] for total in totals])
+    return Map(corners.transpose(2, 0, 1), scores, rows[cells].astype(int))
 
 
 def _axis_labels(axis: Axis) -> Sequence[str]:

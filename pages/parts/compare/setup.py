@@ -8,7 +8,7 @@ from encoders.experiment.models import MODELS
 from encoders.experiment.settings import Split
 from encoders.experiment.splits import folds_and_repeats
 from encoders.insight.candidates import MIXES, candidate
-from encoders.insight.default_set import DEFAULT, names_for, suited_to
+from encoders.insight.default_set import BEST_MIX, DEFAULT, names_for, suited_to
 from encoders.lab.language import is_asked_for
 from encoders.lab.recipe import OPTIONS
 from encoders.messages import counted
