@@ -61,7 +61,7 @@ def test_every_way_in_believes_a_frames_types(library):
     assert found[names].iloc[1].tolist() == [0.1, 0, 1, 0, 1, 0, 1, 0, 0, 1]
     assert found["when"][0] == pd.Timestamp("2024-01-01")
     if library != "parquet":
-        transformer = TableEncoder(mix, ignore="when")
+        transformer = TableEncoder(mix, ignore=["id", "when"])
         np.testing.assert_array_equal(transformer.fit_transform(data), found[names])
         assert list(transformer.get_feature_names_out()) == names
 

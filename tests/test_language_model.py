@@ -275,8 +275,8 @@ def test_the_recipe_alone_decides_whether_the_best_mix_uses_the_model(monkeypatc
 def test_free_text_is_read_for_its_meaning_and_the_model_says_what_it_needs(tmp_path):
     frame = countries().rename(columns={"name": "note"})
     frame = frame[~frame["note"].isin(["Rwanda", "Germany"])].assign(note=lambda each: "We flew to " + each["note"])
-    with pytest.warns(encoders.DataWarning, match="every text of “note” needs the language model"):
-        model = encoders.fit(frame, "y", "best_mix", text="note", use_language_model=True)
+    model = encoders.fit(frame, "y", "best_mix", text="note", use_language_model=True)
+    assert any("every text of “note” needs the language model" in str(note) for note in model.notes)
     model.save(tmp_path / "model.json")
     new = pd.DataFrame({"note": ["We flew to Rwanda", "We flew to Germany"]})
     rwanda, germany = encoders.load(tmp_path / "model.json").predict(new)["probability"]

@@ -202,8 +202,9 @@ def line_labels(table: PointTable) -> list[str]:
 
 def _words(table: PointTable, dataset: Dataset) -> Lines:
     """Return the terms that push most each way, with the mean points that each adds to the rows that hold it."""
-    text, part = dataset.feature(*table.sources), next(each for each in table.names if isinstance(each.reader, Words))
-    assert isinstance(part.reader, Words)
+    text, part = dataset.feature(*table.sources), table.names[0]
+    if not isinstance(part.reader, Words):  # only the text's meaning helped
+        return Lines([], table.values[:0], np.zeros(0, dtype=int), table.values[:0], {})
     values = pad(part.reader.from_terms(*terms_of(text)), len(part.coefficients))
     values = values[text.codes[text.codes < text.missing_code]]
     held, outcomes = values.sign().T, _outcomes(dataset)[:, text.codes < text.missing_code]

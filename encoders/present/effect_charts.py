@@ -6,8 +6,8 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from encoders.arrays import Floats
-from encoders.model.readable import Curve, Effect, Grid, Lines, ReadableModel
+from encoders.arrays import Floats, Ints
+from encoders.model.readable import Curve, Effect, Grid, Lines, Map, ReadableModel
 from encoders.present import scorecard
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
 from encoders.present.column_charts import written
@@ -39,9 +39,18 @@ def steps(found: StepScores) -> Chart:
 
 
 def effect(model: ReadableModel, shown: Effect, output: int = 0) -> Chart:
+    if shown.map:
+        return _map(model, shown.sources, shown.map, output)
     if shown.grid:
         return _heat_map(model, shown.sources, shown.grid, output)
-    return _curve(model, shown.curve, output) if shown.curve else _bars(model, shown.tables[0], output)
+    if shown.curve:
+        return _curve(model, shown.curve, output)
+    lines = shown.tables[0]
+    if shown.is_text:
+        ranked = np.argsort(-lines.scores[:, output])
+        return _bars(model, lines, np.delete(ranked, slice(MOST_BARS // 2, -MOST_BARS // 2)), output)
+    most_frequent = np.argsort(-lines.rows, kind="stable")[: min(MOST_BARS, np.count_nonzero(lines.rows))]
+    return _bars(model, lines, np.sort(most_frequent), output)
 
 
 def row(model: ReadableModel, table: pd.DataFrame) -> Chart:
@@ -101,9 +110,7 @@ def _curve(model: ReadableModel, curve: Curve, output: int) -> Chart:
     return alt.layer(rows, level, line, hover).properties(height=_CURVE_HEIGHT + 40)
 
 
-def _bars(model: ReadableModel, lines: Lines, output: int) -> Chart:
-    """The most frequent levels, in their own order."""
-    shown = np.sort(np.argsort(-lines.rows, kind="stable")[: min(MOST_BARS, np.count_nonzero(lines.rows))])
+def _bars(model: ReadableModel, lines: Lines, shown: Ints, output: int) -> Chart:
     effects = model.at_the_average_row(lines.scores)[shown, output]
     data = pd.DataFrame({"level": [lines.labels[index] for index in shown], "effect": effects})
     data["label"] = [
@@ -116,6 +123,33 @@ def _bars(model: ReadableModel, lines: Lines, output: int) -> Chart:
         color=_by_sign("datum.effect < 0"),
     )
     return alt.layer(bars, _labels_at_right(base)).properties(height=alt.Step(ROW_HEIGHT - 4))
+
+
+def _map(model: ReadableModel, sources: tuple[str, ...], cells: Map, output: int) -> Chart:
+    """The first column runs upward, as a latitude does before its longitude, unless the second is called one."""
+    up, across = (1, 0) if sources[1].casefold().startswith("lat") else (0, 1)
+    effects = model.at_the_average_row(cells.scores)[:, output]
+    data = pd.DataFrame(np.hstack([cells.corners[:, across], cells.corners[:, up]]), columns=["x", "x2", "y", "y2"])
+    data = data.assign(effect=effects, rows=cells.rows, label=[scorecard.effect_text(model, each) for each in effects])
+    reach, exact = float(np.quantile(np.abs(effects), 0.98)), alt.Scale(zero=False, nice=False)
+    shades = alt.Scale(domain=[-reach, 0, reach], range=[NEGATIVE, "#DDDDDD", POSITIVE], clamp=True, interpolate="lab")
+    labels = "datum.label" if model.points.scale == "amount" else "'×' + format(exp(datum.value), '.2~r')"
+    legend = alt.Legend(
+        title=f"{scorecard.unit(model, output)}, both columns in all", labelExpr=labels, orient="bottom", titleLimit=400
+    )
+    drawn = (
+        alt.Chart(data)
+        .mark_rect()
+        .encode(
+            x=alt.X("x:Q", title=sources[across], scale=exact, axis=_number_axis(data["x"].to_numpy())),
+            x2="x2:Q",
+            y=alt.Y("y:Q", title=sources[up], scale=exact, axis=_number_axis(data["y"].to_numpy())),
+            y2="y2:Q",
+            color=alt.Color("effect:Q", scale=shades, legend=legend),
+            tooltip=[alt.Tooltip("label:N", title="Effect"), alt.Tooltip("rows:Q", title="Rows", format=",")],
+        )
+    )
+    return drawn.properties(height=360)
 
 
 def _heat_map(model: ReadableModel, sources: tuple[str, ...], grid: Grid, output: int) -> Chart:
