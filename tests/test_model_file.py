@@ -29,7 +29,8 @@ def new():
 @pytest.mark.parametrize("encoder", [*CATALOGUE, "my_mix", "rule_mix", "best_mix", "significant:one_hot"])
 def test_every_encoder_predicts_the_same_from_its_file(encoder):
     frame = shop(300, "regression" if encoder in ("quantile", "summary") else "binary", gaps=True)
-    fitted = encoders.fit(frame, "y", encoder, mix={"city": "string", "plan": "drop"}, scaling="z_score")
+    mix = {"city": "string", "plan": "drop"} if encoder == "my_mix" else {}
+    fitted = encoders.fit(frame, "y", encoder, mix=mix, scaling="z_score")
     new = frame.head(30).assign(city=["Berne", "Oslo;Riga", None] * 10)
     expected = fitted.predict(new, accept_changes=True)
     assert expected.iloc[:, -1].nunique() > 10

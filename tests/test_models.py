@@ -16,7 +16,6 @@ from sklearn.naive_bayes import GaussianNB
 
 import encoders
 from benchmarks.peers import network
-from encoders.experiment import fitting
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metrics_for
 from encoders.experiment.models import MODELS, Model, ModelKind, row_weights, train
@@ -178,7 +177,9 @@ def test_a_network_that_blows_up_names_the_cause():
 
 def test_equal_designs_are_trained_once_and_unequal_ones_apart(monkeypatch):
     widths = []
-    monkeypatch.setattr(fitting, "train", lambda *given: widths.append(given[1].width) or train(*given))
+    monkeypatch.setattr(
+        "encoders.experiment.pipeline.train", lambda *given: widths.append(given[1].width) or train(*given)
+    )
     frame = shop(300).assign(price=lambda table: table["price"] * 1e30)
     for scaling, trainings in (("min_max", 2), ("as_is", 3)):
         widths.clear()

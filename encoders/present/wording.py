@@ -142,8 +142,9 @@ def _headline(verdict: Verdict, found: Findings) -> str:
 
 def _reason(verdict: Verdict, found: Findings) -> str:
     chosen, metric = verdict.recommended, verdict.metric
+    logged = " and a log target" if verdict.comparison.settings.model.log_target else ""
     sentences = [
-        f"With {_model(verdict.comparison)} it scores {metric.title} {metric.format(chosen.score)}.",
+        f"With {_model(verdict.comparison)}{logged} it scores {metric.title} {metric.format(chosen.score)}.",
         _why(verdict, found),
     ]
     if found.signal and found.signal.strength == "unproven":
@@ -314,8 +315,6 @@ def _caveats(verdict: Verdict, found: Findings) -> list[str]:
         caveats.append(
             "The intervals treat the test periods as interchangeable. If things drift, go by the latest periods."
         )
-    if comparison.settings.model.log_target:
-        caveats.append("The models learned the target's logarithm, and are scored in its own units.")
     if found.rarest_class_rows is not None:
         caveats.append(f"The rarest class has only {counted(found.rarest_class_rows, 'row')}, so the scores are noisy.")
     elif found.few_rows:
