@@ -1,6 +1,7 @@
 """The doubts that tagging raises: on the target, on columns that give it away, and on odd cells."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -56,8 +57,9 @@ def cell_doubts(source: Table, table: Table, tags: Tags, chosen: Tags) -> Iterat
     """Yield the doubts on the cells of the file's columns that are in use."""
     for column in source:
         name, role = column.name, tags.roles[column.name]
-        if role in ("numeric", "target") and name not in chosen.missing_codes and (codes := find_codes(column)):
-            yield _code_doubt(source, column, codes, chosen)
+        codes = table[name].missing_codes or (find_codes(column) if role in ("numeric", "target") else ())
+        if codes and np.isin(column.values, codes).any():
+            yield _code_doubt(source, column, codes, bool(table[name].missing_codes), chosen)
         is_amount = role == "numeric" or (role == "target" and tags.task == "regression")
         if is_amount and (row := find_wild_cell(table[name])) is not None:
             yield _wild_cell_doubt(table[name], row, int(source.lines[row]), chosen)
@@ -69,14 +71,16 @@ def cell_doubts(source: Table, table: Table, tags: Tags, chosen: Tags) -> Iterat
             yield doubt(Question.WORDS_AMONG_NUMBERS, [name], *answers, words=list(words), cells=sum(words.values()))
 
 
-def _code_doubt(source: Table, column: Column, codes: tuple[float, ...], chosen: Tags) -> Doubt:
+def _code_doubt(source: Table, column: Column, codes: tuple[float, ...], are_missing: bool, chosen: Tags) -> Doubt:
     is_code = np.isin(column.values, codes)
     lines = source.lines[is_code[column.codes]]
     missing = Answer("yes, it is missing", {"missing_codes": chosen.missing_codes | {column.name: codes}})
     real = Answer("no, it is a real value", {"missing_codes": chosen.missing_codes | {column.name: ()}})
-    answers = (Answer(missing.label), real) if source.options.find_codes else (Answer(real.label), missing)
-    facts = {"codes": list(map(number_name, codes)), "cells": len(lines), "line": int(lines[0])}
-    return doubt(Question.MISSING_CODE, [column.name], *answers, **facts, **_span(column.values[~is_code]))
+    answers = (Answer(missing.label), real) if are_missing else (Answer(real.label), missing)
+    facts: dict[str, Any] = {"codes": list(map(number_name, codes)), "cells": len(lines), "line": int(lines[0])}
+    facts |= _span(column.values[~is_code])
+    asked = doubt(Question.MISSING_CODE, [column.name], *answers, **facts)
+    return replace(asked, matters=False, severity="info") if column.name in chosen.missing_codes else asked
 
 
 def _wild_cell_doubt(column: Column, row: int, line: int, chosen: Tags) -> Doubt:
@@ -88,4 +92,4 @@ def _wild_cell_doubt(column: Column, row: int, line: int, chosen: Tags) -> Doubt
 
 
 def _span(values: Floats) -> dict[str, Any]:
-    return {"low": float(np.nanmin(values)), "high": float(np.nanmax(values))}
+    return {"low": float(np.fmin.reduce(values, initial=np.nan)), "high": float(np.fmax.reduce(values, initial=np.nan))}

@@ -10,6 +10,7 @@ from encoders.table.column import Table
 from encoders.table.missing import placeholders_in
 from encoders.table.options import ReadOptions
 from encoders.table.reading import Glimpse, glimpse
+from pages.parts.columns.tagging import undo_button
 from pages.parts.server.jobs import Jobs
 from pages.parts.server.visit import current_visit
 from pages.parts.server.workspace import Workspace, reading_effort
@@ -69,7 +70,7 @@ def loaded_table(space: Workspace) -> None:
     with st.expander("Use another file or sample", key=f"another_{id(space)}"):
         choose_source()
     keeping_notice()
-    layout.next_step("columns", "check the target and the columns' roles")
+    layout.next_step("columns", "check the target and the columns' roles", beside=lambda: undo_button(space))
 
 
 def _first_rows(table: Table, count: int, names: list[str], as_written: list[str]) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from encoders.doubts import Answer, Doubt, open_doubts, routine_notes
+from encoders.doubts import Answer, Doubt, open_doubts
 from encoders.messages import counted
 from encoders.notes import Note
 from pages.parts.server.workspace import Workspace
@@ -16,7 +16,7 @@ _MOST_SHOWN, _MOST_NOTES = 3, 60
 def questions(space: Workspace, notes: Sequence[Note]) -> None:
     """Show the open doubts. The container is always there, so that a new doubt does not redraw what is below it."""
     doubts = open_doubts(notes, space.recipe.answered)
-    with st.container(border=bool(doubts)):
+    with st.container(border=bool(doubts), gap="xsmall"):
         if doubts:
             st.markdown(f":orange[:material/help: **{counted(len(doubts), 'question')} could change the result**]")
         for each in doubts[:_MOST_SHOWN]:
@@ -28,26 +28,33 @@ def questions(space: Workspace, notes: Sequence[Note]) -> None:
 
 
 def folded_notes(space: Workspace, notes: Sequence[Note], label: str = "") -> None:
-    """Fold away what was done as a matter of routine. A doubt that hardly matters can still be answered there."""
-    routine = routine_notes(notes)
+    """Fold away the routine notes, with the doubts that hardly matter or are answered, whose answers can change."""
+    asked = open_doubts(notes, space.recipe.answered)
+    routine = [each for each in dict.fromkeys(notes) if each not in asked]
     if not routine:
-        st.caption(text.safe(label)) if label else st.empty()
+        place = st.empty()
+        if label:
+            place.caption(text.safe(label))
         return
-    with st.expander(text.safe(f"{label} {counted(len(routine), 'note')}")):
+    count = counted(len(routine), "note")
+    with st.expander(text.safe(f"{label} See {count}." if label else count)):
         text.bullets(each for each in routine if not isinstance(each, Doubt))
         for each in [each for each in routine if isinstance(each, Doubt)][:_MOST_NOTES]:
             _ask(space, each)
 
 
 def _ask(space: Workspace, doubt: Doubt) -> None:
-    def choose(answer: Answer) -> None:
-        space.update(**answer.options, answered=(*space.recipe.answered, doubt.key))
+    answered = space.recipe.answered
 
-    with st.container(gap="xxsmall"):
-        st.markdown(f"**{text.safe(doubt.question)}**")
-        text.caption(doubt.evidence)
-        with st.container(horizontal=True, gap="xsmall"):
-            for place, answer in enumerate([doubt.assumed, *doubt.others]):
-                label = answer.label[0].upper() + answer.label[1:] + ("" if place else " (assumed)")
-                icon = None if place else ":material/check:"
-                st.button(text.safe(label), f"{doubt.key}_{place}", on_click=choose, args=(answer,), icon=icon)
+    def choose(answer: Answer) -> None:
+        space.update(**answer.options, answered=tuple(dict.fromkeys([*answered, doubt.key])))
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        with st.container(gap=None, width="stretch"):
+            st.markdown(f"**{text.safe(doubt.question)}**")
+            text.caption(doubt.evidence)
+        for place, answer in enumerate([doubt.assumed, *doubt.others]):
+            is_assumed = place == 0 and doubt.key not in answered
+            label = answer.label[0].upper() + answer.label[1:] + (" (assumed)" if is_assumed else "")
+            icon = None if place else ":material/check:"
+            st.button(text.safe(label), f"{doubt.key}_{place}", on_click=choose, args=(answer,), icon=icon)
