@@ -8,8 +8,6 @@ from benchmarks.output import section
 from benchmarks.real_tables import MULTICLASS, TWENTY, UNTUNED
 from benchmarks.roles import LABELS, labelled_table
 from benchmarks.tables import REAL
-from encoders.insight.verdict import judge
-from encoders.lab.doubting import doubts_on
 from encoders.lab.lab import Lab
 from encoders.table.column import Table
 from encoders.table.suggesting.target import suggest_target
@@ -42,9 +40,8 @@ def alarms() -> None:
     """List every open doubt after a short comparison, with the target given and all else left to the defaults."""
     rows, tables = [], list(_tables())
     for _, name, table, target in tables:
-        lab = Lab.open(table, target=target, encoders=["one_hot", "target"], folds=3, repeats=1)
-        doubts = doubts_on(lab.tagged, lab.recipe, judge(lab.compare(jobs=1), lab.recipe.judging))
-        if doubts:
+        lab = Lab.open(table, target=target, encoders=["best_mix"], folds=2, repeats=1)
+        if doubts := lab.doubts(lab.compare(jobs=1)):
             rows.append({"Table": name, "Doubts": ", ".join(each.key for each in doubts)})
     section(f"Doubts on {len(rows)} of {len(tables)} tables", rows)
 

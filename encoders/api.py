@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias
 import pandas as pd
 import pyarrow as pa
 
+from encoders.doubts import DoubtKind
 from encoders.experiment.models import Model, ModelKind
 from encoders.experiment.settings import Settings
 from encoders.insight import advice
@@ -122,7 +123,9 @@ def compare(
     (15, '96%')
     """
     lab = _open("compare", locals())
-    return Analysis.of(lab, lab.compare(jobs, cluster))
+    analysis = Analysis.of(lab, lab.compare(jobs, cluster))
+    warn(each for each in analysis.doubts if each.kind is DoubtKind.TOO_GOOD)
+    return analysis
 
 
 @taking(options_for("compare"))

@@ -8,7 +8,7 @@ from typing import Any
 from encoders.notes import Note, Severity, sentence
 
 
-class Question(Enum):
+class DoubtKind(Enum):
     """Each kind of doubt, the weightiest first, with its question and its evidence. `notes.sentence` fills them in."""
 
     TARGET = "Is {column:quote} the column to predict?", "No column stands out. {why}"
@@ -55,7 +55,7 @@ class Answer:
 class Doubt(Note):
     """A note that asks a question. A doubt that `matters` could change the result, and is shown beside it."""
 
-    kind: Question
+    kind: DoubtKind
     columns: tuple[str, ...]
     assumed: Answer
     others: tuple[Answer, ...]
@@ -79,7 +79,7 @@ class Doubt(Note):
 
 
 def doubt(
-    kind: Question,
+    kind: DoubtKind,
     columns: Sequence[str],
     assumed: Answer,
     *others: Answer,
@@ -93,7 +93,7 @@ def doubt(
 def open_doubts(notes: Iterable[Note], answered: Collection[str] = ()) -> list[Doubt]:
     """Return the doubts among these notes that could change the result and have no answer, the weightiest first."""
     found = {each.key: each for each in notes if isinstance(each, Doubt) and each.matters and each.key not in answered}
-    return sorted(found.values(), key=lambda each: list(Question).index(each.kind))
+    return sorted(found.values(), key=lambda each: list(DoubtKind).index(each.kind))
 
 
 def routine_notes(notes: Iterable[Note]) -> list[Note]:

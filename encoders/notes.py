@@ -153,7 +153,7 @@ _INFORMATION = {
 
 @dataclass(frozen=True)
 class Note:
-    kind: Enum  # an `About`, or a doubt's `Question`
+    kind: Enum  # an `About`, or a `DoubtKind`
     column: str | None
     severity: Severity
     facts: dict[str, Any] = field(hash=False)

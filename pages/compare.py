@@ -10,7 +10,7 @@ from encoders.messages import quote
 from encoders.present import charts
 from pages.parts.compare import coefficients, inside, log_target, results, setup
 from pages.parts.server.runs import PastRun
-from pages.parts.shared import layout, text, waiting, widgets
+from pages.parts.shared import doubts, layout, text, waiting, widgets
 
 _BRIEF_SECONDS = 6
 
@@ -95,9 +95,11 @@ def show_verdict(past: PastRun) -> None:
     if depends_on_table(comparison.settings.encoders):
         with st.expander("Why these encoders"):
             text.caption(setup.why_these(space.tagged_for(past.recipe).dataset))
-    if past.state == "finished" and space.matches(past):
+    if space.matches(past):
         with suggestions:  # filled last, so that the page does not wait for it
-            log_target.suggest(space, comparison)
+            doubts.of_result(space, comparison if past.state == "finished" else None)
+            if past.state == "finished":
+                log_target.suggest(space, comparison)
 
 
 if space.shown is None:

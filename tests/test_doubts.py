@@ -1,6 +1,7 @@
 """Wrong cells, leaks and weak guesses: the right value by default, and a question with an answer that works."""
 
 import io
+import json
 import shlex
 import warnings
 from datetime import date
@@ -22,7 +23,8 @@ from encoders.present import downloads
 from encoders.table.reading import File, read_table
 from encoders.table.suggesting.odd_numbers import find_codes, find_wild_cell
 from encoders.table.suggesting.target import suggest_task
-from tests.helpers import FILES, read_text, said, shop
+from tests.helpers import FILES, finish, read_text, said, sample_table, shop, uploaded
+from tests.test_pages import outside_the_router, show  # noqa: F401  (a fixture)
 
 INPUTS = FILES / "doubts"
 
@@ -231,9 +233,59 @@ def test_our_own_files_are_read_back_as_they_were(kind):
 
 
 def test_the_terminal_gives_flags_that_answer_each_doubt(capfd):
-    for name in ("sentinel_feature", "two_digit_years", "cp1252_italian", "numbers_and_sizes"):
+    for name in ("sentinel_feature", "two_digit_years", "cp1252_italian", "leak_nine_positives", "numbers_and_sizes"):
         command = ["inspect", str(INPUTS / f"{name}.csv")]
         assert main(command) == 0
         offers = [line.split(": --")[1] for line in capfd.readouterr().err.splitlines() if ": --" in line]
         assert main([*command, *shlex.split(f"--{offers[0]}"), *shlex.split(f"--{offers[1]}")]) == 0
         assert offers[1] not in capfd.readouterr().err
+
+
+QUICK = {"encoders": ["one_hot"], "folds": 3, "repeats": 1}
+
+
+def rentals(formula, rows=400):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": random.lognormal(3, 0.5, rows), "b": random.lognormal(3, 0.5, rows)})
+    frame = frame.assign(city=random.choice(["Bern", "Cork"], rows), noise=random.normal(size=rows))
+    return frame.assign(y=formula(frame["a"], frame["b"], random))
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda a, b, random: a + b,
+        lambda a, b, random: a * b,
+        lambda a, b, random: np.where(a > b, "yes", "no"),
+        lambda a, b, random: np.where(a > 1.5 * b, "won", random.choice(["new", "open", "lost"], len(a))),
+    ],
+    ids=["sum", "product", "threshold", "one class"],
+)
+def test_a_few_columns_that_are_too_good_are_named_with_the_score_without_them(formula):
+    frame = rentals(formula)
+    with pytest.warns(encoders.DataWarning, match="“a” and “b” known before the outcome"):
+        (doubt,) = encoders.compare(frame, "y", jobs=1, **QUICK).doubts
+    without = encoders.compare(frame, "y", jobs=1, **QUICK, **doubt.others[0].options)
+    assert f" {without.verdict.metric.format(without.verdict.recommended.score)} in place of" in doubt.evidence
+    assert without.doubts == encoders.compare(frame, "y", jobs=1, answered=[doubt.key], **QUICK).doubts == []
+
+
+def test_an_open_doubt_follows_the_result(tmp_path, capfd):
+    rentals(lambda a, b, random: a + b).to_csv(tmp_path / "t.csv", index=False)
+    command = ["compare", str(tmp_path / "t.csv"), "--encoders", "one_hot", "--repeats", "1", "--jobs", "1"]
+    assert main([*command, "--json", "--report", str(tmp_path / "r.html")]) == 0
+    output, errors = capfd.readouterr()
+    assert [(each["kind"], each["columns"]) for each in json.loads(output)["doubts"]] == [("too_good", ["a", "b"])]
+    assert "No, leave them out: --ignore a,b" in errors
+    assert "known before the outcome?" in (tmp_path / "r.html").read_text()
+
+    visit = uploaded((tmp_path / "t.csv").read_bytes())
+    space = finish(visit.space, **QUICK)
+    show("compare", visit).button("too_good:a:b_1").click().run()
+    assert space.shown.recipe.tags.having("ignore") == ["a", "b"]
+
+
+def test_the_penguins_strong_columns_stay_in_use():
+    lab = Lab.open(sample_table("penguins"), target="species", **QUICK)
+    assert lab.recipe.tags.having("ignore") == []
+    assert [each.assumed.options for each in lab.doubts(lab.compare(jobs=1))] in ([], [{}])

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import encoders
 from encoders import DataWarning, Derivation, TableEncoder
-from encoders.doubts import Question
+from encoders.doubts import DoubtKind
 from encoders.notes import About
 from encoders.table.reading import File
 from tests.helpers import REAL, needs_real_tables, shop
@@ -262,7 +262,7 @@ def test_python_callers_are_warned_of_changed_values():
         lambda: encoders.fit(frame, "y"),
         lambda: TableEncoder().fit_transform(X, y),
     ):
-        assert kinds_warned(work) == [Question.MERGED_SPELLINGS, About.UNREADABLE_CELLS]
+        assert kinds_warned(work) == [DoubtKind.MERGED_SPELLINGS, About.UNREADABLE_CELLS]
     assert kinds_warned(lambda: encoders.fit(shop(100), "y").predict(shop(100))) == []
     for work in (
         lambda: encoders.encode(frame, "count", "y"),

@@ -18,8 +18,10 @@ from encoders.cli.output import (
     save,
     show_reading,
     tell,
+    with_answers,
     write_table,
 )
+from encoders.doubts import routine_notes
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.settings import Settings
 from encoders.insight.advice import advise, rule_gap
@@ -62,12 +64,12 @@ def run(command: Question, given: dict[str, Any]) -> None:
     if skipped:
         tell([with_flag(str(skipped), skipped.option)])
     if command != "inspect":  # last, so that a refusal is the only line on standard error
-        tell(lab.notes)
+        tell(routine_notes(lab.notes) if command == "compare" else lab.notes)  # its doubts stand with its verdict
 
 
 def _inspect(lab: Lab, flags: Flags) -> None:
     tagged = lab.tagged
-    record = records.inspection(tagged)
+    record = records.inspection(lab)
     if "json" in flags:
         return print_json(record)
     print_text(f"{tagged.table.name}: {record['rows']:,} rows. {tagged.table.options.describe()}\n")
@@ -75,7 +77,7 @@ def _inspect(lab: Lab, flags: Flags) -> None:
     columns["order"] = [" < ".join(order or ()) for order in columns["order"]]
     columns.loc[columns.pop("unsure"), "role"] += " (unsure)"
     print_table(columns)
-    return tell([*tagged.table.notes, *tagged.notes])
+    return tell(lab.notes)
 
 
 def _encode(lab: Lab, flags: Flags) -> None:
@@ -164,12 +166,15 @@ def _compare(lab: Lab, flags: Flags) -> None:
     if "json" in flags:
         ranked = {"importance": records.importance(analysis.importance) if analysis.comparison.contenders else []}
         print_json(records.comparison(analysis, "details" in flags) | ranked | records.across(across, analysis))
+        tell(analysis.doubts)
     else:
         if across:
             print_text(f"{describe_across(analysis.against(across))}\n")
             print_table(tables.across_table({title: each.verdict for title, each in across.items()}))
             print_text("")
-        print_text(f"{analysis}\n{analysis.in_plain_words}\n")
+        print_text("\n".join(map(str, [analysis.summary, *analysis.suggestions, analysis.in_plain_words, ""])))
+        for each in analysis.doubts:
+            print_text(f"Open question: {with_answers(each)}\n")
         print_ladder(analysis.verdict)
         print_text("")
         print_table(analysis.table)

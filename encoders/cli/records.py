@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from encoders.doubts import Doubt, routine_notes
 from encoders.experiment.comparison import Problem, Result
 from encoders.experiment.metrics import metrics_for
 from encoders.insight import decisions, details
@@ -19,11 +20,11 @@ from encoders.insight.importance import Importance
 from encoders.insight.ladder import Rung, ladder
 from encoders.insight.profiles import Profile
 from encoders.insight.verdict import Verdict
+from encoders.lab.lab import Lab
 from encoders.present import tables
 from encoders.present.analysis import Analysis
 from encoders.present.plain_words import describe_column_advice
 from encoders.present.wording import describe_suited
-from encoders.table.tagging import TaggedTable
 
 Record = dict[str, Any]
 
@@ -39,8 +40,20 @@ def plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def inspection(tagged: TaggedTable) -> Record:
-    table, tags = tagged.table, tagged.tags
+def _doubt(doubt: Doubt) -> Record:
+    return {
+        "kind": doubt.kind.name.lower(),
+        "columns": doubt.columns,
+        "key": doubt.key,
+        "question": doubt.question,
+        "evidence": doubt.evidence,
+        "assumed": doubt.assumed.label,
+        "others": list(map(asdict, doubt.others)),
+    }
+
+
+def inspection(lab: Lab) -> Record:
+    tagged, table, tags = lab.tagged, lab.tagged.table, lab.tagged.tags
     columns = []
     for column in table:
         role = tags.roles[column.name]
@@ -66,7 +79,8 @@ def inspection(tagged: TaggedTable) -> Record:
         "rows": table.rows,
         **about,
         "columns": columns,
-        "notes": [str(each) for each in (*table.notes, *tagged.notes)],
+        "doubts": list(map(_doubt, lab.doubts())),
+        "notes": list(map(str, routine_notes(lab.notes))),
     }
 
 
@@ -147,6 +161,7 @@ def comparison(analysis: Analysis, with_details: bool) -> Record:
         "seconds": found.seconds,
         "results": [record for record in records if record["family"] != "baseline"],
         "baselines": [record for record in records if record["family"] == "baseline"],
+        "doubts": list(map(_doubt, analysis.doubts)),
         "notes": [str(each) for each in analysis.notes],
     }
 

@@ -21,7 +21,7 @@ from encoders.experiment.preparation import NumberPreparation
 from encoders.experiment.settings import Settings
 from encoders.experiment.shuffling import overlapping_columns, shuffle_columns
 from encoders.experiment.splits import Fold, parts_of_test, resamples
-from encoders.messages import NotApplicable
+from encoders.messages import InputError, NotApplicable
 from encoders.methods.codebook import Candidate, Encoding
 from encoders.methods.training import Training
 from encoders.table.dataset import Dataset
@@ -45,6 +45,17 @@ def fit_fold(
                 message = " ".join(str(error).split())
                 outcomes.append((candidate.id, index, Problem("failed", f"{type(error).__name__}: {message}")))
     return outcomes
+
+
+def fit_again(dataset: Dataset, settings: Settings, folds: Sequence[Fold], candidate: Candidate) -> list[Fit]:
+    """Return one candidate's fit on each of these folds, and refuse if any fails."""
+    fits = []
+    for index, fold in enumerate(folds):
+        ((*_, fit),) = fit_fold(dataset, settings, fold, index, [candidate])
+        if isinstance(fit, Problem):
+            raise InputError(f"{candidate.title} could not be fitted again. {fit.reason}")
+        fits.append(fit)
+    return fits
 
 
 class Trial:

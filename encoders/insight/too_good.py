@@ -9,17 +9,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import Ridge
-from sklearn.metrics import r2_score, roc_auc_score
-from sklearn.model_selection import KFold, cross_val_predict
-from sklearn.tree import DecisionTreeRegressor
 
 from encoders.arrays import Floats, Ints
 from encoders.table.dataset import Dataset, Feature, Target
 
 _ROWS, _FEWEST_CASES, _MOST_COLUMNS, _MOST_CLASSES = 3_000, 20, 4, 12
 _NEARLY_PERFECT_R2, _NEARLY_PERFECT_AUC = 0.98, 0.99
-_FOLDS = KFold(3, shuffle=True, random_state=0)
 
 
 @dataclass(frozen=True)
@@ -66,10 +61,15 @@ def _filled(numbers: Floats) -> Floats:
     return np.clip(np.nan_to_num(numbers), -1e30, 1e30)  # a tree works in single precision
 
 
+def _folds(rows: int) -> list[tuple[Ints, Ints]]:
+    fold_of = np.arange(rows) % 3  # the sample is shuffled
+    return [(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in range(3)]
+
+
 def _level_means(feature: Feature, rows: Ints, y: Floats) -> Floats:
     """Return for each row the mean outcome of its level in the other folds."""
     codes, means = feature.codes[rows], np.empty(len(rows))
-    for train, test in _FOLDS.split(rows):
+    for train, test in _folds(len(rows)):
         totals, counts = (np.bincount(codes[train], weights, feature.size) for weights in (y[train], None))
         means[test] = ((totals + y.mean()) / (counts + 1))[codes[test]]
     return _filled(means)
@@ -77,6 +77,11 @@ def _level_means(feature: Feature, rows: Ints, y: Floats) -> Floats:
 
 def _few_that_suffice(X: Floats, y: Floats, is_amount: bool) -> Iterator[tuple[Ints, float]]:
     """Yield for each quick model the fewest of its leading columns that are nearly perfect, with their score."""
+    from sklearn.linear_model import Ridge  # scikit-learn is slow to import, and most tables never get here
+    from sklearn.metrics import r2_score, roc_auc_score
+    from sklearn.model_selection import cross_val_predict
+    from sklearn.tree import DecisionTreeRegressor
+
     measure, enough = (r2_score, _NEARLY_PERFECT_R2) if is_amount else (roc_auc_score, _NEARLY_PERFECT_AUC)
     tree = DecisionTreeRegressor(min_samples_leaf=2 if is_amount else 5, max_depth=12, random_state=0)
     attempts: list[tuple[Any, Floats, Floats, Callable[[Floats], Floats]]] = [
@@ -89,7 +94,7 @@ def _few_that_suffice(X: Floats, y: Floats, is_amount: bool) -> Iterator[tuple[I
         model.fit(inputs, learned)
         leading = np.argsort(-(model.feature_importances_ if model is tree else np.abs(model.coef_)))
         for count in range(1, min(_MOST_COLUMNS, len(leading)) + 1):
-            predicted = cross_val_predict(model, inputs[:, leading[:count]], learned, cv=_FOLDS)
+            predicted = cross_val_predict(model, inputs[:, leading[:count]], learned, cv=_folds(len(y)))
             if (score := float(measure(y, undo(np.minimum(predicted, 2 * abs(learned).max()))))) >= enough:
                 yield np.sort(leading[:count]), score
                 break

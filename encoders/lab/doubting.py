@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from encoders.doubts import Answer, Doubt, Question, doubt, open_doubts
-from encoders.experiment.comparison import Result
-from encoders.experiment.fitting import Trial
+from encoders.doubts import Answer, Doubt, DoubtKind, doubt, open_doubts
+from encoders.experiment.comparison import Comparison, Result
+from encoders.experiment.fitting import fit_again
 from encoders.experiment.metrics import metric_named
 from encoders.experiment.splits import plan_splits
 from encoders.insight.candidates import candidate
@@ -16,7 +16,7 @@ from encoders.messages import quote
 from encoders.methods.mix import mix_that_fits
 from encoders.table.tagging import TaggedTable, tag_table
 
-_WORTH_A_LOOK = 0.9  # ROC AUC or R² of the best result
+_WORTH_A_LOOK = 0.8  # ROC AUC or R² of the best result
 _MATERIAL_LOSS = 0.02  # in the same terms; a smaller one means that the table is easy with or without the columns
 _EXACT = 0.9995  # R² that only a formula reaches
 _ONE, _SEVERAL = ("Is", "Alone it predicts", "it"), ("Are", "Together they predict", "them")
@@ -25,8 +25,7 @@ _ONE, _SEVERAL = ("Is", "Alone it predicts", "it"), ("Are", "Together they predi
 def doubts_on(tagged: TaggedTable, recipe: Recipe, verdict: Verdict) -> list[Doubt]:
     """Return the table's open doubts with those that this result raises, the weightiest first."""
     doubts = open_doubts(tagged.all_notes, recipe.answered)
-    leaks = [each for each in doubts if each.kind is Question.LEAK and tagged.tags.roles[each.columns[0]] != "ignore"]
-    if leaks:
+    if leaks := _leaks_in_use(tagged, doubts):
         without = _result_without(tagged, verdict, [each.columns[0] for each in leaks])
         loss = _loss_in_words(verdict, without, "it" if len(leaks) == 1 else "all such columns")
         doubts += [replace(each, facts=each.facts | {"why": f"{each.facts['why']} {loss}"}) for each in leaks]
@@ -35,12 +34,22 @@ def doubts_on(tagged: TaggedTable, recipe: Recipe, verdict: Verdict) -> list[Dou
     return open_doubts(doubts, recipe.answered)
 
 
-def _suspects(tagged: TaggedTable, recipe: Recipe, verdict: Verdict) -> Suspects | None:
-    comparison = verdict.comparison
+def needs_a_look(tagged: TaggedTable, comparison: Comparison) -> bool:
+    """Return whether this result could add to the table's doubts, which takes some fitting to find out."""
+    return _is_high(comparison) or bool(_leaks_in_use(tagged, open_doubts(tagged.notes)))
+
+
+def _is_high(comparison: Comparison) -> bool:
     best = max(result.score(metric_named(comparison.task, None).id) for result in comparison.scored)
-    if not best >= _WORTH_A_LOOK and comparison.task != "multiclass":  # one settled class hardly shows in the score
-        return None
-    suspects = find_suspects(tagged.dataset)
+    return best >= _WORTH_A_LOOK or comparison.task == "multiclass"  # one settled class hardly shows in the score
+
+
+def _leaks_in_use(tagged: TaggedTable, doubts: list[Doubt]) -> list[Doubt]:
+    return [each for each in doubts if each.kind is DoubtKind.LEAK and tagged.tags.roles[each.columns[0]] != "ignore"]
+
+
+def _suspects(tagged: TaggedTable, recipe: Recipe, verdict: Verdict) -> Suspects | None:
+    suspects = find_suspects(tagged.dataset) if _is_high(verdict.comparison) else None
     if suspects is None or all(name in tagged.parts for name in suspects.columns):  # a date is known in advance
         return None
     return None if any(f"leak:{name}" in recipe.answered for name in suspects.columns) else suspects
@@ -55,7 +64,7 @@ def _too_good(tagged: TaggedTable, verdict: Verdict, suspects: Suspects) -> Doub
     what = f"the class {quote(suspects.settled_class)}" if suspects.settled_class else "the target"
     why = f"{alone} {what} almost perfectly ({'R²' if is_amount else 'ROC AUC'} {suspects.score:.3f})."
     return doubt(
-        Question.TOO_GOOD,
+        DoubtKind.TOO_GOOD,
         names,
         Answer(f"yes, use {them}"),
         Answer(f"no, leave {them} out", {"ignore": list(names)}),
@@ -75,7 +84,7 @@ def _result_without(tagged: TaggedTable, verdict: Verdict, names: Sequence[str])
     plan, settings = plan_splits(tagged.dataset, settings), replace(settings, mix=mix)
     dataset, chosen = replace(reduced.dataset, groups=plan.dataset.groups), candidate(result.id, settings)
     folds = plan.folds[: len(result.fits)]
-    return replace(result, fits=tuple(Trial(dataset, settings, fold.train, fold.test).fit(chosen) for fold in folds))
+    return replace(result, fits=tuple(fit_again(dataset, settings, folds, replace(chosen, shuffles_columns=False))))
 
 
 def _loss_in_words(verdict: Verdict, without: Result | None, them: str) -> str:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from encoders.experiment.comparison import Comparison, Fit, Problem
-from encoders.experiment.fitting import fit_fold
+from encoders.doubts import Doubt, DoubtKind, open_doubts, routine_notes
+from encoders.experiment.comparison import Comparison, Fit
+from encoders.experiment.fitting import fit_again
 from encoders.experiment.metrics import metric_named
 from encoders.experiment.models import Model
 from encoders.experiment.pipeline import Pipeline
@@ -22,6 +23,7 @@ from encoders.insight.importance import Importance, rank_columns
 from encoders.insight.verdict import judge
 from encoders.jobs.run import Run
 from encoders.lab.comparing import finish_run, plan_run
+from encoders.lab.doubting import doubts_on
 from encoders.lab.encoded import EncodedTable, encode_table
 from encoders.lab.recipe import Recipe
 from encoders.lab.whole_table import fit_whole_table, fitting_notes, schema_for, whole_table_training
@@ -76,11 +78,17 @@ class Lab:
     @property
     def notes(self) -> list[Note]:
         """All that is said about the table before any work on it."""
-        tagged, target = self.tagged, self.tagged.tags.target
-        notes = [*tagged.table.notes, *tagged.notes]
-        if target and tagged.target_is_suggested:
+        tagged, target, answered = self.tagged, self.tagged.tags.target, self.recipe.answered
+        notes = [each for each in tagged.all_notes if not (isinstance(each, Doubt) and each.key in answered)]
+        if target and tagged.target_is_suggested and not any(each.kind is DoubtKind.TARGET for each in notes):
             notes.append(note(About.SUGGESTED_TARGET, target, why=tagged.reasons[target]))
-        return notes
+        return [*routine_notes(notes), *open_doubts(notes)]
+
+    def doubts(self, comparison: Comparison | None = None) -> list[Doubt]:
+        """Return the open doubts that could change the result, with those that this comparison raises."""
+        if comparison is None or not comparison.contenders:
+            return open_doubts(self.notes)
+        return doubts_on(self.tagged, self.recipe, judge(comparison, self.recipe.judging))
 
     def with_settings(self, settings: Settings) -> "Lab":
         return replace(self, recipe=replace(self.recipe, settings=settings))
@@ -127,16 +135,9 @@ class Lab:
 
     def _fit_again(self, settings: Settings, encoder: str, folds: int, shuffles_columns: bool) -> list[Fit]:
         """Return one candidate's fits on the first folds of a comparison with these settings."""
-        plan, fits = plan_splits(self.dataset, settings), []
+        plan = plan_splits(self.dataset, settings)
         chosen = next(each for each in candidates_for(self.dataset, settings) if each.id == encoder)
-        for index, fold in enumerate(plan.folds[:folds]):
-            ((*_, fit),) = fit_fold(
-                plan.dataset, settings, fold, index, [replace(chosen, shuffles_columns=shuffles_columns)]
-            )
-            if isinstance(fit, Problem):
-                raise InputError(f"{chosen.title} could not be fitted again. {fit.reason}")
-            fits.append(fit)
-        return fits
+        return fit_again(plan.dataset, settings, plan.folds[:folds], replace(chosen, shuffles_columns=shuffles_columns))
 
     def encoded(self, encoder: str, keep_ignored: bool = False) -> EncodedTable:
         """Return the table with its categorical columns replaced by their codes."""

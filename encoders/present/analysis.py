@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from encoders.doubts import Doubt, routine_notes
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metric_named
 from encoders.experiment.settings import Judging
@@ -54,8 +55,10 @@ class Analysis:
     charts : dict of Altair charts
     summary, findings, verdict
         The verdict in words, as typed values, and with every interval.
+    doubts : list of Doubt
+        The open questions that could change this result, the weightiest first.
     notes : list of Note
-        All that was noticed about the table.
+        All else that was noticed about the table.
     """
 
     lab: Lab
@@ -130,7 +133,11 @@ class Analysis:
 
     @property
     def notes(self) -> list[Note]:
-        return list(dict.fromkeys([*self.lab.notes, *self.comparison.notes, *self.suggestions]))
+        return routine_notes([*self.lab.notes, *self.comparison.notes, *self.suggestions])
+
+    @cached_property
+    def doubts(self) -> list[Doubt]:
+        return self.lab.doubts(self.comparison)
 
     @taking(options_of(Judging))
     def judged(self, **judging: Any) -> "Analysis":
@@ -182,10 +189,11 @@ class Analysis:
     def report(self) -> str:
         from encoders.present.report import report
 
-        return report(self.tagged, self.verdict, self.importance, self.suited, self.suggestions)
+        return report(self.tagged, self.verdict, self.importance, self.suited, [*self.doubts, *self.suggestions])
 
     def sheets(self) -> dict[str, pd.DataFrame]:
-        return {"Verdict": pd.DataFrame({"Verdict": str(self.summary).splitlines()}), "Results": self.table}
+        lines = [*str(self.summary).splitlines(), *map(str, self.lab.doubts())]
+        return {"Verdict": pd.DataFrame({"Verdict": lines}), "Results": self.table}
 
     def workbook(self, encoder: str | None = None) -> bytes:
         encoder = self._chosen(encoder)
@@ -216,9 +224,9 @@ class Analysis:
         return checked("encoder", encoder, str | None) or self.recommended
 
     def __repr__(self) -> str:
-        return "\n".join(map(str, [self.summary, *self.suggestions]))
+        return "\n".join(map(str, [self.summary, *self.doubts, *self.suggestions]))
 
     def _repr_html_(self) -> str:
         from encoders.present.notebook import notebook_html
 
-        return notebook_html(self.verdict, self.summary)
+        return notebook_html(self.verdict, self.summary, self.doubts)

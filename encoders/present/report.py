@@ -10,7 +10,7 @@ import jinja2
 from markupsafe import Markup
 
 from encoders import __version__
-from encoders.doubts import open_doubts, routine_notes
+from encoders.doubts import routine_notes
 from encoders.experiment.metrics import metrics_for
 from encoders.insight import decisions
 from encoders.insight.default_set import Suited
@@ -34,7 +34,7 @@ def _drawn(chart: Chart, width: int) -> Markup:
 
 
 def report(
-    tagged: TaggedTable, verdict: Verdict, importance: Importance, suited: Sequence[Suited], advice: Sequence[Note]
+    tagged: TaggedTable, verdict: Verdict, importance: Importance, suited: Sequence[Suited], warnings: Sequence[Note]
 ) -> str:
     tags = tagged.tags
     comparison, settings = verdict.comparison, verdict.comparison.settings
@@ -78,8 +78,8 @@ def report(
         ],
         columns=columns.head(_MOST_COLUMNS).to_dict("records"),
         shuffling=plain_words.describe_shuffling(importance),
-        warnings=list(map(str, [*open_doubts(tagged.all_notes), *advice])),
-        notes=[str(each) for each in notes if each in routine_notes(notes)],
+        warnings=list(map(str, warnings)),
+        notes=list(map(str, routine_notes(notes))),
         ladder=_drawn(charts.ladder(verdict).properties(height=alt.Step(21)), 400),
         gaps=_drawn(charts.gaps(verdict), 470),
         ranking=_drawn(charts.ranking(verdict), 470),

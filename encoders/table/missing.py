@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from encoders.arrays import Mask
-from encoders.doubts import Answer, Question, doubt
+from encoders.doubts import Answer, DoubtKind, doubt
 from encoders.memo import remembered
 from encoders.messages import InputError, quote
 from encoders.notes import About, Note, note
@@ -71,7 +71,9 @@ def without_placeholders(target: Column, where: MissingPlaceholders) -> tuple[Co
     if where != "target" or not found or target.distinct - len(found) < 2:
         return target, []
     answers = Answer("yes"), Answer("no, it is a class", {"missing_placeholders": "none"})
-    asked = doubt(Question.PLACEHOLDERS, [target.name], *answers, matters=False, texts=list(found), cells=found.total())
+    asked = doubt(
+        DoubtKind.PLACEHOLDERS, [target.name], *answers, matters=False, texts=list(found), cells=found.total()
+    )
     return remembered(target, "emptied", None, lambda: _emptied(target, PLACEHOLDERS)), [asked]
 
 
@@ -83,7 +85,7 @@ def placeholder_doubts(table: Table) -> list[Note]:
     found = sum(by_column.values(), Counter[str]())
     answers = Answer("no, it is a level"), Answer("yes, in every column", {"missing_placeholders": "all"})
     facts: dict[str, Any] = {"texts": list(found), "cells": found.total()}
-    return [doubt(Question.PLACEHOLDERS, list(by_column), *answers, matters=False, severity="info", **facts)]
+    return [doubt(DoubtKind.PLACEHOLDERS, list(by_column), *answers, matters=False, severity="info", **facts)]
 
 
 def without_codes(column: Column, codes: tuple[float, ...]) -> Column:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from encoders.arrays import Floats, Ints, Mask, Texts
-from encoders.doubts import Answer, Question, doubt
+from encoders.doubts import Answer, DoubtKind, doubt
 from encoders.notes import About, Note, note
 from encoders.table import dates, numbers
 from encoders.table.cells import Cells, Distinct
@@ -142,7 +142,7 @@ def _decimal_doubt(seen: Survey, mark: numbers.Mark, options: ReadOptions) -> li
         number = numbers.number_name(numbers.parse_numbers(pa.array([text]), decimal, seen.unit)[0][0])
         return Answer(f"the {'point' if decimal == '.' else 'comma'}, so it is {number}", {"decimal": decimal})
 
-    return [doubt(Question.DECIMAL_MARK, [seen.name], answer(mark), answer("," if mark == "." else "."), text=text)]
+    return [doubt(DoubtKind.DECIMAL_MARK, [seen.name], answer(mark), answer("," if mark == "." else "."), text=text)]
 
 
 def _as_dates(seen: Survey, lines: Ints, options: ReadOptions) -> Profiled | None:
@@ -159,7 +159,7 @@ def _as_dates(seen: Survey, lines: Ints, options: ReadOptions) -> Profiled | Non
     if order_matters and evident is None and options.day_first is None:
         day, month = Answer("the day", {"day_first": True}), Answer("the month", {"day_first": False})
         answers = (day, month) if day_first else (month, day)
-        doubts.append(doubt(Question.DATE_ORDER, [seen.name], *answers, text=seen.sample[0].as_py()))
+        doubts.append(doubt(DoubtKind.DATE_ORDER, [seen.name], *answers, text=seen.sample[0].as_py()))
     notes = [*lost_notes(seen.name, seen.distinct, seconds, lines, "date"), *doubts]
     return Column(seen.name, written, seen.distinct.codes, texts, seconds), notes
 
@@ -182,7 +182,7 @@ def _with_century(seen: Survey, written: Format, future_dates: bool | None) -> t
     yes = Answer(f"yes, it is {year}", {"future_dates": True})
     no = Answer(f"no, it is {year - 100}", {"future_dates": False})
     chosen, answers = (soon, (yes, no)) if year <= soon.last_year else (past, (no, yes))
-    return chosen, [doubt(Question.CENTURY, [seen.name], *answers, text=text)]
+    return chosen, [doubt(DoubtKind.CENTURY, [seen.name], *answers, text=text)]
 
 
 def find_strays(texts: Texts, values: Floats) -> Mask:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from encoders.arrays import Ints
-from encoders.doubts import Doubt, Question
+from encoders.doubts import Doubt, DoubtKind
 from encoders.messages import InputError, quote
 from encoders.notes import Note
 from encoders.outputs import own_file_kind
@@ -107,7 +107,7 @@ def read_bytes(content: bytes, name: str, options: ReadOptions = AUTOMATIC) -> T
 
 def _asked_once(notes: list[Note]) -> list[Note]:
     """Return the notes with one doubt for each choice that holds for the whole file, naming all of its columns."""
-    for kind in (Question.DECIMAL_MARK, Question.DATE_ORDER, Question.CENTURY):
+    for kind in (DoubtKind.DECIMAL_MARK, DoubtKind.DATE_ORDER, DoubtKind.CENTURY):
         if alike := [each for each in notes if isinstance(each, Doubt) and each.kind is kind]:
             joined = replace(alike[0], columns=tuple(name for each in alike for name in each.columns))
             notes = [*(each for each in notes if each.kind is not kind), joined]

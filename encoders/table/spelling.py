@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from encoders.arrays import Ints, Texts
-from encoders.doubts import Answer, Question, doubt
+from encoders.doubts import Answer, DoubtKind, doubt
 from encoders.notes import About, Note, note
 from encoders.table.options import CaseMerging
 
@@ -70,7 +70,7 @@ def merge_spellings(name: str, texts: Texts, counts: Ints, case: CaseMerging) ->
     if merges:
         answers = Answer("yes"), Answer("no, keep spellings apart", {"merge_case": "none"})
         offered = answers[:1] if case == "none" else answers
-        notes.append(doubt(Question.MERGED_SPELLINGS, [name], *offered, matters=False, merges=merges, cells=changed))
+        notes.append(doubt(DoubtKind.MERGED_SPELLINGS, [name], *offered, matters=False, merges=merges, cells=changed))
     if kept := [spellings for spellings in apart.values() if len(spellings) > 1]:
         notes.append(note(About.CASE_KEPT_APART, name, groups=kept))
     return standing, notes

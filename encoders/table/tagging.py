@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from encoders.memo import remembered
 from encoders.messages import InputError, quote, quoted, unknown
 from encoders.notes import About, Note, note
-from encoders.table import questions
+from encoders.table import doubting
 from encoders.table.arranging import arranged, automatic_derivations, ordered_levels
 from encoders.table.column import Column, Table
 from encoders.table.copies import duplicate_note
@@ -68,10 +68,10 @@ def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> Tagged
     tags = _with_orders(table, replace(tags, roles={name: each.role for name, each in settled.items()}))
 
     notes += [
-        *questions.target_doubts(table, guess, tags, choices),
-        *questions.leak_doubts(giveaways, suggestions, tags, choices),
-        *questions.order_doubts(tags),
-        *questions.cell_doubts(source, table, tags, choices),
+        *doubting.target_doubts(table, guess, tags, choices),
+        *doubting.leak_doubts(giveaways, suggestions, tags, choices),
+        *doubting.order_doubts(tags),
+        *doubting.cell_doubts(source, table, tags, choices),
         *_target_notes(table, tags),
         *placeholder_doubts(table),
         *_spelling_notes(table, tags),

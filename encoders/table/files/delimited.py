@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from encoders.arrays import Texts
-from encoders.doubts import Answer, Question, doubt
+from encoders.doubts import Answer, DoubtKind, doubt
 from encoders.messages import InputError, quote
 from encoders.notes import About, Note, note
 from encoders.table.files.grid import Grid, title_note
@@ -117,7 +117,9 @@ def _code_page_doubt(data: bytes, encoding: str) -> list[Note]:
             answers = Answer(quote(read), {"encoding": encoding}), Answer(quote(other), {"encoding": rival})
             # The detector seldom errs when it says Western, and often when it does not.
             matters = encoding != "cp1252"
-            return [doubt(Question.CODE_PAGE, [], *answers, matters=matters, severity="warning" if matters else "info")]
+            return [
+                doubt(DoubtKind.CODE_PAGE, [], *answers, matters=matters, severity="warning" if matters else "info")
+            ]
     return []
 
 

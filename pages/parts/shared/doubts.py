@@ -1,30 +1,41 @@
 """The one list of doubts: each question with what was assumed, and a click for every answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
 from encoders.doubts import Answer, Doubt, open_doubts
+from encoders.experiment.comparison import Comparison
+from encoders.lab.doubting import needs_a_look
+from encoders.lab.lab import Lab
 from encoders.messages import counted
 from encoders.notes import Note
 from pages.parts.server.workspace import Workspace
-from pages.parts.shared import text
+from pages.parts.shared import text, waiting
 
 _MOST_SHOWN, _MOST_NOTES = 3, 60
 
 
-def questions(space: Workspace, notes: Sequence[Note]) -> None:
+def questions(space: Workspace, notes: Sequence[Note], then: Callable[[], None] = lambda: None) -> None:
     """Show the open doubts. The container is always there, so that a new doubt does not redraw what is below it."""
     doubts = open_doubts(notes, space.recipe.answered)
     with st.container(border=bool(doubts), gap="xsmall"):
         if doubts:
             st.markdown(f":orange[:material/help: **{counted(len(doubts), 'question')} could change the result**]")
         for each in doubts[:_MOST_SHOWN]:
-            _ask(space, each)
+            _ask(space, each, then)
         if rest := doubts[_MOST_SHOWN:]:
             with st.expander(counted(len(rest), "more question")):
                 for each in rest:
-                    _ask(space, each)
+                    _ask(space, each, then)
+
+
+def of_result(space: Workspace, comparison: Comparison | None) -> None:
+    """Show the open doubts beside a verdict, with those that a finished comparison raises."""
+    doubts = space.lab.doubts()
+    if comparison and needs_a_look(space.tagged, comparison):
+        doubts = waiting.result(space.jobs, Lab.doubts, space.lab, comparison, doing="Checking for leaks", slow=True)
+    questions(space, doubts, then=space.compare)
 
 
 def folded_notes(space: Workspace, notes: Sequence[Note], label: str = "") -> None:
@@ -43,11 +54,13 @@ def folded_notes(space: Workspace, notes: Sequence[Note], label: str = "") -> No
             _ask(space, each)
 
 
-def _ask(space: Workspace, doubt: Doubt) -> None:
+def _ask(space: Workspace, doubt: Doubt, then: Callable[[], None] = lambda: None) -> None:
     answered = space.recipe.answered
 
     def choose(answer: Answer) -> None:
         space.update(**answer.options, answered=tuple(dict.fromkeys([*answered, doubt.key])))
+        if answer is not doubt.assumed:
+            then()
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         with st.container(gap=None, width="stretch"):

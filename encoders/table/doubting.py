@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from encoders.arrays import Floats
-from encoders.doubts import Answer, Doubt, Question, doubt
+from encoders.doubts import Answer, Doubt, DoubtKind, doubt
 from encoders.messages import quote
 from encoders.table.column import Column, Table
 from encoders.table.numbers import number_name
@@ -21,12 +21,12 @@ from encoders.table.tags import Tags
 def target_doubts(table: Table, guess: TargetGuess | None, tags: Tags, chosen: Tags) -> Iterator[Doubt]:
     if guess and guess.rivals:
         answers = [Answer(quote(name), {"target": name}) for name in (guess.name, *guess.rivals)]
-        yield doubt(Question.TARGET, [guess.name], *answers, why=guess.reason)
+        yield doubt(DoubtKind.TARGET, [guess.name], *answers, why=guess.reason)
     if tags.target and not (chosen.task or chosen.positive) and suggest_task(table[tags.target])[1]:
         target = table[tags.target]
         amounts, classes = Answer("amounts", {"task": "regression"}), Answer("classes", {"task": "multiclass"})
         answers = [amounts, classes] if tags.task == "regression" else [classes, amounts]
-        yield doubt(Question.TASK, [target.name], *answers, count=target.distinct, **_span(target.values))
+        yield doubt(DoubtKind.TASK, [target.name], *answers, count=target.distinct, **_span(target.values))
 
 
 def leak_doubts(
@@ -40,17 +40,17 @@ def leak_doubts(
         ignored = Answer("no, leave it out", {"ignore": [name]})
         if tags.roles[name] == "ignore":
             used = {"roles": chosen.roles | {name: role}} if role == "time" else {role: [name]}
-            yield doubt(Question.LEAK, [name], ignored, Answer("yes, use it", used), why=giveaway.reason)
+            yield doubt(DoubtKind.LEAK, [name], ignored, Answer("yes, use it", used), why=giveaway.reason)
         else:
             why = f"{giveaway.reason} If it is not known, scores look better than they are."
-            yield doubt(Question.LEAK, [name], Answer("yes, use it"), ignored, why=why)
+            yield doubt(DoubtKind.LEAK, [name], Answer("yes, use it"), ignored, why=why)
 
 
 def order_doubts(tags: Tags) -> Iterator[Doubt]:
     for name in tags.sorted_by_target:
         if name in tags.orders:
             answers = Answer("yes, keep the order"), Answer("no, make it nominal", {"nominal": [name]})
-            yield doubt(Question.ORDER_FROM_TARGET, [name], *answers)
+            yield doubt(DoubtKind.ORDER_FROM_TARGET, [name], *answers)
 
 
 def cell_doubts(source: Table, table: Table, tags: Tags, chosen: Tags) -> Iterator[Doubt]:
@@ -68,7 +68,7 @@ def cell_doubts(source: Table, table: Table, tags: Tags, chosen: Tags) -> Iterat
                 Answer("categories", {"nominal": [name]}),
                 Answer("numbers, and the words are missing", {"numeric": [name]}),
             )
-            yield doubt(Question.WORDS_AMONG_NUMBERS, [name], *answers, words=list(words), cells=sum(words.values()))
+            yield doubt(DoubtKind.WORDS_AMONG_NUMBERS, [name], *answers, words=list(words), cells=sum(words.values()))
 
 
 def _code_doubt(source: Table, column: Column, codes: tuple[float, ...], are_missing: bool, chosen: Tags) -> Doubt:
@@ -79,7 +79,7 @@ def _code_doubt(source: Table, column: Column, codes: tuple[float, ...], are_mis
     answers = (Answer(missing.label), real) if are_missing else (Answer(real.label), missing)
     facts: dict[str, Any] = {"codes": list(map(number_name, codes)), "cells": len(lines), "line": int(lines[0])}
     facts |= _span(column.values[~is_code])
-    asked = doubt(Question.MISSING_CODE, [column.name], *answers, **facts)
+    asked = doubt(DoubtKind.MISSING_CODE, [column.name], *answers, **facts)
     return replace(asked, matters=False, severity="info") if column.name in chosen.missing_codes else asked
 
 
@@ -88,7 +88,7 @@ def _wild_cell_doubt(column: Column, row: int, line: int, chosen: Tags) -> Doubt
     codes = chosen.missing_codes | {column.name: (*column.missing_codes, value)}
     answers = Answer("yes, keep it"), Answer("no, treat it as missing", {"missing_codes": codes})
     others = _span(column.values[column.values != value])
-    return doubt(Question.WILD_CELL, [column.name], *answers, value=value, line=line, **others)
+    return doubt(DoubtKind.WILD_CELL, [column.name], *answers, value=value, line=line, **others)
 
 
 def _span(values: Floats) -> dict[str, Any]:
