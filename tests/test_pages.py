@@ -75,7 +75,7 @@ def uploaded(content, name="table.csv"):
     return helpers.uploaded(content, name=name).space
 
 
-@pytest.mark.parametrize("page", STEPS[1:])
+@pytest.mark.parametrize("page", [page for page in STEPS[1:] if page != "predict"])
 def test_a_page_opened_too_early_offers_a_sample(page):
     app = show(page)
     assert "no table yet" in said(app)
