@@ -1,7 +1,5 @@
 """Encoder Lab's dashboard: navigation only. Start it with `streamlit run app.py`."""
 
-from pathlib import Path
-
 import streamlit as st
 from starlette.middleware import Middleware
 
@@ -13,7 +11,6 @@ from pages.parts.shared import layout
 
 def main() -> None:
     st.set_page_config(layout="wide")
-    st.logo(Path(__file__).parent / "pages" / "parts" / "shared" / "logo.svg")
     sections = {
         "": [
             st.Page("pages/data.py", title="Data", default=True),

@@ -70,7 +70,7 @@ def slow_worker(server):
     process = psutil.Process(server.process.pid)
 
     def found():
-        return [child for child in process.children() if child.nice() > process.nice()]
+        return [child for child in process.children() if child.nice() > process.nice() + 4]
 
     wait_until(found)
     return found()[0]

@@ -137,7 +137,7 @@ def test_slow_work_holds_up_nobody_and_cancel_kills_it(scheduler, tmp_path):
     assert submitted(scheduler, pid, effort=SLOW, visitor="Ben").value()
     (busy,) = spinning(tmp_path)  # Ada's second job has waited for her first
     assert (scheduler.jobs_ahead(first), scheduler.jobs_ahead(second)) == (0, 1)
-    assert psutil.Process(busy).nice() >= 5
+    assert psutil.Process(busy).nice() >= 10
     second.cancel()
     first.cancel()
     wait_until(lambda: not psutil.pid_exists(busy))
@@ -302,3 +302,23 @@ def test_the_tightest_of_nested_memory_limits_counts(tmp_path, monkeypatch):
     monkeypatch.setattr(machine, "_CGROUPS", tmp_path)
     monkeypatch.setattr(machine, "_OWN_GROUPS", tmp_path / "own")
     assert machine.memory_for_workers() == 700_000_000
+
+
+def test_a_forked_child_gets_workers_of_its_own():
+    program = """
+import multiprocessing
+from encoders.jobs.job import Call
+from encoders.lab.comparing import finish_run
+
+def work():
+    call = Call(abs, -1, effort=0)
+    call.comparison = None
+    finish_run(call, jobs=2)
+
+work()
+child = multiprocessing.get_context("fork").Process(target=work, daemon=True)
+child.start()
+child.join(60)
+assert child.exitcode == 0
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -13,7 +13,7 @@ from encoders.messages import InputError
 State = Literal["running", "finished", "cancelled", "failed"]
 
 SLOW_FACTOR = 40  # a forest or a search costs about this many linear fits
-_QUICK_EFFORT = 30_000_000  # about two seconds
+_QUICK_EFFORT = 30_000_000  # a second or two
 
 
 class JobStopped(InputError):
@@ -38,7 +38,7 @@ class Task:
 
     @property
     def looks_quick(self) -> bool:
-        return self.effort < _QUICK_EFFORT and self.urgency != Urgency.LATER
+        return self.effort < _QUICK_EFFORT
 
     def carry_out(self) -> Any:
         return self.function(self.table, *self.arguments)

@@ -4,8 +4,6 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-import psutil
-
 from encoders.messages import InputError, quote
 
 MEGABYTE = 1_000_000
@@ -38,5 +36,7 @@ def _memory_limits() -> Iterator[int]:
 
 
 def memory_for_workers() -> int:
+    import psutil  # the first page does without it
+
     total = min([psutil.virtual_memory().total, *_memory_limits()])
     return int(MEGABYTE * number_from_environment("ENCODER_LAB_MEMORY_MB", _WORKERS_SHARE * total / MEGABYTE))

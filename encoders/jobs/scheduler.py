@@ -1,7 +1,7 @@
 """Share the processors and the memory of one machine among the jobs of many visitors.
 
 There are two lanes of workers. Quick tasks have theirs to themselves, so they never wait for a forest. Slow tasks run
-at low priority, with one worker more than there are cores, which is kept for a visitor who has no slow task running.
+at the lowest priority, on a worker per core. One more is kept for a visitor who has no slow task running.
 """
 
 import logging
@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from encoders.jobs.job import Job, JobStopped, Task, Urgency
 from encoders.jobs.machine import MEGABYTE, memory_for_workers
-from encoders.jobs.worker import Worker
+from encoders.jobs.worker import Lane, Worker
 from encoders.messages import InputError
 
 _log = logging.getLogger(__name__)
@@ -58,14 +58,14 @@ class Scheduler:
             self._line.append(_InLine(job, visitor, self.cores))
             self._changed.notify_all()
 
-    def warm_up(self, slow_lane: bool = False) -> None:
+    def warm_up(self, lane: Lane = "quick") -> None:
         """Start a lane's workers while the visitor is still choosing."""
         with self._changed:
-            lane = [worker for worker in [*self._idle, *self._busy] if worker.low_priority == slow_lane]
-            for worker in lane[: self.cores]:
+            present = [worker for worker in [*self._idle, *self._busy] if worker.lane == lane]
+            for worker in present[: self.cores]:
                 worker.wanted_at = time.monotonic()
             if not self._closed:
-                self._idle += [Worker(self._imports, low_priority=slow_lane) for _ in range(self.cores - len(lane))]
+                self._idle += [Worker(self._imports, lane) for _ in range(self.cores - len(present))]
 
     def jobs_ahead(self, job: Job) -> int:
         """How many jobs will be served first; none, once this one has a worker."""
@@ -111,9 +111,9 @@ class Scheduler:
         for worker, work in self._busy.items():
             if work.entry.job.state != "running":
                 # A quick task is about to end anyway, and a new worker takes seconds to start.
-                if worker.low_priority or not self._shared or time.monotonic() - work.started > 1:
+                if worker.lane != "quick" or time.monotonic() - work.started > 1:
                     self._kill(worker)
-            elif self._shared and not worker.low_priority and worker.task_seconds > _LONGEST_QUICK_SECONDS:
+            elif worker.lane == "quick" and worker.task_seconds > _LONGEST_QUICK_SECONDS:
                 work.entry.proved_slow = True
                 self._kill(worker)
 
@@ -159,18 +159,18 @@ class Scheduler:
     def _hand_out_tasks(self) -> None:
         while entry := self._next_to_serve():
             if task := entry.job.take():
-                worker = self._worker_for(task, self._is_slow(entry, task))
+                worker = self._worker_for(task, self._lane_of(entry, task))
                 self._busy[worker] = _AtWork(entry, task)
                 threading.Thread(target=self._carry_out, args=(worker,), name="task", daemon=True).start()
 
     def _next_to_serve(self) -> _InLine | None:
         waiting = self._in_order()
-        slow_work = [work for worker, work in self._busy.items() if worker.low_priority]
-        quick_is_waiting = any(not self._is_slow(entry, task) for entry, task in waiting)
+        slow_work = [work for worker, work in self._busy.items() if worker.lane == "slow"]
+        quick_is_waiting = any(self._lane_of(entry, task) == "quick" for entry, task in waiting)
         for entry, task in waiting:
             if self._tasks_at_work(entry) >= entry.most_at_once:
                 continue
-            if not self._is_slow(entry, task):
+            if self._lane_of(entry, task) != "slow":
                 has_room = len(self._busy) - len(slow_work) < self.cores
             elif task.urgency == Urgency.LATER and quick_is_waiting:
                 has_room = False
@@ -181,17 +181,19 @@ class Scheduler:
                 return entry
         return None
 
-    def _is_slow(self, entry: _InLine, task: Task) -> bool:
-        return self._shared and (entry.proved_slow or not task.looks_quick)
+    def _lane_of(self, entry: _InLine, task: Task) -> Lane | None:
+        if not self._shared:
+            return None
+        return "quick" if task.looks_quick and not entry.proved_slow else "slow"
 
     def _tasks_at_work(self, entry: _InLine) -> int:
         return sum(work.entry is entry for work in self._busy.values())
 
-    def _worker_for(self, task: Task, slow: bool) -> Worker:
-        lane = [worker for worker in self._idle if worker.low_priority == slow]
-        if not lane:
-            return Worker(self._imports if not slow else (), low_priority=slow)
-        worker = max(lane, key=lambda worker: (worker.table is task.table, worker.used_at))
+    def _worker_for(self, task: Task, lane: Lane | None) -> Worker:
+        idle = [worker for worker in self._idle if worker.lane == lane]
+        if not idle:
+            return Worker(lane=lane)
+        worker = max(idle, key=lambda worker: (worker.table is task.table, worker.used_at))
         self._idle.remove(worker)
         return worker
 

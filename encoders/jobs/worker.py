@@ -12,7 +12,7 @@ import traceback
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 from weakref import WeakSet
 
 import cloudpickle
@@ -21,7 +21,12 @@ import psutil
 from encoders.jobs.job import JobStopped, Task
 from encoders.messages import InputError
 
-_LOW_PRIORITY = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 5
+Lane = Literal["quick", "slow"]
+
+# Both lanes give way to the server, so that a click never waits for a fit.
+_PRIORITIES: dict[Lane, int] = {"quick": 4, "slow": 10}
+if sys.platform == "win32":
+    _PRIORITIES = {"quick": psutil.BELOW_NORMAL_PRIORITY_CLASS, "slow": psutil.IDLE_PRIORITY_CLASS}
 _ENVIRONMENT = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _PYTHON = sys.executable
 if sys.platform == "win32" and sys.prefix != sys.base_prefix:
@@ -51,8 +56,8 @@ class WorkerLost(JobStopped):
 class Worker:
     """The server's side of one process. One thread calls `carry_out`; another may measure or kill it."""
 
-    def __init__(self, imports: Sequence[str] = (), low_priority: bool = False) -> None:
-        self.low_priority = low_priority
+    def __init__(self, imports: Sequence[str] = (), lane: Lane | None = None) -> None:
+        self.lane = lane  # None where there is no server to share the machine with
         self.used_at = self.wanted_at = time.monotonic()  # for a task; by a visitor who may soon have one
         self.table: Any = None  # the one that the process holds
         self._ready = self._lost = False
@@ -65,8 +70,8 @@ class Worker:
             process_group=0,  # Ctrl-C is for the parent, which then ends its workers
         )
         _workers.add(self)
-        if low_priority:
-            self._process.nice(max(self._process.nice(), _LOW_PRIORITY))
+        if lane:
+            self._process.nice(_PRIORITIES[lane] + (0 if sys.platform == "win32" else self._process.nice()))
 
     @property
     def alive(self) -> bool:

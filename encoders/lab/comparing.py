@@ -25,7 +25,7 @@ from encoders.table.dataset import Dataset
 Varied = Literal["models", "scalings"]
 Answer = TypeVar("Answer")
 
-_WORTH_WORKERS = 60_000_000  # below this effort, starting processes takes longer than the work
+_WORTH_WORKERS = 300_000_000  # about six seconds; on less, workers would spend most of their time starting
 
 
 def plan_run(dataset: Dataset, settings: Settings) -> Run:

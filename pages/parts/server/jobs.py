@@ -14,12 +14,12 @@ from encoders.jobs.cluster import start_on_cluster
 from encoders.jobs.job import SLOW_FACTOR, Call
 from encoders.jobs.machine import cores, number_from_environment
 from encoders.jobs.results import Results
-from encoders.jobs.scheduler import Scheduler
 from encoders.messages import NotApplicable
 
 if TYPE_CHECKING:
     from encoders.experiment.settings import Settings
     from encoders.jobs.run import Run
+    from encoders.jobs.scheduler import Scheduler
     from encoders.table.dataset import Dataset, Feature
 
 _INSTANT_CELLS = 700_000  # plain work on a table of this size is over before a worker could be told of it
@@ -27,9 +27,11 @@ _MOST_PRIVATE_RESULTS, _MOST_SHARED_RESULTS = 100, 1_000
 
 
 @st.cache_resource(show_spinner=False)
-def scheduler() -> Scheduler:
+def scheduler() -> "Scheduler":
+    from encoders.jobs.scheduler import Scheduler
+
     workers = max(int(number_from_environment("ENCODER_LAB_JOBS", cores())), 1)
-    return Scheduler(workers, shared=True, imports=["encoders.lab.comparing", "category_encoders"])
+    return Scheduler(workers, shared=True, imports=["encoders.lab.comparing", "category_encoders", "sklearn.ensemble"])
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -50,7 +51,10 @@ _ZOOM = "html { font-size: 20px !important; }"
 
 
 def show(page: Any) -> None:
-    st.set_page_config(page_title=f"{page.title} · Encoder Lab", page_icon=str(Path(__file__).with_name("logo.svg")))
+    st.set_page_config(page_title=f"{page.title} · Encoder Lab")
+    is_first_page = "visit" not in st.session_state and page.title == "Data"
+    if not is_first_page:
+        _show_logo()
     _link_presentation()
     st.html(f"<style>{_STYLE}{_ZOOM if presenting() else ''}</style>")
     visit = current_visit()
@@ -72,7 +76,9 @@ def show(page: Any) -> None:
         text.error(error)
     finally:
         visit.keep()
-    _warm_up_workers(visit.space)
+    if is_first_page:  # Streamlit imports NumPy for any image, which would hold up the page
+        _show_logo()
+    _warm_up(visit.space)
 
 
 def show_failure(error: Exception) -> bool:
@@ -92,16 +98,27 @@ def _put_in_address_bar(table: str | None) -> None:
         st.html(_KEEP_IN_HISTORY.format(table=table or ""), unsafe_allow_javascript=True)
 
 
-def _warm_up_workers(space: "Workspace | None") -> None:
-    """After the page is drawn, while the visitor reads it."""
+def _show_logo() -> None:
+    logo = Path(__file__).with_name("logo.svg")
+    st.logo(logo)
+    st.set_page_config(page_icon=str(logo))
+
+
+def _warm_up(space: "Workspace | None") -> None:
+    """Get ready for the next click while the visitor reads the page."""
+
+    def for_a_table() -> None:
+        import_module("pages.parts.data.overview")
+        scheduler().warm_up()
+
     if space is None:  # a browser on the same machine is still drawing the first page
-        later = threading.Timer(1.5, lambda: scheduler().warm_up())
+        later = threading.Timer(1, for_a_table)
         later.daemon = True
         later.start()
         return
     scheduler().warm_up()
     if space.jobs.cells > _LARGE_CELLS:
-        scheduler().warm_up(slow_lane=True)
+        scheduler().warm_up("slow")
 
 
 def workspace() -> "Workspace | None":
