@@ -176,7 +176,9 @@ def _binned(dataset: Dataset, schema: Schema) -> Iterator[_Bins]:
         # The common levels, then the rare and the unseen together, then the empty cells.
         bin_of = np.full(feature.size, len(common))
         bin_of[common], bin_of[feature.missing_code] = np.arange(len(common)), len(common) + 1
-        others = max(rare.sum(), column.unseen_share * total)
+        # Rows of known groups have no unseen levels, and those of new groups as many as held-out rows had.
+        of_others = total * np.mean(bin_of[feature.codes] == len(common))
+        others = np.clip(of_others, rare.sum(), max(rare.sum(), column.unseen_share * total))
         scale = max(counts.sum() - others, 0) / max(counts[common].sum(), 1)
         training = np.array([*(scale * counts[common]), others, column.missing])
         values = np.array([*common, feature.missing_code + 1, feature.missing_code])
