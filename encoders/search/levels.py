@@ -13,7 +13,7 @@ from encoders.methods.curves import FEW_LEVELS
 from encoders.methods.meaning import LANGUAGE_MODEL, chosen_model, holds_words
 from encoders.methods.mix import N_GRAMS, fit_column
 from encoders.methods.training import Training, TrainingColumn
-from encoders.methods.words import meanings, words
+from encoders.methods.words import WORDS, meanings, words
 from encoders.search.evidence import AdditiveModel, Term
 
 MANY_LEVELS = 50
@@ -21,6 +21,7 @@ _MANY_FLAGS = "many_flags"
 FLAGS = ("one_hot", _MANY_FLAGS)  # the kinds of term with a flag per level
 _MOST_NAMES = 20_000
 _NAME_COMPONENTS = 64  # enough to judge the names by; the model gets all their columns
+_LEADING_WORDS = 1.8  # effects along those directions are this much larger than the rare words' effects
 _CLEAR_NAMES = _CLEAR_COUNTS = 3.0  # log Bayes factors
 _FIRST_WEIGHT = 0.3  # at most, so that the first columns do not take what belongs to later ones
 
@@ -120,4 +121,4 @@ def _name_term(book: Codebook, training: Training, rows: Ints) -> Term:
     weighted = values * np.sqrt(counts)[:, None]
     probes = np.random.default_rng(0).normal(size=(len(used), _NAME_COMPONENTS))
     directions = np.linalg.qr(weighted.T @ np.linalg.qr(weighted @ (weighted.T @ probes))[0])[0]
-    return _dense_term(book, cells, values @ directions)
+    return _dense_term(book, cells, values @ directions * (_LEADING_WORDS if book.encoder == WORDS else 1))

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import sparse, special
 
 from encoders.arrays import Floats, Ints
 from encoders.methods.axes import Axis, spread_evenly
@@ -91,12 +91,14 @@ class _Pair:
 def add_pairs(model: AdditiveModel, training: Training, sample: Training, numbers: Sequence[Number]) -> float:
     """Add the clear pairs. Return their evidence, less the price of having looked at all the others."""
     left = [_Pair(*sides) for sides in combinations(_sides(model, sample, numbers), 2)]
-    clear = _CLEAR_PAIR + _SMALL_TABLE / len(sample.rows)  # the fewer the rows, the more a false pair costs
+    clear = np.inf
     added, surplus, price = 0, 0.0, np.log(max(len(left), 1)) + 1
     for _ in range(_ROUNDS):
         if not left or added == _MOST_PAIRS:
             break
         rough = np.array([pair.rough_gain(model) for pair in left])
+        if not added:  # the fewer the rows, the more a false pair costs
+            clear = _log_odds_against_a_pair(rough) + _SMALL_TABLE / len(sample.rows)
         best_first = np.argsort(-rough, kind="stable")
         promising = [left[index] for index in best_first if rough[index] > clear - 1.5]
         left, before = [left[index] for index in best_first[:_PAIRS_KEPT_IN_VIEW]], added
@@ -111,6 +113,14 @@ def add_pairs(model: AdditiveModel, training: Training, sample: Training, number
             break
         model.sweep()
     return surplus
+
+
+def _log_odds_against_a_pair(gains: Floats) -> float:
+    """Return the prior log odds that a pair has no effect. They fall in a table where many pairs show some."""
+    shares = np.geomspace(0.01, 0.9, 20)[:, None]
+    likelihoods = np.logaddexp(np.log1p(-shares), np.log(shares) + gains).sum(axis=1)
+    share = special.softmax(likelihoods) @ shares[:, 0]
+    return float(np.clip(-special.logit(share), 0, _CLEAR_PAIR))
 
 
 def _sides(model: AdditiveModel, sample: Training, numbers: Sequence[Number]) -> list[_Side]:
