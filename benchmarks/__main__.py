@@ -20,12 +20,13 @@ BENCHMARKS = {
     "default_run": ("default_run", "default_run_in_the_dashboard"),
     "sharpness": ("sharpness",),
     "quality": ("on_noise",),
+    "short_mix": ("short_mix",),
     "uploads": ("uploads",),
     "mix": ("best_mix", "mix_untuned", "mix_under_trees", "mix_growth"),
 }
 
 MEASUREMENTS = Path(__file__).parents[1] / "docs" / "contributing" / "measurements.md"
-WITH_THEIR_OWN_PAGE = ("meaning", "roles", "tagging", "mix", "uploads")
+WITH_THEIR_OWN_PAGE = ("meaning", "roles", "tagging", "mix", "short_mix", "uploads")
 
 
 def record(printed: str) -> None:

@@ -13,7 +13,6 @@ import sqlglot
 import encoders
 from encoders import Derivation, InputError
 from encoders.cli.main import main
-from encoders.model.exports.sql import DIALECTS
 from tests import databases, libreoffice
 from tests.helpers import FILES, shop
 
@@ -116,7 +115,7 @@ def test_sql_reads_a_table_of_texts_with_a_model_of_format_1(database):
 def test_the_dialects_that_are_never_run_say_so_and_keep_text_as_text(dialect):
     query = fitted("short").to_sql(dialect, "shop.new rows")
     (select,) = sqlglot.parse(query, dialect)
-    assert DIALECTS[dialect].title in query and "never been run" in query.replace("\n-- ", " ")
+    assert "never been run" in query.replace("\n-- ", " ")
     texts = {each.name for each in select.find_all(sqlglot.exp.Literal, sqlglot.exp.National, sqlglot.exp.Identifier)}
     assert {*LEVELS, ODD, "new rows"} <= texts
 

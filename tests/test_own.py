@@ -101,7 +101,7 @@ def test_fit_predicts_new_levels_as_a_pipeline_does_and_pickles(tmp_path):
     fitted = pickle.loads(pickle.dumps(encoders.fit(frame, "y", transformer, model=model, positive=1)))
     wanted = pipeline_of(transformer, model).fit(frame, frame["y"]).predict_proba(new)[:, 1]
     np.testing.assert_allclose(fitted.predict(new, accept_changes=True)["probability"], wanted, atol=1e-6)
-    with pytest.raises(encoders.InputError, match="Pickle"):
+    with pytest.raises(encoders.InputError, match="and pickle"):
         encoders.fit(frame, "y", transformer).save(tmp_path / "model.json")
 
 

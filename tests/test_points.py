@@ -87,3 +87,19 @@ def test_amounts_stay_near_those_of_training(model):
     assert 0 <= low < high <= 2 * frame["y"].max() - frame["y"].min()
     logged = encoders.fit(frame, "y", "my_mix", log_target=True).predict(far, accept_changes=True)
     assert logged["prediction"][1] == pytest.approx(1.25 * frame["y"].max())
+
+
+def test_a_scorecard_with_a_curve_adds_up_by_hand():
+    frame = shop(400, "regression", gaps=True)[["price", "city", "y"]]
+    card = encoders.explain(frame, "y", mix={"price": "curve"}).scorecard
+    price, city = (card[card["Column"] == name].set_index("Level or range")["Points"] for name in ("price", "city"))
+    knots = price.filter(regex="^at ").rename(lambda label: float(label[3:]))
+    (step,), (rate,) = price.index.str.extract(r"each (\S+) above")[0].dropna(), price.filter(like="above")
+    new = pd.DataFrame({"price": [41.3, knots.index[-1] + 7, np.nan], "city": ["Bern", "Paris", None]})
+    by_hand = [
+        np.interp(41.3, knots.index, knots) + city["Bern"],
+        knots.iloc[-1] + 7 / float(step) * rate + city["(unseen)"],
+        price["(missing)"] + city["(missing)"],
+    ]
+    predicted = encoders.fit(frame, "y", mix={"price": "curve"}).predict(new, accept_changes=True)["prediction"]
+    np.testing.assert_allclose(card["Points"][0] + np.array(by_hand), predicted, rtol=1e-12)

@@ -117,3 +117,20 @@ def test_noise_and_odd_columns_give_about_the_base_rate():
     odd = ["one", "empty", "flag"]
     model = encoders.fit(frame, "y", "short_mix", numeric=odd, nominal="same", force_in=[*odd, "same"])
     assert np.abs(special.logit(model.predict(frame)["probability"]) - special.logit(frame["y"].mean())).max() < 0.5
+
+
+def test_special_codes_keep_lines_of_their_own():
+    frame = applicants()[["income", "y"]].assign(months=np.arange(3_000) % 50)
+    frame.loc[:299, ["months", "y"]], frame.loc[300:599, ["months", "y"]] = [-9, 1], [-8, 0]
+    model = encoders.fit(frame, "y", "short_mix", short_columns=1, missing_codes={"months": [-9, -8]})
+    chances = model.predict(pd.DataFrame({"months": [-9, -8, 3]}), accept_changes=True)["probability"]
+    assert chances.tolist() == pytest.approx([1, 0, frame["y"][600:].mean()], abs=0.05)
+
+
+def test_the_printed_page_adds_up_and_keeps_text_as_text():
+    frame = applicants(1_000)[["town", "y"]].replace({"town a": "<b>a"})
+    page = encoders.explain(frame, "y", "short_mix").page()
+    assert "&lt;b&gt;a" in page and "<b>a" not in page
+    terms, total, chance = re.search(r"● has (.*) = (\d+) points, and a chance of (.*?)%", page).groups()
+    assert sum(map(int, terms.replace("− ", "-").replace("+ ", "").split())) == int(total)
+    assert float(chance) == pytest.approx(100 / (1 + 2 ** ((500 - int(total)) / 20)), abs=0.05)

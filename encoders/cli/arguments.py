@@ -264,6 +264,7 @@ def _add_command_options(name: Any, command: argparse.ArgumentParser) -> None:
     if name == "explain":
         add("--encoder", metavar="ID", help="An id or a mix. The default is best_mix.")
         add("--row", type=int, metavar="N", help="Add up this row's prediction. The first row is 1.")
+        add("--page", metavar="OUT.html", help="Write the short mix's scorecard as one page to print.")
         add("--steps", action="store_true", help="Show what each step of the best mix gains.")
     if name == "coefficients":
         add("--encoder", metavar="ID", help="The default is dummy.")

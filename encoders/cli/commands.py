@@ -41,7 +41,7 @@ from encoders.present.wording import describe_across, describe_suited
 from encoders.table.new_file.new_rows import read_new_rows
 
 Flags = dict[str, Any]
-_OUTPUTS = ("report", "workbook", "script", "save_settings", "save_model", "output")
+_OUTPUTS = ("page", "report", "workbook", "script", "save_settings", "save_model", "output")
 
 
 def run(command: Question, given: dict[str, Any]) -> None:
@@ -130,6 +130,9 @@ def _coefficients(lab: Lab, flags: Flags) -> None:
 def _explain(lab: Lab, flags: Flags) -> None:
     encoder = lab.encoder
     explained = Explanation(lab.readable_model(encoder), lab)
+    if "page" in flags:
+        page = explained.page().encode()
+        save(flags["page"], lambda file: file.write(page))
     shown = {"steps": explained.steps} if "steps" in flags else {}
     if "row" in flags:
         shown["row"] = explained.row(flags["row"] - 1)

@@ -173,7 +173,8 @@ class Lab:
         """Return a trained linear model's points beside its rows."""
         if not isinstance(pipeline.predictor, Points):
             raise InputError("Your own transformer has no codebooks, so its model cannot be read as points.")
-        return read_model(pipeline.predictor, pipeline.typical_rows)
+        codes = {column.name: column.missing_codes for column in self.tagged.table}
+        return read_model(pipeline.predictor, pipeline.typical_rows, codes)
 
     @property
     def linear(self) -> "Lab":

@@ -1,7 +1,7 @@
 """A model's points beside the rows that trained it: what the charts and the scorecard show."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, product
 
@@ -112,21 +112,23 @@ def _log_odds(chances: Floats) -> Floats:
     return special.logit(np.clip(chances, _LEAST_CHANCE, 1 - _LEAST_CHANCE))
 
 
-def read_model(points: Points, dataset: Dataset) -> ReadableModel:
+def read_model(points: Points, dataset: Dataset, missing_codes: Mapping[str, Sequence[float]]) -> ReadableModel:
     """Return the points with the counts and targets of the rows that they were centred on."""
     effects = []
     for sources, tables in points.by_sources.items():
         moves = moved_by(points.base, sum(table(dataset) for table in tables))
         is_curve = len(sources) == 1 and any(axis.knots for axis in tables[0].axes)
         is_text = any(sources == (text.name,) for text in dataset.texts)
+        printed = [_words(each, dataset) if is_text else _lines(each, dataset, bool(points.whole)) for each in tables]
+        if len(sources) == 1 and tables[0].axes and (codes := missing_codes[sources[0]]):
+            for lines in printed:
+                lines.labels[-1] = ", ".join([MISSING, *map(number_name, codes)])
         effects.append(
             Effect(
                 sources,
                 encoders=tuple(encoder for table in tables for encoder in table.encoders),
                 size=float(np.sqrt(moves.var(axis=0).mean())),
-                tables=tuple(
-                    _words(each, dataset) if is_text else _lines(each, dataset, bool(points.whole)) for each in tables
-                ),
+                tables=tuple(printed),
                 curve=_curve(tables, dataset) if is_curve else None,
                 grid=_grid(tables, dataset) if len(sources) == 2 else None,
                 map=_map(points, sources, dataset) if any(CELLS in table.encoders for table in tables) else None,
@@ -266,7 +268,7 @@ def _rates(table: PointTable, dataset: Dataset) -> dict[str, Floats]:
     if table.squash:
         return {f"times tanh({table.squash} × (value − {knots[0]}))": table.slope}
     distinct = distinct_values(numbers_of(dataset, *table.sources))[0]
-    step = 10.0 ** np.floor(np.log10(distinct.std() if len(distinct) > 2 else 1))
+    step = 10.0 ** np.floor(np.log10(np.ptp(distinct) / 2 if len(distinct) > 2 else 1))
     each = f"each {step:,.15g}"
     down, up = (f", as far as {number_name(float(f'{end:.12g}'))}" for end in table.reach) if table.reach else ("", "")
     return {f"{each} below {knots[0]}{down}": -table.slope * step, f"{each} above {knots[-1]}{up}": table.slope * step}

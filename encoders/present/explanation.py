@@ -11,6 +11,7 @@ from encoders.lab.lab import Lab
 from encoders.messages import require, unknown
 from encoders.model.readable import ReadableModel, row_sum, training_row
 from encoders.present import downloads, scorecard
+from encoders.present.one_page import one_page
 
 if TYPE_CHECKING:
     from encoders.present.style import Chart
@@ -60,6 +61,10 @@ class Explanation:
 
         output = 0 if of_class is None else self._output(of_class)
         return {each.name: effect_charts.effect(self.model, each, output) for each in self.model.effects}
+
+    def page(self) -> str:
+        """Return the short mix's scorecard as an HTML file that prints on one page."""
+        return one_page(self.model)
 
     def _output(self, name: object) -> int:
         target = self.model.target

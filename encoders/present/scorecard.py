@@ -140,7 +140,9 @@ def describe_points(model: ReadableModel) -> str:
     steps = ["Start from the average row's points, and add the row's line for each column."]
     if any(axis.knots for table in model.points.tables for axis in table.axes):
         steps.append("A number between two lines marked “at” takes its points from the straight line between them.")
-    if any(table.names for table in model.points.tables):
+    if any(effect.is_text for effect in model.effects):
+        steps.append("A text lists only the words that push most, with their mean points, so it cannot be added up.")
+    elif any(table.names for table in model.points.tables):
         steps.append("The model also reads a new level's name, which no line can show.")
     return " ".join([*steps, formula(model)])
 

@@ -4,6 +4,7 @@ Effects have a normal prior. Neighbouring ranges of a number are believed to be 
 With the other columns held still, two sums per cell give the effects and the evidence for them in closed form.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,8 @@ from encoders.methods.axes import Axis, numbers_of
 from encoders.methods.codebook import Codebook
 from encoders.methods.curves import on_axes
 from encoders.methods.training import Training
+from encoders.table.dataset import Feature
+from encoders.table.derive import NO_CODE
 from encoders.table.ranges import range_codes, round_edges
 
 RANGES, GROUPS = "ranges", "groups"
@@ -27,7 +30,10 @@ _CLEAR_BEND = 5.0  # in log likelihood
 
 @dataclass(eq=False)
 class ShortColumn:
-    """The cells come in this order: those that have an order, other levels, any other level, and missing."""
+    """The cells come in this order: those with an order, a number's special codes or other levels, and missing.
+
+    The last of the other levels stands for any that has no cell of its own.
+    """
 
     name: str
     of_row: Ints
@@ -36,12 +42,17 @@ class ShortColumn:
     ordered: int  # how many cells have an order
     covariance: Floats  # of the cells' effects, up to a factor
     direction: Direction | None = None
+    codes: Feature | None = None  # which special code a number holds
 
     @classmethod
-    def of_number(cls, training: Training, name: str) -> "ShortColumn":
+    def of_number(cls, training: Training, name: str, codes: Feature | None) -> "ShortColumn":
         values = numbers_of(training.dataset, name)[training.rows]
         edges = round_edges(values, _FINE_RANGES)
-        return cls(name, range_codes(edges, values), None, list(edges), len(edges) + 1, _prior(len(edges) + 1, 1))
+        ranges, special = len(edges) + 1, _special_codes(codes)
+        of_row = np.where(np.isnan(values), ranges + len(special), range_codes(edges, values))
+        for cell, code in enumerate(special, ranges):
+            of_row[codes and codes.codes[training.rows] == code] = cell
+        return cls(name, of_row, None, list(edges), ranges, _prior(ranges, len(special) + 1), codes=codes)
 
     @classmethod
     def of_levels(cls, training: Training, name: str) -> "ShortColumn":
@@ -70,7 +81,7 @@ class ShortColumn:
     @property
     def lines(self) -> int:
         """How many lines it prints. Where no level is missing, missing shares the line of any other level."""
-        return self.size - int(self.of_level is not None and not self.counts[-2:].any())
+        return self.size + bool(self.codes) - int(self.of_level is not None and not self.counts[-2:].any())
 
     def sums(self, by_row: Floats) -> Floats:
         return np.array([np.bincount(self.of_row, each, self.size) for each in by_row.T]).T
@@ -112,7 +123,7 @@ class ShortColumn:
         """Return the log likelihood that the cheapest merge of two cells loses, and those cells."""
         first, second = np.triu_indices(self.size - 1, 1)  # missing is never merged
         are_neighbours = (second == first + 1) & (second < self.ordered) & (self.ordered > 2)
-        are_levels = (first >= self.ordered) & (precision[second, 0] > 0)
+        are_levels = (first >= self.ordered) & (precision[second, 0] > 0) & (self.of_level is not None)
         first, second = first[are_neighbours | are_levels], second[are_neighbours | are_levels]
         if not len(first):
             return np.inf, 0, 0
@@ -135,15 +146,26 @@ class ShortColumn:
             self.of_level = new_cell[self.of_level]
         return adding
 
-    def codebook(self, training: Training, scores: Floats) -> Codebook:
-        """Return a codebook whose codes are these scores, with a column per output."""
+    def codebooks(self, training: Training, scores: Floats) -> Iterator[Codebook]:
+        """Yield codebooks whose codes are these scores, with a column per output."""
         names, counts = list(training.target.column_names), self.counts.astype(float)
-        if self.of_level is None:
-            # A number with one value and gaps has no edge, and every number falls on one knot.
-            axis = Axis(self.name, edges=tuple(self.edges)) if self.edges else Axis(self.name, knots=(0.0,))
-            return on_axes([axis], RANGES, (scores, names), counts)
-        levels = training.dataset.feature(self.name).levels
-        return Codebook((self.name,), GROUPS, levels, scores, self.of_level, counts, names)
+        if self.of_level is not None:
+            levels = training.dataset.feature(self.name).levels
+            yield Codebook((self.name,), GROUPS, levels, scores, self.of_level, counts, names)
+            return
+        # A number with one value and gaps has no edge, and every number falls on one knot.
+        axis = Axis(self.name, edges=tuple(self.edges)) if self.edges else Axis(self.name, knots=(0.0,))
+        of_number = [*range(self.ordered), -1]
+        yield on_axes([axis], RANGES, (scores[of_number], names), counts[of_number])
+        if self.codes:  # a special code is read as missing, so its line holds the difference from that
+            special, extra = _special_codes(self.codes), scores[self.ordered :] - scores[-1]
+            row_of = np.full(self.codes.size, len(special))
+            row_of[special] = np.arange(len(special))
+            yield Codebook((self.codes.name,), GROUPS, self.codes.levels, extra, row_of, counts[self.ordered :], names)
+
+
+def _special_codes(codes: Feature | None) -> list[int]:
+    return [code for code, level in enumerate(codes.levels) if level != NO_CODE] if codes else []
 
 
 def _prior(ordered: int, others: int) -> Floats:

@@ -20,6 +20,7 @@ from encoders.methods.training import Training
 from encoders.search.additive import searched_rows
 from encoders.search.short_columns import ShortColumn
 from encoders.table.dataset import Dataset
+from encoders.table.derive import CODE_SUFFIX
 
 MOST_LINES = 60
 _LEAST_EVIDENCE = 0.5  # a log Bayes factor, for a column to be worth its lines
@@ -91,11 +92,13 @@ def short_mix(training: Training, settings: Settings) -> Encoding:
     card.sweep(5)
 
     loss, per_point = card.loss, _per_point(training, settings)
-    books = []
+    books, base = [], card.base
     for column, effects in card.effects.items():
-        scores = np.round(effects * loss.scale / per_point) * per_point
-        books.append(replace(column.codebook(sample, scores), weight=1.0))
-    base = np.round((card.base * loss.scale + loss.centre) / per_point) * per_point
+        # Counted from the average row, a line that no training row has is worth nothing.
+        mean, has_rows = column.counts @ effects / len(sample.rows), column.counts[:, None] > 0
+        scores, base = np.round((effects - mean) * has_rows * loss.scale / per_point) * per_point, base + mean
+        books += [replace(book, weight=1.0) for book in column.codebooks(sample, scores)]
+    base = np.round((base * loss.scale + loss.centre) / per_point) * per_point
     choices = {column.name: "kept" if column in card.effects else LEFT_OUT for column in columns}
     return Encoding(tuple(books), training.dataset.number_names, choices, whole=WholePoints(base, per_point))
 
@@ -111,15 +114,17 @@ def require_fitting_options(dataset: Dataset, options: ShortMixOptions) -> None:
 
 
 def _columns(training: Training, options: ShortMixOptions) -> list[ShortColumn]:
-    columns = [ShortColumn.of_number(training, name) for name in training.dataset.number_names]
-    columns += [ShortColumn.of_levels(training, feature.name) for feature in training.dataset.features]
+    features = {each.name: each for each in training.dataset.features if each.name not in options.force_out}
+    numbers = training.dataset.number_names
+    columns = [ShortColumn.of_number(training, name, features.pop(f"{name}{CODE_SUFFIX}", None)) for name in numbers]
+    columns += [ShortColumn.of_levels(training, name) for name in features]
     for column in columns:
         column.direction = options.directions.get(column.name)
     return [column for column in columns if column.name not in options.force_out]
 
 
 def _choose_columns(card: _Card, columns: list[ShortColumn], options: ShortMixOptions) -> None:
-    forced = [column for column in columns if column.name in options.force_in]
+    forced = [each for each in columns if {each.name, f"{each.name}{CODE_SUFFIX}"} & set(options.force_in)]
     candidates = sorted(columns, key=card.evidence, reverse=True)[:_CANDIDATES]
 
     def add_best() -> None:

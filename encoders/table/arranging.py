@@ -9,7 +9,7 @@ import pyarrow as pa
 from encoders.memo import remembered
 from encoders.messages import InputError, quote, quoted, unknown
 from encoders.table.column import MISSING, Column, Table, text_column
-from encoders.table.derive import code_column, date_parts, derived_column, supported_parts
+from encoders.table.derive import CODE_SUFFIX, code_column, date_parts, derived_column, supported_parts
 from encoders.table.matching import spelled_as
 from encoders.table.missing import frequent_codes, without_codes
 from encoders.table.suggesting.odd_numbers import find_codes
@@ -88,7 +88,7 @@ def automatic_derivations(source: Table, choices: Tags) -> list[Derivation]:
                 parts.append(part)
     coded = {name for name, codes in missing_codes(source, choices).items() if frequent_codes(source[name], codes)}
     for column in source:
-        name = f"{column.name} (code)"
+        name = column.name + CODE_SUFFIX
         if name not in taken and (column.name in coded or name in choices.roles):
             parts.append(Derivation(name, "code", (column.name,)))
     return parts

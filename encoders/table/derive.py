@@ -26,6 +26,7 @@ DATE_PARTS: dict[DerivationKind, str] = {
     "day_of_year": "day of year",
     "elapsed": "days elapsed",
 }
+CODE_SUFFIX = " (code)"  # after a number's name, it names the column that says which code a row holds
 NO_CODE = "none"  # the level of the rows that hold none of a column's codes
 _FEWEST_MOMENTS = 8  # with fewer, a curve over the days elapsed says all that a cycle could
 _THURSDAY = 3  # 1 January 1970

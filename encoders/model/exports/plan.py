@@ -14,6 +14,14 @@ from encoders.table.numbers import MISSING_MARKERS, number_name
 from encoders.table.schema import ColumnSchema
 
 MOST_POINTS = 200_000
+DIALECT_TITLES = {
+    "duckdb": "DuckDB",
+    "postgres": "PostgreSQL",
+    "sqlite": "SQLite",
+    "bigquery": "BigQuery",
+    "snowflake": "Snowflake",
+    "tsql": "SQL Server",
+}
 
 
 @dataclass(frozen=True)

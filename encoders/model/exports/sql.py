@@ -16,7 +16,14 @@ from encoders.arrays import Floats
 from encoders.experiment.points import PointTable
 from encoders.messages import require, unknown
 from encoders.methods.axes import Axis
-from encoders.model.exports.plan import Outputs, Spellings, as_number_refused, preface, require_printable
+from encoders.model.exports.plan import (
+    DIALECT_TITLES,
+    Outputs,
+    Spellings,
+    as_number_refused,
+    preface,
+    require_printable,
+)
 from encoders.model.model_file import SavedModel
 from encoders.table.column import MISSING
 from encoders.table.dates import DAY
@@ -30,7 +37,6 @@ Sql = Any  # a sqlglot expression
 class Dialect:
     """How a database reads the cell `x`, in its own words. sqlglot translates everything else."""
 
-    title: str
     needs: str = "It has never been run on this kind of database, so compare its first results with Encoder Lab's."
     text: str = "CAST(x AS TEXT)"
     number: str = "CAST(x AS DOUBLE PRECISION)"
@@ -41,10 +47,9 @@ class Dialect:
 
 
 DIALECTS = {
-    "duckdb": Dialect("DuckDB", "", seconds="EPOCH(CAST(x AS TIMESTAMP))"),
-    "postgres": Dialect("PostgreSQL", "It needs version 12 or later.", materialized=True),
+    "duckdb": Dialect("", seconds="EPOCH(CAST(x AS TIMESTAMP))"),
+    "postgres": Dialect("It needs version 12 or later.", materialized=True),
     "sqlite": Dialect(
-        "SQLite",
         "It needs version 3.35 or later, with the math functions. A cell that is no number or date counts as empty.",
         number="CASE WHEN CAST(x AS REAL) = x THEN CAST(x AS REAL) END",  # a bare cast would read any word as 0
         seconds="STRFTIME('%s', x) + (STRFTIME('%f', x) - STRFTIME('%S', x))",
@@ -53,18 +58,15 @@ DIALECTS = {
         materialized=True,
     ),
     "bigquery": Dialect(
-        "BigQuery",
         text="CAST(x AS STRING)",
         seconds="UNIX_MICROS(CAST(x AS TIMESTAMP)) / 1e6",
         day_of_year="EXTRACT(DAYOFYEAR FROM CAST(x AS TIMESTAMP))",
     ),
     "snowflake": Dialect(
-        "Snowflake",
         seconds="DATE_PART(EPOCH_MICROSECOND, CAST(x AS TIMESTAMP_NTZ)) / 1e6",
         day_of_year="DAYOFYEAR(CAST(x AS TIMESTAMP_NTZ))",
     ),
     "tsql": Dialect(
-        "SQL Server",
         f"It needs SQL Server 2022. {Dialect.needs}",
         text="CAST(x AS NVARCHAR(4000)) COLLATE Latin1_General_100_BIN2",  # by default it ignores letter case
         seconds="DATEDIFF_BIG(MILLISECOND, '1970-01-01', CAST(x AS DATETIME2)) / 1e3",
@@ -87,7 +89,7 @@ def model_sql(saved: SavedModel, dialect: str = "duckdb", table: str = "new_rows
     require_printable(saved, "SQL")
     query = _Query(saved, dialect)
     select = query.select(exp.table_(*reversed(parts), quoted=True, alias="t"))
-    about = f"Written for {DIALECTS[dialect].title}. {DIALECTS[dialect].needs}"
+    about = f"Written for {DIALECT_TITLES[dialect]}. {DIALECTS[dialect].needs}"
     # Splitting at every kind of line break keeps a name from ending its comment.
     paragraphs = [" ".join(each.split()) for each in [*preface(saved, query.inputs), about]]
     comments = "".join(f"-- {line}\n" for each in paragraphs for line in textwrap.wrap(each, 110))
@@ -256,7 +258,9 @@ class _Query:
             return _match(self._label(axis.column), pairs, at(values[-1]))
         number = self.number(axis.column)
         if axis.edges:
-            return _by_range(number, axis.edges, list(map(at, values)))
+            # An edge between ranges that score alike, as most of a map's do, need not be tested.
+            kept = [index for index in range(len(axis.edges)) if (values[index] != values[index + 1]).any()]
+            return _by_range(number, [axis.edges[index] for index in kept], [*map(at, values[[*kept, -2, -1]])])
         between = [
             _sum([at(before), (number - _number(low)) * at((after - before) / (high - low))])
             for (low, high), (before, after) in zip(pairwise(axis.knots), pairwise(values), strict=False)

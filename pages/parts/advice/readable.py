@@ -1,14 +1,19 @@
 """The recommended or chosen model, to read: each column's effect, one row's sum, and the best mix's steps."""
 
+from dataclasses import replace
+
 import streamlit as st
 
+from encoders.experiment.card_options import PointScale
 from encoders.insight.default_set import BEST_MIX
+from encoders.lab.comparing import what_counts
 from encoders.lab.lab import Lab
 from encoders.messages import InputError, counted, quote
 from encoders.model.readable import Effect, ReadableModel, row_sum, training_row
-from encoders.present import downloads, effect_charts, scorecard
+from encoders.options import options_of
+from encoders.present import effect_charts, scorecard
 from pages.parts.server.workspace import Workspace
-from pages.parts.shared import chosen_model, files, text, waiting, widgets
+from pages.parts.shared import chosen_model, table_files, text, waiting, widgets
 
 _CHARTS, _MOVES = 6, 8
 
@@ -17,10 +22,7 @@ def show(space: Workspace) -> None:
     if (analysis := chosen_model.finished_analysis(space)) is None:
         return
     chosen, settings = chosen_model.encoder_choice(space), space.recipe.settings
-    try:
-        model = waiting.result(space.jobs, Lab.readable_model, space.lab, chosen, doing="Training", slow=True)
-    except InputError as reason:
-        text.info(str(reason))
+    if (model := model_of(space, chosen)) is None:
         return
     metric, place = analysis.verdict.metric, analysis.verdict.place(chosen)
     if not settings.model.entry.linear:
@@ -29,12 +31,45 @@ def show(space: Workspace) -> None:
     elif place:
         text.caption(f"It scores {metric.title} {metric.format(place.score)} on held-out rows.")
     _effects(model)
-    _one_row(space, model)
+    one_row(space, model)
+    card = st.expander("The scorecard: every line of points", key="scorecard", on_change="rerun")
+    if card.open:
+        with card:
+            _scorecard(space, model)
     if chosen == BEST_MIX:
         steps = st.expander("What each step of the search gained", key="mix_steps", on_change="rerun")
         if steps.open:  # only then, since it takes a search in every fold
             with steps:
                 _steps(space)
+
+
+def model_of(space: Workspace, encoder: str) -> ReadableModel | None:
+    """Return the linear model to read, or say why there is none. A change of scale trains nothing anew."""
+    settings = space.recipe.settings
+    fitted_scale = what_counts(replace(settings, encoders=(encoder,))).point_scale
+    lab = space.lab.with_settings(replace(settings, point_scale=fitted_scale))
+    try:
+        model = waiting.result(space.jobs, Lab.readable_model, lab, encoder, doing="Training", slow=True)
+    except InputError as reason:
+        text.info(str(reason))
+        return None
+    return model.on_scale(settings.point_scale)
+
+
+def scale_controls(space: Workspace) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for name, option in options_of(PointScale).items():
+            if space.tagged.tags.task in option.tasks:
+                widgets.option(space, name, width="content" if option.kinds == [bool] else 160)
+
+
+def _scorecard(space: Workspace, model: ReadableModel) -> None:
+    scale_controls(space)
+    card = scorecard.scorecard(model)
+    text.caption(scorecard.describe_points(model))
+    widgets.table(card, {"Rows": "%,d", "Points": "%,.0f" if model.points.whole else "%,.2f"})
+    with st.container(horizontal=True):
+        table_files.buttons("CSV", "scorecard", card)
 
 
 def _steps(space: Workspace) -> None:
@@ -60,13 +95,6 @@ def _effects(model: ReadableModel) -> None:
         page = st.number_input(f"Page of {pages}", 1, pages, width=150) if pages > 1 else 1
         if model.target.task == "multiclass":
             output = model.target.classes.index(st.selectbox("Class", model.target.classes, width=240))
-        files.download_button(
-            "Scorecard",
-            "scorecard.csv",
-            lambda model: downloads.frame_csv(scorecard.scorecard(model)),
-            model,
-            help=text.safe(scorecard.describe_points(model)),
-        )
     shown = model.effects[(page - 1) * _CHARTS : page * _CHARTS]
     for start in range(0, len(shown), 2):
         for place, effect in zip(st.columns(2), shown[start : start + 2], strict=False):
@@ -91,7 +119,7 @@ def _effect_card(model: ReadableModel, effect: Effect, output: int) -> None:
         st.caption(f"The {effect_charts.MOST_BARS} most frequent levels. The scorecard has more.")
 
 
-def _one_row(space: Workspace, model: ReadableModel) -> None:
+def one_row(space: Workspace, model: ReadableModel) -> None:
     st.header("How one row's prediction adds up", anchor=False)
     dataset = space.tagged.dataset
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -114,4 +142,7 @@ def _one_row(space: Workspace, model: ReadableModel) -> None:
                 f"The chance that {quote(target.name)} is {quote(named)}: {predicted}. In fact it is {quote(actual)}."
             )
         st.markdown(text.safe(f"{said} The model was trained on this row too."))
+    text.caption(
+        f"Its points come to {table['Points'].sum():,.{0 if model.points.whole else 2}f}. {scorecard.formula(model)}"
+    )
     widgets.chart(effect_charts.row(model, table), "From the average row to this row's prediction")

@@ -1,5 +1,6 @@
 """The Export page's cards. Files are made on the click, away from the page."""
 
+from collections.abc import Callable
 from pathlib import PurePath
 
 import streamlit as st
@@ -9,14 +10,15 @@ from encoders.lab.encoded import EncodedTable
 from encoders.lab.lab import Lab
 from encoders.lab.recipe import Recipe
 from encoders.messages import InputError, counted, quote
-from encoders.model.fitted import ONLY_LINEAR
+from encoders.model.exports.plan import DIALECT_TITLES
+from encoders.model.fitted import ONLY_LINEAR, FittedModel
 from encoders.present import downloads
 from encoders.present.analysis import CHART_TITLES, Analysis
 from encoders.present.explanation import workbook_with_scorecard
 from encoders.present.script import script as make_script
 from pages.parts.server.predicting import Mappings
 from pages.parts.server.workspace import Workspace
-from pages.parts.shared import chosen_model, files, text, waiting
+from pages.parts.shared import chosen_model, files, table_files, text, waiting, widgets
 
 _MOST_CELLS = 100_000_000
 
@@ -62,10 +64,6 @@ def _chart_image(analysis: Analysis, name: str, kind: str) -> bytes:
     return downloads.image(analysis.charts[name], kind, 760)
 
 
-def _encoded_bytes(encoded: EncodedTable, kind: str) -> bytes:
-    return downloads.table_bytes(encoded.batches(), kind)
-
-
 def _file_stem(space: Workspace, encoder: str) -> str:
     return f"{_stem(space)}_{encoder.replace(':', '_')}"
 
@@ -83,12 +81,29 @@ def model_card(space: Workspace, encoder: str) -> None:
         return
     text.caption(f"{trained} Its file predicts new rows later: on the Predict page, with a command, or in Python.")
     made_from = (space.lab, encoder, space.predicting.own_mappings, chosen_model.promise(space, encoder))
-    name = f"{_file_stem(space, encoder)}_model.json"
-    files.download_button("Model file", name, _model_bytes, *made_from, slow=True)
+    stem = f"{_file_stem(space, encoder)}_model"
+    files.download_button("Model file", f"{stem}.json", _printed, *made_from, FittedModel.to_bytes, slow=True)
+
+    st.caption(
+        "To predict without Encoder Lab, take a workbook to paste rows into, or one SQL query. "
+        "Each begins by saying where it could differ."
+    )
+    with st.container(horizontal=True):
+        files.download_button(
+            "Workbook that predicts", f"{stem}.xlsx", _printed, *made_from, FittedModel.to_workbook, slow=True
+        )
+        with st.popover("SQL query", icon=":material/database:"):
+            dialect = st.selectbox("Database", **widgets.titled(DIALECT_TITLES), key="sql_dialect")
+            table = st.text_input("Table of new rows", "new_rows", key="sql_table", help="Or schema.table.")
+            files.download_button(
+                "SQL", f"{stem}.sql", _printed, *made_from, FittedModel.to_sql, dialect, table, slow=True
+            )
 
 
-def _model_bytes(lab: Lab, encoder: str, mappings: Mappings, promised: dict[str, float]) -> bytes:
-    return chosen_model.completed(lab.model(encoder), mappings, promised).to_bytes()
+def _printed(
+    lab: Lab, encoder: str, mappings: Mappings, promised: dict[str, float], form: Callable[..., bytes | str], *more: str
+) -> bytes | str:
+    return form(chosen_model.completed(lab.model(encoder), mappings, promised), *more)
 
 
 def table_card(space: Workspace, analysis: Analysis | None, encoder: str, encoded: EncodedTable) -> None:
@@ -122,8 +137,7 @@ def table_downloads(encoded: EncodedTable, stem: str) -> None:
             "Pool rare levels, or use the command line, which has no limit."
         )
         return
-    for kind, title in (("csv", "CSV"), ("parquet", "Parquet")):
-        files.download_button(title, f"{stem}.{kind}", _encoded_bytes, encoded, kind, cells=cells)
+    table_files.buttons("CSV", stem, encoded, cells)
 
 
 def script(space: Workspace, encoder: str) -> None:
