@@ -19,7 +19,7 @@ import pandas as pd
 from benchmarks.real_tables import TWENTY, RealTable
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metric_named
-from encoders.experiment.models.threads import one_thread
+from encoders.experiment.models.learners import one_thread
 from encoders.experiment.settings import Model, Settings, Split
 from encoders.experiment.splits import plan_splits
 from encoders.insight.candidates import candidate

@@ -14,7 +14,7 @@ from benchmarks.real_tables import MULTICLASS, TWENTY, UNTUNED, RealTable
 from benchmarks.tables import synthetic
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metric_named, score_predictions
-from encoders.experiment.models.threads import one_thread
+from encoders.experiment.models.learners import one_thread
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import Plan, plan_splits
 from encoders.insight.candidates import candidate

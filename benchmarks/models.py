@@ -15,7 +15,7 @@ from benchmarks.output import section
 from benchmarks.peers import CATEGORY_ENCODERS, Peer
 from encoders.experiment.fitting import Trial
 from encoders.experiment.models import MODELS
-from encoders.experiment.models.threads import one_thread
+from encoders.experiment.models.learners import one_thread
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import plan_splits
 from encoders.insight.candidates import candidate

@@ -12,7 +12,7 @@ from benchmarks.output import section
 from benchmarks.real_tables import BINARY, RealTable
 from encoders.arrays import Floats
 from encoders.experiment.fitting import Trial
-from encoders.experiment.models.threads import one_thread
+from encoders.experiment.models.learners import one_thread
 from encoders.experiment.settings import Settings
 from encoders.experiment.splits import Fold, Plan, plan_splits
 from encoders.insight.candidates import candidate

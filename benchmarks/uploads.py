@@ -20,7 +20,7 @@ from benchmarks.output import section
 from benchmarks.tables import REAL
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metric_named
-from encoders.experiment.models.threads import one_thread
+from encoders.experiment.models.learners import one_thread
 from encoders.insight.candidates import candidate
 from encoders.lab.lab import Lab
 

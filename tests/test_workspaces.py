@@ -80,10 +80,11 @@ def test_a_run_that_was_interrupted_or_made_by_other_code_runs_again(monkeypatch
     assert scores_of(space.shown.comparison) == expected
 
 
-def test_a_workspace_of_format_1_opens_whole():
-    space = records.restore(
-        StoredTable(FILES / "workspace_format_1"), "", (FILES / "workspace_format_1/upload").read_bytes
-    )
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_workspace_opens_whole(version):
+    stored = StoredTable(FILES / f"workspace_format_{version}")
+    space = records.restore(stored, "", stored.upload)
+    assert len(space.other_readings) == version - 1
     tags = space.tagged.tags
     assert (space.source.name, space.tagged.table.rows, space.exported) == ("shop.csv", 40, "woe")
     assert (tags.target, tags.orders["plan"], tags.roles["price"]) == ("y", ("team", "plus", "basic"), "ignore")

@@ -13,8 +13,8 @@ from encoders.experiment.design import Design
 from encoders.experiment.fingerprint import Fingerprint
 from encoders.experiment.metrics import Scorecard, score_predictions
 from encoders.experiment.models import BASELINE_MODELS, ModelEntry, Trained
+from encoders.experiment.models.learners import one_thread
 from encoders.experiment.models.linear import LOGISTIC, ROUGH_LOGISTIC
-from encoders.experiment.models.threads import one_thread
 from encoders.experiment.pipeline import Pipeline
 from encoders.experiment.points import points_of
 from encoders.experiment.preparation import NumberPreparation

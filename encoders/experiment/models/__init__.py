@@ -9,8 +9,7 @@ from encoders.experiment.models.catalogue import (
     row_weights,
     train,
 )
-from encoders.experiment.models.entry import ModelEntry
-from encoders.experiment.models.trained import AmountPredictor, LinearPredictor, Predictor, Trained
+from encoders.experiment.models.trained import AmountPredictor, LinearPredictor, ModelEntry, Predictor, Trained
 
 __all__ = [
     "BASELINE_MODELS",

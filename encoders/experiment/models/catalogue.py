@@ -8,14 +8,13 @@ import numpy as np
 
 from encoders.arrays import Floats
 from encoders.experiment.design import Design
-from encoders.experiment.models.entry import ModelEntry
 from encoders.experiment.models.lightgbm import LIGHTGBM, NATIVE_LIGHTGBM_MODEL
 from encoders.experiment.models.linear import LOGISTIC, train_linear
 from encoders.experiment.models.native import NATIVE_BOOSTING_MODEL
 from encoders.experiment.models.neighbours import NEIGHBOURS
 from encoders.experiment.models.network import NETWORK
 from encoders.experiment.models.own import check_estimator, own_entry
-from encoders.experiment.models.trained import Trained, in_amounts
+from encoders.experiment.models.trained import ModelEntry, Trained, in_amounts
 from encoders.experiment.models.trees import BOOSTING, FOREST
 from encoders.messages import unknown
 from encoders.methods.losses import Loss

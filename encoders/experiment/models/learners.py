@@ -1,15 +1,17 @@
-"""Train anything that has scikit-learn's interface on a design."""
+"""Train anything that has scikit-learn's interface on a design, on one thread."""
 
+import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from encoders.arrays import Floats, Ints, Matrix
 from encoders.experiment.design import Design
-from encoders.experiment.models.threads import one_thread
 from encoders.experiment.models.trained import Trained
 from encoders.methods.foreign import plain_output, warnings_as_notes
 from encoders.methods.losses import Loss
@@ -57,3 +59,17 @@ def train_learner(learner: Any, design: Design, loss: Loss, inputs: Inputs = spa
     with warnings_as_notes("The model") as notes, one_thread(), plain_output():
         learner.fit(inputs(design), labels(loss), **weighted)
     return Trained(LearnerPredictor.of(learner, inputs, loss), notes=tuple(notes))
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Hold BLAS and OpenMP to one thread. It reaches the libraries loaded so far, so import first.
+
+    More threads would crowd the other jobs, and make the last digits depend on the machine.
+    """
+    return _thread_pools(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """The search takes as long as a small fit, so it is repeated only after an import."""
+    return ThreadpoolController()

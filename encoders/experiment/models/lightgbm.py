@@ -8,10 +8,9 @@ from scipy import sparse
 
 from encoders.arrays import Floats, Matrix
 from encoders.experiment.design import Design
-from encoders.experiment.models.entry import ModelEntry
 from encoders.experiment.models.learners import labels, weights
 from encoders.experiment.models.native import category_columns, level_numbers
-from encoders.experiment.models.trained import Trained
+from encoders.experiment.models.trained import ModelEntry, Trained
 from encoders.experiment.models.trees import BOOSTING_LEAF_ROWS, SplittableColumns
 from encoders.messages import NotApplicable
 from encoders.methods.codebook import Candidate

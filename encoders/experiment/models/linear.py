@@ -8,8 +8,7 @@ import numpy as np
 from encoders.arrays import Floats
 from encoders.experiment.design import Design
 from encoders.experiment.linear import TOLERANCE, LinearFit, fit_linear
-from encoders.experiment.models.entry import ModelEntry
-from encoders.experiment.models.trained import LinearPredictor, Trained
+from encoders.experiment.models.trained import LinearPredictor, ModelEntry, Trained
 from encoders.methods.losses import Loss
 from encoders.methods.training import Training
 

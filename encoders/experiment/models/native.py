@@ -6,10 +6,8 @@ import numpy as np
 
 from encoders.arrays import Ints
 from encoders.experiment.design import Design
-from encoders.experiment.models.entry import ModelEntry
-from encoders.experiment.models.learners import LearnerPredictor, labels, train_learner, weights
-from encoders.experiment.models.threads import one_thread
-from encoders.experiment.models.trained import Trained
+from encoders.experiment.models.learners import LearnerPredictor, labels, one_thread, train_learner, weights
+from encoders.experiment.models.trained import ModelEntry, Trained
 from encoders.experiment.models.trees import boosting
 from encoders.methods.codebook import Candidate, Codebook, Encoding
 from encoders.methods.foreign import plain_output

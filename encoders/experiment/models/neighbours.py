@@ -7,9 +7,8 @@ import numpy as np
 
 from encoders.arrays import Floats
 from encoders.experiment.design import Design
-from encoders.experiment.models.entry import ModelEntry
 from encoders.experiment.models.learners import labels, train_learner, weights
-from encoders.experiment.models.trained import Predictor, Trained
+from encoders.experiment.models.trained import ModelEntry, Predictor, Trained
 from encoders.messages import NotApplicable
 from encoders.methods.losses import Loss
 from encoders.methods.training import Training

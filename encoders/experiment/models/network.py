@@ -6,8 +6,7 @@ import numpy as np
 
 from encoders.arrays import Floats, Matrix
 from encoders.experiment.design import Design
-from encoders.experiment.models.entry import ModelEntry
-from encoders.experiment.models.trained import Trained
+from encoders.experiment.models.trained import ModelEntry, Trained
 from encoders.messages import InputError
 from encoders.methods.losses import Loss
 from encoders.methods.training import Training

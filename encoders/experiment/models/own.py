@@ -9,9 +9,8 @@ from scipy import special
 
 from encoders.arrays import Floats, Matrix
 from encoders.experiment.design import Design
-from encoders.experiment.models.entry import ModelEntry
 from encoders.experiment.models.learners import sparse_if_smaller, train_learner
-from encoders.experiment.models.trained import Trained
+from encoders.experiment.models.trained import ModelEntry, Trained
 from encoders.messages import InputError
 from encoders.methods.foreign import fresh_copy, input_tags
 from encoders.methods.losses import Loss

@@ -8,9 +8,8 @@ from scipy import sparse
 
 from encoders.arrays import Ints, Matrix
 from encoders.experiment.design import Design, Lookup
-from encoders.experiment.models.entry import ModelEntry
 from encoders.experiment.models.learners import train_learner
-from encoders.experiment.models.trained import Trained
+from encoders.experiment.models.trained import ModelEntry, Trained
 from encoders.methods.losses import Loss
 from encoders.methods.training import Training
 
