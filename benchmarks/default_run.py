@@ -35,7 +35,7 @@ _TABLES = {
 _IN_PYTHON = """
 import json, sys, time, warnings
 import category_encoders, pandas, sklearn.ensemble
-import encoders.api
+import encoders.api.functions
 
 warnings.simplefilter("ignore", encoders.DataWarning)
 table = pandas.read_csv(sys.argv[1])

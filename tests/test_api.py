@@ -57,7 +57,7 @@ def test_compare_takes_and_documents_every_setting():
     assert {name for heading in headings for name in heading.split(", ")} >= set(KEYWORDS)
 
 
-@pytest.mark.parametrize("module", ["api", "transformer", "estimators", "model.fitted"])
+@pytest.mark.parametrize("module", ["api.functions", "api.transformer", "api.estimators", "model.fitted"])
 def test_the_docstrings_run(module):
     failed, attempted = doctest.testmod(import_module(f"encoders.{module}"))
     assert attempted and not failed

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from encoders.api.analysis import CHART_TITLES, Analysis
+from encoders.api.explanation import Explanation
 from encoders.cli import records
 from encoders.cli.arguments import with_flag
 from encoders.cli.output import (
@@ -33,8 +35,6 @@ from encoders.lab.recipe import OPTIONS
 from encoders.messages import InputError, quote, unknown
 from encoders.model.fitted import ONLY_LINEAR
 from encoders.present import column_tables, downloads, tables
-from encoders.present.analysis import CHART_TITLES, Analysis
-from encoders.present.explanation import Explanation
 from encoders.present.plain_words import describe_importance, describe_rule_gap, describe_shuffling
 from encoders.present.scorecard import describe_points
 from encoders.present.wording import describe_across, describe_suited

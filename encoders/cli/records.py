@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from encoders.api.analysis import Analysis
 from encoders.doubts import Doubt, routine_notes
 from encoders.experiment.comparison import Problem, Result
 from encoders.experiment.metrics import metrics_for
@@ -22,7 +23,6 @@ from encoders.insight.profiles import Profile
 from encoders.insight.verdict import Verdict
 from encoders.lab.lab import Lab
 from encoders.present import tables
-from encoders.present.analysis import Analysis
 from encoders.present.plain_words import describe_column_advice
 from encoders.present.wording import describe_suited
 

@@ -122,7 +122,7 @@ def describe_shuffling(importance: Importance) -> str:
 
 def names_together(column: ColumnImportance) -> str:
     """Return a column's name with those that it overlaps, as in "day minutes, or day charge"."""
-    others = column.together if len(column.together) < 3 else [f"{len(column.together)} like it"]
+    others = column.together if len(column.together) < 2 else [f"{len(column.together)} like it"]
     return ", or ".join([column.name, *others])
 
 

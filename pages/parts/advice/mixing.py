@@ -66,6 +66,7 @@ def score_beside(space: Workspace, mix: str, label: str) -> None:
     st.header(text.safe(gains[0]), anchor=False)
     st.markdown(text.safe(" ".join(gains[1:])))
     widgets.verdict_chart(space, charts.ladder, verdict, "The ladder, with this mix")
+    st.caption("The star marks what the verdict would recommend with this mix in the comparison.")
     if mix not in settings.encoders and st.button(f"Keep {name_of(place.result)} in the comparison"):
         space.compare(encoders=[*settings.encoders, mix])
         st.switch_page("pages/compare.py")

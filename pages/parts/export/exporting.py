@@ -5,6 +5,8 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from encoders.api.analysis import CHART_TITLES, Analysis
+from encoders.api.explanation import workbook_with_scorecard
 from encoders.insight.candidates import candidate
 from encoders.lab.encoded import EncodedTable
 from encoders.lab.lab import Lab
@@ -13,8 +15,6 @@ from encoders.messages import InputError, counted, quote
 from encoders.model.exports.plan import DIALECT_TITLES
 from encoders.model.fitted import ONLY_LINEAR, FittedModel
 from encoders.present import downloads
-from encoders.present.analysis import CHART_TITLES, Analysis
-from encoders.present.explanation import workbook_with_scorecard
 from encoders.present.script import script as make_script
 from pages.parts.server.predicting import Mappings
 from pages.parts.server.workspace import Workspace

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from encoders.api.analysis import Analysis
 from encoders.insight.candidates import MIXES, candidate
 from encoders.lab.encoded import EncodedTable
 from encoders.lab.lab import Lab
@@ -11,7 +12,6 @@ from encoders.messages import InputError
 from encoders.methods.catalogue import CATALOGUE
 from encoders.model.evaluation import held_out_scores
 from encoders.model.fitted import FittedModel
-from encoders.present.analysis import Analysis
 from encoders.table.column import MISSING
 from encoders.table.new_file.corrections import Corrections
 from encoders.table.schema import Schema

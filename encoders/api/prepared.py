@@ -53,7 +53,6 @@ class Prepared:
     classes: tuple[str, ...]
     schema: Schema  # for `TableEncoder`, which then reads raw rows as this table was read
     folds: list[tuple[Ints, Ints]]  # those of a comparison
-    unranked: dict[str, tuple[str, ...]]  # the levels of the ordered columns of `X` that have no rank
     split_columns: dict[str, Ints | Floats]  # `groups` or `times`, for inner splits
     settings: Settings
     tagged: TaggedTable
@@ -86,7 +85,6 @@ def prepare(data: Data, reading: ReadOptions, tags: Tags, settings: Settings) ->
         classes=target.classes,
         schema=schema_of(tagged, tagged.dataset),
         folds=[(fold.train, fold.test) for fold in plan.folds],
-        unranked=tagged.tags.unranked,
         split_columns={name: values for name, values in columns.items() if values is not None},
         # Copies were looked for in the whole table just now, and are among the groups if found.
         settings=replace(settings, split=replace(settings.split, keep_copies_together=False)),

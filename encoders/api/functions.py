@@ -8,6 +8,8 @@ from typing import Any, Protocol, TypeAlias
 import pandas as pd
 import pyarrow as pa
 
+from encoders.api.analysis import Analysis
+from encoders.api.explanation import Explanation
 from encoders.doubts import DoubtKind
 from encoders.experiment.models import Model, ModelKind
 from encoders.experiment.settings import Settings
@@ -21,8 +23,6 @@ from encoders.model.fitted import FittedModel
 from encoders.notes import warn
 from encoders.options import checked, taking
 from encoders.present import column_tables
-from encoders.present.analysis import Analysis
-from encoders.present.explanation import Explanation
 from encoders.table.new_file.new_rows import read_new_rows
 from encoders.table.reading import Data, file_bytes
 

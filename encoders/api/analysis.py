@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from encoders.api.explanation import workbook_with_scorecard
 from encoders.doubts import Doubt, routine_notes
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metric_named
@@ -26,7 +27,6 @@ from encoders.model.fitted import FittedModel
 from encoders.notes import Note
 from encoders.options import checked, options_of, taking
 from encoders.present import downloads, tables
-from encoders.present.explanation import workbook_with_scorecard
 from encoders.present.plain_words import describe_costs, describe_performance
 from encoders.present.script import script
 from encoders.present.wording import Summary, summarise
@@ -34,8 +34,8 @@ from encoders.table.schema import schema_of
 from encoders.table.tagging import TaggedTable
 
 if TYPE_CHECKING:
+    from encoders.api.transformer import TableEncoder
     from encoders.present.style import Chart
-    from encoders.transformer import TableEncoder
 
 CHART_TITLES = {"ladder": "The ladder", "gaps": "Encoders compared", "ranking": "Ranking", "all_metrics": "All metrics"}
 
@@ -172,7 +172,7 @@ class Analysis:
 
         It has this comparison's tags and settings, so the best mix searches for the same model.
         """
-        from encoders.transformer import TableEncoder
+        from encoders.api.transformer import TableEncoder
 
         chosen, settings = self._chosen(encoder), self.comparison.settings
         named = settings.own_encoders.get(chosen, chosen)

@@ -1,0 +1,1 @@
+"""What Python callers get: the functions, their results, and the scikit-learn classes."""
