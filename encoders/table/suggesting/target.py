@@ -34,7 +34,8 @@ class TargetGuess:
 def suggest_target(table: Table, taken: Collection[str]) -> TargetGuess | None:
     """Return the likeliest target, or nothing if no column has any sign of one."""
     columns = [column for column in table if _could_be_the_target(table, column)]
-    clues = {each.name: _clues(each, each is columns[0], each is columns[-1]) for each in columns}
+    first = next((column for column in table if not suggestion_for(table, column).is_id), None)
+    clues = {each.name: _clues(each, each is first, each is columns[-1]) for each in columns}
     scores = {name: sum(weight for weight, _ in found) for name, found in clues.items() if name not in taken}
     ranked = sorted(scores, key=lambda name: -scores[name])
     if not ranked or scores[ranked[0]] <= 1:
@@ -72,7 +73,7 @@ def _clues(column: Column, first: bool, last: bool) -> list[tuple[float, str]]:
     clues = [
         (max((weight for weight, applies in by_name if applies), default=0), named, True),
         (1.5, "it is the last usable column", last),
-        (1.3, "it is the first usable column", first),
+        (1.3, "it comes first", first),
         (1.0, "it has two values", two),
         (-2.0, "it describes a person", not _ATTRIBUTES.isdisjoint(words)),
     ]
