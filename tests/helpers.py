@@ -16,7 +16,7 @@ from encoders.lab.lab import Lab
 from encoders.methods.mix import fit_column
 from encoders.methods.training import LevelOptions, Training
 from encoders.table.options import ReadOptions
-from encoders.table.reading import read_bytes
+from encoders.table.reading import File, read_table
 from sample_data import SAMPLES
 
 ROOT = Path(__file__).parents[1]
@@ -77,7 +77,7 @@ def run(dataset, encoders, **settings):
 
 @cache
 def sample_table(name):
-    return read_bytes(SAMPLES[name].content(), SAMPLES[name].file_name)
+    return read_table(File(SAMPLES[name].file_name, SAMPLES[name].content()))
 
 
 def said(notes):
@@ -85,7 +85,7 @@ def said(notes):
 
 
 def read_text(text, **options):
-    return read_bytes(text.encode(), "table.csv", ReadOptions(**options))
+    return read_table(File("table.csv", text.encode()), ReadOptions(**options))
 
 
 def scores_of(comparison):

@@ -289,3 +289,9 @@ def test_the_penguins_strong_columns_stay_in_use():
     lab = Lab.open(sample_table("penguins"), target="species", **QUICK)
     assert lab.recipe.tags.having("ignore") == []
     assert [each.assumed.options for each in lab.doubts(lab.compare(jobs=1))] in ([], [{}])
+
+
+def test_one_code_in_many_columns_is_one_doubt():
+    frame = shop(200).assign(weight=lambda rows: rows["price"] * 2)
+    frame.loc[:30, ["price", "weight"]] = -200
+    assert list(asked(Lab.open(frame))) == ["missing_code:price:weight"]

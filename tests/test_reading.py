@@ -9,7 +9,7 @@ import pytest
 import encoders
 from encoders.messages import InputError
 from encoders.table.options import ReadOptions
-from encoders.table.reading import File, read_bytes, read_table
+from encoders.table.reading import File, read_table
 from sample_data import SAMPLES
 from tests.helpers import FILES, read_text, said, sample_table
 
@@ -61,7 +61,7 @@ def test_every_change_has_a_note(name, words):
 )
 def test_refusals_name_the_cause(content, said):
     with pytest.raises(InputError, match=said):
-        read_bytes(content, "file")
+        read_table(File("file", content))
 
 
 def test_a_long_row_deep_in_the_file_is_refused():
@@ -150,9 +150,9 @@ def test_brackets_in_names_are_no_markup():
 
 def test_a_code_page_is_asked_about_with_both_spellings():
     content = ("ciudad,Betrag €\n" + "Logroño,1\nA Coruña,2\nMálaga,3\n" * 20).encode("cp1252")
-    (asked,) = read_bytes(content, "file").notes
+    (asked,) = read_table(File("file", content)).notes
     assert [answer.label for answer in (asked.assumed, *asked.others)] == ["“Logroño”", "“Logrońo”"]
-    assert "Logrońo" in read_bytes(content, "file", ReadOptions(**asked.others[0].options))["ciudad"].levels.names
+    assert "Logrońo" in read_table(File("file", content), ReadOptions(**asked.others[0].options))["ciudad"].levels.names
     assert read_text("city,n\nKøbenhavn,1\nMalmö,2\n").notes == ()
 
 

@@ -20,7 +20,7 @@ from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
 from encoders.table import options
 from encoders.table.options import ReadOptions
-from encoders.table.reading import File, glimpse, read_bytes, read_columns, read_table
+from encoders.table.reading import File, glimpse, read_columns, read_table
 from tests.helpers import FILES, said
 
 
@@ -218,7 +218,7 @@ def test_parquet_that_is_no_table_is_refused():
     with pytest.raises(InputError, match="“photo” holds binary"):
         read_table(parquet({"photo": [b"\xff\xd8", b"\xff\xd9"]}))
     with pytest.raises(InputError, match="damaged"):
-        read_bytes(parquet({"c": ["a", "b"]}).content[:-20], "cut.parquet")
+        read_table(File("cut.parquet", parquet({"c": ["a", "b"]}).content[:-20]))
 
 
 def test_parquet_and_frames_keep_types_and_order(tmp_path):

@@ -89,7 +89,8 @@ def _few_that_suffice(X: Floats, y: Floats, is_amount: bool) -> Iterator[tuple[I
         (tree, X, y, np.asarray),
     ]
     logarithms = _standardised(np.log(np.where(X > 0, X, 1)))
-    attempts.append((Ridge(1e-6), logarithms, *((np.log(y), np.exp) if y.min() > 0 else (y, np.asarray))))
+    is_positive = y.min() > 0
+    attempts.append((Ridge(1e-6), logarithms, np.log(y) if is_positive else y, np.exp if is_positive else np.asarray))
     for model, inputs, learned, undo in attempts:
         model.fit(inputs, learned)
         leading = np.argsort(-(model.feature_importances_ if model is tree else np.abs(model.coef_)))

@@ -59,7 +59,7 @@ class Column:
 
     @property
     def made_by(self) -> DerivationKind | None:
-        return self.derivation and self.derivation.derivation.kind
+        return self.derivation.derivation.kind if self.derivation else None
 
     @cached_property
     def texts(self) -> Texts:

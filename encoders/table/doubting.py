@@ -1,5 +1,6 @@
 """The doubts that tagging raises: on the target, on columns that give it away, and on odd cells."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -39,7 +40,7 @@ def leak_doubts(
             continue
         ignored = Answer("no, leave it out", {"ignore": [name]})
         if tags.roles[name] == "ignore":
-            used = {"roles": chosen.roles | {name: role}} if role == "time" else {role: [name]}
+            used: dict[str, Any] = {"roles": chosen.roles | {name: role}} if role == "time" else {role: [name]}
             yield doubt(DoubtKind.LEAK, [name], ignored, Answer("yes, use it", used), why=giveaway.reason)
         else:
             why = f"{giveaway.reason} If it is not known, scores look better than they are."
@@ -57,9 +58,6 @@ def cell_doubts(source: Table, table: Table, tags: Tags, chosen: Tags) -> Iterat
     """Yield the doubts on the cells of the file's columns that are in use."""
     for column in source:
         name, role = column.name, tags.roles[column.name]
-        codes = table[name].missing_codes or (find_codes(column) if role in ("numeric", "target") else ())
-        if codes and np.isin(column.values, codes).any():
-            yield _code_doubt(source, column, codes, bool(table[name].missing_codes), chosen)
         is_amount = role == "numeric" or (role == "target" and tags.task == "regression")
         if is_amount and (row := find_wild_cell(table[name])) is not None:
             yield _wild_cell_doubt(table[name], row, int(source.lines[row]), chosen)
@@ -71,16 +69,27 @@ def cell_doubts(source: Table, table: Table, tags: Tags, chosen: Tags) -> Iterat
             yield doubt(DoubtKind.WORDS_AMONG_NUMBERS, [name], *answers, words=list(words), cells=sum(words.values()))
 
 
-def _code_doubt(source: Table, column: Column, codes: tuple[float, ...], are_missing: bool, chosen: Tags) -> Doubt:
-    is_code = np.isin(column.values, codes)
-    lines = source.lines[is_code[column.codes]]
-    missing = Answer("yes, it is missing", {"missing_codes": chosen.missing_codes | {column.name: codes}})
-    real = Answer("no, it is a real value", {"missing_codes": chosen.missing_codes | {column.name: ()}})
-    answers = (Answer(missing.label), real) if are_missing else (Answer(real.label), missing)
-    facts: dict[str, Any] = {"codes": list(map(number_name, codes)), "cells": len(lines), "line": int(lines[0])}
-    facts |= _span(column.values[~is_code])
-    asked = doubt(DoubtKind.MISSING_CODE, [column.name], *answers, **facts)
-    return replace(asked, matters=False, severity="info") if column.name in chosen.missing_codes else asked
+def code_doubts(source: Table, table: Table, tags: Tags, chosen: Tags) -> Iterator[Doubt]:
+    """Yield one doubt for all the columns that have the same codes, treated alike."""
+    alike: dict[tuple[tuple[float, ...], bool, bool], list[Column]] = defaultdict(list)
+    for column in source:
+        missing = table[column.name].missing_codes
+        codes = missing or (find_codes(column) if tags.roles[column.name] in ("numeric", "target") else ())
+        if codes and np.isin(column.values, codes).any():
+            alike[codes, bool(missing), column.name in chosen.missing_codes].append(column)
+    for (codes, are_missing, is_chosen), columns in alike.items():
+        names = [column.name for column in columns]
+        yes = Answer("yes, it is missing", {"missing_codes": chosen.missing_codes | dict.fromkeys(names, codes)})
+        no = Answer("no, it is a real value", {"missing_codes": chosen.missing_codes | dict.fromkeys(names, ())})
+        assumed, other = (yes, no) if are_missing else (no, yes)
+        asked = doubt(DoubtKind.MISSING_CODE, names, Answer(assumed.label), other, **_where(source, columns, codes))
+        yield replace(asked, matters=False, severity="info") if is_chosen else asked
+
+
+def _where(source: Table, columns: list[Column], codes: tuple[float, ...]) -> dict[str, Any]:
+    lines = np.concatenate([source.lines[np.isin(each.values, codes)[each.codes]] for each in columns])
+    others = np.concatenate([each.values[~np.isin(each.values, codes)] for each in columns])
+    return {"codes": list(map(number_name, codes)), "cells": len(lines), "line": int(lines.min()), **_span(others)}
 
 
 def _wild_cell_doubt(column: Column, row: int, line: int, chosen: Tags) -> Doubt:

@@ -26,7 +26,7 @@ def without_markers(column: Column, where: MissingPlaceholders) -> tuple[Column,
     """Return a text column with the texts emptied that mean "missing" in every column, and a note on them."""
     if column.kind != "text" or where == "none":
         return column, []
-    markers = PLACEHOLDERS if where == "all" else ()
+    markers: tuple[str, ...] = PLACEHOLDERS if where == "all" else ()
     dotted = column.texts.filter(pc.starts_with(column.texts, "."))
     if 0 < len(dotted) < column.distinct - 1 and matches(lower := pc.utf8_lower(dotted), DOT_CODE).all():
         markers = tuple(dict.fromkeys([*markers, ".", *lower.to_pylist()]))

@@ -101,10 +101,6 @@ def read_table(data: Data, options: ReadOptions = AUTOMATIC) -> Table:
     return data if isinstance(data, Table) else guess_table(read_columns(data, options))
 
 
-def read_bytes(content: bytes, name: str, options: ReadOptions = AUTOMATIC) -> Table:
-    return read_table(File(name, content), options)
-
-
 def _asked_once(notes: list[Note]) -> list[Note]:
     """Return the notes with one doubt for each choice that holds for the whole file, naming all of its columns."""
     for kind in (DoubtKind.DECIMAL_MARK, DoubtKind.DATE_ORDER, DoubtKind.CENTURY):

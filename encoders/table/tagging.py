@@ -71,6 +71,7 @@ def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> Tagged
         *doubting.target_doubts(table, guess, tags, choices),
         *doubting.leak_doubts(giveaways, suggestions, tags, choices),
         *doubting.order_doubts(tags),
+        *doubting.code_doubts(source, table, tags, choices),
         *doubting.cell_doubts(source, table, tags, choices),
         *_target_notes(table, tags),
         *placeholder_doubts(table),

@@ -41,7 +41,7 @@ class _Sheet:
 
     def rows(self, most: int | None = None) -> list[list[Any]]:
         try:
-            rows = self.cells.to_python(skip_empty_area=False, nrows=most) if self.size else []
+            rows: list[list[Any]] = self.cells.to_python(skip_empty_area=False, nrows=most) if self.size else []
         except BaseException as error:  # a panic in Rust is no Exception, and its class cannot be imported
             if type(error).__name__ not in ("OverflowError", "PanicException"):
                 raise

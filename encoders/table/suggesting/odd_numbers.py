@@ -37,8 +37,8 @@ def _codes(column: Column) -> tuple[float, ...]:
     return tuple(sorted(map(float, found)))
 
 
-def _looks_like_a_code(value: float) -> bool:
-    return bool(_CODE.fullmatch(number_name(round(value, 4))))
+def _looks_like_a_code(value: float | np.floating) -> bool:
+    return bool(_CODE.fullmatch(number_name(round(float(value), 4))))
 
 
 def _leading_codes(values: Floats) -> int:

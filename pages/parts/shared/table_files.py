@@ -9,10 +9,9 @@ from encoders.lab.encoded import EncodedTable
 from encoders.present import downloads
 from pages.parts.shared import files, text
 
-AnyTable = pd.DataFrame | pa.Table | EncodedTable
 
 
-def buttons(label: str, stem: str, table: AnyTable, cells: int = 0, **more: Any) -> None:
+def buttons(label: str, stem: str, table: pd.DataFrame | pa.Table | EncodedTable, cells: int = 0, **more: Any) -> None:
     """Show a button for each format, and say so if the CSV file changes any cell. `label` is that of the first."""
     if isinstance(table, pd.DataFrame):
         table = pa.Table.from_pandas(table, preserve_index=False)
