@@ -9,7 +9,7 @@ import pandas as pd
 
 from benchmarks.output import section
 from benchmarks.tables import synthetic
-from encoders.table.reading import read_bytes
+from encoders.table.reading import File, read_table
 
 
 def workbooks() -> None:
@@ -20,7 +20,7 @@ def workbooks() -> None:
         peer = partial(pd.read_excel, content, engine="openpyxl")
         theirs, ours = (
             min(timeit.repeat(read, "import gc; gc.enable()", time.process_time, repeat=3, number=1))
-            for read in (peer, partial(read_bytes, content.getvalue(), "table.xlsx"))
+            for read in (peer, partial(read_table, File("table.xlsx", content.getvalue())))
         )
         rows.append(
             {"Rows": f"{size:,}", "openpyxl s": theirs, "Read and profile s": ours, "Times faster": theirs / ours}

@@ -10,7 +10,6 @@ from encoders.present import downloads
 from pages.parts.shared import files, text
 
 
-
 def buttons(label: str, stem: str, table: pd.DataFrame | pa.Table | EncodedTable, cells: int = 0, **more: Any) -> None:
     """Show a button for each format, and say so if the CSV file changes any cell. `label` is that of the first."""
     if isinstance(table, pd.DataFrame):
