@@ -247,17 +247,17 @@ def _nearest(axis: Axis, dataset: Dataset) -> Ints:
 def _merged_levels(table: PointTable, has_gaps: bool) -> tuple[list[str], Floats, Ints]:
     """Return labels and scores with one line for the levels that score alike, and the new line of each old one."""
     keys = [tuple(values) for values in table.values.tolist()]
-    named: dict[tuple[float, ...], list[str]] = {}
-    for level, key in zip(table.levels, keys, strict=False):
-        named.setdefault(key, []).append(level)
-    missing, unseen = keys[-2:]
-    like_unseen = named.pop(unseen, [])
-    others = [*(like_unseen if len(like_unseen) <= _MOST_NAMED else ()), ANY_OTHER]
-    last = [(missing, [MISSING]), (unseen, others)] if has_gaps or missing != unseen else [(unseen, [MISSING, *others])]
-    lines = [*named.items(), *last]
-    line_of = {key: line for line, key in enumerate(named)} | {unseen: len(lines) - 1}
-    merged = [*(line_of[key] for key in keys[:-2]), len(named), len(lines) - 1]
-    return [", ".join(levels) for _, levels in lines], np.array([key for key, _ in lines]), np.array(merged)
+    if has_gaps:  # missing cells that training had keep a line of their own
+        keys[-2] += (np.inf,)
+    alike: dict[tuple[float, ...], list[str]] = {}
+    for label, key in zip([*table.levels, MISSING, ANY_OTHER], keys, strict=True):
+        alike.setdefault(key, []).append(label)
+    if len(others := alike[keys[-1]]) > _MOST_NAMED:
+        del alike[keys[-1]]
+        alike[keys[-1]] = [label for label in others[-2:] if label in (MISSING, ANY_OTHER)]
+    line_of = {key: line for line, key in enumerate(alike)}
+    scores = np.array([key[: table.values.shape[1]] for key in alike])
+    return [", ".join(labels) for labels in alike.values()], scores, np.array([line_of[key] for key in keys])
 
 
 def _rates(table: PointTable, dataset: Dataset) -> dict[str, Floats]:

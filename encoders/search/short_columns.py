@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize
+from scipy.optimize import isotonic_regression
 
 from encoders.arrays import Floats, Ints
 from encoders.experiment.card_options import Direction
@@ -25,7 +25,9 @@ RANGES, GROUPS = "ranges", "groups"
 _FINE_RANGES, _MOST_LEVELS, _FEWEST_ROWS = 32, 40, 5
 _PRIOR_VARIANCES = 0.05**2 * 2.0 ** np.arange(14)
 _TREND, _JUMPS = 3.0, 0.02  # beside a random walk's variance: that of a steady rise, and of each range on its own
-_CLEAR_BEND = 5.0  # in log likelihood
+# What one bend, and then any further bends, must gain: in log likelihood, and as a share of the column's own gain.
+_CLEAR_BENDS = ((5.0, 0.03), (10.0, 0.08))
+_MOST_RANGES = 9
 
 
 @dataclass(eq=False)
@@ -104,20 +106,43 @@ class ShortColumn:
             effects.append(variances * (signal / (1 + ratios)) @ directions.T * root @ covariance * (weights > 0))
         best = int(evidence.argmax())
         free = np.array(effects)[:, best].T
-        kept = np.column_stack([self._one_way(*each) for each in zip(free.T, gradient.T, precision.T, strict=True)])
-        return kept, float(evidence[best] - max(_fit(free, gradient, precision) - _fit(kept, gradient, precision), 0))
+        kept = np.column_stack(
+            [self._simplest_shape(*each) for each in zip(free.T, gradient.T, precision.T, strict=True)]
+        )
+        return kept, float(evidence[best] - max(_gain(free, gradient, precision) - _gain(kept, gradient, precision), 0))
 
-    def _one_way(self, effects: Floats, gradient: Floats, precision: Floats) -> Floats:
-        """Return the nearest effects that only rise or only fall, unless they clearly fit worse."""
+    def _simplest_shape(self, effects: Floats, gradient: Floats, precision: Floats) -> Floats:
+        """Return the nearest effects that move one way only, unless one bend, or many, fit clearly better."""
         if self.ordered < 2:
             return effects
-        span, tried = slice(self.ordered), []
-        for rises in [self.direction == "up"] if self.direction else [True, False]:
-            found = optimize.isotonic_regression(effects[span], weights=precision[span] + 1e-12, increasing=rises)
-            tried.append(np.append(found.x, effects[self.ordered :]))
-        best = max(tried, key=lambda each: _fit(each, gradient, precision))
-        bends = _fit(effects, gradient, precision) - _fit(best, gradient, precision) > _CLEAR_BEND
-        return effects if bends and not self.direction else best
+
+        def gain(shape: Floats) -> float:
+            return _gain(shape, gradient, precision)
+
+        def turning(cell: int, rises: bool) -> Floats:
+            """Return effects that rise or fall up to this cell, and go the other way from there."""
+            shape = effects.copy()
+            for span, way in ((slice(cell), rises), (slice(cell, self.ordered), not rises)):
+                if len(shape[span]) > 1:
+                    shape[span] = isotonic_regression(shape[span], weights=precision[span] + 1e-12, increasing=way).x
+            return shape
+
+        if self.direction:
+            return turning(self.ordered, self.direction == "up")
+        best = max(turning(self.ordered, True), turning(self.ordered, False), key=gain)
+        if gain(effects) - gain(best) <= _CLEAR_BENDS[0][0]:
+            return best
+        peak, dip = int(effects[: self.ordered].argmax()), int(effects[: self.ordered].argmin())
+        with_a_bend = max(turning(peak, True), turning(dip, False), key=gain)
+        simpler = best
+        for shape, (least, share) in zip((with_a_bend, effects), _CLEAR_BENDS, strict=True):
+            best = shape if gain(shape) - gain(simpler) > max(least, share * gain(effects)) else best
+            simpler = shape
+        return best
+
+    @property
+    def has_too_many_ranges(self) -> bool:
+        return self.ordered > _MOST_RANGES
 
     def cheapest_merge(self, effects: Floats, precision: Floats) -> tuple[float, int, int]:
         """Return the log likelihood that the cheapest merge of two cells loses, and those cells."""
@@ -178,6 +203,6 @@ def _prior(ordered: int, others: int) -> Floats:
     return covariance
 
 
-def _fit(effects: Floats, gradient: Floats, precision: Floats) -> float:
+def _gain(effects: Floats, gradient: Floats, precision: Floats) -> float:
     """Return the log likelihood that these effects gain over none."""
     return float((gradient * effects - precision * effects**2 / 2).sum())

@@ -150,9 +150,10 @@ def _merge_cells(card: _Card) -> None:
     merges = {column: column.cheapest_merge(card.effects[column], precisions[column]) for column in card.effects}
     excess = 1 + sum(column.lines for column in card.effects) - MOST_LINES
     while merges:
-        column = min(merges, key=merges.__getitem__)
+        crowded = [column for column in merges if column.has_too_many_ranges]
+        column = min(crowded or merges, key=merges.__getitem__)
         lost, first, second = merges[column]
-        if lost == np.inf or (lost > _FREE_MERGE and excess <= 0):
+        if lost == np.inf or (lost > _FREE_MERGE and excess <= 0 and not crowded):
             break
         effects, precision, adding = card.effects[column], precisions[column], column.merge(first, second)
         precisions[column] = adding @ precision
