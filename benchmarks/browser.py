@@ -141,7 +141,7 @@ class Visitor:
         return saved
 
     def wait_for(self, text: str) -> None:
-        self.page.get_by_text(text).first.wait_for(timeout=600_000)
+        self.page.get_by_text(text).first.wait_for(timeout=180_000)
         self.settle()
 
     def close(self) -> None:

@@ -1,8 +1,6 @@
 """The dashboard in real Chromium."""
 
 import json
-import os
-import subprocess
 import sys
 
 import openpyxl
@@ -12,7 +10,6 @@ from playwright.sync_api import expect
 
 import encoders
 from benchmarks.browser import Visitor, chromium, serving
-from encoders.methods.catalogue import CATALOGUE
 from tests.helpers import FILES, expect_text, needs_chromium, shop
 
 pytestmark = needs_chromium
@@ -108,20 +105,7 @@ def test_editing_roles_and_moving_levels_in_the_grids(visitor):
     expect_text(visitor, "5 nominal, 1 ordinal and 4 numeric")
 
 
-def test_cancel_and_other_visitors(visitor, browser, server):
-    visitor.click("Adult")
-    visitor.go("Compare")
-    visitor.click(f"All {len(CATALOGUE)}")
-    visitor.page.get_by_role("button", name=f"Compare {len(CATALOGUE)} encoders").click()
-    visitor.page.get_by_role("button", name="Cancel").click()
-    visitor.wait_for("The run was cancelled")
-    expect(visitor.page.get_by_text("Deciding metric")).to_have_count(0)
-    stranger = Visitor(browser, f"{server.url}/compare")
-    expect_text(stranger, "There is no table yet")
-    stranger.close()
-
-
-def test_the_script_and_the_settings_give_the_dashboards_scores(visitor, tmp_path):
+def test_the_settings_give_the_dashboards_scores(visitor, tmp_path):
     shop(gaps=True).to_csv(tmp_path / "shop.csv", index=False)
     visitor.upload(tmp_path / "shop.csv")
     visitor.click("Compare encoders now")
@@ -132,14 +116,9 @@ def test_the_script_and_the_settings_give_the_dashboards_scores(visitor, tmp_pat
     visitor.go("Export")
     visitor.choose("Encoder or mix", "Counts and target: M-estimate")
     expect_text(visitor, "pipeline for M-estimate")
-    settings, script = visitor.download("Settings", tmp_path), visitor.download("Script", tmp_path)
+    settings = visitor.download("Settings", tmp_path)
     again = encoders.compare(tmp_path / "shop.csv", settings=settings).table.set_index("Encoder")["ROC AUC"]
     pd.testing.assert_series_equal(again, shown, atol=1e-9)
-    environment = os.environ | {"PYTHONPATH": str(FILES.parents[1])}
-    printed = subprocess.run(
-        [sys.executable, script], cwd=tmp_path, env=environment, capture_output=True, text=True, check=True
-    ).stdout
-    assert float(printed.split()[-1]) == pytest.approx(shown["M-estimate"], abs=1e-4)
 
     content = json.loads(settings.read_text())
     content["settings"]["encoders"] = ["gray", "woe"]

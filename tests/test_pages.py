@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from encoders.methods.catalogue import CATALOGUE
@@ -38,6 +39,8 @@ def outside_the_router(monkeypatch):
 
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # Streamlit replaces it for good
     monkeypatch.setattr("streamlit.page_link", lambda *arguments, **options: None)
+    # We use no third-party component, and the search for them takes longer than most pages.
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *arguments, **options: None)
     specification = widgets._specification
     monkeypatch.setattr(
         widgets, "_specification", lambda drawing, size: drawing.to_dict() and specification(drawing, size)

@@ -7,7 +7,7 @@ from scipy import stats
 from scipy.special import expit
 
 from encoders.experiment.settings import Settings, Split
-from encoders.insight.advice import advise, answered, rule_gap
+from encoders.insight.advice import advise, answered, recommendations, rule_gap
 from encoders.insight.association import associations, format_p
 from encoders.insight.rule import count_p_value, level_means, still_overruling
 from encoders.table.tags import Tags
@@ -66,7 +66,7 @@ def test_a_column_that_matters_does_not_make_its_counts_matter():
 
 def test_the_rules_branches_and_overrules():
     def advised(dataset, **overrules):
-        return {each.column: each.recommendation.encoder for each in advise(dataset, Settings(overrules=overrules))}
+        return {each.column: each.encoder for each in recommendations(dataset, Settings(overrules=overrules))}
 
     random = np.random.default_rng(0)
     frame = shop(3_000).assign(
