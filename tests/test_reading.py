@@ -108,7 +108,7 @@ def test_resaved_samples(name, encoding, options):
     if options.get("sep") == " ":
         options = options | {"quoting": csv.QUOTE_NONNUMERIC}
     content = pd.read_csv(io.BytesIO(SAMPLES[name].content())).to_csv(index=False, **options).encode(encoding)
-    assert_same(read_table(File(sample_table(name), content, name)))
+    assert_same(read_table(File(name, content)), sample_table(name))
 
 
 def test_one_column_of_phrases_is_not_split():
