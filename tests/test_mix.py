@@ -305,5 +305,5 @@ def test_a_verdict_under_a_log_target_says_so_and_does_not_overshoot():
     size = random.lognormal(0, 0.7, 400)
     frame = pd.DataFrame({"size": size, "kind": random.choice(list("ab"), 400)})
     frame["y"] = size**2 * random.lognormal(0, 0.1, 400)
-    said = " ".join(encoders.compare(frame, "y", encoders="one_hot", log_target=True, repeats=1).summary.remarks)
-    assert "logarithm, and are scored" in said and "trails a guess" not in said
+    summary = encoders.compare(frame, "y", encoders="one_hot", log_target=True, repeats=1).summary
+    assert "and a log target" in summary.reason and "trails a guess" not in str(summary)

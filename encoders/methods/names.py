@@ -23,6 +23,7 @@ from encoders.table.spelling import UNSPACED_LETTER
 
 HashMethod = Literal["md5", "sha1", "sha224", "sha256", "sha512", "blake2b"]
 _MOST_CHARACTERS, _LONGEST_WORD = 5_000, 30  # what is read of one text, and what counts as a word
+STEM_LETTERS = 4
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def tf_idf(counts: Matrix, weights: list[float]) -> Matrix:
 
 @dataclass(frozen=True)
 class Words:
-    """TF-IDF over the terms that a text holds, each counted once. A term is a word, or two neighbouring words."""
+    """TF-IDF over the terms that a text holds, each counted once: words, two neighbours, and stems such as "dama…"."""
 
     terms: tuple[str, ...]
     weights: list[float]
@@ -117,10 +118,11 @@ def find_terms(texts: Sequence[str]) -> tuple[Matrix, Texts]:
     lengths = pc.utf8_length(split.flatten()).to_numpy()
     is_word = (lengths > 0) & (lengths <= _LONGEST_WORD)
     words, owners = split.flatten().filter(is_word), pc.list_parent_indices(split).to_numpy()[is_word]
-    firsts = np.flatnonzero(owners[:-1] == owners[1:])
+    firsts, long = np.flatnonzero(owners[:-1] == owners[1:]), np.flatnonzero(lengths[is_word] >= STEM_LETTERS)
     pairs = pc.binary_join_element_wise(words.take(firsts), words.take(firsts + 1), pa.scalar(" ", words.type))
-    terms = pa.concat_arrays([words, pairs]).dictionary_encode()
-    places = np.append(owners, owners[firsts]), terms.indices.to_numpy()
+    stems = pc.utf8_replace_slice(words.take(long), STEM_LETTERS, _LONGEST_WORD, "…")
+    terms = pa.concat_arrays([words, pairs, stems]).dictionary_encode()
+    places = np.concatenate([owners, owners[firsts], owners[long]]), terms.indices.to_numpy()
     held = sparse.csr_array((np.ones(len(terms), bool), places), (len(texts), len(terms.dictionary)))
     return held, terms.dictionary
 

@@ -16,14 +16,14 @@ _MOST_TERMS, _MOST_COMMON_WORDS = 20_000, 100
 
 
 def words(training: Training, text: Feature, encoder: str = WORDS) -> Codebook:
-    """Return a column per word and per two neighbouring words, or for `COMMON_WORDS` the commonest words alone."""
+    """Return a column per term that enough training rows hold, or for `COMMON_WORDS` the commonest single words."""
     held, terms = terms_of(text)
     rows_per_text = np.bincount(text.codes[training.rows], minlength=text.size)[: text.missing_code]
     rows_per_term, texts_per_term = rows_per_text @ held, np.sign(rows_per_text) @ held
     # Terms from a single text would spell it out, however many rows repeat it.
     usable = np.flatnonzero((rows_per_term >= FEWEST_ROWS) & (texts_per_term > 1))
     if encoder == COMMON_WORDS:
-        usable = usable[~np.asarray(pc.match_substring(terms.take(usable), " "))]
+        usable = usable[~np.asarray(pc.match_substring_regex(terms.take(usable), "[ …]"))]
     commonest_first = usable[np.lexsort((pc.rank(terms.take(usable)), -rows_per_term[usable]))]
     kept = commonest_first[: _MOST_COMMON_WORDS if encoder == COMMON_WORDS else _MOST_TERMS]
     rarity = np.log((1 + len(training.rows)) / (1 + rows_per_term[kept])) + 1

@@ -106,6 +106,7 @@ def _card(model: ReadableModel, output: int) -> pd.DataFrame:
     for effect in model.effects:
         for number, lines in enumerate(effect.tables, 1):
             name = effect.name if len(effect.tables) == 1 else f"{effect.name} (part {number})"
+            name = f"{name} (words, on average)" if effect.is_text else name
             pieces.append(_table_lines(model, lines, output).assign(Column=name))
     card = pd.concat(pieces, ignore_index=True).astype({"Rows": "Int64"})
     return card[[*card.columns.drop("Points"), "Points"]]
@@ -194,6 +195,7 @@ def row_table(model: ReadableModel, row: Dataset, found: RowSum) -> pd.DataFrame
 def _cell(dataset: Dataset, column: str) -> str:
     if column not in dataset.number_names:
         feature = dataset.feature(column)
-        return feature.labels[feature.codes[0]]
+        is_text = feature in dataset.texts and feature.codes[0] != feature.missing_code
+        return "(its words)" if is_text else feature.labels[feature.codes[0]]
     value = numbers_of(dataset, column)[0]
     return MISSING if np.isnan(value) else number_labels([value])[0]
