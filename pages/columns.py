@@ -4,6 +4,7 @@ import streamlit as st
 
 from encoders.messages import listing, quote
 from encoders.table import editing
+from encoders.table.tags import INPUT_ROLES
 from pages.parts.columns import deriving, merging, tagging
 from pages.parts.columns.column_list import column_list
 from pages.parts.columns.levels import column_detail
@@ -17,7 +18,7 @@ space = layout.need_table("Here you will say what to predict, and which columns 
 tagged, tags = space.tagged, space.tagged.tags
 st.html(_STYLE)
 
-counts = [f"{len(tags.having(role))} {role}" for role in ("nominal", "ordinal", "numeric") if tags.having(role)]
+counts = [f"{len(tags.having(role))} {role}" for role in INPUT_ROLES if tags.having(role)]
 answer = "Choose the column to predict."
 if tags.target:
     answer = f"Predicting {quote(tags.target)} from {listing(counts) or 'no'} columns."

@@ -12,6 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import r2_score
 
 import encoders
+from encoders.cli.main import main
 from encoders.experiment.design import Lookup
 from encoders.experiment.settings import Settings
 from encoders.lab.lab import Lab
@@ -176,3 +177,14 @@ def test_only_evidence_buys_more_knots_and_nested_cells(is_fine):
     encoding = best_mix(training_of(dataset_of(frame)), Settings())
     assert ("cells" in encoding.choices["north × east"]) == is_fine
     assert (max(book.width for book in encoding.codebooks if book.name == "day") > 60) == is_fine
+
+
+def test_the_verdict_the_report_and_the_json_name_what_no_model_saw(tmp_path, capsys):
+    frame = hourly(100).assign(id=np.arange(100)[::-1], same=1, own=list("ab") * 50, code=list("abcd") * 25)
+    frame.to_csv(file := tmp_path / "table.csv", index=False)
+    options = ["--target", "y", "--encoders", "one_hot", "--repeats", "1", "--jobs", "1", "--ignore", "own,code"]
+    main(["compare", str(file), *options, "--json", "--report", str(tmp_path / "report.html")])
+    found = json.loads(capsys.readouterr().out)
+    assert found["unused"] == ["id", "same", "own", "code"]
+    said = "“same” (it has one value); “own” and “code” (chosen by you)."
+    assert said in found["verdict"]["remarks"][-1] and said in (tmp_path / "report.html").read_text()

@@ -25,6 +25,7 @@ from encoders.methods.mix import fit_column, mix_that_fits
 from encoders.notes import About
 from encoders.search import best_mix, pairs, search
 from encoders.search.evidence import WEIGHTS, AdditiveModel, Term
+from encoders.table.tags import Tags
 from tests.helpers import dataset_of, shop, training_of
 
 
@@ -186,7 +187,9 @@ def test_the_mix_is_the_same_in_the_table_the_transformer_and_the_model_file(tmp
 def test_a_mix_that_cannot_be_is_refused_and_dropped_with_the_tags(mix, message):
     with pytest.raises(InputError, match=message):
         encoders.encode(shop(50), "my_mix", "y", mix=mix)
-    assert mix_that_fits(mix | {"price*city": "grid"}, ["city"], ["price"]) == {"price*city": "grid"}
+    assert mix_that_fits(mix | {"price*city": "grid"}, Tags(roles={"city": "nominal", "price": "numeric"})) == {
+        "price*city": "grid"
+    }
 
 
 def test_a_log_target_predicts_amounts(tmp_path):

@@ -148,6 +148,7 @@ def comparison(analysis: Analysis, with_details: bool) -> Record:
         "rows": found.rows,
         "target": found.target,
         "split": found.split,
+        "unused": list(found.unused),
         "metric": verdict and verdict.metric.id,
         "margin": verdict and verdict.margin,
         "recommended": verdict and analysis.recommended,

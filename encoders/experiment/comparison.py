@@ -107,6 +107,7 @@ class Comparison:
     notes: tuple[Note, ...]
     results: tuple[Result, ...] = ()  # the finished ones, baselines included
     seconds: float = 0.0
+    unused: dict[str, str] = field(default_factory=dict)  # the columns that no model saw, and why
 
     def __getitem__(self, candidate: str) -> Result:
         return {result.id: result for result in self.results}[candidate]

@@ -83,8 +83,7 @@ class Trial:
         return [] if self.settings.split.holdout else parts_of_test(self.dataset, self.test, self.settings.seed)
 
     def pipeline(self, encoding: Encoding, own_model: ModelEntry | None = None) -> Pipeline:
-        is_best_mix = encoding.choices and any(book.weight for book in encoding.codebooks)
-        if is_best_mix and not own_model and self.settings.model.entry is LOGISTIC:
+        if encoding.is_searched and not own_model and self.settings.model.entry is LOGISTIC:
             own_model = ROUGH_LOGISTIC
         return Pipeline(self.training, encoding, self.settings, own_model, self._numbers)
 

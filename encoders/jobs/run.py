@@ -104,7 +104,7 @@ class Run(Job):
 
     def _tasks(self, plan: Plan) -> Iterator[Task]:
         dataset = plan.dataset
-        cells = (dataset.rows + _OVERHEAD_ROWS) * (len(dataset.features) + len(dataset.number_names))
+        cells = (dataset.rows + _OVERHEAD_ROWS) * len(dataset.input_names)
 
         def turn(work: tuple[list[Candidate], int]) -> tuple[bool, int, bool]:
             # Every encoder's first fold goes ahead, so that one which is too large is refused at once.
@@ -188,7 +188,8 @@ def _outlines(plan: Plan, settings: Settings) -> Iterator[Comparison]:
             classes=target.classes,
             class_shares=tuple((counts / dataset.rows).tolist()),
             rows=dataset.rows,
-            columns=len(dataset.features) + len(dataset.number_names),
+            columns=len(dataset.input_names),
+            unused=dataset.unused,
             split=description,
             fold_labels=tuple(fold.label for fold in plan.folds[:folds]),
             test_to_train=float(np.mean(test_to_train[:folds])),

@@ -80,7 +80,7 @@ def _result_without(tagged: TaggedTable, verdict: Verdict, names: Sequence[str])
     reduced = tag_table(tagged.source, tagged.tags.with_roles(dict.fromkeys(names, "ignore")))
     if not reduced.dataset.input_names:
         return None
-    mix = mix_that_fits(settings.mix, reduced.tags.having("nominal", "ordinal"), reduced.tags.having("numeric"))
+    mix = mix_that_fits(settings.mix, reduced.tags)
     plan, settings = plan_splits(tagged.dataset, settings), replace(settings, mix=mix)
     dataset, chosen = replace(reduced.dataset, groups=plan.dataset.groups), candidate(result.id, settings)
     folds = plan.folds[: len(result.fits)]

@@ -113,6 +113,7 @@ class Encoding:
     dropped_numbers: tuple[str, ...] = ()
     choices: dict[str, str] = field(default_factory=dict)  # what a search picked, by column
     transformed: Transformed | None = None  # by a caller's own transformer; its columns come last
+    is_searched: bool = False  # the best mix has weighted its blocks
     whole: WholePoints | None = None
 
     @property

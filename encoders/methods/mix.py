@@ -13,6 +13,7 @@ from encoders.methods.text import n_grams
 from encoders.methods.training import Training
 from encoders.methods.words import COMMON_WORDS, WORDS, words
 from encoders.table.dataset import Dataset
+from encoders.table.tags import INPUT_ROLES, Tags
 
 LEFT_OUT, N_GRAMS = "drop", "n_grams"
 # What a mix may hold beside the catalogue's encoders. None of these can encode a whole table alone.
@@ -68,11 +69,9 @@ def assignment_of(mix: Mapping[str, str], dataset: Dataset) -> Assignment:
     return assignment
 
 
-def mix_that_fits(
-    mix: Mapping[str, str], categorical: Collection[str], numeric: Collection[str], texts: Collection[str] = ()
-) -> dict[str, str]:
+def mix_that_fits(mix: Mapping[str, str], tags: Tags) -> dict[str, str]:
     """Return the mix without the choices that a change of tags has made impossible."""
-    names, kept = [*categorical, *numeric, *texts], {}
+    names, numeric, texts, kept = tags.having(*INPUT_ROLES), tags.having("numeric"), tags.having("text"), {}
     for key, encoder in mix.items():
         sources = sources_of(key, names)
         if sources[0] in names and not _objection(sources, encoder, numeric, texts):

@@ -25,6 +25,7 @@ from encoders.present.run_names import choices_in_words
 from encoders.present.style import Chart
 from encoders.present.wording import STANDINGS_EXPLAINED, describe_suited, standing_of, summarise
 from encoders.table.tagging import TaggedTable
+from encoders.table.tags import INPUT_ROLES
 
 _COLUMNS_UP_FRONT, _MOST_COLUMNS = 5, 100
 
@@ -48,8 +49,7 @@ def report(
         "Grouped by": tags.group,
         "Ordered by": tags.time,
         **choices_in_words(Recipe(settings=settings)),
-        **{f"{role.capitalize()} columns": quoted(tags.having(role), 40) for role in ("nominal", "ordinal", "numeric")},
-        "Ignored columns": quoted(tags.having("ignore"), 40),
+        **{f"{role.capitalize()} columns": quoted(tags.having(role), 40) for role in INPUT_ROLES},
         "Versions": f"Encoder Lab {__version__}, "
         + ", ".join(
             f"{name} {version(name)}" for name in ("scikit-learn", "category_encoders", "pandas", "numpy", "scipy")

@@ -143,7 +143,7 @@ def describe_points(model: ReadableModel) -> str:
         steps.append("A number between two lines marked “at” takes its points from the straight line between them.")
     if any(effect.is_text for effect in model.effects):
         steps.append("A text lists only the words that push most, with their mean points, so it cannot be added up.")
-    elif any(table.names for table in model.points.tables):
+    elif any(table.names and table.levels for table in model.points.tables):
         steps.append("The model also reads a new level's name, which no line can show.")
     return " ".join([*steps, formula(model)])
 

@@ -285,7 +285,17 @@ def _remarks(verdict: Verdict, found: Findings) -> list[str]:
             f"Accuracy says little here: always guessing {quote(commonest)} is right for {share:.1%} of rows. "
             "Judge by ROC AUC or average precision."
         )
+    if unused := verdict.comparison.unused:
+        remarks.append(_describe_unused(unused))
     return remarks
+
+
+def _describe_unused(reasons: dict[str, str]) -> str:
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in reasons.items():
+        by_reason.setdefault(reason, []).append(name)
+    listed = (f"{quoted(names, len(names))} ({why[0].lower()}{why[1:-1]})" for why, names in by_reason.items())
+    return f"No model saw {'; '.join(listed)}."
 
 
 def describe_intervals(verdict: Verdict) -> str:

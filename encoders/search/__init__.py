@@ -11,6 +11,7 @@ from encoders.methods.codebook import Encoding
 from encoders.methods.mix import LEFT_OUT
 from encoders.methods.training import Training
 from encoders.search.additive import (
+    ONE_HOT,
     Step,
     additive_steps,
     are_independent,
@@ -47,4 +48,4 @@ def encoding_of(step: Step, training: Training) -> Encoding:
     for book in step.codebooks:
         encoders.setdefault(book.name, []).append(book.encoder)
     choices = {name: "+".join(used) or LEFT_OUT for name, used in encoders.items()}
-    return replace(encoding_with(step.codebooks), choices=choices)
+    return replace(encoding_with(step.codebooks), choices=choices, is_searched=step.name != ONE_HOT)

@@ -87,6 +87,7 @@ class Dataset:
     notes: tuple[Note, ...] = ()
     texts: tuple[Feature, ...] = ()  # free text; its levels are whole cells, so they are never shown or saved
     trends: tuple[str, ...] = ()  # the numeric columns that count the days elapsed
+    unused: dict[str, str] = field(default_factory=dict)  # the table's columns that are left out, and why
 
     @property
     def input_names(self) -> list[str]:

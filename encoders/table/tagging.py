@@ -17,7 +17,7 @@ from encoders.table.missing import placeholder_doubts, without_placeholders
 from encoders.table.suggesting.giveaway import Giveaway, find_giveaways
 from encoders.table.suggesting.roles import MOST_CLASSES, Suggestion, suggestion_for
 from encoders.table.suggesting.target import TargetGuess, suggest_positive, suggest_target, suggest_task
-from encoders.table.tags import Choice, Role, Tags
+from encoders.table.tags import INPUT_ROLES, Choice, Role, Tags
 
 CHOSEN = "Chosen by you."
 
@@ -42,7 +42,26 @@ class TaggedTable:
 
     @cached_property
     def dataset(self) -> Dataset:
-        return build_dataset(self.table, self.tags)
+        return replace(build_dataset(self.table, self.tags), unused=self.unused)
+
+    @property
+    def unused(self) -> dict[str, str]:
+        """The columns that no model sees, in whole or through a column made from them, each with the reason."""
+        seen = set(self.tags.having(*INPUT_ROLES, "target"))
+        for column in reversed(list(self.table)):
+            if column.derivation and column.name in seen:
+                seen.update(column.derivation.derivation.sources)
+        return {name: self._why_unused(name) for name in self.source.columns if name not in seen}
+
+    def _why_unused(self, name: str) -> str:
+        if name == self.tags.group:
+            return "It keeps groups together."
+        if name in self.parts.values() and self.tags.roles[name] == "time":
+            return "Its parts are switched off."
+        is_new_input = suggestion_for(self.table, self.table[name]).role in (*INPUT_ROLES, "time")
+        if is_new_input and not self.tags.dates_and_text and name != self.tags.time:
+            return "The settings leave it out."
+        return self.reasons[name]
 
 
 def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> TaggedTable:

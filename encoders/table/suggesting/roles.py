@@ -62,7 +62,7 @@ def _role(column: Column, comes_first: bool) -> Suggestion:
     if column.made_by == "code":
         return Suggestion("nominal", "It gives each frequent code for a missing value an effect of its own.")
     if column.made_by in DAY_COUNTS:
-        return Suggestion("numeric", "It counts days.")
+        return Suggestion("numeric", "It counts days, from the first date or from 1 January.")
     if column.order:
         return Suggestion("ordinal", "Its levels come in order.")
     if column.kind == "date":

@@ -8,9 +8,11 @@ import streamlit as st
 
 from encoders.insight.levels import level_table
 from encoders.messages import quote
+from encoders.methods.words import FEWEST_ROWS
 from encoders.present import tables
 from encoders.table import editing
 from encoders.table.dataset import Dataset, column_numbers
+from encoders.table.suggesting.roles import suggestion_for
 from encoders.table.tags import Role
 from pages.parts.columns import merging, ordering
 from pages.parts.columns.column_list import SHOWN_COLUMN
@@ -34,7 +36,7 @@ def column_detail(space: Workspace, names: list[str]) -> None:
         guess = f"Until you choose, it counts as {ROLES[role].lower()}."
         st.markdown(f":orange-badge[Unsure] {text.safe(reason)} {guess}")
     elif role != "ordinal":
-        text.caption(f"Models do not see this column. {reason}" if role in ("ignore", "time") else reason)
+        text.caption(f"Models do not see this column. {reason}" if name in tagged.unused else reason)
 
     if role == "ordinal":
         ordering.order_controls(space, name)
@@ -44,6 +46,27 @@ def column_detail(space: Workspace, names: list[str]) -> None:
         _level_table(space, name)
     elif role == "numeric":
         _histogram(space, name)
+    elif role == "time":
+        _date_parts(space, name)
+    elif role == "text":
+        st.caption(
+            f"Models see the words that {FEWEST_ROWS} rows or more hold. No cell goes into a report or model file."
+        )
+
+
+def _date_parts(space: Workspace, date: str) -> None:
+    tagged = space.tagged
+    if not tagged.tags.dates_and_text:
+        st.button("Let models see dates and free text", on_click=lambda: space.update(dates_and_text=True))
+    for part in (part for part, source in tagged.parts.items() if source == date):
+        usual = suggestion_for(tagged.table, tagged.table[part]).role
+        widgets.bound(
+            st.toggle,
+            f"Use the {part.removeprefix(date).strip(' ()')}",
+            tagged.tags.roles[part] != "ignore",
+            lambda is_on, part=part, usual=usual: edit(space, editing.set_role, [part], usual if is_on else "ignore"),
+            f"use_{part}",
+        )
 
 
 def _role_choice(space: Workspace, name: str) -> None:

@@ -78,6 +78,8 @@ def chosen_by_family(space: Workspace) -> None:
 
 
 def why_these(dataset: Dataset) -> str:
+    if dataset.texts and not dataset.features:
+        return "No column is categorical, so the commonest words are set against the best mix, which reads them all."
     if not dataset.features:
         return "No column is categorical, so the plain numbers are set against the best mix's curves and pairs."
     return " ".join(map(describe_suited, suited_to(dataset)))

@@ -10,6 +10,7 @@ from encoders.table.column import Table
 from encoders.table.missing import placeholders_in
 from encoders.table.options import ReadOptions
 from encoders.table.reading import Glimpse, glimpse
+from encoders.table.tags import INPUT_ROLES
 from pages.parts.columns.tagging import undo_button
 from pages.parts.server.jobs import Jobs
 from pages.parts.server.visit import current_visit
@@ -37,7 +38,7 @@ def loaded_table(space: Workspace) -> None:
             "Compare encoders now",
             type="primary",
             icon=":material/play_arrow:",
-            disabled=not (tags.target and tags.having("nominal", "ordinal", "numeric")),
+            disabled=not (tags.target and tags.having(*INPUT_ROLES)),
         ):
             space.compare()
             st.switch_page("pages/compare.py")

@@ -24,7 +24,7 @@ from encoders.table.options import ReadOptions
 from encoders.table.reading import File, read_table
 from encoders.table.retagging import choices_behind, keep_what_fits
 from encoders.table.tagging import TaggedTable, tag_table
-from encoders.table.tags import Tags, Task
+from encoders.table.tags import INPUT_ROLES, Tags, Task
 from pages.parts.server.jobs import SHARED, Jobs
 from pages.parts.server.predicting import Predicting
 from pages.parts.server.runs import PastRun
@@ -265,7 +265,7 @@ class Workspace:
     def _go_back(self, table: Table, recipe: Recipe, earlier: Recipe) -> None:
         """Take up the recipe, with those of the earlier settings that had gone with their columns or their target."""
         then, now = earlier.settings, recipe.settings
-        held = self.tagged.tags.having("nominal", "ordinal", "numeric")
+        held = self.tagged.tags.having(*INPUT_ROLES)
         lost = then.mix.keys() - _fitting(then, self.tagged.tags).mix.keys()
         settings = replace(
             now,
@@ -323,7 +323,7 @@ def _fitting(settings: Settings, tags: Tags) -> Settings:
     return replace(
         settings,
         overrules=still_overruling(settings.overrules, tags),
-        mix=mix_that_fits(settings.mix, names, tags.having("numeric")),
+        mix=mix_that_fits(settings.mix, tags),
         short_mix=settings.short_mix.among([*names, *tags.having("numeric")], tags.having("numeric", "ordinal")),
         split=settings.split if tags.time else replace(settings.split, gap=0.0),
     )

@@ -34,7 +34,7 @@ def of_result(space: Workspace, comparison: Comparison | None) -> None:
     """Show the open doubts beside a verdict, with those that a finished comparison raises."""
     doubts = space.lab.doubts()
     if comparison and needs_a_look(space.tagged, comparison):
-        doubts = waiting.result(space.jobs, Lab.doubts, space.lab, comparison, doing="Checking for leaks", slow=True)
+        doubts = waiting.result(space.jobs, Lab.doubts, space.lab, comparison, doing="Checking the result", slow=True)
     questions(space, doubts, then=space.compare)
 
 
