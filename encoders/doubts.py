@@ -14,6 +14,11 @@ class DoubtKind(Enum):
     TARGET = "Is {column:quote} the column to predict?", "No column stands out. {why}"
     LEAK = "Is {column:quote} known before the outcome?", "{why}"
     TOO_GOOD = "{verb} {columns:quoted} known before the outcome?", "{why}"
+    FUTURE = (
+        "Will the model predict rows that are later than these?",
+        "The time elapsed in {column:quote} carries weight: shuffling it costs {loss}. "
+        "Random folds let a model see the days around each test row, which flatters its score on the future.",
+    )
     TASK = (
         "Are the numbers in {column:quote} amounts or classes?",
         "It holds {count} whole numbers from {low:number} to {high:number}.",

@@ -188,3 +188,12 @@ def test_the_verdict_the_report_and_the_json_name_what_no_model_saw(tmp_path, ca
     assert found["unused"] == ["id", "same", "own", "code"]
     said = "“same” (it has one value); “own” and “code” (chosen by you)."
     assert said in found["verdict"]["remarks"][-1] and said in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize("rises", [True, False])
+def test_a_split_by_time_is_offered_where_elapsed_time_carries_weight(rises):
+    frame = hourly(400)
+    frame["y"] -= 0 if rises else np.arange(400) / 100
+    doubts = encoders.compare(frame, "y", encoders="one_hot", repeats=1, jobs=1).doubts
+    assert [each.others[0].options for each in doubts] == ([{"time": "when"}] if rises else [])
+    assert not encoders.compare(frame, "y", encoders="one_hot", time="when", jobs=1).doubts

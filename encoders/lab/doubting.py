@@ -1,6 +1,6 @@
 """The doubts that a result raises: is it too good to be true, and what is left without the columns that make it so?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from encoders.doubts import Answer, Doubt, DoubtKind, doubt, open_doubts
@@ -9,6 +9,7 @@ from encoders.experiment.fitting import fit_again
 from encoders.experiment.metrics import metric_named
 from encoders.experiment.splits import plan_splits
 from encoders.insight.candidates import candidate
+from encoders.insight.importance import Importance
 from encoders.insight.too_good import Suspects, find_suspects
 from encoders.insight.verdict import Verdict
 from encoders.lab.recipe import Recipe
@@ -22,7 +23,9 @@ _EXACT = 0.9995  # R² that only a formula reaches
 _ONE, _SEVERAL = ("Is", "Alone it predicts", "it"), ("Are", "Together they predict", "them")
 
 
-def doubts_on(tagged: TaggedTable, recipe: Recipe, verdict: Verdict) -> list[Doubt]:
+def doubts_on(
+    tagged: TaggedTable, recipe: Recipe, verdict: Verdict, importance: Callable[[], Importance]
+) -> list[Doubt]:
     """Return the table's open doubts with those that this result raises, the weightiest first."""
     doubts = open_doubts(tagged.all_notes, recipe.answered)
     if leaks := _leaks_in_use(tagged, doubts):
@@ -31,17 +34,41 @@ def doubts_on(tagged: TaggedTable, recipe: Recipe, verdict: Verdict) -> list[Dou
         doubts += [replace(each, facts=each.facts | {"why": f"{each.facts['why']} {loss}"}) for each in leaks]
     elif suspects := _suspects(tagged, recipe, verdict):
         doubts.append(_too_good(tagged, verdict, suspects))
+    if trends := _trends(tagged):
+        doubts += _future_doubts(trends, importance())[:1]
     return open_doubts(doubts, recipe.answered)
 
 
 def needs_a_look(tagged: TaggedTable, comparison: Comparison) -> bool:
     """Return whether this result could add to the table's doubts, which takes some fitting to find out."""
-    return _is_high(comparison) or bool(_leaks_in_use(tagged, open_doubts(tagged.notes)))
+    return _is_high(comparison) or bool(_trends(tagged) or _leaks_in_use(tagged, open_doubts(tagged.notes)))
 
 
 def _is_high(comparison: Comparison) -> bool:
     best = max(result.score(metric_named(comparison.task, None).id) for result in comparison.scored)
     return best >= _WORTH_A_LOOK or comparison.task == "multiclass"  # one settled class hardly shows in the score
+
+
+def _trends(tagged: TaggedTable) -> dict[str, str]:
+    """Return each column of days elapsed with its date, where the rows could be split by time and are not."""
+    can_split = not (tagged.tags.time or tagged.tags.group)
+    return {name: tagged.parts[name] for name in tagged.dataset.trends if can_split and name in tagged.parts}
+
+
+def _future_doubts(trends: dict[str, str], ranked: Importance) -> list[Doubt]:
+    """Return the offer of a split by time for each date whose trend the model needs, the most needed first."""
+    margin = ranked.metric.margin_at(ranked.score)
+    return [
+        doubt(
+            DoubtKind.FUTURE,
+            [trends[column.name]],
+            Answer("no, keep random folds"),
+            Answer("yes, split by time", {"time": trends[column.name]}),
+            loss=f"{ranked.metric.title} {ranked.metric.format(column.loss)}",
+        )
+        for column in ranked.columns
+        if column.name in trends and column.matters and column.loss >= margin
+    ]
 
 
 def _leaks_in_use(tagged: TaggedTable, doubts: list[Doubt]) -> list[Doubt]:

@@ -88,7 +88,8 @@ class Lab:
         """Return the open doubts that could change the result, with those that this comparison raises."""
         if comparison is None or not comparison.contenders:
             return open_doubts(self.notes)
-        return doubts_on(self.tagged, self.recipe, judge(comparison, self.recipe.judging))
+        verdict = judge(comparison, self.recipe.judging)
+        return doubts_on(self.tagged, self.recipe, verdict, lambda: self.importance(comparison))
 
     def with_settings(self, settings: Settings) -> "Lab":
         return replace(self, recipe=replace(self.recipe, settings=settings))

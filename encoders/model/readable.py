@@ -15,7 +15,7 @@ from encoders.messages import require
 from encoders.methods.axes import Axis, distinct_values, numbers_of, spread_evenly, without_far_outliers
 from encoders.methods.codebook import pad
 from encoders.methods.curves import CELLS
-from encoders.methods.names import Words, terms_of
+from encoders.methods.names import STEM_LETTERS, Words, terms_of
 from encoders.table.column import MISSING, UNSEEN
 from encoders.table.dataset import Dataset, Target
 from encoders.table.numbers import number_name
@@ -212,10 +212,15 @@ def _words(table: PointTable, dataset: Dataset) -> Lines:
     held, outcomes = values.sign().T, _outcomes(dataset)[:, text.codes < text.missing_code]
     rows = held.sum(axis=1).astype(int)
     scores = part.coefficients * (values.sum(axis=0) / np.maximum(rows, 1))[:, None]
-    ranked = np.argsort(-scores, axis=0, kind="stable")
-    shown = [term for term in dict.fromkeys(ranked[:_WORDS_EACH_WAY].T.ravel()) if rows[term]]
-    shown += [term for term in dict.fromkeys(ranked[-_WORDS_EACH_WAY:].T.ravel()) if rows[term] and term not in shown]
-    labels = [part.reader.terms[term] for term in shown]
+    position = {term: index for index, term in enumerate(part.reader.terms)}
+    whole = np.array([index for term, index in position.items() if rows[index] and not term.endswith("…")], dtype=int)
+    for index in whole:  # a word's stem pushes with it
+        term = part.reader.terms[index]
+        if " " not in term and (stem := position.get(term[:STEM_LETTERS] + "…")) is not None:
+            scores[index] += scores[stem]
+    ranked = whole[np.argsort(-scores[whole], axis=0, kind="stable")]
+    shown = list(dict.fromkeys([*ranked[:_WORDS_EACH_WAY].T.ravel(), *ranked[-_WORDS_EACH_WAY:].T.ravel()]))
+    labels = [part.reader.terms[index] for index in shown]
     return Lines(labels, scores[shown], rows[shown], held[shown] @ outcomes.T, {})
 
 

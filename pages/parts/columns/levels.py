@@ -49,9 +49,7 @@ def column_detail(space: Workspace, names: list[str]) -> None:
     elif role == "time":
         _date_parts(space, name)
     elif role == "text":
-        st.caption(
-            f"Models see the words that {FEWEST_ROWS} rows or more hold. No cell goes into a report or model file."
-        )
+        st.caption(f"Models see the words that {FEWEST_ROWS} rows or more hold. Reports and model files hold no cell.")
 
 
 def _date_parts(space: Workspace, date: str) -> None:
