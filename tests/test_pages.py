@@ -219,3 +219,12 @@ def test_a_log_target_is_offered_and_taken():
     assert "a log target would help" in said(page)
     next(button for button in page.button if button.label == "Compare with a log target").click().run()
     assert space.recipe.settings.model.log_target
+
+
+def test_the_repeats_are_automatic_until_they_are_set():
+    space = uploaded(shop(120))
+    app = show("compare", space, panel_Splits=True)
+    repeats = app.number_input(key="option_repeats")
+    assert (repeats.value, repeats.placeholder) == (None, "Automatic (3)")
+    repeats.set_value(2).run()
+    assert space.recipe.settings.split.repeats == 2

@@ -24,7 +24,7 @@ _MOST_SEGMENTS = 4
 
 
 def bound(
-    widget: Callable[..., Any], label: str, value: Any, change: Callable[[Any], None], key: str, **more: Any
+    widget: Callable[..., Any], label: str, value: Any, change: Callable[[Any], None], key: str, /, **more: Any
 ) -> None:
     """The value always comes from the workspace, so it survives page switches and refused changes."""
     st.session_state[key] = value
@@ -45,6 +45,7 @@ def _control(
     value: Any,
     change: Callable[[Any], None],
     key: str,
+    /,
     label: str = "",
     slider: bool = False,
     **more: Any,
