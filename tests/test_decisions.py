@@ -65,12 +65,12 @@ def test_costs_set_the_threshold_until_one_is_given():
 
 @pytest.mark.parametrize(
     ("task", "words"),
-    [("binary", "per 1,000 rows"), ("multiclass", "guessing the commonest"), ("regression", "off by")],
+    [("binary", "Act on the top"), ("multiclass", "guessing the commonest"), ("regression", "off by")],
 )
 def test_the_reports_first_page_is_in_a_stakeholders_terms(task, words):
     frame, costs = shop(600, task), {"miss_cost": 4} if task == "binary" else {}
     analysis = encoders.compare(frame, "y", encoders=["one_hot", "count"], folds=3, repeats=1, **costs)
-    first_page, appendix = analysis.report().split("Appendix")
+    first_page, appendix = analysis.report().split("Try it yourself")
     assert words in first_page
     assert re.findall(r"<tr><th>(\w+)", first_page)[1:] == [column.name for column in analysis.importance.mattering]
     assert "Width" in appendix

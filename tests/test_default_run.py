@@ -9,10 +9,11 @@ import pytest
 import encoders
 from encoders.cli import records
 from encoders.experiment.comparison import Result
-from encoders.experiment.settings import Settings, Split
+from encoders.experiment.settings import Judging, Settings, Split
 from encoders.experiment.splits import plan_splits
 from encoders.insight.candidates import candidates_for
 from encoders.insight.default_set import names_for
+from encoders.insight.verdict import judge
 from encoders.lab.comparing import across
 from encoders.lab.recipe import Recipe
 from encoders.present import plain_words
@@ -110,5 +111,5 @@ def test_the_reports_opening_says_how_many_rows_were_used_and_how_they_were_test
     frame = shop(120, "regression").assign(day=range(120))
     frame.loc[:19, "y"] = np.nan
     comparison = encoders.compare(frame, "y", encoders="one_hot", folds=3, repeats=1, jobs=1, **split).comparison
-    assert plain_words.describe_target(comparison) == "The model estimates “y” for each of 100 rows."
+    assert plain_words.describe_target(judge(comparison, Judging())) == "The model estimates “y” for each of 100 rows."
     assert plain_words.describe_testing(comparison).endswith(words)

@@ -86,7 +86,7 @@ def test_formulas_stay_text():
     assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)
 
 
-def test_the_report_is_small_inert_and_without_rows():
+def test_the_report_is_small_offline_and_without_rows():
     frame = shop(300).rename(columns={"city": MARKUP[1]}).astype({"price": str})
     frame.loc[5, "price"] = "a private remark"
     analysis = encoders.compare(frame, "y", encoders="all", folds=2, repeats=1, jobs=1)
@@ -94,6 +94,6 @@ def test_the_report_is_small_inert_and_without_rows():
     assert len(report.encode()) < 500_000
     assert analysis.summary.headline in report
     assert "&lt;/script&gt;&lt;b&gt;x" in report
-    assert not re.search(r"<script|<b>|src=|href=\"(?!data:)|url\((?!#)|a private remark", report)
+    assert not re.search(r"<b>|src=|href=\"(?!data:|#)|url\((?!#)|a private remark", report)
     assert downloads.image(analysis.charts["all_metrics"], "png").startswith(b"\x89PNG")
     assert analysis.judged(metric="f1").verdict.metric.title == "F1"

@@ -12,7 +12,6 @@ from encoders.doubts import Doubt, routine_notes
 from encoders.experiment.comparison import Comparison
 from encoders.experiment.metrics import metric_named
 from encoders.experiment.settings import Judging
-from encoders.insight import decisions
 from encoders.insight.default_set import Suited, depends_on_table, suited_to
 from encoders.insight.findings import Across, Findings, find, find_across
 from encoders.insight.importance import Importance
@@ -27,7 +26,7 @@ from encoders.model.fitted import FittedModel
 from encoders.notes import Note
 from encoders.options import checked, options_of, taking
 from encoders.present import downloads, tables
-from encoders.present.plain_words import describe_costs, describe_performance
+from encoders.present.plain_words import describe_action, describe_performance
 from encoders.present.script import script
 from encoders.present.wording import Summary, summarise
 from encoders.table.schema import schema_of
@@ -126,10 +125,8 @@ class Analysis:
 
     @property
     def in_plain_words(self) -> str:
-        """How well the recommendation does; and what its errors cost, if costs are given."""
-        costs = decisions.costs(self.verdict, self.verdict.recommended.result)
-        how_well = describe_performance(decisions.performance(self.verdict), self.comparison.target)
-        return f"{how_well} {describe_costs(costs)}" if costs else how_well
+        """How well the recommendation does, and what acting on it is worth if costs are given."""
+        return f"{describe_performance(self.verdict)} {describe_action(self.verdict)}".strip()
 
     @property
     def notes(self) -> list[Note]:
@@ -189,7 +186,8 @@ class Analysis:
     def report(self) -> str:
         from encoders.present.report import report
 
-        return report(self.tagged, self.verdict, self.importance, self.suited, [*self.doubts, *self.suggestions])
+        remarks, what_if = [*self.doubts, *self.suggestions], self.lab.what_if(self.recommended)
+        return report(self.tagged, self.verdict, self.importance, self.suited, remarks, what_if)
 
     def sheets(self) -> dict[str, pd.DataFrame]:
         lines = [*str(self.summary).splitlines(), *map(str, self.lab.doubts())]

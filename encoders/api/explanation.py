@@ -3,15 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from encoders.lab.lab import Lab
-from encoders.messages import require, unknown
+from encoders.messages import InputError, require, unknown
 from encoders.model.readable import ReadableModel, row_sum, training_row
+from encoders.notes import warn
 from encoders.present import downloads, scorecard
 from encoders.present.one_page import one_page
+from encoders.table.dataset import Dataset
+from encoders.table.new_file.new_rows import read_new_rows
+from encoders.table.schema import schema_of
 
 if TYPE_CHECKING:
     from encoders.present.style import Chart
@@ -46,12 +50,14 @@ class Explanation:
     def steps(self) -> pd.DataFrame:
         return scorecard.steps_table(self.lab.steps())
 
-    def row(self, position: int, of_class: object = None) -> pd.DataFrame:
-        """How the prediction adds up for the table's row at this position, from 0.
+    def row(self, position: int | Mapping[str, Any] | pd.Series, of_class: object = None) -> pd.DataFrame:
+        """Return how a prediction adds up: of the table's row at this position, from 0, or of a new row.
 
-        With several classes it is for `of_class`, or else for the likeliest.
+        A new row is a dict or a Series from column to value. With several classes the sum is for `of_class`, or else
+        for the likeliest.
         """
-        row = training_row(self.lab.dataset, position)
+        is_new = isinstance(position, Mapping | pd.Series)
+        row = self._new_row(position) if is_new else training_row(self.lab.dataset, position)
         found = row_sum(self.model.points, row, None if of_class is None else self._output(of_class))
         return scorecard.row_table(self.model, row, found)
 
@@ -65,6 +71,15 @@ class Explanation:
     def page(self) -> str:
         """Return the short mix's scorecard as an HTML file that prints on one page."""
         return one_page(self.model)
+
+    def _new_row(self, cells: Any) -> Dataset:
+        used = {name for sources in self.model.points.by_sources for name in sources}
+        schema = schema_of(self.lab.tagged, self.lab.dataset, set(self.lab.dataset.input_names) - used)
+        rows = read_new_rows(pd.DataFrame([dict(cells)]), schema)
+        if rows.stops:
+            raise InputError(" ".join(map(str, rows.stops)))
+        warn(rows.notes, stacklevel=4)
+        return rows.dataset
 
     def _output(self, name: object) -> int:
         target = self.model.target

@@ -31,6 +31,7 @@ from encoders.messages import InputError
 from encoders.model.fitted import FittedModel
 from encoders.model.outcome import Outcome, class_type_of
 from encoders.model.readable import ReadableModel, read_model
+from encoders.model.what_if import WhatIf, what_if
 from encoders.notes import About, Note, note
 from encoders.options import checked
 from encoders.search.gains import StepScores, step_scores
@@ -159,12 +160,21 @@ class Lab:
         notes = [*pipeline.training.dataset.notes, *fitting_notes(pipeline.training, pipeline.encoding)]
         return FittedModel(
             schema=schema_for(self.tagged, self.dataset, pipeline.encoding),
-            outcome=Outcome(target.name, target.task, target.classes, self.recipe.judging.threshold, class_type),
+            outcome=Outcome(target.name, target.task, target.classes, class_type=class_type).judged(
+                self.recipe.judging
+            ),
             encoder=candidate(encoder, self.settings).title,
             model=self.settings.model.title(target.task),
             predictor=pipeline.predictor,
             notes=(*notes, *(note(About.FROM_FITTING, text=text) for text in pipeline.trained.notes)),
         )
+
+    def what_if(self, encoder: str) -> WhatIf | None:
+        """Return the model laid out over a few choices per column, unless it is not linear or too few rows agree."""
+        if not self.settings.model.entry.linear or not (model := self.model(encoder)).points:
+            return None
+        found = what_if(model.saved, self.dataset)
+        return found if found.controls else None
 
     def readable_model(self, encoder: str) -> ReadableModel:
         """Return the linear model under this encoder, in parts that add up."""

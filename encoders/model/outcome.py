@@ -1,12 +1,13 @@
 """What a model predicts, and its scores as the columns that users get."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
 
 from encoders.arrays import Floats
+from encoders.experiment.settings import Judging
 from encoders.messages import quote
 from encoders.table.column import Column
 from encoders.table.tags import Task
@@ -34,6 +35,12 @@ class Outcome:
             return {"prediction": classes.take((scores > self.threshold).astype(np.int8)), "probability": scores}
         chances = {f"probability_{name}": column for name, column in zip(self.classes, scores.T, strict=True)}
         return {"prediction": classes.take(scores.argmax(axis=1)), **chances}
+
+    def judged(self, judging: Judging) -> "Outcome":
+        """Return the outcome with the user's threshold and names."""
+        return replace(
+            self, threshold=judging.threshold, label=judging.outcome_name, rows_name=judging.rows_name or "rows"
+        )
 
     @property
     def title(self) -> str:

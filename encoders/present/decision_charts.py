@@ -84,7 +84,12 @@ def worth(found: decisions.Worth, rows_name: str) -> Chart:
     data = found.curve.assign(net=found.nets)
     lowest = max(data["net"].min(), -data["net"].max() / 2)  # a deep loss at the far end would flatten the peak
     x = alt.X("acted:Q", title=f"Share of {rows_name} acted on", axis=_share_axis())
-    y = alt.Y("net:Q", title="Net gain", axis=alt.Axis(tickCount=5), scale=alt.Scale(domainMin=lowest))
+    y = alt.Y(
+        "net:Q",
+        title="Net gain",
+        axis=alt.Axis(tickCount=5),
+        scale=alt.Scale(domain=[lowest, 1.08 * data["net"].max()]),
+    )
     tooltip = [alt.Tooltip("acted:Q", title="Acted on", format=".0%"), alt.Tooltip("net:Q", title="Net", format=",.0f")]
     line = alt.Chart(data).mark_line(color=ACCENT, strokeWidth=3, clip=True).encode(x=x, y=y, tooltip=tooltip)
     dot = alt.Chart(data.iloc[[found.chosen]]).mark_circle(size=150, color=INK, opacity=1, clip=True).encode(x=x, y=y)

@@ -1,20 +1,24 @@
 // "What is it worth?" and "What if?". Users' text reaches the page only through textContent.
 const data = JSON.parse(document.getElementById("explore-data").textContent);
 const byId = (id) => document.getElementById(id);
-const whole = (value) => (Math.round(value) + 0).toLocaleString("en-US");
+const whole = (value) => (rounded(value, 0) + 0).toLocaleString("en-US");
 const amount = (value) => (Math.abs(value) >= 99.95 ? whole(value) : String(Number(value.toPrecision(3))));
-const percent = (share) => `${(100 * share).toFixed(share && share < 0.02 ? 1 : 0)}%`;
+const percent = (share) => `${share && share < 0.02 ? rounded(100 * share, 1).toFixed(1) : whole(100 * share)}%`;
+
+// A tie goes to the even digit, as in Python, so that the dashboard's figures are the same.
+function rounded(value, digits) {
+  const exact = value.toFixed(digits + 30);
+  return Number(/[02468]\.?50{29}$/.test(exact) ? exact.slice(0, -30) : value.toFixed(digits));
+}
 
 function element(tag, parent, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
 
-// The threshold that these costs set, rounded as Python rounds it.
+// The threshold that these costs set.
 function breakEven(falseAlarm, miss) {
   const exact = Math.min(Math.max(falseAlarm / (falseAlarm + miss), 0.001), 0.99);
-  const digits = exact < 0.1 ? 3 : 2;
-  const isTie = Number.isInteger(16 * exact) && (exact * 10 ** digits) % 2 === 0.5;
-  return Number((isTie ? exact - 1e-9 : exact).toFixed(digits));
+  return rounded(exact, exact < 0.1 ? 3 : 2);
 }
 
 function showWorth() {

@@ -22,13 +22,13 @@ POLICY = (
 )
 
 
-def rendered(template: str, **values: object) -> Markup:
+def rendered(template: str, **values: object) -> str:
     """Return one of this folder's templates, filled in with every value escaped."""
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     source = files(__package__).joinpath(template).read_text(encoding="utf-8")
-    return Markup(environment.from_string(source).render(**values))
+    return environment.from_string(source).render(**values)
 
 
 def explorer(outcome: Outcome, worth: Worth | None, what_if: WhatIf | None, with_title: bool = True) -> Markup:
@@ -45,18 +45,19 @@ def explorer(outcome: Outcome, worth: Worth | None, what_if: WhatIf | None, with
         "what_if": what_if and asdict(what_if),
         "quantities": [outcome.quantity(output) for output in outputs],
     }
-    return rendered(
-        "explore.html",
-        outcome=outcome,
-        worth=worth,
-        about_worth=worth and describe_success(worth, outcome),
-        is_an_example=worth and worth.is_an_example,
-        what_if=what_if,
-        with_title=with_title,
-        raising=POSITIVE,
-        lowering=NEGATIVE,
-        data=data,
-        script=Markup(_SCRIPT),
+    return Markup(
+        rendered(
+            "explore.html",
+            outcome=outcome,
+            worth=worth,
+            about_worth=worth and describe_success(worth, outcome),
+            what_if=what_if,
+            with_title=with_title,
+            raising=POSITIVE,
+            lowering=NEGATIVE,
+            data=data,
+            script=Markup(_SCRIPT),
+        )
     )
 
 

@@ -3,7 +3,7 @@
 from encoders.experiment.comparison import Comparison, Problem
 from encoders.experiment.metrics import amount, decimals_for, metric_named
 from encoders.insight.alternatives import TRIFLE, Change, ColumnEncoders
-from encoders.insight.decisions import TOP_SHARE, Costs, Performance, RightClass, TopShare, Worth
+from encoders.insight.decisions import TOP_SHARE, RightClass, TopShare, Worth, performance, worth
 from encoders.insight.importance import ColumnImportance, Importance
 from encoders.insight.profiles import Group, Profile
 from encoders.insight.verdict import Verdict
@@ -23,17 +23,19 @@ def percent(share: float) -> str:
 
 def outcome_of(verdict: Verdict) -> Outcome:
     """Return what the comparison predicts, under the user's names."""
-    return Outcome(verdict.comparison.target, verdict.comparison.task, verdict.comparison.classes)
+    comparison = verdict.comparison
+    return Outcome(comparison.target, comparison.task, comparison.classes).judged(verdict.judging)
 
 
-def describe_target(comparison: Comparison) -> str:
-    target, rows = quote(comparison.target), counted(comparison.rows, "row")
+def describe_target(verdict: Verdict) -> str:
+    outcome, comparison = outcome_of(verdict), verdict.comparison
+    rows = outcome.rows(comparison.rows)
     if comparison.task == "regression":
-        return f"The model estimates {target} for each of {rows}."
+        return f"The model estimates {outcome.title} for each of {rows}."
     if comparison.task == "multiclass":
-        return f"For each of {rows}, the model predicts {target}, whose values are {quoted(comparison.classes, 5)}."
-    positive, share = quote(comparison.classes[1]), percent(comparison.class_shares[1])
-    return f"The model scores each row by the chance that {target} is {positive}, as it is in {share} of the {rows}."
+        return f"For each of {rows}, the model predicts {outcome.title}, whose values are {quoted(outcome.classes, 5)}."
+    share = percent(comparison.class_shares[1])
+    return f"The model scores each of {rows} by the {outcome.quantity()}, which comes true for {share} of them."
 
 
 def describe_testing(comparison: Comparison) -> str:
@@ -45,57 +47,56 @@ def describe_testing(comparison: Comparison) -> str:
     return f"{unseen}." if tests == 1 else f"{unseen}, {tests} times; each such test is a fold."
 
 
-def describe_performance(performance: Performance, target: str) -> str:
-    if isinstance(performance, TopShare):
+def describe_performance(verdict: Verdict) -> str:
+    found, outcome = performance(verdict), outcome_of(verdict)
+    if isinstance(found, TopShare):
+        sought = outcome.classes.index(found.sought)
         return (
-            f"The {TOP_SHARE:.0%} of rows that the model finds likeliest hold {performance.found:.0%} of all those "
-            f"whose {quote(target)} is {quote(performance.sought)}. Picking at random would find {TOP_SHARE:.0%}."
+            f"The {TOP_SHARE:.0%} of {outcome.rows_name} with the {'highest' if sought else 'lowest'} scores hold "
+            f"{found.found:.0%} of all those {outcome.having(sought)}. Picking at random would find {TOP_SHARE:.0%}."
         )
-    if isinstance(performance, RightClass):
+    if isinstance(found, RightClass):
         return (
-            f"The model names the right {quote(target)} for {percent(performance.accuracy)} of rows. "
-            f"Always guessing the commonest is right for {percent(performance.of_a_guess)}."
+            f"The model names the right {outcome.title} for {percent(found.accuracy)} of {outcome.rows_name}. "
+            f"Always guessing the commonest is right for {percent(found.of_a_guess)}."
         )
     return (
-        f"The model's estimate of {quote(target)} is off by {amount(performance.error)} on average. "
-        f"Always guessing the mean is off by {amount(performance.of_a_guess)}."
+        f"The model's estimate of {outcome.title} is off by {amount(found.error)} on average. "
+        f"Always guessing the mean is off by {amount(found.of_a_guess)}."
     )
 
 
-def describe_costs(costs: Costs) -> str:
-    sentences = (
-        f"With a miss costing {costs.miss:,.10g} and a false alarm {costs.false_alarm:,.10g}, act on every row whose "
-        f"chance is above {costs.threshold:g}. Errors then cost {amount(1000 * costs.at_threshold)} per 1,000 rows, "
-        f"against {amount(1000 * costs.at_half)} at a threshold of 0.5 and {amount(1000 * costs.without_model)} "
-        "without a model."
-    )
-    if costs.cheaper is None:
-        return sentences
-    threshold, cost = costs.cheaper
-    return f"{sentences} On these rows {threshold:.2g} cost only {amount(1000 * cost)}, so check the calibration."
+def describe_action(verdict: Verdict) -> str:
+    """Return what acting on the recommendation is worth, if the user has given costs, and otherwise nothing."""
+    found = worth(verdict, verdict.recommended.result)
+    if found is None or found.is_an_example:
+        return ""
+    advice, remark = describe_worth(found, outcome_of(verdict))
+    return f"A success earns {found.earns:,.10g} and an action costs {found.costs:,.10g}. {advice} {remark}"
 
 
-def describe_success(worth: Worth, outcome: Outcome) -> str:
+def describe_success(found: Worth, outcome: Outcome) -> str:
     return (
-        f"You act on the {outcome.rows_name} that are likeliest to be successes, which are those "
-        f"{outcome.having(worth.sought)}. The figures come from {outcome.rows_name} that the model had not seen."
+        f"Successes are the {outcome.rows_name} {outcome.having(found.sought)}, so the list starts with the "
+        f"{'highest' if found.sought else 'lowest'} scores. "
+        f"The figures come from {outcome.rows_name} that the model had not seen."
     )
 
 
-def successes_name(worth: Worth, outcome: Outcome) -> str:
-    return outcome.title if outcome.label and worth.sought else "successes"
+def successes_name(found: Worth, outcome: Outcome) -> str:
+    return outcome.title if outcome.label and found.sought else "successes"
 
 
-def describe_worth(worth: Worth, outcome: Outcome) -> tuple[str, str]:
+def describe_worth(found: Worth, outcome: Outcome) -> tuple[str, str]:
     """Return the advice, and what to compare it with. The report's script words them in the same way."""
-    acted, nets, at = worth.curve["acted"], worth.nets, worth.chosen
+    acted, nets, at = found.curve["acted"], found.nets, found.chosen
 
     def top(point: int) -> str:
         return f"the top {acted[point]:.{1 if 0 < acted[point] < 0.02 else 0}%}"
 
     advice = (
-        f"Act on {top(at)}: {worth.rows * acted[at]:,.0f} {outcome.rows_name}, "
-        f"{worth.rows * worth.curve['successes'][at]:,.0f} {successes_name(worth, outcome)}, {amount(nets[at])} net."
+        f"Act on {top(at)}: {found.rows * acted[at]:,.0f} {outcome.rows_name}, "
+        f"{found.rows * found.curve['successes'][at]:,.0f} {successes_name(found, outcome)}, {amount(nets[at])} net."
     )
     remark, best = f"Acting on all of them nets {amount(nets[acted.idxmax()])}.", nets.idxmax()
     if nets[best] > 0 and nets[at] < 0.9 * nets[best]:

@@ -1,12 +1,10 @@
-"""One self-contained HTML file for a stakeholder. It has no scripts, makes no request and holds no rows."""
+"""One self-contained HTML file for a stakeholder. It makes no request and holds no rows."""
 
 from collections.abc import Sequence
 from datetime import date
 from importlib.metadata import version
-from importlib.resources import files
 
 import altair as alt
-import jinja2
 from markupsafe import Markup
 
 from encoders import __version__
@@ -18,9 +16,11 @@ from encoders.insight.importance import Importance
 from encoders.insight.verdict import CONSTANT, Verdict
 from encoders.lab.recipe import Recipe
 from encoders.messages import quoted
+from encoders.model.what_if import WhatIf
 from encoders.notes import Note
 from encoders.present import charts, column_tables, decision_charts, plain_words, tables
 from encoders.present.downloads import image
+from encoders.present.explore import POLICY, explorer, rendered
 from encoders.present.run_names import choices_in_words
 from encoders.present.style import Chart
 from encoders.present.wording import STANDINGS_EXPLAINED, describe_suited, standing_of, summarise
@@ -35,14 +35,15 @@ def _drawn(chart: Chart, width: int) -> Markup:
 
 
 def report(
-    tagged: TaggedTable, verdict: Verdict, importance: Importance, suited: Sequence[Suited], warnings: Sequence[Note]
+    tagged: TaggedTable,
+    verdict: Verdict,
+    importance: Importance,
+    suited: Sequence[Suited],
+    warnings: Sequence[Note],
+    what_if: WhatIf | None,
 ) -> str:
     tags = tagged.tags
     comparison, settings = verdict.comparison, verdict.comparison.settings
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
     facts = {
         "Model": settings.model.title(comparison.task),
         "Splits": comparison.split,
@@ -55,21 +56,27 @@ def report(
             f"{name} {version(name)}" for name in ("scikit-learn", "category_encoders", "pandas", "numpy", "scipy")
         ),
     }
-    chosen, costs = verdict.recommended.result, decisions.costs(verdict, verdict.recommended.result)
+    chosen, outcome = verdict.recommended.result, plain_words.outcome_of(verdict)
+    worth = decisions.worth(verdict, chosen)
     columns = column_tables.importance_to_read(importance).set_index("Column", drop=False)
     notes = [each for each in tagged.notes if each not in comparison.notes]
     binary, constant = comparison.task == "binary", verdict.place(CONSTANT)
-    return template.render(
+    return rendered(
+        "report.html",
+        policy=POLICY,
+        outcome=outcome,
+        explorer=(worth or what_if) and explorer(outcome, worth, what_if),
         file=tagged.table.name,
         suited=list(map(describe_suited, suited)),
         today=date.today().strftime("%d %B %Y").lstrip("0"),
         verdict=verdict,
         comparison=comparison,
         summary=summarise(verdict),
-        predicted=plain_words.describe_target(comparison),
+        predicted=plain_words.describe_target(verdict),
         testing=plain_words.describe_testing(comparison),
-        performance=plain_words.describe_performance(decisions.performance(verdict), comparison.target),
-        costs=costs and plain_words.describe_costs(costs),
+        performance=plain_words.describe_performance(verdict),
+        action=plain_words.describe_action(verdict),
+        worth=worth,
         finds_something=constant is not None and constant.standing == "behind",
         importance=importance,
         leading=[

@@ -13,7 +13,6 @@ from encoders.insight.verdict import Verdict
 from encoders.lab.comparing import Varied, across
 from encoders.lab.lab import Lab
 from encoders.messages import InputError, quote
-from encoders.model.what_if import WhatIf, what_if
 from encoders.notes import Note
 from encoders.present import charts, decision_charts, figures, tables
 from encoders.present.explore import what_if_page
@@ -37,7 +36,7 @@ def look_inside(space: Workspace, verdict: Verdict) -> None:
     view = st.segmented_control(
         "View", list(views), default=next(iter(views)), required=True, key="inside_view", label_visibility="collapsed"
     )
-    views[view](Looking(space, verdict, st.container(horizontal=True, gap="medium")))
+    views[view](Looking(space, verdict, st.container(horizontal=True, gap="medium", vertical_alignment="bottom")))
 
 
 @dataclass(frozen=True)
@@ -108,6 +107,8 @@ def _worth(looking: Looking) -> None:
     assert worth
 
     def change(earns: float, costs: float) -> None:
+        if worth.is_an_example and earns != worth.earns:  # the example's cost must not stand in the way
+            costs = float(f"{costs * earns / worth.earns:.1g}") if earns <= costs else costs
         with space.reporting():
             space.update(**decisions.costs_of_errors(earns, costs, worth.sought))
 
@@ -117,6 +118,7 @@ def _worth(looking: Looking) -> None:
             ("An action costs", worth.costs, partial(change, worth.earns)),
         ):
             widgets.bound(st.number_input, label, float(value), on_change, label, step=1.0, format="%g", width=200)
+        widgets.naming(space)
     advice, remark = describe_worth(worth, outcome)
     st.subheader(text.safe(advice), anchor=False)
     st.markdown(text.safe(f"{remark} {describe_success(worth, outcome)}"))
@@ -134,20 +136,15 @@ def _worth(looking: Looking) -> None:
 def _what_if(looking: Looking) -> None:
     space, encoder, shown = looking.space, looking.choose_result().id, looking.space.shown
     assert shown
-    if not shown.recipe.settings.model.entry.linear:
-        st.caption("Only a linear model's prediction adds up from its columns. Compare under one to see this.")
-        return
     lab = space.compute(Lab, space.tagged_for(shown.recipe), shown.recipe)
-    found = waiting.result(space.jobs, _what_if_of, lab, encoder, doing="Training on every row", slow=True)
-    if not found.controls:
-        st.caption("Too few rows share any value for it to be offered here.")
+    found = waiting.result(space.jobs, Lab.what_if, lab, encoder, doing="Training on every row", slow=True)
+    if found is None:
+        st.caption(
+            "This needs a linear model, whose prediction adds up from its columns, and values that many rows share."
+        )
         return
     is_dark, size = st.context.theme.type == "dark", 19 if layout.presenting() else 15
     st.iframe(what_if_page(outcome_of(looking.verdict), found, is_dark, size), alt="What if?")
-
-
-def _what_if_of(lab: Lab, encoder: str) -> WhatIf:
-    return what_if(lab.model(encoder).saved, lab.dataset)
 
 
 def _predictions(looking: Looking) -> None:

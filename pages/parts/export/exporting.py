@@ -41,6 +41,7 @@ def report(space: Workspace, analysis: Analysis | None) -> None:
             files.download_button(
                 "Report", f"{_stem(space)}_report.html", Analysis.report, analysis, slow=True, primary=True
             )
+            widgets.naming(space)
             with st.popover("Charts for slides", icon=":material/image:"):
                 name = st.radio("Chart", list(CHART_TITLES), format_func=CHART_TITLES.__getitem__)
                 with st.container(horizontal=True):

@@ -40,6 +40,19 @@ def option(space: Workspace, name: str, **more: Any) -> None:
     _control(OPTIONS[name], space.recipe.option(name), change, f"option_{name}", **more)
 
 
+def naming(space: Workspace) -> None:
+    """Draw the fields in which the user says what to call the outcome and the rows."""
+    with st.popover("Name the outcome and the rows", icon=":material/edit:"):
+        for name in ("outcome_name", "rows_name"):
+
+            def change(typed: str, name: str = name) -> None:
+                space.update(**{name: typed.strip() or None})
+
+            declared, value = OPTIONS[name], space.recipe.option(name) or ""
+            bound(st.text_input, declared.title, value, change, f"option_{name}", max_chars=60, width=420)
+            st.caption(declared.help)
+
+
 def _control(
     declared: Option,
     value: Any,
