@@ -1,31 +1,40 @@
-"""The manual's examples run, its links lead somewhere, and its generated page is current."""
+"""The manual's examples print what it shows, its links lead somewhere, and its generated page is current."""
 
+import doctest
+import io
 import re
 import shlex
-from functools import partial
+from contextlib import redirect_stderr, redirect_stdout
 
 import pytest
 
-import encoders
 from encoders.cli.main import main
 from encoders.present.reference import reference
 from tests.helpers import ROOT
 
 DOCS = ROOT / "docs"
+GUIDES = [ROOT / "README.md", *sorted(DOCS.glob("guide/*.md"))]
 
 
-def examples(language, *pages):
+def examples(page):
+    """The language, code and shown output of each block that is Python, or nothing but our own commands."""
+    pattern = r"^```(python|sh)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?"
     return [
-        block
-        for page in pages
-        for block in re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+        (language, code, output)
+        for language, code, output in re.findall(pattern, page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+        if language == "python" or all(re.match(r"encoder-lab \w", line) for line in code.splitlines())
     ]
 
 
-@pytest.fixture(autouse=True)
-def beside_the_samples(tmp_path, monkeypatch):
-    (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")
-    monkeypatch.chdir(tmp_path)
+def printed_by(language, code, names):
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")) as printed, redirect_stderr(printed):
+        if language == "python":
+            exec(code, names)
+        else:
+            for line in code.splitlines():
+                assert main(shlex.split(line, comments=True)[1:]) == 0, line
+    printed.seek(0)
+    return printed.read()
 
 
 def prose(page):
@@ -55,21 +64,37 @@ def test_the_encoder_reference_is_current():
     assert (DOCS / "reference" / "encoders.md").read_text(encoding="utf-8") == reference()
 
 
-@pytest.mark.parametrize("page", ["command-line.md", "predicting.md", "best-mix.md", "first-table.md"])
-def test_the_commands_run(page):
-    for line in examples("sh", DOCS / "guide" / page)[0].splitlines():
-        command, *arguments = shlex.split(line)[1:]
-        briefly = ["--folds", "2", "--repeats", "1", "--jobs", "1"] if command == "compare" else []
-        assert main([command, *briefly, *arguments]) == 0, line
+@pytest.mark.parametrize("page", [page for page in GUIDES if examples(page)], ids=lambda page: page.stem)
+def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
+    """As in a doctest, three dots stand for whatever is left out. A page's examples run one after the other."""
+    for folder in ("sample_data", "tests"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, code, shown in examples(page):
+        printed = printed_by(language, code, names)
+        if shown:
+            flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+            assert doctest.OutputChecker().check_output(shown, printed, flags), printed
 
 
-@pytest.mark.parametrize(
-    "code",
-    examples("python", *sorted(DOCS.glob("guide/*.md")), ROOT / "README.md"),
-    ids=lambda _: "example",
-)
-def test_the_python_examples_run(code, capsys, monkeypatch):
-    for function in (encoders.compare, encoders.compare_across):
-        monkeypatch.setattr(encoders, function.__name__, partial(function, folds=3, repeats=1, jobs=1))
-    exec(code, {})
-    assert re.search("Use One-hot|cabin|mine", capsys.readouterr().out)
+def test_the_readme_lists_every_page():
+    readme = prose(ROOT / "README.md")
+    assert [page.name for page in DOCS.rglob("*.md") if f"({page.relative_to(ROOT).as_posix()})" not in readme] == []
+
+
+def test_every_flag_that_the_manual_names_exists():
+    known = set(re.findall(r"--[a-z][\w-]*", "".join(map(help_of, ["", *commands()]))))
+    pages = [page for page in DOCS.rglob("*.md") if page.parent.name != "contributing"]
+    named = {flag for page in pages for flag in re.findall(r"`(--[a-z][\w-]*)", prose(page))}
+    assert named - known == {"--build-arg"}  # which is Docker's
+
+
+def help_of(command):
+    with redirect_stdout(io.StringIO()) as printed, pytest.raises(SystemExit):
+        main([*command.split(), "--help"])
+    return printed.getvalue()
+
+
+def commands():
+    return re.findall(r"^    (\w+)  ", help_of(""), re.MULTILINE)
