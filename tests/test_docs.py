@@ -66,7 +66,7 @@ def test_the_encoder_reference_is_current():
 
 @pytest.mark.parametrize("page", [page for page in GUIDES if examples(page)], ids=lambda page: page.stem)
 def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
-    """As in a doctest, three dots stand for whatever is left out. A page's examples run one after the other."""
+    """As in a doctest, three dots stand for what is left out, and so does the end. A page's examples run in turn."""
     for folder in ("sample_data", "tests"):
         (tmp_path / folder).symlink_to(ROOT / folder)
     monkeypatch.chdir(tmp_path)
@@ -75,7 +75,7 @@ def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
         printed = printed_by(language, code, names)
         if shown:
             flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-            assert doctest.OutputChecker().check_output(shown, printed, flags), printed
+            assert doctest.OutputChecker().check_output(f"{shown.strip()}...", printed, flags), printed
 
 
 def test_the_readme_lists_every_page():
