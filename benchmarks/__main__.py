@@ -17,7 +17,7 @@ BENCHMARKS = {
     "scale": ("reading", "features", "growth"),
     "workbooks": ("workbooks",),
     "dashboard": ("first_page", "clicks", "neighbours", "classroom"),
-    "default_run": ("default_run", "default_run_in_the_dashboard"),
+    "default_run": ("default_run", "default_run_in_the_dashboard", "a_million_rows", "wide_tables"),
     "sharpness": ("sharpness",),
     "quality": ("on_noise",),
     "short_mix": ("short_mix",),
