@@ -85,13 +85,13 @@ function showWhatIf(chosen) {
   const move = ({ points }) => points[output] - (base.length > 1 ? points.reduce((a, b) => a + b) / base.length : 0);
   const longest = Math.max(...terms.flatMap((term) => term.points.map((points) => Math.abs(move({ points })))), 1e-12);
   byId("reasons").replaceChildren();
-  for (const part of parts.sort((a, b) => Math.abs(move(b)) - Math.abs(move(a))).slice(0, controls.length)) {
+  for (const part of parts.sort((a, b) => Math.abs(move(b)) - Math.abs(move(a))).slice(0, 5)) {
     const size = move(part);
     const sizes = { amount: amount(Math.abs(size)), log_amount: `${Math.abs(100 * Math.expm1(size)).toFixed(1)}%` };
     const row = element("li", byId("reasons"), { className: size > 0 ? "raises" : "lowers" });
     element("span", row, { textContent: part.name });
     element("i", element("span", row, { className: "bar" })).style.width = `${(50 * Math.abs(size)) / Math.max(longest / 3, Math.abs(move(parts[0])))}%`;
-    element("span", row, { textContent: `${size > 0 ? "raises" : "lowers"} ${sizes[scale] ?? "it"}` });
+    element("span", row, { className: scale in sizes ? "by" : "", textContent: `${size > 0 ? "raises" : "lowers"} ${scale in sizes ? `by ${sizes[scale]}` : "it"}` });
   }
 }
 
