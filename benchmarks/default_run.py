@@ -37,7 +37,9 @@ _TABLES = {
 _IN_PYTHON = """
 import json, sys, time, warnings
 import category_encoders, pandas, sklearn.ensemble
-import encoders.api.functions
+import encoders
+
+encoders.compare  # it loads the library
 
 warnings.simplefilter("ignore", encoders.DataWarning)
 table = pandas.read_csv(sys.argv[1])
