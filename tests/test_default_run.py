@@ -113,3 +113,13 @@ def test_the_reports_opening_says_how_many_rows_were_used_and_how_they_were_test
     comparison = encoders.compare(frame, "y", encoders="one_hot", folds=3, repeats=1, jobs=1, **split).comparison
     assert plain_words.describe_target(judge(comparison, Judging())) == "The model estimates “y” for each of 100 rows."
     assert plain_words.describe_testing(comparison).endswith(words)
+
+
+@pytest.mark.parametrize("question", [encoders.compare, encoders.fit])
+def test_too_many_levels_for_so_many_classes_are_refused_until_they_are_pooled(question, monkeypatch):
+    monkeypatch.setattr("encoders.methods.training._MOST_LEVELS_TIMES_CLASSES", 3 * 14)
+    frame = shop(120, "multiclass")
+    quickly = {"encoders": "one_hot", "repeats": 1} if question is encoders.compare else {"encoder": "one_hot"}
+    with pytest.raises(encoders.InputError, match="14 levels in all, and they have 15"):
+        question(frame, "y", **quickly)
+    assert question(frame, "y", pool_below=12, **quickly)

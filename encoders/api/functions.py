@@ -76,7 +76,7 @@ def compare(
     encoders : str, list or dict, optional
         Ids such as "one_hot", sets such as "all", mixes such as "best_mix", and scikit-learn transformers. A dict
         gives each a name. A transformer gets the categorical columns as a frame of text, with NaN where empty.
-        By default, those that suit the table, then the best mix and a boosting baseline unless the table is large.
+        By default, those that suit the table, then the best mix and a boosting baseline.
     model : str, Model or estimator, default="logistic"
         "logistic" (ridge regression for amounts), "mlp", "forest", "boosting", "lightgbm", "knn", or any
         scikit-learn classifier or regressor.

@@ -28,6 +28,7 @@ from encoders.lab.encoded import EncodedTable, encode_table
 from encoders.lab.recipe import Recipe
 from encoders.lab.whole_table import fit_whole_table, fitting_notes, schema_for, whole_table_training
 from encoders.messages import InputError
+from encoders.methods.training import require_room
 from encoders.model.fitted import FittedModel
 from encoders.model.outcome import Outcome, class_type_of
 from encoders.model.readable import ReadableModel, read_model
@@ -151,6 +152,7 @@ class Lab:
         """Return this encoder and the recipe's model on every row. All that is said of "the model" comes from it."""
         self.dataset.require_inputs()
         self.settings.model.require_usable(self.dataset)
+        require_room(self.dataset, self.settings.levels)
         return fit_whole_table(self.dataset, self.settings, encoder, self.settings.model.entry.linear)
 
     def model(self, encoder: str) -> FittedModel:
