@@ -28,7 +28,7 @@ class DoubtKind(Enum):
         "It was sorted by the target of all rows, so scores look better than they are.",
     )
     MISSING_CODE = (
-        "In {column:quote}, does {codes:either} stand for a missing value?",
+        "In {columns:quoted}, does {codes:either} stand for a missing value?",
         "It fills {cells:cell}, first on line {line}, and the other values run from {low:number} to {high:number}.",
     )
     WILD_CELL = (

@@ -19,9 +19,10 @@ tagged, tags = space.tagged, space.tagged.tags
 st.html(_STYLE)
 
 counts = [f"{len(tags.having(role))} {role}" for role in INPUT_ROLES if tags.having(role)]
+noun = "column" if len(tags.having(*INPUT_ROLES)) == 1 else "columns"
 answer = "Choose the column to predict."
 if tags.target:
-    answer = f"Predicting {quote(tags.target)} from {listing(counts) or 'no'} columns."
+    answer = f"Predicting {quote(tags.target)} from {listing(counts) or 'no'} {noun}."
 if unsure := len(tagged.unsure):
     answer += " One role is unsure." if unsure == 1 else f" {unsure} roles are unsure."
 st.header(text.safe(answer), anchor=False)
