@@ -9,8 +9,8 @@ import pandas as pd
 from encoders.experiment.metrics import metric_named
 from encoders.messages import listing
 from encoders.methods.catalogue import CATALOGUE
-from encoders.present.colours import ACCENT, INK, MUTED
-from encoders.present.style import ROW_HEIGHT, Chart, rows_axis
+from encoders.present.colours import ACCENT, MUTED
+from encoders.present.style import ROW_HEIGHT, Chart, labels_at_right, rows_axis
 
 FOLDER = Path(__file__).with_name("recorded")
 MODELS = {"logistic": "a linear model", "lightgbm": "boosting", "knn": "nearest neighbours"}
@@ -92,5 +92,5 @@ def chart(found: pd.DataFrame) -> Chart:
     axis = alt.Axis(orient="top", tickMinStep=1, tickCount=5, format="d")
     bars = base.mark_bar(height=alt.RelativeBandSize(0.72), color=ACCENT)
     ran = bars.encode(x=alt.X("tables:Q", title=None, axis=axis), color=alt.value(f"{MUTED}40"))
-    labels = base.mark_text(align="left", dx=12, color=INK).encode(x=alt.value("width"), text="label:N")
+    labels = labels_at_right(base)
     return alt.layer(ran, bars.encode(x="near:Q"), labels).properties(height=alt.Step(ROW_HEIGHT))

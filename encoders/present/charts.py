@@ -11,9 +11,18 @@ import pandas as pd
 
 from encoders.insight.verdict import CONSTANT, RankedResult, Verdict
 from encoders.methods.entry import FAMILIES
-from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
+from encoders.present.colours import ACCENT, INK, MUTED, POSITIVE
 from encoders.present.shading import metric_grid, shades
-from encoders.present.style import ROW_HEIGHT, Chart, family_colour, in_data_order, legend, rows_axis
+from encoders.present.style import (
+    ROW_HEIGHT,
+    Chart,
+    by_sign,
+    family_colour,
+    in_data_order,
+    labels_at_right,
+    legend,
+    rows_axis,
+)
 from encoders.present.tables import ladder_to_read
 from encoders.present.wording import standing_of
 
@@ -38,7 +47,7 @@ def _intervals(data: pd.DataFrame, domain: tuple[float, float], title: str, unde
         color=family_colour(data),
     )
     dots = base.mark_circle(size=130, opacity=1).encode(x=alt.X("value:Q"), color=family_colour(data))
-    labels = base.mark_text(align="left", dx=12, color=INK).encode(x=alt.XValue("width"), text=alt.Text("label:N"))
+    labels = labels_at_right(base)
     return alt.layer(*under, lines, dots, labels, data=data).properties(height=alt.Step(ROW_HEIGHT))
 
 
@@ -66,7 +75,7 @@ def ladder(verdict: Verdict) -> Chart:
             "recommended:N", scale=alt.Scale(domain=[True, False], range=[ACCENT, f"{MUTED}8C"]), legend=None
         ),
     )
-    labels = base.mark_text(align="left", dx=8, color=INK).encode(x=alt.XValue("width"), text=alt.Text("label:N"))
+    labels = labels_at_right(base)
     return alt.layer(drawn, labels, data=data).properties(height=alt.Step(ROW_HEIGHT + 3))
 
 
@@ -219,12 +228,10 @@ def bars(
     """The axis is never shorter than `reaching`, so that a trifle does not fill it."""
     scale = alt.Scale() if reaching is None else alt.Scale(domainMax=max(reaching, *values))
     data = pd.DataFrame({"row": labels, "value": values})
-    colour = alt.condition("datum.value < 0", alt.value(NEGATIVE), alt.value(POSITIVE))
+    colour = by_sign("datum.value < 0")
     base = alt.Chart(data).encode(y=rows_axis(data, "row"))
     drawn = base.mark_bar(cornerRadius=2).encode(
         x=alt.X("value:Q", title=title, scale=scale, axis=alt.Axis(format=number_format, tickCount=5)), color=colour
     )
-    labelled = base.mark_text(align="left", dx=12, color=INK).encode(
-        x=alt.XValue("width"), text=alt.Text("value:Q", format=number_format)
-    )
+    labelled = labels_at_right(base, alt.Text("value:Q", format=number_format))
     return (drawn + labelled).properties(height=alt.Step(ROW_HEIGHT))

@@ -9,8 +9,16 @@ import pandas as pd
 
 from encoders.arrays import Floats, Ints
 from encoders.methods.codebook import Codebook
-from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
-from encoders.present.style import ROW_HEIGHT, Chart, in_data_order, legend, rows_axis
+from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE
+from encoders.present.style import (
+    ROW_HEIGHT,
+    Chart,
+    by_sign,
+    in_data_order,
+    legend,
+    number_axis,
+    rows_axis,
+)
 from encoders.table.column import MISSING, UNSEEN
 from encoders.table.files.grid import distinct_names
 
@@ -95,7 +103,7 @@ def heatmap(values: Floats, rows: Sequence[str], columns: Sequence[str]) -> Char
         ],
     )
     cells = base.mark_rect(width=alt.RelativeBandSize(0.96), height=alt.RelativeBandSize(0.92), cornerRadius=2).encode(
-        color=alt.condition("datum.value < -1e-9", alt.value(NEGATIVE), alt.value(POSITIVE)),
+        color=by_sign("datum.value < -1e-9"),
         opacity=alt.Opacity("shade:Q", scale=alt.Scale(domain=(0, 1), range=(0.06, 0.62)), legend=None),
     )
     return (cells + base.mark_text(color=INK).encode(text="label:N")).properties(height=alt.Step(ROW_HEIGHT))
@@ -123,46 +131,24 @@ def lines(
     """Return a line for each column of `values` against its index, with a rule at `x = mark` if one is given.
 
     `log` names the logarithmic axes: "x", "y" or "xy". The chart's fields are `x`, `y` and `line`.
+    Two or three lines get a legend. More are taken to be of one kind, and only alternate in colour.
     """
     names = [str(name) for name in values.columns]
     data = values.set_axis(names, axis=1).melt(var_name="line", value_name="y", ignore_index=False).dropna()
-    x_scale, y_scale = (
-        alt.Scale(type="log" if axis in log else "linear", zero=False, nice=False, padding=8) for axis in "xy"
-    )
-    key = legend(names, symbolType="stroke") if len(names) > 1 else None
+    x, y = (alt.Scale(type="log" if axis in log else "linear", zero=False, nice=False, padding=8) for axis in "xy")
+    key = legend(names, symbolType="stroke") if 1 < len(names) <= 3 else None
     drawn = (
         alt.Chart(data.reset_index(names="x"))
         .mark_line(strokeWidth=3)
         .encode(
-            x=alt.X("x:Q", title=x_title, scale=x_scale, axis=alt.Axis(tickCount=4, grid=False, format=",~f")),
-            y=alt.Y("y:Q", title=y_title, scale=y_scale, axis=alt.Axis(tickCount=4, grid="y" not in log)),
+            x=alt.X("x:Q", title=x_title, scale=x, axis=number_axis(values.index.to_numpy())),
+            y=alt.Y("y:Q", title=y_title, scale=y, axis=alt.Axis(tickCount=4, grid="y" not in log)),
             color=alt.Color("line:N", scale=alt.Scale(domain=names, range=[ACCENT, NEGATIVE, MUTED]), legend=key),
-            strokeDash=alt.StrokeDash("line:N", scale=alt.Scale(domain=names), legend=key),
+            strokeDash=alt.StrokeDash("line:N", scale=alt.Scale(domain=names), legend=key) if key else alt.Undefined,
         )
     )
     rule = alt.Chart(pd.DataFrame({"x": [mark]})).mark_rule(color=INK, opacity=0.5).encode(x="x:Q")
     return (drawn if mark is None else drawn + rule).properties(height=300)
-
-
-def along_knots(values: pd.DataFrame, x_title: str, y_title: str, span: tuple[float, float]) -> Chart:
-    """Return a line with dots for each column of `values` against its index, cut to this span."""
-    data = values.melt(var_name="line", value_name="y", ignore_index=False).reset_index(names="x").dropna()
-    colours = alt.Scale(domain=list(values.columns), range=[ACCENT, NEGATIVE])
-    return (
-        alt.Chart(data)
-        .mark_line(strokeWidth=3, clip=True, point=alt.OverlayMarkDef(size=60, clip=True))
-        .encode(
-            x=alt.X("x:Q", scale=alt.Scale(domain=span, nice=False, padding=8), axis=_number_axis(span)).title(x_title),
-            y=alt.Y("y:Q", title=y_title, scale=alt.Scale(zero=False, padding=8), axis=alt.Axis(tickCount=4)),
-            color=alt.Color("line:N", scale=colours, legend=None),
-            tooltip=[alt.Tooltip("x:Q", title="At", format=",.4~r"), alt.Tooltip("y:Q", title="Value", format=",.3~r")],
-        )
-        .properties(height=300)
-    )
-
-
-def _number_axis(span: tuple[float, float]) -> alt.Axis:
-    return alt.Axis(tickCount=5, grid=False, format="~f" if span[1] < 10_000 else ",~f")  # no comma in a year
 
 
 def cells(table: pd.DataFrame, titles: Sequence[str]) -> Chart:

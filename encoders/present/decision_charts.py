@@ -10,7 +10,7 @@ from encoders.insight.importance import Importance
 from encoders.insight.profiles import Profile
 from encoders.present.colours import ACCENT, INK, MUTED
 from encoders.present.plain_words import names_together, profile_title
-from encoders.present.style import ROW_HEIGHT, Chart, legend, rows_axis
+from encoders.present.style import ROW_HEIGHT, Chart, labels_at_right, legend, rows_axis
 from encoders.table.tags import Task
 
 _HEIGHT = 280
@@ -109,7 +109,7 @@ def importance(found: Importance, most: int = 12) -> Chart:
         x=alt.X("loss:Q", title=title, scale=scale, axis=alt.Axis(tickCount=4, grid=True)),
         opacity=alt.condition("datum.matters", alt.value(0.95), alt.value(0.35)),
     )
-    labels = base.mark_text(align="left", dx=10, color=INK).encode(x=alt.XValue("width"), text=alt.Text("label:N"))
+    labels = labels_at_right(base)
     return (bars + labels).properties(height=alt.Step(ROW_HEIGHT))
 
 
@@ -123,8 +123,6 @@ def profile(found: Profile, target: str) -> Chart:
         x=alt.X("mean:Q", title=profile_title(found, target), axis=alt.Axis(format=shown, tickCount=4)),
         tooltip=[alt.Tooltip("name:N", title=" "), alt.Tooltip("rows:Q", title="Rows", format=",")],
     )
-    labels = base.mark_text(align="left", dx=10, color=INK).encode(
-        x=alt.XValue("width"), text=alt.Text("mean:Q", format=shown)
-    )
+    labels = labels_at_right(base, alt.Text("mean:Q", format=shown))
     overall = alt.Chart(pd.DataFrame({"mean": [found.overall]})).mark_rule(color=INK, strokeDash=[4, 4])
     return (bars + labels + overall.encode(x=alt.X("mean:Q"))).properties(height=alt.Step(ROW_HEIGHT))

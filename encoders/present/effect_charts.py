@@ -11,7 +11,7 @@ from encoders.model.readable import Curve, Effect, Grid, Lines, Map, ReadableMod
 from encoders.present import scorecard
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
 from encoders.present.column_charts import written
-from encoders.present.style import ROW_HEIGHT, Chart, rows_axis
+from encoders.present.style import ROW_HEIGHT, Chart, by_sign, labels_at_right, number_axis, rows_axis
 from encoders.search.gains import StepScores
 from encoders.table.files.grid import distinct_names
 
@@ -35,7 +35,7 @@ def steps(found: StepScores) -> Chart:
         x=x, x2="before:Q", color=alt.condition("datum.gain < 0", alt.value(NEGATIVE), alt.value(ACCENT))
     )
     ends = base.mark_tick(color=INK, thickness=2).encode(x=x)
-    return alt.layer(bars, ends, _labels_at_right(base)).properties(height=alt.Step(ROW_HEIGHT + 6))
+    return alt.layer(bars, ends, labels_at_right(base)).properties(height=alt.Step(ROW_HEIGHT + 6))
 
 
 def effect(model: ReadableModel, shown: Effect, output: int = 0) -> Chart:
@@ -72,10 +72,10 @@ def row(model: ReadableModel, table: pd.DataFrame) -> Chart:
     x = alt.X("after:Q", title=title, scale=alt.Scale(zero=False, padding=10), axis=axis)
     base = alt.Chart(data).encode(y=rows_axis(data, "name", 420))
     bars = base.mark_bar(height=alt.RelativeBandSize(0.65)).encode(
-        x=x, x2="before:Q", color=_by_sign("datum.after < datum.before")
+        x=x, x2="before:Q", color=by_sign("datum.after < datum.before")
     )
     ends = base.mark_tick(color=INK, thickness=2).encode(x=x)
-    return alt.layer(bars, ends, _labels_at_right(base)).properties(height=alt.Step(ROW_HEIGHT))
+    return alt.layer(bars, ends, labels_at_right(base)).properties(height=alt.Step(ROW_HEIGHT))
 
 
 def _curve(model: ReadableModel, curve: Curve, output: int) -> Chart:
@@ -83,7 +83,7 @@ def _curve(model: ReadableModel, curve: Curve, output: int) -> Chart:
     effects = model.at_the_average_row(curve.scores)[:, output]
     data = pd.DataFrame({"x": curve.values, "effect": effects, "rows": curve.rows})
     data["label"] = [scorecard.effect_text(model, each) for each in effects]
-    x = alt.X("x:Q", title=None, scale=alt.Scale(zero=False, nice=False, padding=6), axis=_number_axis(curve.values))
+    x = alt.X("x:Q", title=None, scale=alt.Scale(zero=False, nice=False, padding=6), axis=number_axis(curve.values))
     y = alt.Y(
         "effect:Q", title=scorecard.unit(model, output), axis=_effect_axis(model, effects), scale=alt.Scale(padding=12)
     )
@@ -120,9 +120,9 @@ def _bars(model: ReadableModel, lines: Lines, shown: Ints, output: int) -> Chart
     base = alt.Chart(data).encode(y=rows_axis(data, "level", 140))
     bars = base.mark_bar(height=alt.RelativeBandSize(0.7), cornerRadius=2).encode(
         x=alt.X("effect:Q", title=scorecard.unit(model, output), axis=_effect_axis(model, effects, ticks=3)),
-        color=_by_sign("datum.effect < 0"),
+        color=by_sign("datum.effect < 0"),
     )
-    return alt.layer(bars, _labels_at_right(base)).properties(height=alt.Step(ROW_HEIGHT - 4))
+    return alt.layer(bars, labels_at_right(base)).properties(height=alt.Step(ROW_HEIGHT - 4))
 
 
 def _map(model: ReadableModel, sources: tuple[str, ...], cells: Map, output: int) -> Chart:
@@ -141,9 +141,9 @@ def _map(model: ReadableModel, sources: tuple[str, ...], cells: Map, output: int
         alt.Chart(data)
         .mark_rect()
         .encode(
-            x=alt.X("x:Q", title=sources[across], scale=exact, axis=_number_axis(data["x"].to_numpy())),
+            x=alt.X("x:Q", title=sources[across], scale=exact, axis=number_axis(data["x"].to_numpy())),
             x2="x2:Q",
-            y=alt.Y("y:Q", title=sources[up], scale=exact, axis=_number_axis(data["y"].to_numpy())),
+            y=alt.Y("y:Q", title=sources[up], scale=exact, axis=number_axis(data["y"].to_numpy())),
             y2="y2:Q",
             color=alt.Color("effect:Q", scale=shades, legend=legend),
             tooltip=[alt.Tooltip("label:N", title="Effect"), alt.Tooltip("rows:Q", title="Rows", format=",")],
@@ -188,7 +188,7 @@ def _heat_map(model: ReadableModel, sources: tuple[str, ...], grid: Grid, output
         tooltip=[alt.Tooltip("label:N", title="Effect"), alt.Tooltip("rows:Q", title="Rows", format=",")],
     )
     cells = base.mark_rect(width=alt.RelativeBandSize(0.96), height=alt.RelativeBandSize(0.94), cornerRadius=2).encode(
-        color=_by_sign("datum.effect < 0"),
+        color=by_sign("datum.effect < 0"),
         opacity=alt.Opacity("shade:Q", scale=alt.Scale(domain=(0, 1), range=(0.05, 0.7)), legend=None),
     )
     values = base.mark_text(color=INK, dy=-6, fontSize=12).encode(text="short:N")
@@ -213,15 +213,3 @@ def _effect_axis(model: ReadableModel, effects: Floats, ticks: int = 5) -> alt.A
         factors = 10.0 ** (np.arange(-12, 13) * np.ceil((high - low) / np.log(10) / (ticks + 1)))
     values = [value for value in np.log(factors).tolist() if low <= value <= high]
     return alt.Axis(values=values, labelExpr="'×' + format(exp(datum.value), ',.3~r')", grid=True, titleLimit=260)
-
-
-def _number_axis(values: Floats) -> alt.Axis:
-    return alt.Axis(tickCount=6, grid=False, format="~s" if np.ptp(values) >= 10_000 else "~f")
-
-
-def _by_sign(is_negative: str) -> Any:
-    return alt.condition(is_negative, alt.value(NEGATIVE), alt.value(POSITIVE))
-
-
-def _labels_at_right(base: alt.Chart) -> alt.Chart:
-    return base.mark_text(align="left", dx=10, color=INK).encode(x=alt.value("width"), text="label:N")

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
+from encoders.arrays import Floats
 from encoders.methods.entry import FAMILIES
-from encoders.present.colours import FAMILY_COLOURS
+from encoders.present.colours import FAMILY_COLOURS, INK, NEGATIVE, POSITIVE
 
 ROW_HEIGHT = 27
 _LETTER_WIDTH, _SYMBOL_WIDTH = 9, 36  # in pixels, at the type size of presentation mode
@@ -37,3 +39,19 @@ def in_data_order(data: pd.DataFrame, field: str) -> alt.Scale:
 def rows_axis(data: pd.DataFrame, field: str, limit: int = 220) -> alt.Y:
     axis = alt.Axis(labelLimit=limit, ticks=False, domain=False, labelOverlap=False, labelFlush=False, labelPadding=8)
     return alt.Y(f"{field}:N", scale=in_data_order(data, field), title=None, axis=axis)
+
+
+def number_axis(values: Floats) -> alt.Axis:
+    """Return an axis for these values, on which a year gets no comma and an amount no long row of zeros."""
+    return alt.Axis(tickCount=5, grid=False, format="~s" if np.ptp(values) >= 10_000 else "~f")
+
+
+def by_sign(is_negative: str) -> Any:
+    return alt.condition(is_negative, alt.value(NEGATIVE), alt.value(POSITIVE))
+
+
+def labels_at_right(base: alt.Chart, text: alt.Text | None = None) -> alt.Chart:
+    """Return each row's `label`, or this text, in a column of its own to the right of the plot."""
+    return base.mark_text(align="left", dx=10, color=INK).encode(
+        x=alt.XValue("width"), text=text or alt.Text("label:N")
+    )

@@ -104,10 +104,6 @@ class Dataset:
             raise InputError("No target is chosen. Choose the column to predict.", "target")
         return self.target
 
-    def require_categories(self, to: str = "encode") -> None:
-        if not self.features:
-            raise InputError(f"No column is categorical, so there is nothing to {to}. Tag one nominal or ordinal.")
-
     def require_inputs(self) -> None:
         if not self.input_names:
             raise InputError("No column is tagged nominal, ordinal, numeric or text, so there is nothing to encode.")

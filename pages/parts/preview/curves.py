@@ -1,5 +1,6 @@
 """Preview's cards for what a mix can add: a curve for a number, and a grid for a pair."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -7,10 +8,10 @@ from encoders.insight.levels import FEWEST_ROWS, nested_cells, point_table
 from encoders.messages import NotApplicable, counted, quote
 from encoders.methods.axes import numbers_of, without_far_outliers
 from encoders.methods.codebook import Codebook
-from encoders.methods.curves import CURVE, GRID
+from encoders.methods.curves import CURVE, GRID, ramps
 from encoders.methods.mix import fit_column, sources_of
 from encoders.methods.training import Training
-from encoders.present.column_charts import along_knots, cells, nested_map
+from encoders.present.column_charts import cells, lines, nested_map
 from encoders.present.tables import target_label
 from encoders.table.dataset import Dataset
 from encoders.table.files.grid import distinct_names
@@ -25,18 +26,20 @@ def curve_card(space: Workspace, training: Training, name: str) -> None:
     dataset, book = training.dataset, _fitted(space, training, (name,), CURVE)
     if book is None:
         return
-    knots, span = book.axes[0].knots, space.compute(_span, dataset, name)
+    knots = np.array(book.axes[0].knots)
     with st.container(border=True, gap="xsmall"):
         _title(space, book, "Curve")
         places = st.columns(2 if dataset.target else 1, gap="large")
         if dataset.target:
             means = space.compute(point_table, dataset, book)[: len(knots)].set_index("Number")[["Target"]]
             with places[0]:
-                widgets.chart(along_knots(means, name, target_label(dataset), span), "The target along the number")
+                chart = lines(means, name, target_label(dataset)).mark_line(strokeWidth=3, point=True)
+                widgets.chart(chart, "The target along the number")
                 st.caption("Each dot is the mean of the rows near one knot. Without a curve, a model gets one slope.")
-        ramps = pd.DataFrame(book.table(slice(len(knots)))[:, : len(knots) - 1], knots)
+        drawn_at = knots.clip(*space.compute(_span, dataset, name))
         with places[-1]:
-            widgets.chart(along_knots(ramps, name, "The curve's columns", span), "The curve's columns")
+            codes = pd.DataFrame(ramps(drawn_at, knots[:-1], knots[1:]), drawn_at)
+            widgets.chart(lines(codes, name, "The curve's columns"), "The curve's columns")
             st.caption(
                 "Each column is a ramp from 0 to 1 between two knots, and its coefficient is the rise over that "
                 "stretch. The plain number stays beside them."
