@@ -19,6 +19,7 @@ BENCHMARKS = {
     "dashboard": ("first_page", "clicks", "neighbours", "classroom"),
     "default_run": ("default_run", "default_run_in_the_dashboard", "a_million_rows", "wide_tables"),
     "sharpness": ("sharpness",),
+    "recommendation": ("recommendation", "recommendation_on_noise"),
     "quality": ("on_noise",),
     "short_mix": ("short_mix",),
     "uploads": ("uploads",),

@@ -56,8 +56,8 @@ def rank_columns(
     if metric.id not in result.fits[0].test.fixed:  # at a threshold, a worse model may well score higher
         metric = metric_named(comparison.task, None)
     score = result.score(metric.id)
-    # Two-sided, since a pattern that is the luck of the whole table shows in the training and the test rows alike.
-    critical = -special.ndtri(ALPHA / 2 / len(by_fold[0]))
+    # Each fold learns from the others' test rows, so the luck of the whole table counts twice in the variance.
+    critical = -special.ndtri(ALPHA / len(by_fold[0])) * np.sqrt(2)
     profiles, columns = _profiles(dataset.sample(_MOST_ROWS_PROFILED)), []
     for names in by_fold[0]:
         folds = [fold[names] for fold in by_fold]

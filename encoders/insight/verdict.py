@@ -18,7 +18,8 @@ Standing = Literal["leader"] | Outcome
 NO_CATEGORICALS, CONSTANT = "no_categoricals", "constant"
 _FAMILIAR = {"one_hot", "dummy", "ordinal", "label", "binary", "count", "frequency", "target", "m_estimate", "woe"}
 _NEAR_TIE = 3  # margins: simplicity never outweighs a larger gap
-_WILD = 20  # margins: by how much one fold's gap must exceed the usual gap for a candidate to be unstable
+# An unstable candidate's worst fold drops by this many margins, and standard deviations of the leader's folds.
+_WILD, _WILD_DEVIATIONS = 20, 4
 _LARGE_SHARE = 0.25  # of the way to a perfect score; chance alone rarely goes that far
 
 
@@ -138,12 +139,13 @@ def is_large_lead(lead: Contrast) -> bool:
 
 
 def _is_unstable(evidence: Evidence, result: Result, leader: Result) -> bool:
-    """Whether one fold's gap to the leader is far beyond both the usual gap and the leader's own bad luck."""
+    """Whether some fold is far worse than the candidate's usual one, and the leader does not share that."""
     own, leading = (evidence.metric.sign * evidence.draws[each.id] for each in (result, leader))
     if evidence.test_to_train is None or len(own) < 3 or result.id == CONSTANT:
         return False
-    gaps, bad_luck = leading - own, np.median(leading) - leading.min()
-    return bool(gaps.max() - np.median(gaps) > max(_WILD * evidence.margin, 2 * bad_luck))
+    gaps = leading - own
+    drop = min(np.median(own) - own.min(), gaps.max() - np.median(gaps))
+    return bool(drop > max(_WILD * evidence.margin, _WILD_DEVIATIONS * leading.std(ddof=1)))
 
 
 def judge(comparison: Comparison, judging: Judging) -> Verdict:
