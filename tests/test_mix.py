@@ -251,7 +251,7 @@ def test_the_scorecard_against_pandas():
 
 def test_the_steps_run_from_one_hot_to_the_best_mix():
     frame = loans(1_200)
-    steps = encoders.explain(frame, "y", folds=2).steps
+    steps = encoders.explain(frame, "y", folds=2, repeats=1).steps
     compared = encoders.compare(frame, "y", encoders=["one_hot", "best_mix"], folds=2, repeats=1).comparison
     assert steps["ROC AUC"].iloc[[0, -1]].tolist() == pytest.approx(
         [compared[name].score("roc_auc") for name in ("one_hot", "best_mix")]
