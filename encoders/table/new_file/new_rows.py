@@ -177,7 +177,7 @@ class _Reader:
             return numbers
         if column.missing_codes:
             numbers = np.where(np.isin(numbers, column.missing_codes), np.nan, numbers)
-        changed = changes.odd_numbers(column, numbers, self.schema.rows)
+        changed = [] if column.derivation else changes.odd_numbers(column, numbers, self.schema.rows)
         if any(each.kind is About.EMPTIED and each.severity == "stop" for each in changed):
             # The cells do not look empty to the user, so the stop must name them.
             notes = [replace(each, severity="stop") if each.kind is About.UNREADABLE_CELLS else each for each in notes]

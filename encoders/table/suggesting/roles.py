@@ -6,15 +6,17 @@ import numpy as np
 import pyarrow.compute as pc
 
 from encoders.memo import remembered
+from encoders.messages import quote
 from encoders.table.column import Column, Table
 from encoders.table.dates import DAY_COUNTS
+from encoders.table.derive import DATE_PARTS
 from encoders.table.numbers import matches
 from encoders.table.spelling import UNSPACED_LETTER
 from encoders.table.suggesting.histogram import Histogram
 from encoders.table.suggesting.name_clues import ID_WORDS, hints_at_order, is_plural, is_postal, name_clue, words_in
 from encoders.table.suggesting.odd_numbers import words_among_numbers
 from encoders.table.suggesting.scales import MOST_LEVELS, has_no_rank, recognise, resembles_a_scale
-from encoders.table.tags import Role
+from encoders.table.tags import FittedDerivation, Role
 
 MOST_CLASSES = 50
 _FIRST_ROWS = 20_000  # enough to see how the rows are ordered
@@ -61,8 +63,8 @@ def _role(column: Column, comes_first: bool) -> Suggestion:
         return Suggestion("ignore", "It has one value.")
     if column.made_by == "code":
         return Suggestion("nominal", "It gives each frequent code for a missing value an effect of its own.")
-    if column.made_by in DAY_COUNTS:
-        return Suggestion("numeric", "It counts days, from the first date or from 1 January.")
+    if column.derivation and column.made_by in DATE_PARTS:
+        return Suggestion("numeric" if column.made_by in DAY_COUNTS else "ordinal", _describe_part(column.derivation))
     if column.order:
         return Suggestion("ordinal", "Its levels come in order.")
     if column.kind == "date":
@@ -70,6 +72,12 @@ def _role(column: Column, comes_first: bool) -> Suggestion:
     if is_postal(column.name):
         return Suggestion("nominal", "Its name suggests postal codes.")
     return _text_role(column) if column.kind == "text" else _number_role(column, comes_first)
+
+
+def _describe_part(fitted: FittedDerivation) -> str:
+    if fitted.derivation.kind == "elapsed":
+        return f"It counts the days since {np.datetime64(int(fitted.edges[0]), 's').astype('M8[D]')}."
+    return f"It is the {DATE_PARTS[fitted.derivation.kind]} of {quote(fitted.derivation.sources[0])}."
 
 
 def _present(column: Column) -> int:
