@@ -197,3 +197,16 @@ def test_a_split_by_time_is_offered_where_elapsed_time_carries_weight(rises):
     doubts = encoders.compare(frame, "y", encoders="one_hot", repeats=1, jobs=1).doubts
     assert [each.others[0].options for each in doubts] == ([{"time": "when"}] if rises else [])
     assert not encoders.compare(frame, "y", encoders="one_hot", time="when", jobs=1).doubts
+
+
+def test_nested_cells_are_drawn_as_a_map_and_their_scorecard_counts_every_row():
+    random = np.random.default_rng(0)
+    east, north = random.uniform(size=(2, 3_000))
+    signal = np.sin(30 * north) * np.sin(30 * east) + 4 * north * east + random.normal(0, 0.2, 3_000)
+    frame = pd.DataFrame({"lon": east, "lat": north, "y": signal})
+    explained = encoders.explain(frame, "y")
+    assert "Nested cells" in explained.effects.set_index("Column or pair")["Encoded as"]["lon × lat"]
+    assert set(explained.scorecard.groupby("Column")["Rows"].sum()) == {3_000}
+    cells = explained.charts()["lon × lat"].data
+    across, up = (cells["x"] + cells["x2"]) / 2, (cells["y"] + cells["y2"]) / 2
+    assert np.corrcoef(cells["effect"], np.sin(30 * up) * np.sin(30 * across) + 4 * up * across)[0, 1] > 0.9

@@ -8,7 +8,7 @@ from encoders.experiment.models import BASELINE_MODELS
 from encoders.experiment.models.native import NATIVE_BOOSTING
 from encoders.experiment.settings import Settings, require
 from encoders.insight.coefficients import significant_only
-from encoders.insight.default_set import BEST_MIX, DEFAULT, PLAIN_NUMBERS, SHORT_MIX, SUITED, names_for
+from encoders.insight.default_set import BEST_MIX, DEFAULT, PLAIN_COLUMNS, PLAIN_NUMBERS, SHORT_MIX, SUITED, names_for
 from encoders.insight.own import own_candidate
 from encoders.insight.rule import QUESTIONS, rule_mix
 from encoders.insight.verdict import CONSTANT, NO_CATEGORICALS
@@ -118,7 +118,8 @@ def candidates_for(dataset: Dataset, settings: Settings) -> list[Candidate]:
     if "my_mix" in settings.encoders:
         assignment_of(settings.mix, dataset)  # refuses a wrong name before the work
     settings.model.require_usable(dataset)
-    if not dataset.features and not dataset.texts:  # one-hot then changes nothing, and is the baseline itself
-        chosen = [replace(each, title=PLAIN_NUMBERS) if each.id == "one_hot" else each for each in chosen]
+    if not dataset.features:  # one-hot then changes nothing, and is the baseline itself
+        title = PLAIN_COLUMNS if dataset.texts else PLAIN_NUMBERS
+        chosen = [replace(each, title=title) if each.id == "one_hot" else each for each in chosen]
         return [*(each for each in BASELINES if each.id == CONSTANT), *chosen]
     return [*BASELINES, *settings.model.entry.baselines, *chosen]

@@ -13,7 +13,8 @@ DEFAULT = "default"  # the encoders that suit the table, then the best mix and t
 SUITED = "suited"  # those encoders alone
 BEST_MIX, SHORT_MIX = "best_mix", "short_mix"
 NATIVE_BOOSTING, NATIVE_LIGHTGBM = "native_boosting", "native_lightgbm"
-PLAIN_NUMBERS = "Plain numbers"  # one-hot's title where no column is categorical
+# One-hot's title where no column is categorical, without and with free text.
+PLAIN_NUMBERS, PLAIN_COLUMNS = "Plain numbers", "Plain columns"
 
 ALWAYS = ("label", "ordinal", "one_hot", "binary", "count", "target", "m_estimate")
 MANY_LEVELS = 30

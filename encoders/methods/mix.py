@@ -35,9 +35,9 @@ class Mix:
     parameters: Parameters = field(default_factory=dict)
 
     def __call__(self, training: Training) -> Encoding:
-        dataset, for_texts = training.dataset, LEFT_OUT if self.default == LEFT_OUT else COMMON_WORDS
+        dataset = training.dataset
         assignment: dict[tuple[str, ...], str] = {(feature.name,): self.default for feature in dataset.features}
-        assignment |= {(text.name,): for_texts for text in dataset.texts}
+        assignment |= {(text.name,): COMMON_WORDS for text in dataset.texts}
         return fit_assignment(training, {**assignment, **assignment_of(self.columns, dataset)}, self.parameters)
 
 

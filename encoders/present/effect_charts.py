@@ -134,9 +134,7 @@ def _map(model: ReadableModel, sources: tuple[str, ...], cells: Map, output: int
     reach, exact = float(np.quantile(np.abs(effects), 0.98)), alt.Scale(zero=False, nice=False)
     shades = alt.Scale(domain=[-reach, 0, reach], range=[NEGATIVE, "#DDDDDD", POSITIVE], clamp=True, interpolate="lab")
     labels = "datum.label" if model.points.scale == "amount" else "'×' + format(exp(datum.value), '.2~r')"
-    legend = alt.Legend(
-        title=f"{scorecard.unit(model, output)}, both columns in all", labelExpr=labels, orient="bottom", titleLimit=400
-    )
+    legend = alt.Legend(title=scorecard.unit(model, output), labelExpr=labels, orient="bottom", titleLimit=400)
     drawn = (
         alt.Chart(data)
         .mark_rect()

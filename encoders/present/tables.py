@@ -11,13 +11,14 @@ from encoders.insight.details import choices_by_column
 from encoders.insight.ladder import ladder
 from encoders.insight.verdict import Verdict
 from encoders.methods.catalogue import CATALOGUE
-from encoders.methods.curves import CAPPED, GAPS, STEPS
+from encoders.methods.curves import CAPPED, CELLS, GAPS, STEPS
 from encoders.methods.mix import BLOCKS, LEFT_OUT
 from encoders.present.wording import rung_title, standing_of
 from encoders.table.dataset import Dataset
 
 _CHOICES = {name: entry.title for name, entry in CATALOGUE.items()} | BLOCKS
-_CHOICES |= {CAPPED: "Capped line", STEPS: "Steps", GAPS: "Flag for gaps", LEFT_OUT: "Left out", "kept": "Kept"}
+_CHOICES |= {CAPPED: "Capped line", STEPS: "Steps", GAPS: "Flag for gaps", CELLS: "Nested cells"}
+_CHOICES |= {LEFT_OUT: "Left out", "kept": "Kept"}
 
 
 def choice_title(choice: str) -> str:

@@ -10,6 +10,7 @@ from encoders.insight.default_set import (
     MANY_LEVELS,
     NATIVE_BOOSTING,
     NATIVE_LIGHTGBM,
+    PLAIN_COLUMNS,
     PLAIN_NUMBERS,
     Suited,
 )
@@ -176,7 +177,7 @@ def _why(verdict: Verdict, found: Findings) -> str:
             f"Its lead over {plain.result.title}, at {metric.format(plain.score)}, is uncertain, "
             "but too large to give up for simplicity."
         )
-    if chosen.result.title == PLAIN_NUMBERS:
+    if chosen.result.title in (PLAIN_NUMBERS, PLAIN_COLUMNS):
         return "No column is categorical, and no mix is clearly ahead."
     if chosen.result.id == "one_hot":
         return "It is the standard choice, and nothing is clearly better."
@@ -349,7 +350,7 @@ def describe_across(found: Across) -> str:
 
 def rung_title(rung: Rung) -> str:
     title = rung.place.result.title if rung.place else ""
-    named = {"guess": "A guess", "numbers": "Numbers only", "best_mix": "Best mix", "boosting": "Boosting, no encoder"}
+    named = {"guess": "A guess", "numbers": "No categories", "best_mix": "Best mix", "boosting": "Boosting, no encoder"}
     return f"Best plain: {title}" if rung.step == "best_plain" else named.get(rung.step, title)
 
 
@@ -357,12 +358,12 @@ def describe_suited(suited: Suited) -> str:
     columns, one = quoted(suited.columns, 3), len(suited.columns) == 1
     if not suited.columns:
         return {
-            "string": "String similarity is left out: no column looks like free text.",
+            "string": "String similarity is left out: no nominal column has names with shared words.",
             "thermometer": "Thermometer is left out: no ordinal column has three levels or more.",
             "hashing": f"Hashing is left out: no column has more than {MANY_LEVELS} levels.",
         }[suited.encoder]
     return {
-        "string": f"String similarity is in: {columns} {'looks' if one else 'look'} like free text.",
+        "string": f"String similarity is in: {columns} {'has' if one else 'have'} names with shared words.",
         "thermometer": f"Thermometer is in: {columns} {'is' if one else 'are'} ordinal.",
         "hashing": f"Hashing is in: {columns} {'has' if one else 'have'} more than {MANY_LEVELS} levels.",
     }[suited.encoder]

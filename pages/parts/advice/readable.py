@@ -106,7 +106,11 @@ def _effect_card(model: ReadableModel, effect: Effect, output: int) -> None:
     st.markdown(f"**{text.safe(effect.name)}** &nbsp; {text.safe(scorecard.encoded_as(effect))}")
     widgets.chart(effect_charts.effect(model, effect, output), "The effect of a column or pair")
     lines = effect.tables[0]
-    if effect.grid:
+    if effect.map:
+        st.caption("The pair and its two columns together, averaged over the rows in each square.")
+    elif effect.is_text:
+        st.caption("The words that push most each way, with what each does on average where it occurs.")
+    elif effect.grid:
         st.caption("On top of the two columns' own effects. The small numbers count the nearest rows.")
     elif effect.curve:
         gaps = ""
