@@ -67,7 +67,7 @@ def shifts() -> None:
                 f"{size} rows": [whole.iloc[random.choice(new, size, replace=False)] for _ in range(5)]
                 for size in (3, 10, 50)
             }
-            strongest = model.points.tables[0].sources[0]
+            strongest = model.saved.points.tables[0].sources[0]
             if strongest in whole:
                 tries["Strongest column constant"] = [
                     whole.iloc[new].assign(**{strongest: whole[strongest].dropna().iloc[0]})

@@ -11,7 +11,7 @@ import encoders
 from encoders.experiment.comparison import Fit, Result
 from encoders.experiment.metrics import score_predictions
 from encoders.experiment.settings import Judging
-from encoders.insight.decisions import calibration, cost_curve, gains
+from encoders.insight.decisions import calibration, gains
 from encoders.lab.recipe import Recipe
 from encoders.table.dataset import Target
 from tests.helpers import shop
@@ -37,14 +37,6 @@ def test_calibration():
     truth, chances, result = predicted(0)
     actual, mean_chance = calibration_curve(truth, chances, n_bins=10, strategy="quantile")
     np.testing.assert_allclose(calibration(result)[["predicted", "actual"]].T, [mean_chance, actual], atol=0.012)
-
-
-def test_the_cost_of_errors():
-    truth, chances, result = predicted(-1)
-    curve = cost_curve(result, false_alarm_cost=2, miss_cost=7).set_index("threshold")["cost"]
-    for threshold in (0, 0.22, 1):
-        called = chances > threshold
-        assert curve[threshold] == pytest.approx(np.mean(2 * (called & (truth == 0)) + 7 * (~called & (truth == 1))))
 
 
 def test_costs_set_the_threshold_until_one_is_given():

@@ -8,6 +8,7 @@ import pytest
 
 import encoders
 from benchmarks.browser import chromium
+from encoders.cli import records
 from encoders.insight.decisions import worth
 from encoders.present.plain_words import describe_worth, outcome_of
 from tests.helpers import needs_chromium, shop
@@ -95,6 +96,8 @@ def test_the_worth_by_arithmetic(of_shop, advice):
     )
     assert advice in analysis.in_plain_words
     assert "Acting on all of them nets -2,000." in analysis.in_plain_words
+    record = records.comparison(analysis, with_details=False)["costs"]
+    assert (record["at_threshold"], record["without_model"]) == pytest.approx((20 * 20 / 1_000, 180 * 80 / 1_000))
 
 
 def test_a_new_row_adds_up_as_a_training_row_does():

@@ -56,8 +56,10 @@ class Explanation:
         A new row is a dict or a Series from column to value. With several classes the sum is for `of_class`, or else
         for the likeliest.
         """
-        is_new = isinstance(position, Mapping | pd.Series)
-        row = self._new_row(position) if is_new else training_row(self.lab.dataset, position)
+        if isinstance(position, Mapping | pd.Series):
+            row = self._new_row(position)
+        else:
+            row = training_row(self.lab.dataset, position)
         found = row_sum(self.model.points, row, None if of_class is None else self._output(of_class))
         return scorecard.row_table(self.model, row, found)
 

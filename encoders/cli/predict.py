@@ -39,7 +39,10 @@ def evaluate(options: dict[str, Any]) -> None:
     found = evaluation.evaluate(model.outcome, rows, model.scores(rows.dataset), options.get("by"))
     if "json" in options:
         outcome = model.outcome
-        record = {"target": outcome.name, "positive": outcome.classes[1] if outcome.task == "binary" else None}
+        record: dict[str, Any] = {
+            "target": outcome.name,
+            "positive": outcome.classes[1] if outcome.task == "binary" else None,
+        }
         record |= {"rows": found.rows, "scores": found.scores, "promised": found.promised}
         record["calibration"] = found.calibration.to_dict("records")
         print_json(record | {"by": None if found.by is None else found.by.to_dict("records")})

@@ -136,12 +136,29 @@ def advice(
     }
 
 
+def _costs(verdict: Verdict) -> Record | None:
+    """Return the mean cost of a held-out row's errors at a few thresholds, if costs were given."""
+    worth = decisions.worth(verdict, verdict.recommended.result)
+    if worth is None or verdict.judging.costs is None:
+        return None
+    # Errors cost whatever the net falls short of acting on the successes alone.
+    cost = (worth.earns - worth.costs) * worth.curve["successes"].max() - worth.nets / worth.rows
+    at_threshold, cost = cost[worth.chosen], cost.set_axis(worth.curve["thresholds"])
+    return {
+        **dict(zip(("false_alarm", "miss"), verdict.judging.costs, strict=True)),
+        "threshold": worth.threshold,
+        "at_threshold": at_threshold,
+        "at_half": cost[0.5],
+        "without_model": min(cost[0], cost[1]),
+        "cheaper": (cost.idxmin(), cost.min()) if cost.min() < 0.9 * at_threshold else None,
+    }
+
+
 def comparison(analysis: Analysis, with_details: bool) -> Record:
     found = analysis.comparison
     verdict = analysis.verdict if found.contenders else None
     ranked = [place.result for place in verdict.places] if verdict else []
     results = [*ranked, *(result for result in found.results if result not in ranked)]
-    costs = decisions.costs(verdict, verdict.recommended.result) if verdict else None
     records = [_result(result, verdict, with_details) for result in results]
     return {
         "task": found.task,
@@ -157,7 +174,7 @@ def comparison(analysis: Analysis, with_details: bool) -> Record:
         "ladder": verdict and [_rung(rung) for rung in ladder(verdict)],
         "performance": verdict and asdict(decisions.performance(verdict)),
         "threshold": analysis.recipe.judging.threshold if found.task == "binary" else None,
-        "costs": costs and asdict(costs),
+        "costs": verdict and _costs(verdict),
         "suited": [asdict(each) | {"reason": describe_suited(each)} for each in analysis.suited],
         "seconds": found.seconds,
         "results": [record for record in records if record["family"] != "baseline"],

@@ -44,36 +44,6 @@ def calibration(result: Result, output: int = 0) -> pd.DataFrame:
     return sums[["predicted", "actual"]].div(sums["rows"], axis=0).assign(share=sums["rows"] / rows.sum())
 
 
-def cost_curve(result: Result, false_alarm_cost: float, miss_cost: float) -> pd.DataFrame:
-    """The mean `cost` of a row's errors at each `threshold`, from 0 (call all rows) to 1 (call none)."""
-    false_alarms, found = _counts(result, 0).sum(axis=0)
-    cost = (false_alarm_cost * false_alarms + miss_cost * (found[0] - found)) / (false_alarms[0] + found[0])
-    return pd.DataFrame({"threshold": _CUTS, "cost": cost})
-
-
-@dataclass(frozen=True)
-class Costs:
-    """Means per held-out row."""
-
-    false_alarm: float
-    miss: float
-    threshold: float
-    at_threshold: float
-    at_half: float
-    without_model: float  # calling every row positive, or none, whichever is cheaper
-    cheaper: tuple[float, float] | None  # a threshold that did far better, and its cost: the chances are then off
-
-
-def costs(verdict: Verdict, result: Result) -> Costs | None:
-    if verdict.judging.costs is None or verdict.comparison.task != "binary":
-        return None
-    curve = cost_curve(result, *verdict.judging.costs).set_index("threshold")["cost"]
-    at_threshold, at_half = np.interp([verdict.threshold, 0.5], curve.index, curve)
-    cheaper = (float(curve.idxmin()), float(curve.min())) if curve.min() < 0.9 * at_threshold else None
-    without_model = min(curve.iloc[0], curve.iloc[-1])
-    return Costs(*verdict.judging.costs, verdict.threshold, at_threshold, at_half, without_model, cheaper)
-
-
 @dataclass(frozen=True, eq=False)
 class Worth:
     """What it nets to act on the rows that are likeliest to be of the sought class, by held-out predictions."""

@@ -33,7 +33,7 @@ _FEWEST_ROWS_STOPPED = 30  # fewer are often one customer's or one day's, and so
 _SMALLEST_SHARE = 1e-4  # stands in for an empty bin, whose logarithm would be infinite
 _COMMON_LEVEL = 0.02
 _PERIOD_WORDS = {"year", "yr", "season", "quarter", "month", "mo", "mnth", "week", "period"}
-_MOST_ROWS, _MOST_PREDICTED_ROWS, _MOST_COLUMNS = 20_000, 2_000, 50
+_MOST_ROWS, _MOST_PREDICTED_ROWS, _MOST_COLUMNS = 20_000, 2_000, 100
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class _Bins:
 
 
 def find_shifts(rows: NewRows, predict: Predict, every_column: bool = False) -> list[Shift]:
-    """Return the shifts that chance cannot explain, or those of every column, the most consequential first."""
+    """Return the shifts that chance cannot explain, or those of up to 100 columns, the most consequential first."""
     if rows.dataset.rows < 3 and not every_column:  # chance could explain anything
         return []
     order = np.random.default_rng(0).choice(rows.dataset.rows, min(rows.dataset.rows, _MOST_ROWS), replace=False)
@@ -121,7 +121,7 @@ def find_shifts(rows: NewRows, predict: Predict, every_column: bool = False) -> 
     now, shifts = predict(predicted), []
     for bins in sorted(binned, key=lambda each: -each.psi)[:_MOST_COLUMNS]:
         name = bins.column.name
-        effect = _effect(now, predict(with_values(predicted, name, *bins.surplus(predicted.rows))))
+        effect = _effect(now, predict(_with_values(predicted, name, *bins.surplus(predicted.rows))))
         shifts.append(Shift(name, bins.psi, _change(bins), effect, _severity(bins, effect, schema)))
     return sorted(shifts, key=lambda shift: -shift.effect.move)
 
@@ -207,7 +207,7 @@ def _change(bins: _Bins) -> str:
     return f"{shares[0]:.0%} of rows {what}, against {shares[1]:.0%} in training"
 
 
-def with_values(dataset: Dataset, name: str, rows: Ints, values: Floats | int) -> Dataset:
+def _with_values(dataset: Dataset, name: str, rows: Ints, values: Floats | int) -> Dataset:
     """Return a copy in which these rows of the column have other numbers, or other level codes."""
     if name in dataset.number_names:
         numbers = dataset.numbers.copy()
@@ -251,8 +251,8 @@ def _respelled(rows: NewRows, predict: Predict, outcome: Outcome) -> Iterator[No
         feature = rows.dataset.feature(name)
         having = np.flatnonzero(feature.codes == feature.levels.index(level))
         these = rows.dataset.take(having[:_MOST_PREDICTED_ROWS])
-        as_known = with_values(these, name, np.arange(these.rows), feature.levels.index(known))
+        as_known = _with_values(these, name, np.arange(these.rows), feature.levels.index(known))
         effect = _effect(predict(these), predict(as_known), usual)
         if effect.move >= 0.1:
-            facts = {"level": level, "known": known, "rows": len(having), "effect": effect.in_words(outcome)}
-            yield note(About.RESPELLED, name, **facts)
+            said = effect.in_words(outcome)
+            yield note(About.RESPELLED, name, level=level, known=known, rows=len(having), effect=said)

@@ -189,14 +189,11 @@ def _predictions(state: Predicting, jobs: Jobs, model: FittedModel, rows: NewRow
     headline.caption(text.safe(about))
     if not ids:
         text.info(note(About.NO_IDS))
-    title = model.outcome.quantity()
-    formats = {
-        "regression": {"prediction": "localized"},
-        "binary": {"probability": st.column_config.ProgressColumn(format="%.3f", min_value=0, max_value=1)},
-        "multiclass": {},
-    }
-    widgets.table(table.slice(0, _SHOWN_ROWS).to_pandas(), formats[model.outcome.task], most_rows=6)
-    sentences = [f"“probability” is the {title}."] if model.outcome.task == "binary" else []
+    formats, sentences = {"prediction": "localized"} if model.outcome.task == "regression" else {}, []
+    chances = {"probability": st.column_config.ProgressColumn(format="%.3f", min_value=0, max_value=1)}
+    widgets.table(table.slice(0, _SHOWN_ROWS).to_pandas(), {**formats, **chances}, most_rows=6)
+    if model.outcome.task == "binary":
+        sentences.append(f"“probability” is the {model.outcome.quantity()}.")
     if table.num_rows > _SHOWN_ROWS:
         sentences.append(f"These are the first {_SHOWN_ROWS} rows, and the download has them all.")
     text.caption(" ".join(sentences))
