@@ -109,3 +109,10 @@ def test_one_number_against_the_rest_predicts_from_its_file():
     frame = shop(300).assign(y=[1, 2, 3] * 100, plan=["basic", "plus", "team"] * 100)
     model = FittedModel.from_bytes(encoders.fit(frame, "y", positive=3, nominal="plan").to_bytes())
     assert model.predict(frame)["prediction"].tolist() == ["not 3", "not 3", "3"] * 100
+
+
+def test_a_model_of_format_2_opens_whole():
+    rows = pd.read_csv(FILES / "model_format_2_rows.csv")
+    expected = rows.pop("expected")
+    found = encoders.load(FILES / "model_format_2.json").predict(rows, accept_changes=True)
+    assert found["prediction"].tolist() == pytest.approx(expected.tolist(), rel=1e-12)

@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 from scipy import sparse, special
 
-from encoders.arrays import Floats, StoredFloats
+from encoders.arrays import Floats, StoredFloats, added
 from encoders.experiment.card_options import PointScale
 from encoders.experiment.models import AmountPredictor, LinearPredictor, Predictor
 from encoders.experiment.models.trained import LARGEST_LOGARITHM
@@ -83,8 +83,8 @@ class PointTable:
         """Return the points of any levels, known or new, followed by those of a missing cell and an unseen level."""
         lines = np.array([*(self._line_of.get(level, -1) for level in levels), -2, -1])
         points, new = self.values[lines], np.flatnonzero(lines[:-2] < 0)
-        if len(new):
-            points[new] += sum(from_names([levels[code] for code in new]) for from_names in self.names)
+        for from_names in self.names if len(new) else ():
+            points[new] += from_names([levels[code] for code in new.tolist()])
         return points
 
     def of_numbers(self, numbers: Sequence[float] | Floats) -> Floats:
@@ -130,7 +130,7 @@ class Points:
 
     def moves(self, dataset: Dataset) -> dict[Sources, Floats]:
         """Return what each column or pair adds to the base, with a row per row and a column per output."""
-        return {sources: sum(table(dataset) for table in tables) for sources, tables in self.by_sources.items()}
+        return {sources: added(table(dataset) for table in tables) for sources, tables in self.by_sources.items()}
 
     def predictions(self, scores: Floats) -> Floats:
         """Return amounts, chances of the positive class, or a column of chances per class."""
@@ -167,7 +167,7 @@ class Points:
         variances = {sources: moves.var(axis=0).sum() for sources, moves in self.moves(dataset).items()}
         tables = [replace(table, values=table.values - mean) for table, mean in zip(self.tables, means, strict=True)]
         tables.sort(key=lambda table: -variances[table.sources])
-        return replace(self, base=self.base + sum(means), tables=tuple(tables))
+        return replace(self, base=added([self.base, *means]), tables=tuple(tables))
 
 
 def points_of(preparation: Preparation, predictor: Predictor) -> Points | None:
@@ -186,7 +186,7 @@ def points_of(preparation: Preparation, predictor: Predictor) -> Points | None:
         base=fit.intercept * loss.scale + loss.centre + np.log(factor or 1),
         tables=_merged(tables),
         bounds=bounds,
-        whole=preparation.encoding.whole and preparation.encoding.whole.per_point,
+        whole=preparation.encoding.whole.per_point if preparation.encoding.whole else None,
     )
 
 
@@ -241,9 +241,9 @@ def _sum_of(tables: Sequence[PointTable]) -> PointTable:
     first, encoders = tables[0], tuple(encoder for table in tables for encoder in table.encoders)
     if not _is_a_curve(first):
         names = tuple(each for table in tables for each in table.names)
-        return replace(first, encoders=encoders, values=sum(table.values for table in tables), names=names)
+        return replace(first, encoders=encoders, values=added(table.values for table in tables), names=names)
     bends = [table.axes[0].knots for table in tables if len(table.axes[0].knots) > 1]
     knots = tuple(sorted(set().union(*bends))) or first.axes[0].knots
-    values = sum(table.of_numbers([*knots, np.nan]) for table in tables)
+    values = added(table.of_numbers([*knots, np.nan]) for table in tables)
     line = next((table for table in tables if table.slope is not None), first)
-    return replace(line, encoders=encoders, values=values, axes=(Axis(*first.sources, knots=knots),))
+    return replace(line, encoders=encoders, values=values, axes=(Axis(first.sources[0], knots=knots),))

@@ -47,6 +47,10 @@ class _Codebook:
     from_names: StoredReader | None
     axes: tuple[Axis, ...] = ()
 
+    def __post_init__(self) -> None:
+        if len(self.row_of) != len(self.levels) + 2 or not set(self.row_of) <= set(range(self.values.shape[0])):
+            raise ValueError("A level has no row.")
+
     def codebook(self) -> Codebook:
         parts = (self.sources, self.encoder, self.levels, self.values.matrix(), np.array(self.row_of), self.counts)
         return Codebook(*parts, suffixes=(), from_names=self.from_names, axes=self.axes)
@@ -71,6 +75,15 @@ class Format1:
     target_centre: float
     target_scale: float
     amount_factor: float | None = None  # under a log target
+
+    def __post_init__(self) -> None:
+        widths = [
+            len(self.numbers.names) - len(self.numbers.dropped),
+            *(each.values.shape[1] for each in self.codebooks),
+        ]
+        sources = {name for book in self.codebooks for name in book.sources}
+        if len(self.coefficients) != sum(widths) or not sources <= self.schema.by_name.keys():
+            raise ValueError("The codebooks do not fit the schema or the coefficients.")
 
     def points(self) -> Points:
         numbers = NumberPreparation(self.numbers.names, self.numbers.fills, self.numbers.scaler)

@@ -8,7 +8,7 @@ from itertools import compress, product
 import numpy as np
 from scipy import special
 
-from encoders.arrays import Floats, Ints
+from encoders.arrays import Floats, Ints, added
 from encoders.experiment.card_options import PointScale
 from encoders.experiment.points import Points, PointTable, PrintedPoints, Sources
 from encoders.messages import require
@@ -116,7 +116,7 @@ def read_model(points: Points, dataset: Dataset, missing_codes: Mapping[str, Seq
     """Return the points with the counts and targets of the rows that they were centred on."""
     effects = []
     for sources, tables in points.by_sources.items():
-        moves = moved_by(points.base, sum(table(dataset) for table in tables))
+        moves = moved_by(points.base, added(table(dataset) for table in tables))
         is_curve = len(sources) == 1 and any(axis.knots for axis in tables[0].axes)
         is_text = any(sources == (text.name,) for text in dataset.texts)
         printed = [_words(each, dataset) if is_text else _lines(each, dataset, bool(points.whole)) for each in tables]
@@ -159,11 +159,11 @@ def row_sum(points: Points, row: Dataset, output: int | None = None, most: int |
     output = int((points.base + moves.sum(axis=0)).argmax()) if output is None else output
     order = np.argsort(-np.abs(moved_by(points.base, moves)[:, output]), kind="stable")
     listed, rest = (order, order[:0]) if most is None or len(order) <= most + 1 else (order[:most], order[most:])
-    added = np.vstack([moves[listed], moves[rest].sum(axis=0)]) if len(rest) else moves[listed]
-    so_far = np.cumsum(np.vstack([points.base, added]), axis=0)
+    steps = np.vstack([moves[listed], moves[rest].sum(axis=0)]) if len(rest) else moves[listed]
+    so_far = np.cumsum(np.vstack([points.base, steps]), axis=0)
     predictions = points.predictions(so_far).reshape(so_far.shape)[:, output]
-    effects = moved_by(so_far[:-1], added)[:, output]
-    return RowSum(output, [sources[index] for index in listed], len(rest), added[:, output], effects, predictions)
+    effects = moved_by(so_far[:-1], steps)[:, output]
+    return RowSum(output, [sources[index] for index in listed], len(rest), steps[:, output], effects, predictions)
 
 
 def training_row(dataset: Dataset, position: int) -> Dataset:
@@ -177,7 +177,7 @@ def _lines(table: PointTable, dataset: Dataset, merge: bool) -> Lines:
     labels, scores = line_labels(table), table.values
     if table.axes:
         nearest = [_nearest(axis, dataset) for axis in table.axes]
-        line_of_row = np.ravel_multi_index(nearest, [axis.size for axis in table.axes])
+        line_of_row: Ints = np.ravel_multi_index(nearest, [axis.size for axis in table.axes])
         if table.encoders == (CELLS,):  # most cells had no rows near them, and they all score alike
             commonest = Counter(map(tuple, scores)).most_common(1)[0][0]
             is_listed = (scores != commonest).any(axis=1)
@@ -191,7 +191,7 @@ def _lines(table: PointTable, dataset: Dataset, merge: bool) -> Lines:
         if merge:
             labels, scores, merged = _merged_levels(table, has_gaps=len(table.levels) in line_of_row)
             line_of_row = merged[line_of_row]
-    totals = np.array([np.bincount(line_of_row, outcome, len(labels)) for outcome in _outcomes(dataset)]).T
+    totals = np.array([np.bincount(line_of_row, outcome, len(labels)) for outcome in _outcomes(dataset)], float).T
     return Lines(labels, scores, np.bincount(line_of_row, minlength=len(labels)), totals, _rates(table, dataset))
 
 
@@ -233,8 +233,8 @@ def _map(points: Points, sources: Sources, dataset: Dataset) -> Map:
     """Far outliers are left off, since they would squeeze the map into a corner."""
     places = [numbers_of(dataset, name) for name in sources]
     edges = [np.linspace(*without_far_outliers(numbers), _MAP_CELLS + 1) for numbers in places]
-    moves = sum(table(dataset) for table in points.tables if set(table.sources) <= set(sources))
-    rows, *totals = (np.histogram2d(*places, edges, weights=weights)[0] for weights in (None, *moves.T))
+    moves = added(table(dataset) for table in points.tables if set(table.sources) <= set(sources))
+    rows, *totals = (np.histogramdd(places, edges, weights=weights)[0] for weights in (None, *moves.T))
     cells = np.nonzero(rows)
     corners = np.array([[side[index], side[index + 1]] for side, index in zip(edges, cells, strict=True)])
     scores = np.column_stack([total[cells] / rows[cells] for total in totals])
@@ -291,7 +291,7 @@ def _curve(tables: Sequence[PointTable], dataset: Dataset) -> Curve | None:
     knots = np.clip([knot for table in tables for knot in table.axes[0].knots], distinct[0], distinct[-1])
     values = np.union1d(distinct[spread_evenly(counts, _CURVE_POINTS)], knots)
     rows = np.bincount(np.searchsorted(values, distinct, side="right") - 1, counts, len(values)).astype(int)
-    return Curve(values, sum(table.of_numbers(values) for table in tables), rows, far_out)
+    return Curve(values, added(table.of_numbers(values) for table in tables), rows, far_out)
 
 
 def _grid(tables: Sequence[PointTable], dataset: Dataset) -> Grid:
@@ -304,7 +304,7 @@ def _grid(tables: Sequence[PointTable], dataset: Dataset) -> Grid:
         cells[:] = values[index.ravel()]
     rows = np.zeros((shape[0] + 1, shape[1] + 1), dtype=int)
     np.add.at(rows, (sides[0][2], sides[1][2]), 1)
-    scores = sum(table(made_up) for table in tables)
+    scores = added(table(made_up) for table in tables)
     return Grid((sides[0][0], sides[1][0]), np.reshape(scores, (*shape, -1)), rows[:-1, :-1])
 
 

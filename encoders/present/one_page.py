@@ -35,9 +35,6 @@ def one_page(model: ReadableModel, score: str = "", as_file: bool = True) -> str
         for effect in model.effects
         for lines in effect.tables
     ]
-    is_binary, even_odds = target.task == "binary", -model.printed.at_zero / model.printed.per_point
-    totals = np.sort(np.round(even_odds + special.logit(_CHANCES) / model.printed.per_point)) if is_binary else []
-    chances = points.predictions(model.printed.at_zero + np.reshape(totals, (-1, 1)) * model.printed.per_point)
     return template.render(
         as_file=as_file,
         title=f"Scorecard for {quote(target.name)}",
@@ -47,8 +44,15 @@ def one_page(model: ReadableModel, score: str = "", as_file: bool = True) -> str
         tables=tables,
         formula=scorecard.formula(model),
         example=_example(model),
-        chances=list(zip(totals, chances, strict=True)) if is_binary else [],
+        chances=_chances_by_total(model) if target.task == "binary" else [],
     )
+
+
+def _chances_by_total(model: ReadableModel) -> list[tuple[float, float]]:
+    """Return whole totals that stand for round chances, each with its very chance."""
+    printed = model.printed
+    totals = np.sort(np.round(printed.total(special.logit(_CHANCES))))
+    return list(zip(totals, special.expit(printed.at_zero + totals * printed.per_point), strict=True))
 
 
 def _example(model: ReadableModel) -> str:

@@ -52,8 +52,9 @@ class ShortColumn:
         edges = round_edges(values, _FINE_RANGES)
         ranges, special = len(edges) + 1, _special_codes(codes)
         of_row = np.where(np.isnan(values), ranges + len(special), range_codes(edges, values))
-        for cell, code in enumerate(special, ranges):
-            of_row[codes and codes.codes[training.rows] == code] = cell
+        if codes:
+            for cell, code in enumerate(special, ranges):
+                of_row[codes.codes[training.rows] == code] = cell
         return cls(name, of_row, None, list(edges), ranges, _prior(ranges, len(special) + 1), codes=codes)
 
     @classmethod
@@ -86,7 +87,7 @@ class ShortColumn:
         return self.size + bool(self.codes) - int(self.of_level is not None and not self.counts[-2:].any())
 
     def sums(self, by_row: Floats) -> Floats:
-        return np.array([np.bincount(self.of_row, each, self.size) for each in by_row.T]).T
+        return np.array([np.bincount(self.of_row, each, self.size) for each in by_row.T], float).T
 
     def posterior(self, gradient: Floats, precision: Floats) -> tuple[Floats, float]:
         """Return each cell's effect, and the log evidence for having any.
@@ -106,9 +107,7 @@ class ShortColumn:
             effects.append(variances * (signal / (1 + ratios)) @ directions.T * root @ covariance * (weights > 0))
         best = int(evidence.argmax())
         free = np.array(effects)[:, best].T
-        kept = np.column_stack(
-            [self._simplest_shape(*each) for each in zip(free.T, gradient.T, precision.T, strict=True)]
-        )
+        kept = np.column_stack(list(map(self._simplest_shape, free.T, gradient.T, precision.T)))
         return kept, float(evidence[best] - max(_gain(free, gradient, precision) - _gain(kept, gradient, precision), 0))
 
     def _simplest_shape(self, effects: Floats, gradient: Floats, precision: Floats) -> Floats:

@@ -119,7 +119,9 @@ def preface(saved: SavedModel, inputs: list[ColumnSchema]) -> list[str]:
     by_name = [" × ".join(table.sources) for table in saved.points.tables if table.names]
     dressed = [each.name for each in inputs if each.format.kind == "number" and not each.levels and _is_dressed(each)]
     dates = [each for each in inputs if each.format.kind == "date"]
+    like_empty = [each.name for each in inputs if each.missing and not READ_AS_NAN.isdisjoint(each.levels)]
     for names, caveat in (
+        (like_empty, "A text such as NA or None is a level of its own, so it must not be loaded as an empty cell"),
         (by_name, "Encoder Lab scores an unseen level by its name, but here it gets the average level's points"),
         (dressed, "Numbers must be plain, without units, signs or separators, so that 40% is 40 and 1,200 is 1200"),
         ([each.name for each in dates if not each.levels], "Dates must be true dates, or text such as 2024-01-31"),

@@ -88,7 +88,8 @@ def model_sql(saved: SavedModel, dialect: str = "duckdb", table: str = "new_rows
     require(all(parts := table.split(".")) and len(parts) <= 3, "Name the table as TABLE or SCHEMA.TABLE.")
     require_printable(saved, "SQL")
     query = _Query(saved, dialect)
-    select = query.select(exp.table_(*reversed(parts), quoted=True, alias="t"))
+    name, schema, catalog, *_ = [*reversed(parts), None, None]
+    select = query.select(exp.table_(str(name), schema, catalog, quoted=True, alias="t"))
     about = f"Written for {DIALECT_TITLES[dialect]}. {DIALECTS[dialect].needs}"
     # Splitting at every kind of line break keeps a name from ending its comment.
     paragraphs = [" ".join(each.split()) for each in [*preface(saved, query.inputs), about]]
@@ -286,7 +287,7 @@ def _cell(name: str) -> Sql:
     return exp.Column(this=exp.to_identifier(name, quoted=True), table=exp.to_identifier("t"))
 
 
-def _number(value: float) -> Sql:
+def _number(value: float | np.floating) -> Sql:
     """With an exponent, which most databases read as a float and not as a decimal of few digits."""
     text = repr(abs(float(value)))
     literal = exp.Literal(this=text if "e" in text else f"{text}e0", is_string=False)
