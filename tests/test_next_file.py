@@ -85,6 +85,8 @@ def test_a_respelled_level_among_many_new_ones_is_a_warning():
         ("E-check", ["Mailed check", "Electronic check"], "Electronic check"),
         ("E-check", ["Mailed check", "Card"], None),
         ("Officer II", ["Officer III", "Clerk"], None),
+        ("Librarian 1", ["Librarian I", "Librarian II"], "Librarian I"),
+        ("Senior Retirement Analyst", ["Senior Investment Analyst", "Clerk"], None),
         ("Grade 12", ["Grade 11", "Grade 10"], None),
         ("Cherbourg", ["C", "Q", "S"], "C"),
         ("Yes", ["0", "1"], "1"),

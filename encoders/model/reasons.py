@@ -1,5 +1,7 @@
 """Each row's reasons: the columns whose points move its prediction furthest from the average row's, in words."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -11,6 +13,8 @@ from encoders.methods.axes import numbers_of
 from encoders.model.outcome import Outcome
 from encoders.table.column import MISSING
 from encoders.table.dataset import Dataset
+from encoders.table.dates import DAY
+from encoders.table.formats import Format
 from encoders.table.numbers import number_name
 from encoders.table.schema import ColumnSchema, Schema
 
@@ -57,6 +61,9 @@ def _facts(column: ColumnSchema, dataset: Dataset, rows: Ints) -> np.ndarray:
     """Return what each of these rows holds in the column, such as "age is 40"."""
     if column.name in dataset.number_names:
         codes, numbers = pd.factorize(numbers_of(dataset, column.name)[rows], use_na_sentinel=False)
+        if (made := column.derivation) and made.derivation.kind == "elapsed":  # a date says more than a count of days
+            numbers = made.edges[0] + numbers * DAY
+            column = replace(column, name=made.derivation.sources[0], format=Format("date"))
         values = [MISSING if np.isnan(number) else _written(number, column) for number in numbers.tolist()]
     else:
         feature = dataset.feature(column.name)

@@ -42,8 +42,12 @@ def new_levels(column: ColumnSchema, names: tuple[str, ...], counts: Ints) -> li
     levels = {names[code]: int(counts[code]) for code in commonest_first.tolist()}
     changed = sum(levels.values())
     graveness = severity(changed, rows, column.unseen_share, sum(column.counts) + column.missing)
-    # Where unseen levels are usual, one that occurs once is not worth the search for its likeness.
-    searched = [level for level, count in levels.items() if count > 1 or graveness != "info"][:_MOST_OFFERED]
+    # However many rare levels are new, a common one would have been seen in training.
+    all_in_new_rows = (rows / (rows + sum(column.counts))) ** max(levels.values())
+    if graveness == "info" and len(column.levels) * all_in_new_rows < _BY_CHANCE and max(levels.values()) >= 10:
+        graveness = "warning"
+    # Where unseen levels are usual, a rare one is more likely new than respelled.
+    searched = [level for level, count in levels.items() if count > 2 or not column.unseen_share][:_MOST_OFFERED]
     offers = {level: meant for level in searched if (meant := plausible_level(level, column, counts))}
     examples = [(level, offers.get(level)) for level in list(levels)[:3]]
     facts = {"rows": changed, "share": changed / rows, "usual": column.unseen_share, "count": len(levels)}

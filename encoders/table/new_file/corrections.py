@@ -18,9 +18,10 @@ from encoders.table.options import ReadOptions
 from encoders.table.schema import ColumnSchema, Schema
 
 _FLAGS = ({"0", "no", "n", "false", "f"}, {"1", "yes", "y", "true", "t"})
-_NUMERAL = re.compile(r"\d+|\b(?:i{1,3}|iv|vi{1,3})\b|[<>+]")  # what tells Officer II from Officer III
+_ROMAN = ("i", "ii", "iii", "iv", "v", "vi")
+_NUMERAL = re.compile(r"\d+|[<>+]")  # what tells Officer 2 from Officer 3
 _MOST_COMPARED = 2_000
-_SIMILAR = 0.8
+_SIMILAR, _MOST_LETTERS_CHANGED = 0.8, 4  # of a misspelling; a replaced letter counts twice
 
 
 @dataclass(frozen=True)
@@ -77,22 +78,31 @@ def flag_value(text: str) -> str | None:
 def plausible_level(level: str, column: ColumnSchema, counts: Ints) -> str | None:
     """Return the known level of which a new one is probably another spelling, if there is one.
 
-    `counts` has the new rows of each known level. Of several that fit, one that has lost its rows is preferred.
+    `counts` has the new rows of each level, the known ones first. One that has lost its rows is preferred.
     """
     if (flag := flag_value(level)) and len(column.levels) == 2:
         return next((known for known in column.levels if flag_value(known) == flag), None)
     if column.format.kind != "text":
         return None
-    text, fitting = level.casefold(), []
+    text, fitting = _plain(level), []
     matcher, numerals = SequenceMatcher(b=text), _NUMERAL.findall(text)
+    rows_per_training_row = counts.sum() / max(sum(column.counts), 1)
     for code in np.argsort(-np.array(column.counts), kind="stable")[:_MOST_COMPARED].tolist():
-        known, has_vanished = column.levels[code].casefold(), not counts[code]
+        known = _plain(column.levels[code])
+        # Among many levels, some have no rows by chance.
+        has_vanished = not counts[code] and (column.counts[code] * rows_per_training_row > 3 or len(counts) < 20)
         matcher.set_seq1(known)
-        is_misspelled = matcher.quick_ratio() >= _SIMILAR and matcher.ratio() >= _SIMILAR
+        least = max(_SIMILAR, 1 - _MOST_LETTERS_CHANGED / (len(text) + len(known)))
+        is_misspelled = matcher.quick_ratio() >= least and matcher.ratio() >= least
         is_shortened = has_vanished and (_abbreviates(text, known) or _abbreviates(known, text))
         if (is_misspelled or is_shortened) and _NUMERAL.findall(known) == numerals:
             fitting.append((has_vanished, matcher.ratio(), column.levels[code]))
     return max(fitting)[2] if fitting else None
+
+
+def _plain(level: str) -> str:
+    """Return the level in lower case, with small Roman numerals as digits."""
+    return " ".join(str(_ROMAN.index(word) + 1) if word in _ROMAN else word for word in level.casefold().split())
 
 
 def _abbreviates(short: str, long: str) -> bool:
