@@ -101,7 +101,7 @@ class About(Enum):
     SHIFTED = "{column:quote} has shifted: {change}. That alone moves {effect}."
     RESPELLED = (
         "In {column:quote}, the new level {level:quote} ({rows:row}) may be {known:quote}. "
-        "Treating it as new moves {effect}."
+        "For those rows, treating it as new moves {effect}."
     )
     NO_IDS = "The predictions carry no id. They are in the order of the new rows. Choose columns to carry along."
     NOT_SCORED = "Left out {rows:row} whose {column:quote} is empty or unknown."

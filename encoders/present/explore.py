@@ -63,7 +63,8 @@ def explorer(outcome: Outcome, worth: Worth | None, what_if: WhatIf | None, with
 
 def what_if_page(outcome: Outcome, what_if: WhatIf, is_dark: bool, type_size: int) -> str:
     """Return "What if?" alone, as a page for the dashboard to embed."""
-    colours = f"color-scheme: {'dark' if is_dark else 'light'}; color: {'#fafafa' if is_dark else '#14171f'}"
+    scheme, ink, paper = ("dark", "#fafafa", "#11131a") if is_dark else ("light", "#14171f", "white")
+    colours = f"color-scheme: {scheme}; color: {ink}; background: {paper}"
     style = f"{colours}; margin: 0; font: {type_size}px/1.45 sans-serif; overflow-wrap: anywhere"
     body = explorer(outcome, None, what_if, with_title=False)
     return f'<!doctype html><html lang="en" style="{style}"><body style="margin: 0">{body}</body></html>'

@@ -12,7 +12,7 @@ from encoders.insight.findings import find_across, on_the_same_folds
 from encoders.insight.verdict import Verdict
 from encoders.lab.comparing import Varied, across
 from encoders.lab.lab import Lab
-from encoders.messages import InputError, quote
+from encoders.messages import InputError
 from encoders.notes import Note
 from encoders.present import charts, decision_charts, figures, tables
 from encoders.present.explore import what_if_page
@@ -66,16 +66,15 @@ class Looking:
 
 def _gains(looking: Looking) -> None:
     result, output, verdict = looking.choose_result(), looking.choose_output(), looking.verdict
-    classes, of_negatives = verdict.comparison.classes, decisions.seeks_negatives(verdict)
-    predicted = classes[1] if verdict.comparison.task == "binary" else classes[output]
-    sought = classes[0] if of_negatives else predicted
+    outcome, of_negatives = outcome_of(verdict), decisions.seeks_negatives(verdict)
+    sought = output if outcome.task == "multiclass" else int(not of_negatives)
     left, right = st.columns(2, gap="large")
     with left:
-        st.markdown(f"**Gains:** how soon the model finds {text.safe(quote(sought))}")
+        st.markdown(f"**Gains:** how soon the model finds those {text.safe(outcome.having(sought))}")
         widgets.chart(decision_charts.gains(result, output, of_negatives), "Gains")
         st.caption("Held-out rows. The dashed line is picking at random.")
     with right:
-        st.markdown(f"**Calibration:** whether its chances of {text.safe(quote(predicted))} come true")
+        st.markdown(f"**Calibration:** whether the {text.safe(outcome.quantity(output))} comes true")
         widgets.chart(decision_charts.calibration(result, output), "Calibration")
         st.caption("Each dot is about a tenth of the rows. On the dashed line, chances come true.")
 

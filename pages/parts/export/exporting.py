@@ -29,8 +29,14 @@ def _stem(space: Workspace) -> str:
 
 def report(space: Workspace, analysis: Analysis | None) -> None:
     with st.container(border=True):
+        past = space.latest(space.recipe.settings)
+        if past and past.state == "running":
+            st.header("The report will be ready when the comparison has finished.", anchor=False)
+            waiting.progress([past])
+            return
         if analysis is None:
-            _comparison_to_come(space)
+            st.header("The report needs a finished comparison of the present settings.", anchor=False)
+            st.button("Compare now", type="primary", icon=":material/play_arrow:", on_click=space.compare)
             return
         st.header(text.safe(f"The report says: {analysis.summary.headline}"), anchor=False)
         st.caption(
@@ -49,16 +55,6 @@ def report(space: Workspace, analysis: Analysis | None) -> None:
                         files.download_button(
                             kind.upper(), f"{name}.{kind}", _chart_image, analysis, name, kind, slow=True
                         )
-
-
-def _comparison_to_come(space: Workspace) -> None:
-    past = space.latest(space.recipe.settings)
-    if past and past.state == "running":
-        st.header("The report will be ready when the comparison has finished.", anchor=False)
-        waiting.progress([past], redraw_when=lambda: past.has_verdict)
-    else:
-        st.header("The report needs a finished comparison of the present settings.", anchor=False)
-        st.button("Compare now", type="primary", icon=":material/play_arrow:", on_click=space.compare)
 
 
 def _chart_image(analysis: Analysis, name: str, kind: str) -> bytes:

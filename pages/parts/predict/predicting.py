@@ -204,7 +204,7 @@ def _evaluation(model: FittedModel, rows: NewRows, by: str | None) -> Evaluation
 
 
 def _scores(jobs: Jobs, model: FittedModel, rows: NewRows) -> None:
-    outcome, sentence = model.outcome, st.container()
+    outcome, overall = model.outcome, st.container()
     dates = [column.name for column in model.schema.in_file if column.format.kind == "date" and rows.has(column.name)]
     others = [name for name in rows.column_names if name != outcome.name]
     by = st.selectbox("By period or column", others, others.index(dates[0]) if dates else None, width=320)
@@ -213,22 +213,20 @@ def _scores(jobs: Jobs, model: FittedModel, rows: NewRows) -> None:
     except InputError as error:
         text.info(error)
         return
-    sentence.markdown(f"**{text.safe(describe_evaluation(found))}**")
-    if found.by is not None:
-        left, right = st.columns(2, gap="large")
-        with left:
-            widgets.chart(
-                decision_charts.predicted_and_actual(found.by, outcome.task), "Predicted and actual, by group"
-            )
-        with right:
-            widgets.table(groups_to_read(found, str(by)), most_rows=8)
-    left, right = st.columns(2, gap="large")
+    overall.markdown(f"**{text.safe(describe_evaluation(found))}**")
+    left, right = overall.columns(2, gap="large")
     with left:
         drawn = decision_charts.predicted_against_actual(found.calibration, outcome.task)
         widgets.chart(drawn, "Predicted against actual")
         st.caption("Each dot is a group of rows with similar predictions. On the dashed line, predictions come true.")
-    with right:
-        widgets.table(found.table)
-    for each in found.notes:
-        if each not in rows.notes:
+        for each in found.notes[len(rows.notes) :]:
             text.caption(each)
+    with right:
+        widgets.table(found.table, dict.fromkeys(found.table.columns[1:], "localized"))
+    if found.by is not None:
+        left, right = st.columns(2, gap="large")
+        with left:
+            widgets.chart(decision_charts.predicted_and_actual(found.by, outcome.task), "Predicted and actual by group")
+        with right:
+            shown = "%,.5g" if outcome.task == "regression" else "percent"
+            widgets.table(groups_to_read(found, str(by)), {"Predicted": shown, "Actual": shown})
