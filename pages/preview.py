@@ -18,7 +18,6 @@ from encoders.methods.mix import fit_column
 from encoders.methods.training import Training
 from encoders.methods.words import COMMON_WORDS
 from encoders.present import charts
-from encoders.present.tables import target_label
 from encoders.table.dataset import Feature
 from pages.parts.compare.setup import level_controls
 from pages.parts.preview import curves
@@ -111,7 +110,7 @@ def words(space: Workspace, training: Training, feature: Feature) -> None:
     st.caption("Every plain encoder gets the text in this form. The best mix tries all words and pairs of words.")
     shown = {"The commonest words": (table["Rows"].nlargest(WINDOW), "Rows", ",d")}
     if target := dataset.target:
-        axis = target_label(dataset), ".0%" if target.classes else ",.3r"
+        axis = widgets.target_label(), ".0%" if target.classes else ",.3r"
         shown["Those with the highest target"] = (table["Target"].nlargest(WINDOW), *axis)
         shown["Those with the lowest"] = (table["Target"].nsmallest(WINDOW), *axis)
     for place, (title, (values, *labels)) in zip(st.columns(len(shown)), shown.items(), strict=True):

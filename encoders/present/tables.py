@@ -14,7 +14,6 @@ from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.curves import CAPPED, CELLS, GAPS, STEPS
 from encoders.methods.mix import BLOCKS, LEFT_OUT
 from encoders.present.wording import rung_title, standing_of
-from encoders.table.dataset import Dataset
 
 _CHOICES = {name: entry.title for name, entry in CATALOGUE.items()} | BLOCKS
 _CHOICES |= {CAPPED: "Capped line", STEPS: "Steps", GAPS: "Flag for gaps", CELLS: "Nested cells"}
@@ -102,8 +101,3 @@ def choices_table(result: Result) -> pd.DataFrame:
         others = ", ".join(f"{choice_title(choice)} ({count})" for choice, count in ranked[1:])
         rows.append((name, choice_title(ranked[0][0]), ranked[0][1] / len(result.fits), others))
     return pd.DataFrame(rows, columns=["Column", "Choice", "Share of folds", "In other folds"])
-
-
-def target_label(dataset: Dataset) -> str:
-    target = dataset.required_target
-    return f"Mean {target.name}" if target.task == "regression" else f"Share with {target.name} = {target.classes[-1]}"

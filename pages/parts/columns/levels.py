@@ -9,7 +9,6 @@ import streamlit as st
 from encoders.insight.levels import level_table
 from encoders.messages import quote
 from encoders.methods.words import FEWEST_ROWS
-from encoders.present import tables
 from encoders.table import editing
 from encoders.table.dataset import Dataset, column_numbers
 from encoders.table.suggesting.roles import suggestion_for
@@ -111,7 +110,7 @@ def _level_formats(dataset: Dataset, levels: pd.DataFrame) -> dict[str, Any]:
         "Rows": config.ProgressColumn(format="localized", max_value=int(levels["Rows"].max()), color="gray", width=110),
     }
     if dataset.target:
-        target, label = dataset.target, tables.target_label(dataset)
+        target, label = dataset.target, widgets.target_label()
         about: dict[str, Any] = {"width": 150, "help": text.safe(label)}
         is_long = len(label) > 24
         if target.task == "regression":

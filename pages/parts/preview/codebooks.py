@@ -19,7 +19,6 @@ from encoders.methods.mix import fit_column
 from encoders.methods.training import Training
 from encoders.present import column_charts
 from encoders.present.column_charts import written, written_table
-from encoders.present.tables import target_label
 from encoders.table.dataset import Dataset
 from pages.parts.preview.level_map import level_map
 from pages.parts.server.workspace import Workspace
@@ -96,7 +95,7 @@ def _circle(dataset: Dataset, book: Codebook, levels: pd.DataFrame) -> None:
     on_circle = levels[np.isclose(np.hypot(*book.table(levels.index.to_numpy())[:, :2].T), 1)]
     with st.container(width=460):
         widgets.chart(column_charts.circle(book, on_circle.nlargest(_MOST_DOTS, "Rows").sort_index()), "The circle")
-    text.caption(f"{target_label(dataset) if dataset.target else 'The number of rows'} sets the colour.")
+    text.caption(f"{widgets.target_label() if dataset.target else 'The number of rows'} sets the colour.")
 
 
 def _evidence(training: Training, name: str, smoothing: float) -> None:

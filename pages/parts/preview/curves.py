@@ -12,7 +12,6 @@ from encoders.methods.curves import CURVE, GRID, ramps
 from encoders.methods.mix import fit_column, sources_of
 from encoders.methods.training import Training
 from encoders.present.column_charts import cells, lines, nested_map
-from encoders.present.tables import target_label
 from encoders.table.dataset import Dataset
 from encoders.table.files.grid import distinct_names
 from pages.parts.server.workspace import Workspace
@@ -33,7 +32,7 @@ def curve_card(space: Workspace, training: Training, name: str) -> None:
         if dataset.target:
             means = space.compute(point_table, dataset, book)[: len(knots)].set_index("Number")[["Target"]]
             with places[0]:
-                chart = lines(means, name, target_label(dataset)).mark_line(strokeWidth=3, point=True)
+                chart = lines(means, name, widgets.target_label()).mark_line(strokeWidth=3, point=True)
                 widgets.chart(chart, "The target along the number")
                 st.caption("Each dot is the mean of the rows near one knot. Without a curve, a model gets one slope.")
         drawn_at = knots.clip(*space.compute(_span, dataset, name))
@@ -61,7 +60,7 @@ def pair_card(space: Workspace, training: Training, name: str) -> None:
         return
     with st.container(border=True, gap="xsmall"):
         _title(space, book, text.safe(f"Grid of {book.name}"))
-        st.markdown(f"**{text.safe(target_label(dataset) if dataset.target else 'Rows')}** in each cell")
+        st.markdown(f"**{text.safe(widgets.target_label() if dataset.target else 'Rows')}** in each cell")
         if space.compute(_makes_a_map, dataset, book.sources):
             with st.container(width=760):
                 drawn = nested_map(space.compute(nested_cells, dataset, (other, name)), (other, name))

@@ -7,7 +7,6 @@ from encoders.arrays import Ints
 from encoders.insight.neighbours import LevelMap, closest, nearest_levels, vector_of_name
 from encoders.messages import InputError, quote, quoted
 from encoders.methods.codebook import Codebook
-from encoders.present import tables
 from encoders.table.dataset import Dataset
 from pages.parts.shared import text, widgets
 
@@ -35,7 +34,7 @@ def level_map(dataset: Dataset, book: Codebook, levels: pd.DataFrame, window: In
     plane = LevelMap.of(book.table(frequent.to_numpy()))
     mapped = levels.loc[frequent.append(levels.index.intersection(near).difference(frequent))]
     places = plane.places(book.table(mapped.index.to_numpy()))
-    drawn = figures.level_map(places, mapped, tables.target_label(dataset) if dataset.target else None)
+    drawn = figures.level_map(places, mapped, widgets.target_label() if dataset.target else None)
     if typed is not None:
         figures.mark_new_level(drawn, name, plane.places(typed), places[mapped.index.isin(near)])
     widgets.figure(drawn, f"Map of the levels under {book.encoder}")

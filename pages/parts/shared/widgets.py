@@ -53,6 +53,18 @@ def naming(space: Workspace) -> None:
             st.caption(declared.help)
 
 
+def target_label(of_class: str | None = None) -> str:
+    """Return an axis title for the target's mean, or for a class's share, in the user's words if there are any."""
+    space = layout.workspace()
+    assert space
+    target, name = space.tagged.dataset.required_target, space.recipe.judging.outcome_name
+    if target.task == "regression":
+        return f"Mean {name or target.name}"
+    if name and target.task == "binary":
+        return f"Share with the outcome {name}"
+    return f"Share with {name or target.name} = {of_class or target.classes[-1]}"
+
+
 def _control(
     declared: Option,
     value: Any,
