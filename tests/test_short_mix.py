@@ -134,3 +134,10 @@ def test_the_printed_page_adds_up_and_keeps_text_as_text():
     terms, total, chance = re.search(r"● has (.*) = (\d+) points, and a chance of (.*?)%", page).groups()
     assert sum(map(int, terms.replace("− ", "-").replace("+ ", "").split())) == int(total)
     assert float(chance) == pytest.approx(100 / (1 + 2 ** ((500 - int(total)) / 20)), abs=0.05)
+
+
+def test_a_few_odd_rows_do_not_decide_what_an_unseen_level_gets():
+    frame = applicants(1_000, "regression")[["town", "y"]]
+    frame.loc[:2, ["town", "y"]] = [["x", 3.0], ["y", 3.0], ["z", 3.0]]
+    card = card_of(frame).set_index("Level or range")["Points"]
+    assert card.filter(like="(any other)").tolist() == [0]

@@ -86,6 +86,7 @@ def unit(model: ReadableModel, output: int = 0) -> str:
 
 def effect_text(model: ReadableModel, effect: float) -> str:
     if model.points.scale == "amount":
+        effect = effect if abs(effect) > 1e-9 * max((each.size for each in model.effects), default=0) else 0
         return f"{'+' if effect >= 0 else '−'}{amount(abs(effect))}"
     factor = float(as_shown(model, np.array(effect)))
     return f"×{factor:.2f}" if 0.095 <= factor < 10 else f"×{amount(factor)}" if factor >= 10 else f"×{factor:.2g}"

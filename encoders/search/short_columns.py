@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from encoders.arrays import Floats, Ints
+from encoders.arrays import Floats, Ints, Mask
 from encoders.experiment.card_options import Direction
 from encoders.methods.axes import Axis, numbers_of
 from encoders.methods.codebook import Codebook
@@ -22,7 +22,8 @@ from encoders.table.ranges import range_codes, round_edges
 
 RANGES, GROUPS = "ranges", "groups"
 
-_FINE_RANGES, _MOST_LEVELS, _FEWEST_ROWS = 32, 40, 5
+_FINE_RANGES, _MOST_LEVELS = 32, 40
+_FEWEST_ROWS = 5  # for a line to have points of its own
 _PRIOR_VARIANCES = 0.05**2 * 2.0 ** np.arange(14)
 _TREND, _JUMPS = 3.0, 0.02  # beside a random walk's variance: that of a steady rise, and of each range on its own
 # What one bend, and then any further bends, must gain: in log likelihood, and as a share of the column's own gain.
@@ -82,9 +83,14 @@ class ShortColumn:
         return np.bincount(self.of_row, minlength=self.size)
 
     @property
+    def has_points(self) -> Mask:
+        return self.counts >= _FEWEST_ROWS
+
+    @property
     def lines(self) -> int:
         """How many lines it prints. Where no level is missing, missing shares the line of any other level."""
-        return self.size + bool(self.codes) - int(self.of_level is not None and not self.counts[-2:].any())
+        is_shared = self.of_level is not None and not self.counts[-1] and not self.has_points[-2]
+        return self.size + bool(self.codes) - is_shared
 
     def sums(self, by_row: Floats) -> Floats:
         return np.array([np.bincount(self.of_row, each, self.size) for each in by_row.T], float).T
@@ -147,12 +153,13 @@ class ShortColumn:
         """Return the log likelihood that the cheapest merge of two cells loses, and those cells."""
         first, second = np.triu_indices(self.size - 1, 1)  # missing is never merged
         are_neighbours = (second == first + 1) & (second < self.ordered) & (self.ordered > 2)
-        are_levels = (first >= self.ordered) & (precision[second, 0] > 0) & (self.of_level is not None)
+        are_levels = (first >= self.ordered) & self.has_points[second] & (self.of_level is not None)
         first, second = first[are_neighbours | are_levels], second[are_neighbours | are_levels]
         if not len(first):
             return np.inf, 0, 0
         weights = precision[first] * precision[second] / (precision[first] + precision[second])
         losses = (weights * (effects[first] - effects[second]) ** 2).sum(axis=1) / 2
+        losses *= self.has_points[first] & self.has_points[second]
         return float(losses.min()), int(first[losses.argmin()]), int(second[losses.argmin()])
 
     def merge(self, first: int, second: int) -> Floats:

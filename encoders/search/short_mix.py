@@ -94,8 +94,9 @@ def short_mix(training: Training, settings: Settings) -> Encoding:
     loss, per_point = card.loss, _per_point(training, settings)
     books, base = [], card.base
     for column, effects in card.effects.items():
-        # Counted from the average row, a line that no training row has is worth nothing.
-        mean, has_rows = column.counts @ effects / len(sample.rows), column.counts[:, None] > 0
+        # Counted from the average row, a line with too few training rows is worth nothing.
+        counts = column.counts * column.has_points
+        mean, has_rows = counts @ effects / max(counts.sum(), 1), column.has_points[:, None]
         scores, base = np.round((effects - mean) * has_rows * loss.scale / per_point) * per_point, base + mean
         books += [replace(book, weight=1.0) for book in column.codebooks(sample, scores)]
     base = np.round((base * loss.scale + loss.centre) / per_point) * per_point
