@@ -31,9 +31,9 @@ def quote(text: object, longest: int = 60) -> str:
 def listing(items: Iterable[object], most: int = 6, conjunction: str = "and") -> str:
     """Join items as a sentence would: "a, b and c", or "a, b and 7 more"."""
     rest = iter(items)
-    shown = [str(item) for item in islice(rest, most)]
+    shown = [str(item) for item in islice(rest, most + 1)]  # “1 more” would be no shorter than the item
     if hidden := sum(1 for _ in rest):
-        shown.append(f"{hidden:,} more")
+        shown[-1] = f"{hidden + 1:,} more"
     return f" {conjunction} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 

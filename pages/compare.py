@@ -28,7 +28,7 @@ def show_so_far(past: PastRun) -> None:
         widgets.verdict_chart(space, charts.ranking, results.verdict_of(space, so_far), "Ranking so far")
 
 
-def show_run(past: PastRun) -> None:
+def show_status(past: PastRun, has_verdict: bool) -> None:
     if not space.matches(past):
         with st.container(horizontal=True, vertical_alignment="center"):
             then = past.recipe.settings
@@ -44,7 +44,6 @@ def show_run(past: PastRun) -> None:
                     f"{quote(past.comparison.target)}. Compare again to bring it up to date."
                 )
             st.button("Restore its settings", on_click=space.restore, args=(past,))
-    has_verdict = past.has_verdict
     if past.state == "running":
         drawn = past.comparison
         waiting.progress(
@@ -57,6 +56,12 @@ def show_run(past: PastRun) -> None:
         text.error(f"The run failed. {past.error}")
     elif past.state == "cancelled":
         text.warning("The run was cancelled. Compare again for a verdict.")
+
+
+def show_run(past: PastRun) -> None:
+    has_verdict = past.has_verdict
+    with st.container():  # always there, so that the verdict keeps its place and replaces the one before it
+        show_status(past, has_verdict)
     if has_verdict and past.comparison.contenders:
         show_verdict(past)
     elif past.state != "running":

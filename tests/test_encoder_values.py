@@ -94,10 +94,10 @@ def test_worked_examples(encoder, rows):
     assert book.table()[:5].tolist() == [[-1 if digit == "-" else int(digit) for digit in row] for row in rows]
 
 
-def test_label_goes_by_first_appearance_in_the_shuffle():
+def test_label_goes_by_first_appearance():
     frame = shop()
     training = training_of(dataset_of(frame))
-    met = list(frame["city"].iloc[training.shuffle].unique())
+    met = list(frame["city"].unique())
     assert fit_column(training, ("city",), "label", {}).table()[:7, 0].tolist() == [met.index(city) for city in CITIES]
 
 

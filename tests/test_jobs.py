@@ -24,7 +24,8 @@ from encoders.jobs.job import Call, JobStopped
 from encoders.jobs.results import Results
 from encoders.jobs.run import Run
 from encoders.jobs.scheduler import Scheduler
-from encoders.lab.comparing import finish_run, plan_run, what_counts
+from encoders.lab.comparing import finish_run, plan_run
+from encoders.lab.relevance import what_counts
 from encoders.messages import NotApplicable
 from encoders.methods.catalogue import CATALOGUE
 from encoders.methods.codebook import Candidate

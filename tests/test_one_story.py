@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from sklearn.metrics import r2_score
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
@@ -95,3 +96,11 @@ def test_the_other_scale_is_offered_where_it_is_better(log_target, said):
     frame["y"] = price + 0.01 if log_target else np.exp(frame["y"] / 12)
     result = encoders.compare(frame, "y", encoders="one_hot", log_target=log_target, repeats=1)
     assert said in str(result) and said in " ".join(map(str, result.notes))
+
+
+def test_the_label_model_that_is_delivered_is_the_one_that_was_scored():
+    frame = bent("regression")
+    result = encoders.compare(frame, "y", encoders="label", time="day", holdout=0.25)
+    model = encoders.fit(frame[:180], "y", "label", time="day")
+    predicted = model.predict(frame[180:], accept_changes=True)["prediction"]
+    assert r2_score(frame["y"][180:], predicted) == pytest.approx(result.verdict.leader.score)

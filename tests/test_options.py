@@ -5,11 +5,12 @@ import json
 import pytest
 
 import encoders
-from encoders import Derivation, InputError
+from encoders import Derivation, InputError, Model, Settings, Split
 from encoders.cli.arguments import parser
 from encoders.cli.main import main
 from encoders.lab.questions import options_for
-from encoders.lab.recipe import OPTIONS, Recipe
+from encoders.lab.recipe import OPTIONS, TOPICS, Recipe
+from encoders.present.run_names import choices_in_words
 from tests.helpers import shop, uploaded
 
 # For the options whose declaration does not suggest another value: a value, and how it is typed.
@@ -70,6 +71,7 @@ def test_an_option_means_the_same_in_every_interface(option):
     value, typed = example(option)
     wanted = Recipe().updated(**{option.name: value})
     assert wanted != Recipe() and option.title and option.help.endswith(".")
+    assert option.name in TOPICS["tags"] or wanted.option(option.name) == value
     assert Recipe.from_json(wanted.to_json()) == wanted
     assert typed is None or from_the_command_line(typed) == wanted
     assert f"\n{option.name}" in encoders.compare.__doc__ or f" {option.name}" in encoders.compare.__doc__
@@ -104,8 +106,13 @@ def test_a_question_refuses_the_options_that_it_does_not_use(question, capsys):
     [
         (encoders.fit, {"trees": 5}, "parameter of forest, boosting and lightgbm"),
         (encoders.compare, {"model": "forest", "c": 5}, "parameter of logistic"),
-        (encoders.fit, {"encoder": "woe", "mix": {"city": "count"}}, "for my_mix, not woe"),
-        (encoders.fit, {"parameters": {"base_n": {"base": 4}}}, "one_hot does not use base_n"),
+        (encoders.fit, {"encoder": "woe", "mix": {"city": "count"}}, "it is for my_mix"),
+        (encoders.fit, {"parameters": {"base_n": {"base": 4}}}, "nothing here uses base_n"),
+        (encoders.compare, {"encoders": "woe", "parameters": {"base_n": {"base": 4}}}, "nothing here uses base_n"),
+        (encoders.compare, {"encoders": "woe", "use_language_model": True}, "it is for best_mix"),
+        (encoders.fit, {"model": Model("forest", c=3)}, "parameter of logistic"),
+        (encoders.fit, {"split": Split(folds=3)}, "fit does not read it"),
+        (encoders.explain, {"model": "forest"}, "only the linear model"),
         (encoders.encode, {"encoder": "count", "scaling": "z_score"}, "do not depend on it"),
         (encoders.compare, {"task": "regression", "threshold": 0.2}, "needs a binary target"),
     ],
@@ -118,6 +125,10 @@ def test_an_option_that_this_model_or_encoder_would_not_use_is_refused(function,
 def test_a_mix_is_used_wherever_it_is_given():
     frame, mix = shop(200), {"city": "woe"}
     assert encoders.fit(frame, "y", mix=mix).encoder == "My mix"
+    assert (
+        encoders.fit(frame, "y", settings=Settings(mix=mix), split=Split(keep_copies_together=False)).encoder
+        == "My mix"
+    )
     assert "Weight of evidence" in encoders.explain(frame, "y", mix=mix).effects.to_string()
     compared = encoders.compare(frame, "y", encoders="one_hot", mix=mix, holdout=0.3)
     assert {result.id for result in compared.comparison.contenders} == {"one_hot", "my_mix"}
@@ -134,3 +145,10 @@ def test_advise_takes_a_table_of_numbers_in_both_interfaces(tmp_path, capsys):
     assert main(["advise", str(file), "--target", "y", "--json"]) == 0
     ranked = [each["name"] for each in json.loads(capsys.readouterr().out)["importance"]]
     assert ranked == encoders.advise(file, "y")["Column"].tolist() == ["price"]
+
+
+def test_the_report_lists_the_options_that_were_used():
+    settings = Settings(("m_estimate",), {"m_estimate": {"m": 50.0}}, model=Model("forest", trees=7, c=3))
+    listed = choices_in_words(Recipe(settings=settings))
+    assert (listed["Trees"], listed["Encoders' parameters"]) == ("7", "“m_estimate”: “m”: 50")
+    assert not {"C", "Most columns"} & listed.keys()

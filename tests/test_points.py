@@ -86,7 +86,7 @@ def test_amounts_stay_near_those_of_training(model):
     low, high = encoders.fit(frame, "y", "my_mix", model=model).predict(far, accept_changes=True)["prediction"]
     assert 0 <= low < high <= 2 * frame["y"].max() - frame["y"].min()
     logged = encoders.fit(frame, "y", "my_mix", log_target=True).predict(far, accept_changes=True)
-    assert logged["prediction"][1] == pytest.approx(1.25 * frame["y"].max())
+    assert logged["prediction"][1] == pytest.approx(1.8 * frame["y"].max())
 
 
 def test_a_scorecard_with_a_curve_adds_up_by_hand():

@@ -142,7 +142,13 @@ class Analysis:
         for name in judging.keys() - options_of(Judging).keys():
             raise unknown("option", name, options_of(Judging))
         recipe = self.recipe.updated(**judging)
-        metric_named(self.comparison.task, recipe.judging.metric)
+        task = self.comparison.task
+        metric_named(task, recipe.judging.metric)
+        for name, each in options_of(Judging).items():
+            is_chosen = judging.get(name, each.default) != each.default
+            require(
+                not (is_chosen and each.tasks) or task in each.tasks, f"{quote(name)} needs a target of two classes."
+            )
         return replace(self, lab=replace(self.lab, recipe=recipe))
 
     def against(self, varied: Mapping[str, "Analysis"]) -> Across:
@@ -179,7 +185,6 @@ class Analysis:
             schema=schema_of(self.tagged, self.lab.dataset),
             task=self.comparison.task,
             settings=settings,
-            shuffle=True,
             for_linear_model=settings.model.entry.linear,
         )
 

@@ -185,10 +185,11 @@ def advise(
     numeric: Columns | None = None,
     ignore: Columns | None = None,
     settings: Settings | str | Path | None = None,
+    jobs: int | None = None,
     allow_download: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
-    """Compare the encoders, and rank the columns by what the recommended model loses without each.
+    """Compare the encoders, and rank the columns by how much the recommended model relies on each.
 
     Parameters
     ----------
@@ -209,7 +210,7 @@ def advise(
     ['city']
     """
     lab = _open("advise", locals())
-    importance = lab.importance(lab.without_boosting.compare())
+    importance = lab.importance(lab.without_boosting.compare(jobs))
     ranked = column_tables.importance_table(importance, lab.encoders_by_column(importance))
     if not options.get("overrules"):
         return ranked

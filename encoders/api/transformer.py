@@ -87,7 +87,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     schema : how to read the columns, from `prepare` or another encoder's `schema_`. It replaces the six above.
     task : "binary", "multiclass" or "regression"; taken from `y` if not given.
     settings : parameters, pooling, imputation, scaling and seed. Without it, nothing is scaled.
-    shuffle : number labels in a shuffled order, as a comparison does, rather than in the table's.
+    shuffle : number labels in a shuffled order, rather than in the table's.
     for_linear_model : give raw leave-one-out values, which would reveal the label to any other model.
     sparse_output : return a sparse array when the result is wide and mostly zero.
     allow_download : agree to fetch the language model from Hugging Face, if it is needed and absent.

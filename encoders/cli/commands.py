@@ -28,13 +28,15 @@ from encoders.experiment.comparison import Comparison
 from encoders.experiment.settings import Settings
 from encoders.insight.advice import advise, rule_gap
 from encoders.insight.candidates import candidate
+from encoders.insight.default_set import BEST_MIX
 from encoders.lab import comparing
 from encoders.lab.lab import Lab
 from encoders.lab.questions import Question, open_lab
 from encoders.lab.recipe import OPTIONS
-from encoders.messages import InputError, quote, unknown
+from encoders.messages import InputError, quote, require, unknown
 from encoders.model.fitted import ONLY_LINEAR
 from encoders.present import column_tables, downloads, tables
+from encoders.present.column_tables import SHUFFLED_LOSS
 from encoders.present.plain_words import describe_importance, describe_rule_gap, describe_shuffling
 from encoders.present.scorecard import describe_points
 from encoders.present.wording import describe_across, describe_suited
@@ -107,7 +109,7 @@ def _advise(lab: Lab, flags: Flags) -> None:
         return print_json(records.advice(importance, encoders, studied, gap))
     print_text(f"{describe_importance(importance)}\n{describe_shuffling(importance)}\n")
     table = column_tables.importance_table(importance, encoders)
-    print_table(column_tables.importance_to_read(importance).assign(Encoder=table["Encoder"]), ["Loss without it"])
+    print_table(column_tables.importance_to_read(importance).assign(Encoder=table["Encoder"]), [SHUFFLED_LOSS])
     if lab.settings.overrules:
         gap = rule_gap(lab.dataset, lab.linear.settings)
         print_text(f"\nThe published rule, with your answers. {describe_rule_gap(gap, importance.task)}\n")
@@ -125,11 +127,12 @@ def _coefficients(lab: Lab, flags: Flags) -> None:
         print_json({"terms": found.table.to_dict("records")})
     else:
         print_table(column_tables.coefficients_table(found).drop(columns="Column"))
+    tell(["B is a change in the target's logarithm: 0.1 is about 10%."] if found.is_logged else [])
 
 
 def _explain(lab: Lab, flags: Flags) -> None:
-    encoder = lab.encoder
-    explained = Explanation(lab.readable_model(encoder), lab)
+    require("steps" not in flags or lab.encoder == BEST_MIX, "Only the best mix has steps. Leave out --steps.")
+    explained = Explanation(lab.readable_model(lab.encoder), lab)
     if "page" in flags:
         page = explained.page().encode()
         save(flags["page"], lambda file: file.write(page))
@@ -150,8 +153,11 @@ def _compare(lab: Lab, flags: Flags) -> None:
         varied = lab.with_settings(settings)
         return Analysis(varied, _compared(varied, flags))
 
+    require("details" not in flags or "json" in flags, "The details are part of the JSON. Add --json.")
     if "encoder" in flags:
         candidate(flags["encoder"], lab.settings)
+        is_used = not flags.keys().isdisjoint(["workbook", "script", "save_model"])
+        require(is_used, "--encoder is for --workbook, --script or --save-model. To compare, use --encoders.")
     if "save_model" in flags and not lab.settings.model.entry.linear:
         raise InputError(ONLY_LINEAR)
     analysis = Analysis.of(lab, _compared(lab, flags))

@@ -129,7 +129,7 @@ def _cell(value: Any) -> str:
     if pd.isna(value):
         return ""
     if isinstance(value, float):
-        return f"{value:z.4f}" if abs(value) < 1e12 else f"{value:.3e}"
+        return f"{value:z.4f}" if 0.001 <= abs(value) < 1e12 or abs(value) < 1e-9 else f"{value:.2e}"
     return str(value)
 
 

@@ -16,7 +16,8 @@ from encoders.table.dataset import Dataset
 
 # How far a number is followed beyond the training rows, in their own range. Past that its effect stays level,
 # so that one wild cell cannot give a wild prediction.
-_REACH, _TREND_REACH = 1.0, 0.1
+_REACH = 1.0
+_SHORT_REACH = 0.1  # for a trend in time, and under a log target, where a straight line grows exponentially
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +41,10 @@ class NumberPreparation:
             [typical(row, imputation) if need else row[0] for row, need in zip(values, needed, strict=True)]
         )
         scaler = Scaler.fit(scaling, _filled(values, fills))
+        reach = _SHORT_REACH if dataset.target and dataset.target.is_logged else _REACH
         # The sigmoid levels off by itself, and whoever asks for numbers as they are gets them, apart from a trend.
-        reaches = dict.fromkeys(dataset.number_names if scaling in ("min_max", "z_score") else (), _REACH)
-        reaches |= dict.fromkeys(() if scaling == "sigmoid" else dataset.trends, _TREND_REACH)
+        reaches = dict.fromkeys(dataset.number_names if scaling in ("min_max", "z_score") else (), reach)
+        reaches |= dict.fromkeys(() if scaling == "sigmoid" else dataset.trends, _SHORT_REACH)
         columns = zip(dataset.number_names, values, strict=True)
         limits = {name: _limits(column, reaches[name]) for name, column in columns if name in reaches}
         return cls(dataset.number_names, fills, scaler, limits), scaler(values.T)

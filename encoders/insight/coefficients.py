@@ -30,6 +30,7 @@ class Coefficients:
     covariance: Floats
     freedom: float  # of the residuals; infinite for classes, whose tests are Wald's
     separated_rows: int
+    is_logged: bool  # the coefficients are changes in the target's logarithm
 
     def column_p_value(self, column: str) -> float:
         """A joint test of a column's terms. Separating more than a stray row or two counts as significant."""
@@ -89,7 +90,9 @@ def coefficients(training: Training, settings: Settings, encoder: str = "dummy")
     table["correlation"] = np.concatenate([terms.correlations(each) for each in target.columns[-len(outputs) :]])
     table["problem"] = problem
     base_class = target.classes[0] if target.classes else None
-    return Coefficients(target.task, base_class, table, estimates, covariance, fit.freedom, fit.separated_rows)
+    return Coefficients(
+        target.task, base_class, table, estimates, covariance, fit.freedom, fit.separated_rows, target.is_logged
+    )
 
 
 def _contrasts(book: Codebook, column: TrainingColumn) -> list[tuple[str | None, str | None]]:

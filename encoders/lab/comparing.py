@@ -6,18 +6,16 @@ from dataclasses import replace
 from functools import cache
 from typing import Literal, TypeVar, cast
 
-from encoders.experiment.card_options import PointScale, ShortMixOptions
 from encoders.experiment.comparison import Comparison
-from encoders.experiment.models import MODELS, Model, ModelKind
-from encoders.experiment.settings import SCALINGS, Settings, Split
-from encoders.insight.candidates import candidates_for, encoders_within
-from encoders.insight.default_set import BEST_MIX, DEFAULT, SHORT_MIX, SUITED
+from encoders.experiment.models import MODELS, ModelKind
+from encoders.experiment.settings import SCALINGS, Settings
+from encoders.insight.candidates import candidates_for
+from encoders.insight.default_set import DEFAULT, SUITED
 from encoders.jobs.cluster import start_on_cluster
 from encoders.jobs.machine import cores
 from encoders.jobs.run import Run
 from encoders.jobs.scheduler import Scheduler
 from encoders.messages import NotApplicable, require
-from encoders.methods.catalogue import CATALOGUE, expand
 from encoders.notes import About, Note, note, warn
 from encoders.options import checked
 from encoders.table.dataset import Dataset
@@ -90,31 +88,3 @@ def across(
     if left_out:
         tell(left_out)
     return answers
-
-
-def what_counts(settings: Settings) -> Settings:
-    """The same settings without the choices that a run of them would not use. Runs that agree in these are equal."""
-    encoders = expand(settings.encoders)
-    used = {encoder for name in encoders for encoder in encoders_within(name, settings)}
-    may_use_any = bool({BEST_MIX, DEFAULT, SUITED} & set(encoders))
-    changed = {
-        name: {
-            key: value for key, value in sorted(chosen.items()) if value != CATALOGUE[name].parameter_values({})[key]
-        }
-        for name, chosen in sorted(settings.parameters.items())
-        if name in used or may_use_any
-    }
-    model, split, is_short = settings.model, settings.split, SHORT_MIX in encoders
-    return replace(
-        settings,
-        encoders=encoders,
-        parameters={name: chosen for name, chosen in changed.items() if chosen},
-        mix=settings.mix if "my_mix" in encoders else {},
-        overrules={name: each for name, each in settings.overrules.items() if each and "rule_mix" in encoders},
-        short_mix=settings.short_mix if is_short else ShortMixOptions(),
-        point_scale=PointScale(points_to_double=settings.point_scale.points_to_double) if is_short else PointScale(),
-        model=Model(
-            model.kind, balance_classes=model.balance_classes, log_target=model.log_target, **model.parameters()
-        ),
-        split=replace(split, folds=Split.folds, repeats=Split.repeats) if split.holdout else split,
-    )

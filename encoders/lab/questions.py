@@ -3,19 +3,19 @@
 An option that a question would not use is refused, so none is ever dropped in silence.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from encoders.experiment.card_options import ShortMixOptions
-from encoders.experiment.models import MODEL_PARAMETERS, MODELS
+from encoders.experiment.models import MODEL_PARAMETERS, Model
 from encoders.experiment.settings import Settings
-from encoders.insight.candidates import candidate, encoders_within
-from encoders.insight.default_set import BEST_MIX, SHORT_MIX
+from encoders.insight.candidates import candidate
+from encoders.insight.default_set import BEST_MIX
 from encoders.lab.lab import Lab
 from encoders.lab.language import columns_to_embed, read_names
-from encoders.lab.recipe import OPTIONS, PARTS, TOPICS
+from encoders.lab.recipe import OPTIONS, PARTS, TOPICS, Recipe
+from encoders.lab.relevance import MIX_OF, unused_options, unused_parameters
 from encoders.messages import InputError, listing, quote, unknown
 from encoders.options import Option, checked, options_of
 from encoders.table.reading import Data
@@ -24,20 +24,17 @@ Question = Literal["inspect", "encode", "coefficients", "fit", "explain", "advis
 
 _TABLE = [*TOPICS["reading"], *TOPICS["tags"]]
 _ENCODING, _MODEL, _SPLITS, _VERDICT = (list(TOPICS[name]) for name in ("encoding", "model", "splits", "verdict"))
-_LINEAR_MODEL = [name for name in _MODEL if name not in {"model", *MODEL_PARAMETERS} - {"c"}]
 _DECISIONS = ["threshold", "miss_cost", "false_alarm_cost"]
 _NAMES = ["outcome_name", "rows_name"]
-# An option, and the mix that it is for.
-_MIXES = {"mix": "my_mix", "overrules": "rule_mix"} | dict.fromkeys(options_of(ShortMixOptions), SHORT_MIX)
-_FOR_MIXES = (*_MIXES, "use_language_model")
+_FOR_MIXES = (*MIX_OF, "use_language_model")
 
 _USES: dict[Question, list[str]] = {
     "inspect": _TABLE,
     "encode": [*_TABLE, *_ENCODING, *_MODEL],
     "coefficients": [*_TABLE, *(name for name in _ENCODING if name not in _FOR_MIXES), "imputation", "log_target"],
     "fit": [*_TABLE, *_ENCODING, *_MODEL, *_DECISIONS, *_NAMES, *TOPICS["points"]],
-    "explain": [*_TABLE, *_ENCODING, *_LINEAR_MODEL, *_SPLITS, "metric", *_DECISIONS, *TOPICS["points"]],
-    "advise": list(OPTIONS),
+    "explain": [*_TABLE, *_ENCODING, *_MODEL, *_SPLITS, "metric", *_DECISIONS, *TOPICS["points"]],
+    "advise": [name for name in OPTIONS if name not in (*_NAMES, *TOPICS["points"])],
     "compare": list(OPTIONS),
 }
 # These questions are about one encoder: this one, unless another is named.
@@ -64,7 +61,10 @@ def open_lab(
     A question about one encoder finds it in `lab.encoder`.
     """
     _require_known(question, options)
-    mixes = list(dict.fromkeys(mix for name, mix in _MIXES.items() if options.get(name)))
+    # A `Settings` was written for this call, but a file may hold a mix that was tried once and left.
+    written = Recipe(settings=settings if isinstance(settings, Settings) else Settings())
+    wanted = [mix for name, mix in MIX_OF.items() if options.get(name) or written.option(name) != OPTIONS[name].default]
+    mixes = list(dict.fromkeys(wanted))
     if question in _USUAL_ENCODERS:
         usual = mixes[0] if mixes else _USUAL_ENCODERS[question]
         options["encoders"] = [usual if encoder is None else encoder]
@@ -74,9 +74,8 @@ def open_lab(
     lab = Lab.open(data, settings, guess_target=question != "encode", **options)
     if question not in _USUAL_ENCODERS:
         lab = lab.with_settings(_with_mixes(lab.settings, mixes))
-    for name in options.keys() & OPTIONS.keys():
-        is_chosen = name not in TOPICS["tags"] and lab.recipe.option(name) != OPTIONS[name].default
-        if is_chosen and (reason := _why_unused(OPTIONS[name], question, lab, under_every_model)):
+    for name in _chosen(options, lab.recipe):
+        if reason := _why_unused(name, question, lab, under_every_model):
             raise InputError(f"The option {quote(name)} would not be used: {reason}.", name)
 
     if question == "inspect":
@@ -91,16 +90,19 @@ def open_lab(
 
 
 def _require_known(question: Question, names: Collection[str]) -> None:
-    """A whole part, such as `split=Split(...)`, is known if the question uses all that it holds."""
-    used = set(_USES[question])
-    parts = {name for name, part in PARTS.items() if options_of(part).keys() <= used}
     for name in names:
-        if name in used | parts:
-            continue
         if name not in OPTIONS and name not in PARTS:
-            raise unknown("option", name, used)
-        remedy = " Name one encoder with “encoder”." if name == "encoders" else ""
-        raise InputError(f"The option {quote(name)} would not be used by {question}.{remedy}")
+            raise unknown("option", name, _USES[question])
+        if name not in (*_USES[question], *PARTS):
+            remedy = " Name one encoder with “encoder”." if name == "encoders" else ""
+            raise InputError(f"The option {quote(name)} would not be used by {question}.{remedy}")
+
+
+def _chosen(options: Mapping[str, Any], recipe: Recipe) -> list[str]:
+    """Return the options that were given a value other than their default, by themselves or inside a whole part."""
+    parts = [type(value) for name, value in options.items() if name in PARTS or isinstance(value, Model)]
+    given = {*options, *(name for part in parts for name in options_of(part))} - {"encoders", *TOPICS["tags"]}
+    return [name for name in OPTIONS if name in given and recipe.option(name) != OPTIONS[name].default]
 
 
 def _with_mixes(settings: Settings, mixes: list[str]) -> Settings:
@@ -108,25 +110,22 @@ def _with_mixes(settings: Settings, mixes: list[str]) -> Settings:
     return replace(settings, encoders=(*settings.encoders, *(mix for mix in mixes if mix not in named)))
 
 
-def _why_unused(option: Option, question: Question, lab: Lab, under_every_model: bool) -> str | None:
-    """Return why this table, model or encoder has no use for the option."""
-    settings, name, task = lab.settings, option.name, lab.tagged.tags.task
-    if option.tasks and task not in option.tasks:
-        return f"it needs a {' or '.join(option.tasks)} target"
-    if name in MODEL_PARAMETERS and name not in settings.model.entry.parameters and not under_every_model:
-        return f"it is a parameter of {listing(kind for kind, entry in MODELS.items() if name in entry.parameters)}"
-    if question not in _USUAL_ENCODERS:
+def _why_unused(name: str, question: Question, lab: Lab, under_every_model: bool) -> str | None:
+    """Return why this question, table, model or encoder has no use for the option."""
+    settings, tasks = lab.settings, OPTIONS[name].tasks
+    if name not in _USES[question]:
+        return f"{question} does not read it"
+    if tasks and lab.tagged.tags.task not in tasks:
+        return f"it needs a {' or '.join(tasks)} target"
+    if question == "explain" and not settings.model.entry.linear:
+        return "only the linear model can be explained"
+    if (under_every_model and name in MODEL_PARAMETERS) or (question, name) == ("advise", "overrules"):
         return None
-
-    chosen = candidate(lab.encoder, settings)
-    is_a_search = chosen.family == "mix" and chosen.id not in _MIXES.values()
-    if name in _MIXES and chosen.id != _MIXES[name]:
-        return f"it is for {_MIXES[name]}, not {chosen.id}"
-    if name == "use_language_model" and chosen.id != BEST_MIX:
-        return f"it is for {BEST_MIX}, not {chosen.id}"
-    if name == "parameters" and not is_a_search:
-        others = settings.parameters.keys() - encoders_within(chosen.id, settings)
-        return f"{chosen.id} does not use {listing(sorted(others))}" if others else None
-    if question == "encode" and name in _MODEL and not (is_a_search or (name == "log_target" and chosen.uses_target)):
-        return f"the codes of {chosen.id} do not depend on it"
-    return None
+    if name == "parameters" and (others := unused_parameters(settings)):
+        return f"nothing here uses {listing(others)}"
+    if question == "encode" and name in _MODEL:
+        chosen = candidate(lab.encoder, settings)
+        is_a_search = chosen.family == "mix" and chosen.id not in ("my_mix", "rule_mix")
+        if not (is_a_search or (name == "log_target" and chosen.uses_target)):
+            return f"the codes of {chosen.id} do not depend on it"
+    return unused_options(settings).get(name)

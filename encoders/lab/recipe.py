@@ -2,8 +2,8 @@
 
 import json
 import math
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
 from typing import Any, cast
 
 from pydantic import TypeAdapter, ValidationError
@@ -50,55 +50,29 @@ class Recipe:
         A whole part, such as `split=Split(...)`, is put in first, and its fields may then be changed too.
         """
         old = _whole(options, "settings", self.settings)
-        tags = _with_role_options(_whole(options, "tags", self.tags), options)
-        model = _chosen_model(options.pop("model"), old.model) if "model" in options else old.model
-        split, levels = _whole(options, "split", old.split), _whole(options, "levels", old.levels)
+        options |= {"settings": old, "tags": _with_role_options(_whole(options, "tags", self.tags), options)}
         reading = _whole(options, "reading", self.reading)
+        options["reading"] = reading.on_sheet(options.pop("sheet", reading.sheet))
+        options["judging"] = self.judging.changed(
+            **{name: options.pop(name) for name in options_of(Judging) if name in options}
+        )
+        if "model" in options:
+            options["model"] = _chosen_model(options["model"], old.model)
         if isinstance(options.get("c"), float) and options["c"] == math.inf:
             options["c"] = "inf"
         if "encoders" in options:
             options["encoders"], options["own_encoders"] = named_encoders(options["encoders"])
             require_free_names(options["own_encoders"])
-
-        def changed(part: Any, **more: Any) -> Any:
-            return replace(
-                part,
-                **{each.name: options.pop(each.name) for each in fields(part) if each.name in options},
-                **more,
-            )
-
-        card = {"short_mix": changed(old.short_mix), "point_scale": changed(old.point_scale)}
-        settings = changed(old, model=changed(model), split=changed(split), levels=changed(levels), **card)
-        reading = reading.on_sheet(options.pop("sheet", reading.sheet))
-        judging = {each.name: options.pop(each.name) for each in fields(Judging) if each.name in options}
-        recipe = changed(
-            self,
-            reading=changed(reading),
-            tags=_checked_tags(changed(tags)),
-            settings=settings,
-            judging=self.judging.changed(**judging),
-        )
+        recipe = _changed(self, options)
         for name in options:
             raise unknown("option", name, OPTIONS)
+        _check_tags(recipe.tags)
         return recipe
 
     def option(self, name: str) -> Any:
-        """The value that `updated(name=...)` would change."""
-        settings = self.settings
-        parts = (
-            settings.model,
-            settings.split,
-            settings.levels,
-            settings.short_mix,
-            settings.point_scale,
-            settings,
-            self.reading,
-            self.tags,
-            self.judging,
-            self,
-        )
+        """Return the value that `updated(name=...)` would change."""
         name = "kind" if name == "model" else name
-        return next(getattr(part, name) for part in parts if hasattr(part, name))
+        return next(getattr(part, name) for part in _records_in(self) if name in options_of(type(part)))
 
     def to_json(self) -> str:
         self.require_no_own_code("A settings file")
@@ -176,10 +150,8 @@ def _topics() -> dict[str, dict[str, Option]]:
     settings, model, split = (dict(options_of(part)) for part in (Settings, Model, Split))
     of_the_model = {"model": replace(model.pop("kind"), name="model"), **model}
     of_the_model |= {name: settings.pop(name) for name in ("scaling", "imputation")}
-    encoders, copies = (
-        {"encoders": settings.pop("encoders")},
-        {"keep_copies_together": split.pop("keep_copies_together")},
-    )
+    encoders = {"encoders": settings.pop("encoders")}
+    copies = {"keep_copies_together": split.pop("keep_copies_together")}
     return {
         "reading": options_of(ReadOptions),
         "tags": options_of(Tags) | {each.name: each for each in _SHORTHANDS} | options_of(Recipe),
@@ -211,6 +183,24 @@ def _with(content: dict[str, Any], part: str, **values: Any) -> dict[str, Any]:
     return content | {part: values | given} if isinstance(given, dict) else content
 
 
+def _parts_of(record: Any) -> dict[str, Any]:
+    """Return the fields of a record that hold further options."""
+    return {name: part for name, part in vars(record).items() if is_dataclass(part) and options_of(type(part))}
+
+
+def _records_in(record: Any) -> Iterator[Any]:
+    yield record
+    for part in _parts_of(record).values():
+        yield from _records_in(part)
+
+
+def _changed(record: Any, options: dict[str, Any]) -> Any:
+    """Return the record with its own and its parts' options changed. They are taken out of `options`."""
+    parts = {name: _changed(_whole(options, name, part), options) for name, part in _parts_of(record).items()}
+    own = {each.name: options.pop(each.name) for each in fields(record) if each.name in options}
+    return replace(record, **parts, **own)
+
+
 def _whole(options: dict[str, Any], name: str, part: Any) -> Any:
     return checked(name, options.pop(name, part), type(part))
 
@@ -224,13 +214,11 @@ def _chosen_model(chosen: Any, earlier: Model) -> Model:
     return replace(earlier, estimator=chosen)
 
 
-def _checked_tags(tags: Tags) -> Tags:
-    """Return the tags with their types checked."""
+def _check_tags(tags: Tags) -> None:
     # `Tags` does not check itself, because tagging a wide table remakes it thousands of times.
     check_fields(tags)
     for derivation in tags.derived:
         check_fields(derivation)
-    return tags
 
 
 def _column_names(role: str, names: Any) -> tuple[str, ...]:

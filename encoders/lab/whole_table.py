@@ -23,11 +23,11 @@ def fit_whole_table(
 ) -> Pipeline:
     """Return this encoder or mix, fitted on every row, with the settings' model ready to train on it.
 
-    `for_linear_model` allows raw leave-one-out values, and `shuffle` numbers labels as a comparison does.
+    `for_linear_model` allows raw leave-one-out values, and `shuffle` numbers labels in a shuffled order.
     """
     training = replace(whole_table_training(dataset, settings), for_linear_model=for_linear_model)
     if shuffle:
-        training = replace(training, in_file_order=False)
+        training = replace(training, shuffles_labels=True)
     return Pipeline(training, candidate(encoder, settings).fit(training), settings)
 
 
@@ -36,23 +36,8 @@ def whole_table_training(dataset: Dataset, settings: Settings) -> Training:
     if settings.split.keep_copies_together:
         dataset = keep_copies_together(dataset)
     rows = np.arange(dataset.rows)
-    training = Training(dataset, rows, settings.seed, settings.levels, in_file_order=not _is_sorted_by_target(dataset))
+    training = Training(dataset, rows, settings.seed, settings.levels)
     return settings.model.learns_from(training)
-
-
-def _is_sorted_by_target(dataset: Dataset) -> bool:
-    """In such a file, numbering levels by first appearance would carry the target into the codes."""
-    if dataset.target is None or dataset.rows < 30:
-        return False
-    target, position = dataset.target, np.linspace(0, 1, dataset.rows)
-    sides = [target.values > np.median(target.values)] if target.task == "regression" else target.columns == 1
-    for side in sides:
-        if 0 < (count := side.sum()) < dataset.rows:
-            # In a sorted file the two sides' mean positions lie half the file apart, however rare one side is.
-            apart = abs(position[side].mean() - position[~side].mean())
-            if apart > max(0.2, 4 * np.sqrt((1 / count + 1 / (dataset.rows - count)) / 12)):
-                return True
-    return False
 
 
 def schema_for(tagged: TaggedTable, dataset: Dataset, encoding: Encoding) -> Schema:
@@ -63,7 +48,7 @@ def schema_for(tagged: TaggedTable, dataset: Dataset, encoding: Encoding) -> Sch
 
 def fitting_notes(training: Training, encoding: Encoding) -> list[Note]:
     notes = [note(About.FROM_FITTING, text=text) for text in encoding.notes]
-    if not training.in_file_order and any(book.encoder == "label" for book in encoding.codebooks):
+    if any(book.encoder == "label" for book in encoding.codebooks) and training.is_sorted_by_target:
         notes.append(note(About.SHUFFLED_LABELS))
     for book in encoding.codebooks:
         if isinstance(book.from_names, Meanings):

@@ -68,7 +68,7 @@ def encode_toy(frame: pd.DataFrame, encoder: str, parameters: Mapping[str, Value
     entry, rows = CATALOGUE[encoder], np.arange(len(frame))
     features = tuple(_feature(frame[name]) for name in frame.columns[:2])
     dataset = Dataset(features, (), np.empty((0, len(rows))), _target(frame, entry), rows)
-    training = Training(dataset, rows, options=LevelOptions(cross_fit=False), for_linear_model=True, in_file_order=True)
+    training = Training(dataset, rows, options=LevelOptions(cross_fit=False), for_linear_model=True)
     parameter_values = entry.parameter_values(parameters or {})
     return Example(
         training, fit_column(training, (features[0].name,), encoder, {encoder: parameter_values}), parameter_values

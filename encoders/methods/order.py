@@ -15,8 +15,8 @@ _LOW_DEGREES = 10
 
 
 def label(column: TrainingColumn, training: Training) -> LevelValues:
-    # In file order, a table sorted by the target would turn this into a target encoder.
-    codes = column.codes if training.in_file_order else column.codes[training.shuffle]
+    is_shuffled = training.shuffles_labels or training.is_sorted_by_target
+    codes = column.codes[training.shuffle] if is_shuffled else column.codes
     by_appearance = pd.unique(np.append(column.rank_of[pd.unique(codes)], np.arange(column.k)))
     return LevelValues(np.argsort(by_appearance[by_appearance < column.k])[:, None])
 

@@ -57,7 +57,7 @@ class Training:
     seed: int = 0
     options: LevelOptions = field(default_factory=LevelOptions)
     for_linear_model: bool = False  # only a linear model may see raw leave-one-out values
-    in_file_order: bool = False  # for showing; training takes the rows in a shuffled order
+    shuffles_labels: bool = False  # rather than number them as they appear in the file
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -79,6 +79,21 @@ class Training:
     @cached_property
     def shuffle(self) -> Ints:
         return np.random.default_rng([self.seed, 1]).permutation(len(self.rows))
+
+    @cached_property
+    def is_sorted_by_target(self) -> bool:
+        """In such a file, numbering levels by first appearance would carry the target into the codes."""
+        if self.dataset.target is None or (rows := len(self.rows)) < 30:
+            return False
+        target, position = self.target, np.linspace(0, 1, rows)
+        sides = [target.values > np.median(target.values)] if target.task == "regression" else target.columns == 1
+        for side in sides:
+            if 0 < (count := side.sum()) < rows:
+                # In a sorted file the two sides' mean positions lie half the file apart, however rare one side is.
+                apart = abs(position[side].mean() - position[~side].mean())
+                if apart > max(0.2, 4 * np.sqrt((1 / count + 1 / (rows - count)) / 12)):
+                    return True
+        return False
 
     @cached_property
     def arrival(self) -> tuple[Ints, Ints]:

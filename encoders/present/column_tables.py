@@ -13,6 +13,7 @@ from encoders.insight.profiles import Profile
 from encoders.present.plain_words import describe_column_advice, describe_group
 from encoders.present.tables import choice_title
 
+SHUFFLED_LOSS = "Loss when shuffled"
 _COEFFICIENT_TITLES = {
     "for_class": "Class",
     "term": "Term",
@@ -53,8 +54,8 @@ def importance_table(importance: Importance, encoders: Mapping[str, ColumnEncode
 
 def importance_to_read(importance: Importance) -> pd.DataFrame:
     """Return the same table with the losses written as the scores are, and without an empty column."""
-    table = importance_table(importance)
-    table["Loss without it"] = table["Loss without it"].map(importance.metric.format)
+    table = importance_table(importance).rename(columns={"Loss without it": SHUFFLED_LOSS})
+    table[SHUFFLED_LOSS] = table[SHUFFLED_LOSS].map(importance.metric.format)
     return table if table["Ranked with"].any() else table.drop(columns="Ranked with")
 
 

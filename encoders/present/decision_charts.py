@@ -103,7 +103,7 @@ def importance(found: Importance, most: int = 12) -> Chart:
     data["label"] = data["loss"].map(found.metric.format).str.replace("-", "−")
     # A trifle must not fill the axis.
     scale = alt.Scale(domain=(0, max(data["loss"].max(), 4 * found.metric.margin_at(found.score))), clamp=True)
-    title = f"Loss in {found.metric.title} without the column"
+    title = f"Loss in {found.metric.title} when shuffled"
     base = alt.Chart(data).encode(y=rows_axis(data, "column", 260), tooltip=alt.Tooltip("column:N", title=" "))
     bars = base.mark_bar(color=ACCENT, cornerRadiusEnd=3, height=alt.RelativeBandSize(0.7)).encode(
         x=alt.X("loss:Q", title=title, scale=scale, axis=alt.Axis(tickCount=4, grid=True)),

@@ -117,7 +117,8 @@ def describe_shuffling(importance: Importance) -> str:
     return (
         f"The recommended model, with {name_of(importance.result)}, scores {metric.title} "
         f"{metric.format(importance.score)}. A column's loss is how much worse that gets when the column is shuffled "
-        "among the held-out rows. Columns that say much the same are shuffled together."
+        "among the held-out rows. "
+        "Columns that move together are shuffled together; the model may need one or all."
     )
 
 

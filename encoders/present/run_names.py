@@ -5,11 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from encoders.experiment.comparison import Comparison
-from encoders.experiment.models import MODEL_PARAMETERS
 from encoders.insight.candidates import candidate
 from encoders.insight.default_set import DEFAULT, SUITED
-from encoders.lab.comparing import what_counts
 from encoders.lab.recipe import OPTIONS, TOPICS, Recipe
+from encoders.lab.relevance import unused_options, what_counts
 from encoders.messages import counted, listing, quote
 from encoders.present.wording import capitalised
 
@@ -49,7 +48,7 @@ def _changed_settings(before: Recipe, after: Recipe) -> Iterator[str]:
     old, new = _counting(before), _counting(after)
     for name, value in new.items():
         title = OPTIONS[name].title[0].lower() + OPTIONS[name].title[1:]
-        if value == old.get(name, value) or name in _IN_THE_NAME:
+        if value == old.get(name, OPTIONS[name].default) or name in _IN_THE_NAME:
             continue
         if name == "encoders":
             yield listing((_title(each, after) for each in value), 3)
@@ -73,7 +72,7 @@ def choices_in_words(recipe: Recipe) -> dict[str, str]:
 def _counting(recipe: Recipe) -> dict[str, Any]:
     """Return the values of the options that a comparison under this recipe uses."""
     counted = replace(recipe, settings=what_counts(recipe.settings))
-    unused = MODEL_PARAMETERS.difference(recipe.settings.model.entry.parameters)
+    unused = unused_options(recipe.settings)
     names = [*TOPICS["model"], *TOPICS["encoding"], *TOPICS["splits"], "encoders"]
     return {name: counted.option(name) for name in names if name not in unused}
 

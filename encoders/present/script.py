@@ -39,7 +39,7 @@ scores = cross_val_score(pipeline, data.X, data.y, cv=data.folds, scoring=scorer
 print(f"{title}: {{np.nanmean(scores):.6f}}", file=sys.stderr if len(sys.argv) > 2 else sys.stdout)
 
 # From here on the pipeline takes raw rows: a path, or a frame with the file's columns in any order.{classes}
-pipeline{final}.fit(data.X, data.y, **params)
+pipeline.fit(data.X, data.y, **params)
 if len(sys.argv) > 2:
     try:  # as in `encoder-lab predict`, gross changes stop it unless you pass accept_changes=True
         predictions = data.model(pipeline{threshold}).predict(sys.argv[2])
@@ -85,8 +85,6 @@ def script(file: str, recipe: Recipe, encoder: str) -> str:
 
     within = encoders_within(encoder, settings)
     arguments = [repr(encoder), "schema=data.schema", "task=data.task", "settings=data.settings", "sparse_output=True"]
-    if "label" in within:
-        arguments.append("shuffle=True")
     if "leave_one_out" in within and settings.model.entry.linear:
         arguments.append("for_linear_model=True")
     metric, threshold = metric_named(task, recipe.judging.metric), recipe.judging.threshold
@@ -102,7 +100,6 @@ def script(file: str, recipe: Recipe, encoder: str) -> str:
         scoring=f"{metric.id!r}{at_threshold}",
         title=metric.title.replace("²", "2"),
         classes="" if task == "regression" else "\n# Its classes are numbered as in data.classes.",
-        final=".set_params(encoder__shuffle=False)" if "label" in within else "",
         threshold=at_threshold,
         **sources,
     )

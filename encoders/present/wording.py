@@ -196,6 +196,8 @@ def _answers(verdict: Verdict, found: Findings) -> dict[str, str]:
     if found.no_encoder:
         about_encoders.append(describe_gain(found.no_encoder, comparison))
     about_mixes = [describe_gain(gain, comparison) for gain in found.mixes]
+    if found.mixes and all(gain.kind in ("same", "loss") for gain in found.mixes):
+        about_mixes.insert(0, "Next to nothing.")
     about_models = []
     if gain := found.other_model:
         opening = {"clear": "Yes.", "unproven": "Perhaps."}.get(gain.kind, "No sign of it.")
@@ -214,8 +216,8 @@ def _answers(verdict: Verdict, found: Findings) -> dict[str, str]:
 def _describe_choice(verdict: Verdict, choice: Choice) -> str:
     metric, last = verdict.metric, choice.others[-1]
     everyone = f"{'Both' if len(choice.others) == 1 else f'All {len(choice.others) + 1}'} plain encoders"
-    worst, best = metric.format(last.score), metric.format(last.rival_score)
-    spread = f"of {best}" if worst == best else f"from {worst} to {best}"
+    low, high = map(metric.format, sorted([last.score, last.rival_score]))
+    spread = f"of {high}" if low == high else f"from {low} to {high}"
     if choice.kind == "matters":
         names, one = listing((each.result.title for each in choice.behind), 4), len(choice.behind) == 1
         by = f"by {'' if one else 'up to '}{choice.behind[-1].gap_text}"

@@ -16,7 +16,7 @@ from encoders.table.dataset import Dataset, Target
 # Gives amounts, chances of the positive class, or a column of chances per class. It must pickle.
 Predictor = Callable[[Design], Floats]
 LARGEST_LOGARITHM = 300  # beyond it, a squared error would overflow
-_LOG_HEADROOM = 1.25  # a straight line in the logarithm overshoots quickly
+_LOG_HEADROOM = 1.8  # a straight line in the logarithm overshoots quickly
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,7 +34,9 @@ def what_matters(space: Workspace) -> None:
     with st.expander("Every column"):
         formats = {
             "Column": st.column_config.TextColumn(pinned=True),
-            "Loss without it": st.column_config.TextColumn(help=f"In {found.metric.title}.", alignment="right"),
+            column_tables.SHUFFLED_LOSS: st.column_config.TextColumn(
+                help=f"In {found.metric.title}.", alignment="right"
+            ),
             "Information value": st.column_config.NumberColumn(
                 format="%.3f",
                 help="The column on its own: under 0.02 is useless, over 0.3 strong. Many rare levels inflate it.",

@@ -6,8 +6,8 @@ import streamlit as st
 
 from encoders.experiment.card_options import PointScale
 from encoders.insight.default_set import BEST_MIX
-from encoders.lab.comparing import what_counts
 from encoders.lab.lab import Lab
+from encoders.lab.relevance import what_counts
 from encoders.messages import InputError, counted, quote
 from encoders.model.readable import Effect, ReadableModel, row_sum, training_row
 from encoders.options import options_of

@@ -77,6 +77,8 @@ def _interval(low: float, high: float) -> str:
 
 def _explanations(found: Coefficients) -> list[str]:
     model, unit = "Least squares", "the target"
+    if found.is_logged:
+        unit = "the target's logarithm (0.1 is about 10%)"
     if found.task == "binary":
         model, unit = "Logistic regression", f"the log odds of {quote(found.table['for_class'].iloc[0])}"
     elif found.task == "multiclass":

@@ -51,6 +51,7 @@ def verdict_card(space: Workspace, verdict: Verdict) -> None:
             widgets.verdict_chart(
                 space, charts.ladder, verdict, "The ladder: each step's score, and its change from the one before"
             )
+            st.caption("★ is recommended. Brackets hold the change from the step above.")
     for note in verdict.comparison.notes:
         text.caption(note)
 

@@ -9,7 +9,7 @@ from encoders.insight.advice import Advice, answered, recommendations, rule_gap
 from encoders.insight.association import Association, associations, format_p
 from encoders.insight.profiles import strongest_first
 from encoders.insight.rule import QUESTIONS, Recommendation
-from encoders.lab.comparing import what_counts
+from encoders.lab.relevance import what_counts
 from encoders.messages import quote
 from encoders.present import column_charts, column_tables
 from encoders.present.plain_words import describe_rule_gap

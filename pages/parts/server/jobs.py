@@ -54,8 +54,9 @@ class Jobs:
         return call.value()
 
     def run(self, dataset: "Dataset", settings: "Settings") -> "Run":
-        from encoders.lab.comparing import plan_run, what_counts  # the first page needs no pandas
+        from encoders.lab.comparing import plan_run  # the first page needs no pandas
         from encoders.lab.language import lacks_model
+        from encoders.lab.relevance import what_counts
 
         about = (plan_run, dataset, what_counts(settings), lacks_model(settings))
         return self.results.job(about, partial(plan_run, dataset, settings), partial(self._start_run, dataset))

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 from encoders.experiment.metrics import metrics_for
 from encoders.experiment.settings import Judging, Settings
 from encoders.insight.rule import still_overruling
-from encoders.lab.comparing import what_counts
 from encoders.lab.lab import Lab
 from encoders.lab.language import lacks_model
 from encoders.lab.recipe import Recipe
+from encoders.lab.relevance import what_counts
 from encoders.messages import InputError
 from encoders.methods.mix import mix_that_fits
 from encoders.notes import Note
