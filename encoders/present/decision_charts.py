@@ -9,7 +9,7 @@ from encoders.insight import decisions
 from encoders.insight.importance import Importance
 from encoders.insight.profiles import Profile
 from encoders.present.colours import ACCENT, INK, MUTED
-from encoders.present.plain_words import names_together, profile_title
+from encoders.present.plain_words import names_together
 from encoders.present.style import ROW_HEIGHT, Chart, labels_at_right, legend, rows_axis
 from encoders.table.tags import Task
 
@@ -113,14 +113,14 @@ def importance(found: Importance, most: int = 12) -> Chart:
     return (bars + labels).properties(height=alt.Step(ROW_HEIGHT))
 
 
-def profile(found: Profile, target: str) -> Chart:
+def profile(found: Profile, title: str) -> Chart:
     """The target in each large group of a column, and a line at its overall value."""
     data = pd.DataFrame([(each.name, each.rows, each.mean) for each in found.groups], columns=["name", "rows", "mean"])
     amounts = f",.{decimals_for([data['mean'].abs().max()])}f"
     shown = amounts if found.about is None else ".0%" if data["mean"].max() >= 0.1 else ".1%"
     base = alt.Chart(data).encode(y=rows_axis(data, "name", 170))
     bars = base.mark_bar(color=ACCENT, opacity=0.7, cornerRadiusEnd=3, height=alt.RelativeBandSize(0.7)).encode(
-        x=alt.X("mean:Q", title=profile_title(found, target), axis=alt.Axis(format=shown, tickCount=4)),
+        x=alt.X("mean:Q", title=title, axis=alt.Axis(format=shown, tickCount=4)),
         tooltip=[alt.Tooltip("name:N", title=" "), alt.Tooltip("rows:Q", title="Rows", format=",")],
     )
     labels = labels_at_right(base, alt.Text("mean:Q", format=shown))

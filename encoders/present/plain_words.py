@@ -128,10 +128,6 @@ def names_together(column: ColumnImportance) -> str:
     return ", or ".join([column.name, *others])
 
 
-def profile_title(profile: Profile, target: str) -> str:
-    return f"Mean {target}" if profile.about is None else f"Share with {target} = {profile.about}"
-
-
 def describe_group(group: Group | None, profile: Profile) -> str:
     if group is None:
         return ""

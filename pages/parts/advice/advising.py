@@ -1,5 +1,7 @@
 """Which columns matter to the recommended model, and how the target differs along each."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from encoders.insight.importance import ColumnImportance, Importance
@@ -23,7 +25,8 @@ def what_matters(space: Workspace) -> None:
     if (found := importance(space)) is None:
         return
     by_name = {column.name: column for column in found.columns}
-    st.header(text.safe(describe_importance(found)), anchor=False)
+    named = replace(found, target=space.recipe.judging.outcome_name or found.target)
+    st.header(text.safe(describe_importance(named)), anchor=False)
     ranking, one_column = st.columns(2, gap="large")
     with ranking:
         widgets.chart(decision_charts.importance(found), "What the model loses when a column is shuffled")
@@ -49,7 +52,8 @@ def _column(column: ColumnImportance, found: Importance) -> None:
     if column.profile is None:
         st.caption("This is free text. “Read the model” shows the words that count most.")
     elif column.profile.groups:
-        widgets.chart(decision_charts.profile(column.profile, found.target), "The target in each level or range")
+        title = widgets.target_label(column.profile.about)
+        widgets.chart(decision_charts.profile(column.profile, title), "The target in each level or range")
         st.caption("The dashed line is for all rows. Of many levels, the highest and the lowest are shown.")
     else:
         st.caption("No level has enough rows to show its own average.")
