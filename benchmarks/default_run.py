@@ -47,7 +47,7 @@ started = time.process_time()
 analysis = encoders.compare(table, sys.argv[2], jobs=1)
 verdict = analysis.verdict
 seconds = time.process_time() - started
-behind = sum(verdict.contrast(each, verdict.plain[0]).outcome == "behind" for each in verdict.plain)
+behind = len(result.findings.choice.behind)
 boosting = verdict.place("native_boosting")
 print(json.dumps([seconds, behind, boosting and boosting.score]))
 """

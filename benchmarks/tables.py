@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import expit
 
 from encoders.experiment.comparison import Comparison, Fit, Result
-from encoders.experiment.metrics import Scorecard
+from encoders.experiment.metrics import Scores
 from encoders.experiment.settings import Settings
 from encoders.methods.catalogue import CATALOGUE
 
@@ -67,7 +67,7 @@ def comparison_of(fold_scores: Mapping[str, Any], metric: str = "r2", **settings
     results = []
     for name, scores in fold_scores.items():
         family = "mix" if name.endswith("_mix") else CATALOGUE[name].family if name in CATALOGUE else "baseline"
-        cards = [Scorecard({"r2": score, metric: score}) for score in scores]
+        cards = [Scores({"r2": score, metric: score}) for score in scores]
         fits = tuple(Fit(card, card, width=10, seconds=0, unseen={}) for card in cards)
         title = CATALOGUE[name].title if name in CATALOGUE else name.replace("_", " ").capitalize()
         results.append(Result(name, title, family, uses_target=False, status="ok", fits=fits))
@@ -78,7 +78,6 @@ def comparison_of(fold_scores: Mapping[str, Any], metric: str = "r2", **settings
         classes=(),
         class_shares=(),
         rows=1_000,
-        columns=10,
         split="5 folds",
         fold_labels=tuple(f"Fold {index + 1}" for index in range(len(results[0].fits))),
         test_to_train=1 / 4,

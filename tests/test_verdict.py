@@ -10,7 +10,7 @@ from benchmarks.tables import ELEVEN, comparison_of, noise
 from encoders.experiment.fitting import Trial
 from encoders.experiment.settings import Judging, Settings, Split
 from encoders.insight.candidates import candidate
-from encoders.insight.contrast import corrected_error, luckiest_lead, outcome, t_value
+from encoders.insight.contrast import corrected_error, luckiest_lead, standing, t_value
 from encoders.insight.verdict import judge
 from encoders.present import charts
 from encoders.present.wording import summarise
@@ -40,7 +40,7 @@ def test_the_corrected_interval():
     ],
 )
 def test_standings(gap, reach, expected):
-    assert outcome(gap, gap - reach, gap + reach, 0.005) == expected
+    assert standing(gap, gap - reach, gap + reach, 0.005) == expected
 
 
 @pytest.mark.parametrize(("rivals", "published"), [(4, 2.36), (9, 2.67)])

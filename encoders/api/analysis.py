@@ -62,7 +62,7 @@ class Analysis:
 
     lab: Lab
     comparison: Comparison
-    suggestions: tuple[Note, ...] = ()  # to switch the log target on or off
+    suggestions: tuple[Note, ...] = ()  # to switch the log target on or off, by the metric of the run
 
     @classmethod
     def of(cls, lab: Lab, comparison: Comparison) -> "Analysis":
@@ -139,16 +139,14 @@ class Analysis:
     @taking(options_of(Judging))
     def judged(self, **judging: Any) -> "Analysis":
         """Return the same fits under another metric, margin, threshold or costs."""
-        for name in judging.keys() - options_of(Judging).keys():
-            raise unknown("option", name, options_of(Judging))
+        known, task = options_of(Judging), self.comparison.task
+        for name, value in judging.items():
+            if name not in known:
+                raise unknown("option", name, known)
+            if known[name].tasks and value != known[name].default:
+                require(task in known[name].tasks, f"{quote(name)} needs a target of two classes.")
         recipe = self.recipe.updated(**judging)
-        task = self.comparison.task
         metric_named(task, recipe.judging.metric)
-        for name, each in options_of(Judging).items():
-            is_chosen = judging.get(name, each.default) != each.default
-            require(
-                not (is_chosen and each.tasks) or task in each.tasks, f"{quote(name)} needs a target of two classes."
-            )
         return replace(self, lab=replace(self.lab, recipe=recipe))
 
     def against(self, varied: Mapping[str, "Analysis"]) -> Across:

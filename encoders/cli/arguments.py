@@ -225,7 +225,7 @@ def _add_new_row_options(name: str, parser: argparse.ArgumentParser) -> None:
     add("model", metavar="MODEL", help="A file saved by fit or compare, or from Export.")
     add("data", metavar="FILE", help="The new rows. Their columns may come in any order.")
     if name == "predict":
-        add("--output", metavar="OUT.csv|parquet", help="The default is CSV on standard output.")
+        add("--output", metavar="OUT.csv|xlsx|parquet", help="The default is CSV on standard output.")
         add("--id", action="append", metavar="COLUMN", help="Carry this column along, in place of the ids. Repeatable.")
         add("--reasons", type=int, metavar="N", help="Add the N columns that moved each row most, in words.")
         add("--accept-changes", action="store_true", help="Predict even if the rows differ greatly from training.")
@@ -239,7 +239,7 @@ def _add_new_row_options(name: str, parser: argparse.ArgumentParser) -> None:
     _add_options(parser, TOPICS["reading"])
 
 
-def _add_export_options(parser: argparse.ArgumentParser) -> None:
+def _add_export_options(name: str, parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL", help="A file saved by fit, or from Export.")
     add("--to", required=True, choices=("sql", "xlsx"), help="One SELECT, or a workbook of formulas.")
@@ -248,7 +248,7 @@ def _add_export_options(parser: argparse.ArgumentParser) -> None:
     add("--output", metavar="OUT", help="By default SQL goes to standard output, and a workbook beside the model.")
 
 
-def _add_command_options(name: Any, command: argparse.ArgumentParser) -> None:
+def _add_table_options(name: Any, command: argparse.ArgumentParser) -> None:
     from encoders.lab.questions import options_for
 
     add = command.add_argument
@@ -272,7 +272,7 @@ def _add_command_options(name: Any, command: argparse.ArgumentParser) -> None:
         add("--encoder", required=True, metavar="ID", help="An id or a mix.")
         add("--apply-to", metavar="FILE", help="Encode this file with the first one's codebooks.")
         add("--keep-ignored", action="store_true", help="Pass ignored columns, such as ids, through.")
-        add("--output", metavar="OUT.csv|parquet", help="The default is CSV on standard output.")
+        add("--output", metavar="OUT.csv|xlsx|parquet", help="The default is CSV on standard output.")
     elif name == "fit":
         add("--encoder", metavar="ID", help="An id or a mix. The default is one_hot.")
         add("--output", required=True, metavar="MODEL", help="A JSON file, for linear models.")
@@ -281,40 +281,37 @@ def _add_command_options(name: Any, command: argparse.ArgumentParser) -> None:
     _add_options(command, options_for(name))
 
 
+_COMMANDS = {
+    "inspect": ("Show how the file was read, and the suggested tags.", _add_table_options),
+    "encode": ("Write the encoded table, unscaled.", _add_table_options),
+    "compare": ("Train and score encoders on the same splits.", _add_table_options),
+    "advise": ("Rank the columns, and test which encoder suits each.", _add_table_options),
+    "explain": ("Show a linear model as a scorecard, or how one row adds up.", _add_table_options),
+    "coefficients": ("Show unpenalised regression coefficients with intervals.", _add_table_options),
+    "fit": ("Train on every row, and save the model.", _add_table_options),
+    "predict": ("Predict each row of a new file with a saved model.", _add_new_row_options),
+    "evaluate": ("Score a saved model on rows whose outcomes are known.", _add_new_row_options),
+    "export": ("Write a saved model as SQL, or as a workbook that predicts.", _add_export_options),
+}
+
+
 def parser() -> argparse.ArgumentParser:
     top = _Parser(
         prog="encoder-lab",
         description="Preview and compare categorical encoders. Without a command, start the dashboard.",
     )
     top.add_argument("--version", action="version", version=f"Encoder Lab {__version__}")
-    top.add_argument("--port", type=int, metavar="N", help="the dashboard's port (8501)")
-    top.add_argument("--max-upload", type=int, metavar="MB", help="the dashboard's upload limit (200)")
-    top.add_argument("--cluster", metavar="ADDRESS", help="send the dashboard's fits to this Dask scheduler")
+    top.add_argument("--port", type=int, metavar="N", help="The dashboard's port. The default is 8501.")
+    top.add_argument("--max-upload", type=int, metavar="MB", help="The dashboard's upload limit. The default is 200.")
+    top.add_argument("--cluster", metavar="ADDRESS", help="Send the dashboard's fits to this Dask scheduler.")
     top.add_argument(
         "--language-model",
         dest="language_models",
         action="append",
         metavar="NAME|FOLDER",
-        help="offer the dashboard's visitors this language model too",
+        help="Offer the dashboard's visitors this language model too.",
     )
     commands = top.add_subparsers(dest="command", metavar="COMMAND")
-    for name, about in {
-        "inspect": "show how the file was read, and the suggested tags",
-        "encode": "write the encoded table, unscaled",
-        "advise": "rank the columns, and test which encoder suits each",
-        "compare": "train and score encoders on the same splits",
-        "fit": "train on every row, and save the model",
-        "explain": "show the best mix's model as a scorecard, or how one row adds up",
-        "coefficients": "show unpenalised regression coefficients with intervals",
-    }.items():
-        command = commands.add_parser(name, help=about, description=about.capitalize() + ".")
-        command.add_options = partial(_add_command_options, name)
-    for name, about in {
-        "predict": "predict each row of a new file with a saved model",
-        "evaluate": "score a saved model on rows whose outcomes are known",
-    }.items():
-        command = commands.add_parser(name, help=about, description=about.capitalize() + ".")
-        command.add_options = partial(_add_new_row_options, name)
-    about = "write a saved model as SQL, or as a workbook that predicts"
-    commands.add_parser("export", help=about, description=f"W{about[1:]}.").add_options = _add_export_options
+    for name, (about, add_options) in _COMMANDS.items():
+        commands.add_parser(name, help=about, description=about).add_options = partial(add_options, name)
     return top

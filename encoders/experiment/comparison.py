@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from encoders.arrays import Floats
-from encoders.experiment.metrics import Scorecard
+from encoders.experiment.metrics import Scores
 from encoders.experiment.settings import Settings
 from encoders.notes import Note
 from encoders.table.tags import Task
@@ -34,16 +34,16 @@ class Shuffled:
 class Fit:
     """One candidate on one fold."""
 
-    test: Scorecard
-    train: Scorecard
+    test: Scores
+    train: Scores
     width: int
     seconds: float
     unseen: dict[str, float]  # per column, the share of test rows whose level no training row has
     notes: tuple[str, ...] = ()
     choices: dict[str, str] = field(default_factory=dict)
-    resampled: tuple[Scorecard, ...] = ()  # for a single hold-out
-    parts: tuple[Scorecard, ...] = ()  # of a large test fold
-    network: Scorecard | None = None  # Group2Vec's own predictions
+    resampled: tuple[Scores, ...] = ()  # for a single hold-out
+    parts: tuple[Scores, ...] = ()  # of a large test fold
+    network: Scores | None = None  # Group2Vec's own predictions
     effects: dict[str, LevelEffects] = field(default_factory=dict)  # first fold only
     shuffled: dict[tuple[str, ...], Shuffled] = field(default_factory=dict)  # if the candidate asks for it
     examples: Floats | None = None  # first fold of a regression: some actual and predicted values
@@ -72,8 +72,8 @@ class Result:
 
     def score(self, metric: str, threshold: float = 0.5, on: Literal["test", "train", "network"] = "test") -> float:
         """The mean over the folds on which the metric is defined."""
-        cards = [{"test": fit.test, "train": fit.train, "network": fit.network}[on] for fit in self.fits]
-        scores = np.array([card.score(metric, threshold) if card else np.nan for card in cards])
+        sides = [{"test": fit.test, "train": fit.train, "network": fit.network}[on] for fit in self.fits]
+        scores = np.array([side.score(metric, threshold) if side else np.nan for side in sides])
         return float(scores[~np.isnan(scores)].mean()) if not np.isnan(scores).all() else np.nan
 
     @property
@@ -99,7 +99,6 @@ class Comparison:
     classes: tuple[str, ...]
     class_shares: tuple[float, ...]
     rows: int
-    columns: int  # that the models learn from
     split: str
     fold_labels: tuple[str, ...]
     test_to_train: float

@@ -11,7 +11,7 @@ from encoders.arrays import Floats, Ints
 from encoders.experiment.comparison import Fit, LevelEffects, Problem
 from encoders.experiment.design import Design
 from encoders.experiment.fingerprint import Fingerprint
-from encoders.experiment.metrics import Scorecard, score_predictions
+from encoders.experiment.metrics import Scores, score_predictions
 from encoders.experiment.models import BASELINE_MODELS, ModelEntry, Trained
 from encoders.experiment.models.learners import one_thread
 from encoders.experiment.models.linear import LOGISTIC, ROUGH_LOGISTIC
@@ -150,7 +150,7 @@ class Trial:
             else None,
         )
 
-    def _training_scores(self, trained: Trained, design: Design) -> Scorecard:
+    def _training_scores(self, trained: Trained, design: Design) -> Scores:
         """Where they must be predicted, a sample is enough to show overfitting."""
         target = self.dataset.required_target.take(self.training.rows)
         if trained.on_training is not None:

@@ -164,7 +164,7 @@ def metric_named(task: Task, name: str | None) -> Metric:
 
 
 @dataclass(frozen=True, eq=False)
-class Scorecard:
+class Scores:
     """The scores of one set of predictions. A metric that these rows leave undefined is NaN."""
 
     fixed: dict[str, float]
@@ -193,15 +193,13 @@ class Scorecard:
         return float(per_class[actual + called > 0].mean() if macro else per_class[1])
 
 
-def score_predictions(target: Target, predictions: Floats) -> Scorecard:
+def score_predictions(target: Target, predictions: Floats) -> Scores:
     truth = target.values
     if target.task == "regression":
         errors = predictions - truth
         squared, variance = float(errors @ errors / len(errors)), float(truth.var())
         r2 = 1 - squared / variance if np.ptp(truth) else np.nan
-        return Scorecard(
-            {"r2": r2, "root_mean_squared_error": squared**0.5, "mean_absolute_error": np.abs(errors).mean()}
-        )
+        return Scores({"r2": r2, "root_mean_squared_error": squared**0.5, "mean_absolute_error": np.abs(errors).mean()})
 
     if target.task == "binary":
         negatives, positives = _by_class(truth == 1, predictions)
@@ -210,7 +208,7 @@ def score_predictions(target: Target, predictions: Floats) -> Scorecard:
         fixed = {"roc_auc": auc, "average_precision": precision, "gini": 2 * auc - 1, "ks": ks}
         fixed["log_loss"] = sum(_surprise(chances) for chances in right) / len(truth)
         fixed["brier_score"] = float(negatives @ negatives + (1 - positives) @ (1 - positives)) / len(truth)
-        return Scorecard(fixed, _above(negatives, positives)[None])
+        return Scores(fixed, _above(negatives, positives)[None])
 
     classes, count = truth.astype(int), len(target.classes)
     columns = [_by_class(classes == index, predictions[:, index]) for index in range(count)]
@@ -220,7 +218,7 @@ def score_predictions(target: Target, predictions: Floats) -> Scorecard:
     fixed["log_loss"] = sum(_surprise(positives) for _, positives in columns) / len(truth)
     fixed["brier_score"] = float(((predictions - target.columns.T) ** 2).sum() / len(truth))
     confusion = np.bincount(classes * count + predictions.argmax(axis=1), minlength=count**2).reshape(count, count)
-    return Scorecard(fixed, np.array([_above(*column) for column in columns]), confusion)
+    return Scores(fixed, np.array([_above(*column) for column in columns]), confusion)
 
 
 def _by_class(positive: np.ndarray, chances: Floats) -> tuple[Floats, Floats]:

@@ -13,7 +13,7 @@ from encoders.arrays import Floats
 from encoders.experiment.comparison import Comparison, Result
 from encoders.experiment.metrics import Metric
 
-Outcome = Literal["ahead", "tied", "close", "unclear", "behind"]
+Standing = Literal["leader", "ahead", "tied", "close", "unclear", "behind"]
 
 ALPHA = 0.05
 _CAUTIOUS_ALPHA = 0.01
@@ -38,15 +38,15 @@ class Contrast:
     in_every_fold: bool  # it trails in each one
 
     @property
-    def outcome(self) -> Outcome:
-        return outcome(self.gap, self.low, self.high, self.margin)
+    def standing(self) -> Standing:
+        return standing(self.gap, self.low, self.high, self.margin)
 
     @property
     def gap_text(self) -> str:
         return self.metric.gap_between(self.score, self.rival_score)
 
 
-def outcome(gap: float, low: float, high: float, margin: float) -> Outcome:
+def standing(gap: float, low: float, high: float, margin: float) -> Standing:
     if low > 0 and gap > margin:
         return "behind"
     if high < 0 and gap < -margin:

@@ -31,7 +31,7 @@ class Gain:
     def kind(self) -> Literal["clear", "unproven", "same", "loss"]:
         gap, margin = self.contrast.gap, self.contrast.margin
         if gap > margin:
-            return "clear" if self.contrast.outcome == "behind" else "unproven"
+            return "clear" if self.contrast.standing == "behind" else "unproven"
         return "loss" if gap < -margin else "same"
 
 
@@ -50,13 +50,13 @@ class Choice:
 
     @property
     def behind(self) -> list[Contrast]:
-        return [each for each in self.others if each.outcome == "behind"]
+        return [each for each in self.others if each.standing == "behind"]
 
     @property
     def kind(self) -> Literal["matters", "all_tied", "all_near", "unclear"]:
         if self.behind:
             return "matters"
-        if all(each.outcome == "tied" for each in self.others):
+        if all(each.standing == "tied" for each in self.others):
             return "all_tied"
         return "all_near" if all(each.gap <= each.margin for each in self.others) else "unclear"
 
@@ -128,12 +128,12 @@ def absent(comparison: Comparison) -> dict[str, Absence]:
 def _by_any_metric(verdict: Verdict, baseline: RankedResult, place: RankedResult) -> tuple[Contrast, Contrast | None]:
     """One metric can miss a gain: a model may rank the rows well and still call them all the commonest class."""
     deciding = verdict.contrast(baseline, place)
-    if deciding.outcome != "behind":
+    if deciding.standing != "behind":
         for metric in metrics_for(verdict.comparison.task):
             if metric.id in _SECOND_OPINIONS and metric != verdict.metric:
                 evidence = Evidence.of(verdict.comparison, metric, verdict.threshold)
                 second = evidence.contrast(baseline.result, place.result)
-                if second.outcome == "behind" and is_large_lead(second):
+                if second.standing == "behind" and is_large_lead(second):
                     return deciding, second
     return deciding, None
 

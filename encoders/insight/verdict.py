@@ -10,10 +10,8 @@ import numpy as np
 from encoders.experiment.comparison import Comparison, Result
 from encoders.experiment.metrics import Metric, metric_named
 from encoders.experiment.settings import Judging
-from encoders.insight.contrast import Contrast, Evidence, Outcome
+from encoders.insight.contrast import Contrast, Evidence, Standing
 from encoders.messages import InputError
-
-Standing = Literal["leader"] | Outcome
 
 NO_CATEGORICALS, CONSTANT = "no_categoricals", "constant"
 _FAMILIAR = {"one_hot", "dummy", "ordinal", "label", "binary", "count", "frequency", "target", "m_estimate", "woe"}
@@ -82,7 +80,7 @@ class Verdict:
         if guess is None:
             return "clear"
         lead = self.contrast(guess, self.leader)
-        if lead.outcome == "behind":
+        if lead.standing == "behind":
             return "clear"
         return "unproven" if lead.gap > self.margin and (lead.in_every_fold or is_large_lead(lead)) else "none"
 
@@ -115,7 +113,7 @@ class Verdict:
     def _keeps_up(self, simple: RankedResult, best: RankedResult) -> bool:
         """Whether simplicity may decide. An interval cannot settle that alone, since wild folds widen their own."""
         against = self.contrast(simple, best)
-        if against.outcome == "behind" or (simple.unstable and against.gap > self.margin):
+        if against.standing == "behind" or (simple.unstable and against.gap > self.margin):
             return False
         if self.signal == "none":  # any lead is luck, and crowns nobody
             return True
@@ -166,7 +164,7 @@ def judge(comparison: Comparison, judging: Judging) -> Verdict:
         against = evidence.contrast(result, leader)
         ends = (0.025, 0.975) if evidence.test_to_train is None else (0, 1)
         lowest, highest = np.quantile(evidence.draws[result.id], ends)
-        standing: Standing = "leader" if result is leader else against.outcome
+        standing: Standing = "leader" if result is leader else against.standing
         return RankedResult(
             result,
             against.score,

@@ -188,7 +188,6 @@ def _outlines(plan: Plan, settings: Settings) -> Iterator[Comparison]:
             classes=target.classes,
             class_shares=tuple((counts / dataset.rows).tolist()),
             rows=dataset.rows,
-            columns=len(dataset.input_names),
             unused=dataset.unused,
             split=description,
             fold_labels=tuple(fold.label for fold in plan.folds[:folds]),

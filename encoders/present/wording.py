@@ -171,7 +171,7 @@ def _why(verdict: Verdict, found: Findings) -> str:
     if plain is None:
         return "It is the simplest of the mixes that are tied for the lead."
     if chosen is not plain:
-        if verdict.contrast(plain, chosen).outcome == "behind":
+        if verdict.contrast(plain, chosen).standing == "behind":
             return f"That is clearly ahead of {plain.result.title}, at {metric.format(plain.score)}."
         return (
             f"Its lead over {plain.result.title}, at {metric.format(plain.score)}, is uncertain, "

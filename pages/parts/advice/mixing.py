@@ -52,8 +52,8 @@ def score_beside(space: Workspace, mix: str, label: str) -> None:
             text.warning(f"The run failed. {ended.error}" if ended.state == "failed" else "The run was cancelled.")
         st.button(label, type="primary", icon=":material/play_arrow:", on_click=start)
         return
-    if past.state == "running":
-        waiting.progress([past], key=mix)
+    if running := [each for each in (past, space.latest(settings)) if each and each.state == "running"]:
+        waiting.progress(running, key=mix)
         return
     analysis = chosen_model.current_analysis(space)
     together = space.compute(Comparison.joined, analysis.comparison, past.comparison) if analysis else past.comparison
