@@ -141,3 +141,9 @@ def test_a_few_odd_rows_do_not_decide_what_an_unseen_level_gets():
     frame.loc[:2, ["town", "y"]] = [["x", 3.0], ["y", 3.0], ["z", 3.0]]
     card = card_of(frame).set_index("Level or range")["Points"]
     assert card.filter(like="(any other)").tolist() == [0]
+
+
+def test_another_model_can_learn_from_its_columns():
+    frame = applicants(400)
+    model = encoders.fit(frame, "y", "short_mix", model="forest", trees=10, short_columns=2)
+    assert (model.predict(frame)["prediction"] == frame["y"]).mean() > (frame["y"] == 0).mean()

@@ -161,7 +161,7 @@ class Lab:
         class_type = class_type_of(self.tagged.table[target.name])
         notes = [*pipeline.training.dataset.notes, *fitting_notes(pipeline.training, pipeline.encoding)]
         return FittedModel(
-            schema=schema_for(self.tagged, self.dataset, pipeline.encoding),
+            schema=schema_for(self.tagged, self.dataset, pipeline.encoding, isinstance(pipeline.predictor, Points)),
             outcome=Outcome(target.name, target.task, target.classes, class_type=class_type).judged(
                 self.recipe.judging
             ),

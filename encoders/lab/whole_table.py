@@ -40,10 +40,10 @@ def whole_table_training(dataset: Dataset, settings: Settings) -> Training:
     return settings.model.learns_from(training)
 
 
-def schema_for(tagged: TaggedTable, dataset: Dataset, encoding: Encoding) -> Schema:
-    """New rows need not have the categories or texts that a mix leaves out, nor the numbers that the short mix does."""
-    optional = set(dataset.input_names) - set(() if encoding.whole else dataset.number_names)
-    return schema_of(tagged, dataset, optional - encoding.sources)
+def schema_for(tagged: TaggedTable, dataset: Dataset, encoding: Encoding, has_points: bool = False) -> Schema:
+    """New rows need not have the columns that a mix leaves out. Only points can do without a number, though."""
+    needed = set(dataset.number_names) - set(encoding.dropped_numbers if has_points else ())
+    return schema_of(tagged, dataset, set(dataset.input_names) - needed - encoding.sources)
 
 
 def fitting_notes(training: Training, encoding: Encoding) -> list[Note]:

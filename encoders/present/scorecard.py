@@ -149,6 +149,12 @@ def describe_points(model: ReadableModel) -> str:
     return " ".join([*steps, formula(model)])
 
 
+def decimals(model: ReadableModel) -> int:
+    """Return how many decimals show the largest effect's points to four digits, or none if points are whole."""
+    largest = max((each.size for each in model.effects), default=0) / abs(model.printed.per_point)
+    return 0 if model.points.whole else int(np.clip(3 - np.floor(np.log10(largest or 1)), 0, 12))
+
+
 def formula(model: ReadableModel) -> str:
     printed, name = model.printed, quote(model.target.name)
     to_double = round(np.log(2) / printed.per_point)

@@ -127,10 +127,11 @@ def _columns(training: Training, options: ShortMixOptions) -> list[ShortColumn]:
 def _choose_columns(card: _Card, columns: list[ShortColumn], options: ShortMixOptions) -> None:
     forced = [each for each in columns if {each.name, f"{each.name}{CODE_SUFFIX}"} & set(options.force_in)]
     candidates = sorted(columns, key=card.evidence, reverse=True)[:_CANDIDATES]
+    least = _LEAST_EVIDENCE + np.log(max(len(columns) / _CANDIDATES, 1))  # among very many, some are lucky
 
     def add_best() -> None:
         evidence = {column: card.evidence(column) for column in candidates if column not in card.effects}
-        if evidence and evidence[best := max(evidence, key=evidence.__getitem__)] > _LEAST_EVIDENCE:
+        if evidence and evidence[best := max(evidence, key=evidence.__getitem__)] > least:
             card.fit(best)
             card.sweep()
 

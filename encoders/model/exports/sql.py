@@ -273,6 +273,8 @@ class _Query:
         if outcome.task == "regression":
             amount = scores[0] if points.scale == "amount" else _exponential(scores[0])
             return [_clipped(amount, *points.bounds) if points.bounds else amount]
+        if self.dialect == "tsql":  # it has no value for true and false
+            classes = [int(each) if isinstance(each, bool) else each for each in classes]
         named = [self._text(each) if isinstance(each, str) else exp.convert(each) for each in classes]
         if outcome.task == "binary":
             chance = self._named(_logistic(scores[0]), "chance")

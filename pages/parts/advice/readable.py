@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from encoders.arrays import added
 from encoders.experiment.card_options import PointScale
 from encoders.insight.default_set import BEST_MIX
 from encoders.lab.lab import Lab
@@ -67,7 +68,7 @@ def _scorecard(space: Workspace, model: ReadableModel) -> None:
     scale_controls(space)
     card = scorecard.scorecard(model)
     text.caption(scorecard.describe_points(model))
-    widgets.table(card, {"Rows": "%,d", "Points": "%,.0f" if model.points.whole else "%,.2f"})
+    widgets.table(card, {"Rows": "%,d", "Mean target": "localized", "Points": f"%,.{scorecard.decimals(model)}f"})
     with st.container(horizontal=True):
         table_files.buttons("CSV", "scorecard", card)
 
@@ -115,7 +116,7 @@ def _effect_card(model: ReadableModel, effect: Effect, output: int) -> None:
     elif effect.curve:
         gaps = ""
         if lines.rows[-1]:
-            moved = model.at_the_average_row(sum(each.scores[-1] for each in effect.tables))[output]
+            moved = model.at_the_average_row(added(each.scores[-1] for each in effect.tables))[output]
             gaps = f" An empty cell: {scorecard.effect_text(model, moved)}, in {counted(int(lines.rows[-1]), 'row')}."
         far_out = f" {effect.curve.far_out:,} more lie too far out to draw." if effect.curve.far_out else ""
         st.caption(f"Grey shows where {effect.curve.rows.sum():,} rows lie.{far_out}{gaps}")
@@ -147,6 +148,6 @@ def one_row(space: Workspace, model: ReadableModel) -> None:
             )
         st.markdown(text.safe(f"{said} The model was trained on this row too."))
     text.caption(
-        f"Its points come to {table['Points'].sum():,.{0 if model.points.whole else 2}f}. {scorecard.formula(model)}"
+        f"Its points come to {table['Points'].sum():,.{scorecard.decimals(model)}f}. {scorecard.formula(model)}"
     )
     widgets.chart(effect_charts.row(model, table), "From the average row to this row's prediction")
