@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -29,6 +30,7 @@ from encoders.table.profile import find_strays
 from encoders.table.reading import Data
 from encoders.table.schema import ColumnSchema, Schema
 from encoders.table.suggesting.name_clues import ID_WORDS, words_in
+from encoders.table.tags import FittedDerivation
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,15 +194,7 @@ class _Reader:
             # Beside a column of its codes for missing, a number may have lost those codes already.
             has_sources = derivation.kind != "code" and all(name in found for name in derivation.sources)
             if column.name not in found or has_sources:
-                if derivation.kind == "code":
-                    written = self.numbers(self.schema.by_name[derivation.sources[0]], keep_codes=True)
-                    return _as_cells(column.name, *derive(column.derivation, [written]))
-                sources = [
-                    self._source(self.schema.by_name[name], reads_levels(derivation)) for name in derivation.sources
-                ]
-                if derivation.kind in DAY_COUNTS:
-                    return Cells(column.name, pa.array(count_days(column.derivation, *sources), from_pandas=True))
-                return _as_cells(column.name, *derive(column.derivation, sources))
+                return self._derived(column.name, column.derivation)
         if column.name in found:
             self.present.add(column.name)
             return self.aligned.cells(column.name)
@@ -209,6 +203,16 @@ class _Reader:
         nearest = next(iter(get_close_matches(column.name, others, n=1)), None)
         self.notes.append(note(About.MISSING_COLUMN, column.name, "stop", nearest=nearest, others=others))
         return None
+
+    def _derived(self, name: str, fitted: FittedDerivation) -> Cells:
+        derivation = fitted.derivation
+        columns = [self.schema.by_name[source] for source in derivation.sources]
+        if derivation.kind == "code":
+            return _as_cells(name, *derive(fitted, [self.numbers(columns[0], keep_codes=True)]))
+        sources: list[Any] = [self._source(column, reads_levels(derivation)) for column in columns]
+        if derivation.kind in DAY_COUNTS:
+            return Cells(name, pa.array(count_days(fitted, sources[0]), from_pandas=True))
+        return _as_cells(name, *derive(fitted, sources))
 
     def _source(self, column: ColumnSchema, as_levels: bool) -> Levels | Floats:
         if (column.name, as_levels) not in self._sources:  # a date is read once for all its parts
