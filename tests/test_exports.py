@@ -4,6 +4,7 @@ import io
 import os
 from functools import cache, partial
 
+import duckdb
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -81,7 +82,7 @@ def database(request):
 
 def assert_predicts(found, model, rows):
     expected = model.predict(rows, accept_changes=True)
-    assert expected.iloc[:, -1].nunique() > min(len(rows) / 3, 20)
+    assert expected.iloc[:, -1].nunique() > min(len(expected) / 3, 20)
     pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-10, atol=1e-10)
 
 
@@ -161,3 +162,12 @@ def test_the_command_writes_sql_and_a_workbook(tmp_path, capsys):
     assert main(["export", file, "--to", "xlsx"]) == 0
     assert "Points" in openpyxl.load_workbook(tmp_path / "model.xlsx", read_only=True).sheetnames
     assert main(["export", file, "--to", "xlsx"]) == main(["export", file, "--to", "sql", "--output", file]) == 2
+
+
+def test_sql_reads_a_file_whose_types_the_database_has_guessed(tmp_path):
+    frame = shop(200, gaps=True).assign(paid=["Yes", "No", "No", "No"] * 50, slot=["08:00", "12:30"] * 100)
+    frame.to_csv(file := tmp_path / "rows.csv", index=False)
+    model = encoders.fit(file, "y", nominal=["paid", "slot"])
+    rows = duckdb.read_csv(file)
+    assert {"BOOLEAN", "TIME"} <= set(map(str, rows.types))
+    assert_predicts(rows.query("new_rows", model.to_sql()).df(), model, file)

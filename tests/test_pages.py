@@ -101,8 +101,8 @@ def test_every_view_of_every_task(sample, options):
         assert "One-hot" in said(show("compare", space, result_tab=tab))
     for view in show("compare", space, result_tab="Look inside").segmented_control("inside_view").options:
         assert not show("compare", space, result_tab="Look inside", inside_view=view).error
-    for tab in ("Your own mix", "Read the model"):
-        assert not show("advice", space, advice_tab=tab).error
+    for tab in ("Your own mix", "Read the model", "One-page scorecard"):
+        assert not show("advice", space, advice_tab=tab, scorecard=True).error
 
 
 @pytest.mark.parametrize("file", ["clean", "one_class", "no_header", "duplicate_names", "missing_markers"])

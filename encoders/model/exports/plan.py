@@ -14,6 +14,9 @@ from encoders.table.numbers import MISSING_MARKERS, number_name
 from encoders.table.schema import ColumnSchema
 
 MOST_POINTS = 200_000
+# A database may load a column of two such levels as flags, and SQLite holds a flag as a digit.
+_AS_FLAG = {"true": ("true", "1"), "false": ("false", "0")}
+_AS_FLAG |= dict.fromkeys(("yes", "y", "t", "1"), ("true",)) | dict.fromkeys(("no", "n", "f", "0"), ("false",))
 DIALECT_TITLES = {
     "duckdb": "DuckDB",
     "postgres": "PostgreSQL",
@@ -43,13 +46,14 @@ class Spellings:
 
         counts, names = (*column.counts, column.missing), (*column.levels, None)
         texts = {*known.code_of, *column.format.missing, *READ_AS_NAN, *MISSING_MARKERS}
+        texts |= {f"{text}:00" for text in column.levels if ":" in text}  # a time of day may gain its seconds
         if column.format.kind != "date":
             values = column.format.values(pa.array(list(known.code_of), pa.string()))
             texts |= {form for value in values[~np.isnan(values)].tolist() for form in (number_name(value), str(value))}
         codes = read({form for text in texts for form in (text, text.lower(), text.upper(), text.title())})
-        for flag, digit in (("True", "1"), ("False", "0")):  # as SQLite and spreadsheets may give them
-            if flag in column.levels:
-                codes = dict.fromkeys([digit, flag.lower(), flag.upper()], known.code_of[flag]) | codes
+        for level in column.levels if len(column.levels) <= 2 else ():
+            forms = _AS_FLAG.get(level.lower(), ())
+            codes = dict.fromkeys([*forms, *map(str.upper, forms)], known.code_of[level]) | codes
 
         words = [text for text in codes if text == text.lower() != text.upper()]
         lower = {text: codes[text] for text in words if codes.get(text.upper()) == codes[text]}
@@ -114,7 +118,8 @@ def preface(saved: SavedModel, inputs: list[ColumnSchema]) -> list[str]:
         said.append(f"The probability is the {outcome.quantity()}, which is predicted above {outcome.threshold:g}.")
     said.append(
         "Unlike Encoder Lab, it does not check whether the rows have changed since training. It matches a level up to "
-        "surrounding spaces and, for words, letter case. Any other spelling counts as an unseen level."
+        "surrounding spaces and, for words, letter case, and takes true and false for yes and no. "
+        "Any other spelling counts as an unseen level."
     )
     by_name = [" × ".join(table.sources) for table in saved.points.tables if table.names]
     dressed = [each.name for each in inputs if each.format.kind == "number" and not each.levels and _is_dressed(each)]
