@@ -47,7 +47,7 @@ started = time.process_time()
 analysis = encoders.compare(table, sys.argv[2], jobs=1)
 verdict = analysis.verdict
 seconds = time.process_time() - started
-behind = len(result.findings.choice.behind)
+behind = len(analysis.findings.choice.behind) if analysis.findings.choice else 0
 boosting = verdict.place("native_boosting")
 print(json.dumps([seconds, behind, boosting and boosting.score]))
 """
