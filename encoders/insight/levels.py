@@ -65,7 +65,8 @@ def nested_cells(dataset: Dataset, sources: tuple[str, ...]) -> pd.DataFrame:
         bottoms = bottom + height * np.minimum((y[inside] - bottom) // height, size - 1)
         layer = target.groupby([lefts, bottoms]).agg(Rows="size", Target="mean").reset_index(names=["left", "bottom"])
         layer = layer.assign(right=layer["left"] + width, top=layer["bottom"] + height)
-        layers.append(layer[layer["Rows"] >= (FEWEST_ROWS if layers else 1)].nlargest(_MOST_CELLS, "Rows"))
+        fewest = FEWEST_ROWS if layers else min(dataset.rows // 2_000, FEWEST_ROWS)  # a small table has no fuller cells
+        layers.append(layer[layer["Rows"] >= fewest].nlargest(_MOST_CELLS, "Rows"))
     return pd.concat(layers) if dataset.target else layers[0].drop(columns="Target")
 
 
