@@ -25,6 +25,7 @@ def orders(rows, task, seed=0):
     random = np.random.default_rng(seed)
     frame = shop(rows, "regression", seed=seed, gaps=True)
     frame[ODD] = random.choice(LEVELS, rows)
+    frame.loc[8:10, "city"], frame.loc[11, ODD] = "Turku.", "O’Hara"
     frame["store"] = random.choice([1, 20, 300], rows)
     frame["floor"] = random.choice([1, 2, 3, np.nan], rows)
     frame["member"] = random.random(rows) < 0.5

@@ -172,5 +172,6 @@ def merged(column: Column, merges: Mapping[str, str]) -> Column:
         values=joined.values if column.kind == "text" else column.format.values(joined.texts),
         order=tuple(dict.fromkeys(joins.get(name, name) for name in column.order)),
         categorical=column.categorical,
+        spellings=column.spellings,
         merges=joins,
     )

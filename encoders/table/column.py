@@ -50,6 +50,7 @@ class Column:
     categorical: bool = False  # the source declares it so
     derivation: FittedDerivation | None = None
     merges: dict[str, str] = field(default_factory=dict)  # levels that the user joined to others
+    spellings: tuple[str, ...] = ()  # texts that were read as another spelling of a level
     missing_codes: tuple[float, ...] = ()  # numbers such as -999, whose cells have no value here
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 

@@ -97,7 +97,11 @@ def _as_text(cells: Cells, seen: Survey, options: ReadOptions) -> Profiled:
         codes, texts = position.astype(np.int32)[codes], texts.take(kept)
     texts = pc.replace_substring(pc.utf8_normalize(texts, "NFC"), "\xa0", " ")
     written = Format("text", seen.mark or options.decimal or ".", merge_case=case, from_frame=cells.from_frame)
-    return Column(cells.name, written, codes, texts, np.full(len(texts), np.nan), cells.order, cells.categorical), notes
+    column = Column(cells.name, written, codes, texts, np.full(len(texts), np.nan), cells.order, cells.categorical)
+    as_typed = seen.distinct.cells
+    if notes or not texts.equals(as_typed):
+        column = replace(column, spellings=tuple(as_typed.filter(pc.invert(pc.is_in(as_typed, texts))).to_pylist()))
+    return column, notes
 
 
 def _as_numbers(seen: Survey, lines: Ints, options: ReadOptions, usual: numbers.Mark | None) -> Profiled | None:

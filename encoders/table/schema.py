@@ -50,6 +50,7 @@ class ColumnSchema:
     ranked: int = 0  # how many of them have a rank
     merges: dict[str, str] = field(default_factory=dict)
     derivation: FittedDerivation | None = None
+    spellings: tuple[str, ...] = ()  # other ways in which training wrote its levels; SQL knows only these
     missing_codes: tuple[float, ...] = ()  # numbers such as -999, which count as missing
 
     # What was usual in training, to tell when new rows differ.
@@ -150,6 +151,7 @@ def _usual_levels(column: Column, feature: Feature, fold_of: Ints) -> dict[str, 
     return {
         "levels": feature.levels,
         "ranked": feature.ranked,
+        "spellings": column.spellings,
         "counts": tuple(rows_of.get(level, 0) for level in feature.levels),
         "missing": missing,
         "unseen_share": float(by_fold[in_one_fold].sum() / len(fold_of)),

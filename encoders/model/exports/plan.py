@@ -45,7 +45,7 @@ class Spellings:
             return {text: max(codes, key=counts.__getitem__) for text, codes in found if codes}
 
         counts, names = (*column.counts, column.missing), (*column.levels, None)
-        texts = {*known.code_of, *column.format.missing, *READ_AS_NAN, *MISSING_MARKERS}
+        texts = {*known.code_of, *column.spellings, *column.format.missing, *READ_AS_NAN, *MISSING_MARKERS}
         texts |= {f"{text}:00" for text in column.levels if ":" in text}  # a time of day may gain its seconds
         if column.format.kind != "date":
             values = column.format.values(pa.array(list(known.code_of), pa.string()))
