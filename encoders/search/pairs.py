@@ -119,8 +119,7 @@ def _log_odds_against_a_pair(gains: Floats) -> float:
     """Return the prior log odds that a pair has no effect. They fall in a table where many pairs show some."""
     shares = np.geomspace(0.01, 0.9, 20)[:, None]
     likelihoods = np.logaddexp(np.log1p(-shares), np.log(shares) + gains).sum(axis=1)
-    share = special.softmax(likelihoods) @ shares[:, 0]
-    return float(np.clip(-special.logit(share), 0, _CLEAR_PAIR))
+    return float(np.clip(special.softmax(likelihoods) @ -special.logit(shares[:, 0]), 0, _CLEAR_PAIR))
 
 
 def _sides(model: AdditiveModel, sample: Training, numbers: Sequence[Number]) -> list[_Side]:
