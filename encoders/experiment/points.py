@@ -20,9 +20,9 @@ from encoders.experiment.models.trained import LARGEST_LOGARITHM
 from encoders.experiment.preparation import Preparation
 from encoders.experiment.scaling import Scaler
 from encoders.methods.axes import Axis, corners, numbers_of
-from encoders.methods.codebook import Codebook, pad
+from encoders.methods.codebook import Codebook, encode_names, pad
 from encoders.methods.names import StoredReader
-from encoders.table.dataset import Dataset
+from encoders.table.dataset import Dataset, Feature
 
 Sources = tuple[str, ...]  # a column, or the two of a pair
 Scale = Literal["log_odds", "amount", "log_amount"]
@@ -37,8 +37,9 @@ class NamePoints:
     shift: StoredFloats
     scaler: Scaler | None = None  # only one that bends or limits the columns; any other is part of the coefficients
 
-    def __call__(self, names: Sequence[str]) -> Floats:
-        codes = pad(self.reader(names), len(self.coefficients))
+    def __call__(self, names: Sequence[str], text: Feature | None = None) -> Floats:
+        """Return the names' points. If they are all the cells of a column of `text`, they are read only once."""
+        codes = pad(encode_names(text, self.reader, names) if text else self.reader(names), len(self.coefficients))
         return (self.scaler(codes) if self.scaler else codes) @ self.coefficients + self.shift
 
 
@@ -69,7 +70,7 @@ class PointTable:
         """Return the points of each row, with a column per output."""
         if not self.axes:
             feature = dataset.feature(*self.sources)
-            return self.of_levels(feature.levels)[feature.codes]
+            return self.of_levels(feature.levels, feature if feature in dataset.texts else None)[feature.codes]
         cells, shares = corners(self.axes, dataset, slice(None))
         points = self.values[cells] if shares is None else np.einsum("rc,rco->ro", shares, self.values[cells])
         if self.slope is not None:
@@ -79,7 +80,7 @@ class PointTable:
             points += np.outer(np.tanh(self.squash * beyond) if self.squash else beyond, self.slope)
         return points
 
-    def of_levels(self, levels: Sequence[str]) -> Floats:
+    def of_levels(self, levels: Sequence[str], text: Feature | None = None) -> Floats:
         """Return the points of any levels, known or new, followed by those of a missing cell and an unseen level."""
         lines = np.array([*(self._line_of.get(level, -1) for level in levels), -2, -1])
         points, new = self.values[lines], np.flatnonzero(lines[:-2] < 0)

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from encoders.arrays import Floats, Ints, Matrix
+from encoders.memo import remembered
 from encoders.methods.axes import Axis, corners
 from encoders.methods.embedding import name_vectors
-from encoders.methods.names import Hashed, Meanings, MinHashed, NameReader, Words, terms_of
+from encoders.methods.names import Hashed, Meanings, MinHashed, NameReader, Words
 from encoders.methods.own import Transformed
 from encoders.methods.training import POOLED, Training, TrainingColumn
 from encoders.table.dataset import Dataset, Feature
@@ -209,9 +210,11 @@ def _with_flags(book: Codebook, column: TrainingColumn) -> Codebook:
 def encode_names(feature: Feature, reader: NameReader, names: Sequence[str]) -> Matrix:
     """Return the names' codes. Hashing, embedding and cutting into words learn nothing, so they serve every fold."""
     if isinstance(reader, Words):
-        return reader.from_terms(*terms_of(feature))
+        return remembered(feature, "words", reader, partial(reader.of_column, feature))
     if isinstance(reader, Meanings):
-        return reader.from_vectors(names, name_vectors(feature, reader.model).of(names))
+        known = name_vectors(feature, reader.model)
+        reader.require_same(known.digest)
+        return reader.from_vectors(names, known.of(names))
     if not isinstance(reader, Hashed | MinHashed):
         return reader(names)
     if reader not in feature.memo:

@@ -13,8 +13,7 @@ import pyarrow.compute as pc
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 from scipy import sparse
 
-from encoders.arrays import Floats, Matrix, Texts
-from encoders.memo import remembered
+from encoders.arrays import Floats, Ints, Matrix, Texts
 from encoders.messages import InputError, quote
 from encoders.methods.embedding import load_model
 from encoders.methods.foreign import fitted_on, plain_output
@@ -23,7 +22,8 @@ from encoders.table.spelling import UNSPACED_LETTER
 
 HashMethod = Literal["md5", "sha1", "sha224", "sha256", "sha512", "blake2b"]
 _MOST_CHARACTERS, _LONGEST_WORD = 5_000, 30  # what is read of one text, and what counts as a word
-STEM_LETTERS = 4
+_CHARACTERS_SAMPLED, _MOST_RECURRING, _TEXTS_AT_ONCE = 8_000_000, 60_000, 4_000  # these bound the memory
+STEM_LETTERS, _TERMS = 4, "terms"
 
 
 @dataclass(frozen=True)
@@ -101,17 +101,41 @@ class Words:
     weights: list[float]
 
     def __call__(self, texts: Sequence[str]) -> Matrix:
-        return self.from_terms(*find_terms(texts))
+        return tf_idf(_flags_for(texts, pa.array(self.terms, pa.large_string())), self.weights)
 
-    def from_terms(self, held: Matrix, terms: Texts) -> Matrix:
-        known = pc.index_in(terms, pa.array(self.terms, terms.type))
-        pairs = np.flatnonzero(known.is_valid()), known.drop_null().to_numpy()
-        selection = sparse.csr_array((np.ones(len(pairs[0])), pairs), (len(terms), len(self.terms)))
-        return tf_idf(held @ selection, self.weights)
+    def of_column(self, text: Feature) -> Matrix:
+        """Return the same for all of a column's texts. Those of the training table are cut into terms only once."""
+        if _TERMS in text.memo:
+            held, terms = terms_of(text)
+            columns = pc.index_in(pa.array(self.terms, terms.type), terms)
+            if not columns.null_count:
+                return tf_idf(held[:, columns.to_numpy()], self.weights)
+        return self(text.levels)
 
 
-def find_terms(texts: Sequence[str]) -> tuple[Matrix, Texts]:
-    """Return flags with a row per text and a column per term, and those terms in lower case."""
+def terms_of(text: Feature) -> tuple[Matrix, Texts]:
+    """Return flags with a row per text and a column per term that recurs, and those terms. They serve every fold."""
+    if _TERMS not in text.memo:
+        sample = text.levels[:: sum(map(len, text.levels)) // _CHARACTERS_SAMPLED + 1]
+        terms, counts = pc.value_counts(_terms_in(sample)[0]).flatten()
+        recurring = np.argsort(-counts.to_numpy(), kind="stable")[: np.count_nonzero(counts.to_numpy() > 1)]
+        terms = terms.take(recurring[:_MOST_RECURRING])
+        text.memo[_TERMS] = _flags_for(text.levels, terms), terms
+    return text.memo[_TERMS]
+
+
+def _flags_for(texts: Sequence[str], terms: Texts) -> Matrix:
+    blocks = [sparse.csr_array((0, len(terms)), dtype=bool)]
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        found, owners = _terms_in(batch := texts[start : start + _TEXTS_AT_ONCE])
+        columns = pc.index_in(found, terms)
+        places = owners[np.asarray(columns.is_valid())].astype(np.int32), columns.drop_null().to_numpy()
+        blocks.append(sparse.csr_array((np.ones(len(places[0]), dtype=bool), places), (len(batch), len(terms))))
+    return sparse.vstack(blocks, format="csr")
+
+
+def _terms_in(texts: Sequence[str]) -> tuple[Texts, Ints]:
+    """Return every term in lower case, as often as it occurs, and the text that each comes from."""
     cut = pc.utf8_slice_codeunits(pa.array(texts, pa.large_string()), 0, _MOST_CHARACTERS)
     spaced = pc.replace_substring_regex(pc.utf8_lower(pc.utf8_normalize(cut, "NFKC")), UNSPACED_LETTER, r" \0 ")
     split = pc.split_pattern(pc.replace_substring_regex(spaced, r"[^\pL\pM\pN]+", " "), " ")
@@ -121,15 +145,7 @@ def find_terms(texts: Sequence[str]) -> tuple[Matrix, Texts]:
     firsts, long = np.flatnonzero(owners[:-1] == owners[1:]), np.flatnonzero(lengths[is_word] >= STEM_LETTERS)
     pairs = pc.binary_join_element_wise(words.take(firsts), words.take(firsts + 1), pa.scalar(" ", words.type))
     stems = pc.utf8_replace_slice(words.take(long), STEM_LETTERS, _LONGEST_WORD, "…")
-    terms = pa.concat_arrays([words, pairs, stems]).dictionary_encode()
-    places = np.concatenate([owners, owners[firsts], owners[long]]), terms.indices.to_numpy()
-    held = sparse.csr_array((np.ones(len(terms), bool), places), (len(texts), len(terms.dictionary)))
-    return held, terms.dictionary
-
-
-def terms_of(text: Feature) -> tuple[Matrix, Texts]:
-    """Return `find_terms` of a column's texts. It depends on no row, so it serves every fold."""
-    return remembered(text, "terms", None, lambda: find_terms(text.levels))
+    return pa.concat_arrays([words, pairs, stems]), np.concatenate([owners, owners[firsts], owners[long]])
 
 
 @dataclass(frozen=True)
@@ -220,9 +236,12 @@ class Meanings:
 
     def __call__(self, names: Sequence[str]) -> Floats:
         model = load_model(self.model)
-        if not model.digest.startswith(self.digest):  # model files of format 1 know the weights alone
-            raise InputError(f"The language model {quote(self.model)} has changed since this was fitted. Fit it again.")
+        self.require_same(model.digest)
         return self.from_vectors(names, model.embed(names).astype(float))
+
+    def require_same(self, digest: str) -> None:
+        if not digest.startswith(self.digest):  # model files of format 1 know the weights alone
+            raise InputError(f"The language model {quote(self.model)} has changed since this was fitted. Fit it again.")
 
     def from_vectors(self, names: Sequence[str], vectors: Floats) -> Floats:
         if self.directions is not None:

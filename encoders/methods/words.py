@@ -17,6 +17,13 @@ _MOST_TERMS, _MOST_COMMON_WORDS = 20_000, 100
 
 def words(training: Training, text: Feature, encoder: str = WORDS) -> Codebook:
     """Return a column per term that enough training rows hold, or for `COMMON_WORDS` the commonest single words."""
+    if (encoder, text) not in training.memo:  # a fold's encoders share it
+        reader = _fit_words(training, text, encoder)
+        training.memo[encoder, text] = _codebook(training, text, encoder, reader, list(reader.terms))
+    return training.memo[encoder, text]
+
+
+def _fit_words(training: Training, text: Feature, encoder: str) -> Words:
     held, terms = terms_of(text)
     rows_per_text = np.bincount(text.codes[training.rows], minlength=text.size)[: text.missing_code]
     rows_per_term, texts_per_term = rows_per_text @ held, np.sign(rows_per_text) @ held
@@ -27,8 +34,7 @@ def words(training: Training, text: Feature, encoder: str = WORDS) -> Codebook:
     commonest_first = usable[np.lexsort((pc.rank(terms.take(usable)), -rows_per_term[usable]))]
     kept = commonest_first[: _MOST_COMMON_WORDS if encoder == COMMON_WORDS else _MOST_TERMS]
     rarity = np.log((1 + len(training.rows)) / (1 + rows_per_term[kept])) + 1
-    reader = Words(tuple(terms.take(kept).to_pylist()), rarity.round(4).tolist())
-    return _codebook(training, text, encoder, reader, list(reader.terms))
+    return Words(tuple(terms.take(kept).to_pylist()), rarity.round(4).tolist())
 
 
 def common_words(training: Training) -> tuple[Codebook, ...]:

@@ -15,7 +15,7 @@ from encoders.messages import require
 from encoders.methods.axes import Axis, distinct_values, numbers_of, spread_evenly, without_far_outliers
 from encoders.methods.codebook import pad
 from encoders.methods.curves import CELLS
-from encoders.methods.names import STEM_LETTERS, Words, terms_of
+from encoders.methods.names import STEM_LETTERS, Words
 from encoders.table.column import MISSING, UNSEEN
 from encoders.table.dataset import Dataset, Target
 from encoders.table.numbers import number_name
@@ -207,7 +207,7 @@ def _words(table: PointTable, dataset: Dataset) -> Lines:
     text, part = dataset.feature(*table.sources), table.names[0]
     if not isinstance(part.reader, Words):  # only the text's meaning helped
         return Lines([], table.values[:0], np.zeros(0, dtype=int), table.values[:0], {})
-    values = pad(part.reader.from_terms(*terms_of(text)), len(part.coefficients))
+    values = pad(part.reader.of_column(text), len(part.coefficients))
     values = values[text.codes[text.codes < text.missing_code]]
     held, outcomes = values.sign().T, _outcomes(dataset)[:, text.codes < text.missing_code]
     rows = held.sum(axis=1).astype(int)
