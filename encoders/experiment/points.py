@@ -85,7 +85,7 @@ class PointTable:
         lines = np.array([*(self._line_of.get(level, -1) for level in levels), -2, -1])
         points, new = self.values[lines], np.flatnonzero(lines[:-2] < 0)
         for from_names in self.names if len(new) else ():
-            points[new] += from_names([levels[code] for code in new.tolist()])
+            points[new] += from_names([levels[code] for code in new.tolist()], text)
         return points
 
     def of_numbers(self, numbers: Sequence[float] | Floats) -> Floats:

@@ -14,9 +14,6 @@ from pages.parts.shared.widgets import titled
 
 _TITLES: dict[DerivationKind, str] = {
     "prefix": "First characters of a text",
-    "weekday": "Weekday of a date",
-    "month": "Month of a date",
-    "hour": "Hour of a time",
     "bins": "A number cut into ordered bins",
     "joint": "Combine columns: their joint level",
     "highest_index": "Combine columns: the one with the highest level index",
@@ -66,6 +63,6 @@ def _new_column(space: Workspace) -> None:
 def _possible_sources(tagged: TaggedTable, kind: DerivationKind) -> list[str]:
     if kind in ("joint", "highest_index"):
         return tagged.tags.having("nominal", "ordinal")
-    kinds = {"prefix": ["text", "number"], "bins": ["number"]}.get(kind, ["date"])
+    kinds = ["text", "number"] if kind == "prefix" else ["number"]
     columns = [column for column in tagged.table if column.name != tagged.tags.target]
     return [column.name for wanted in kinds for column in columns if column.kind == wanted]
