@@ -11,7 +11,7 @@ from encoders.lab.recipe import Recipe
 from tests.helpers import FILES, shop
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_settings_of_every_format_open_whole(version):
     stored = (FILES / f"settings_format_{version}.json").read_text(encoding="utf-8")
     opened = json.loads(Recipe.from_json(stored).to_json())
