@@ -24,7 +24,7 @@ TUNED = (
     RealTable("modeldata/mlc_churn", "churn", "R package modeldata"),
     RealTable("ISLR/Caravan", "Purchase", "R package ISLR"),
 )
-# The short mix's rules were settled before these were tried. Keep it so, or they stop being a check.
+# No rule of the short mix was chosen by its score on these. Keep it so, or they stop being a check.
 UNTUNED = (
     *(table for table in BINARY if table.name not in _SEVEN),
     RealTable("AER/HMDA", "deny", "R package AER"),
