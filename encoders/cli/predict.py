@@ -36,7 +36,7 @@ def predict(options: dict[str, Any]) -> None:
 
 def evaluate(options: dict[str, Any]) -> None:
     model, rows = _model_and_rows(options)
-    found = evaluation.evaluate(model.outcome, rows, model.scores(rows.dataset), options.get("by"))
+    found = model.evaluation(rows, options.get("by"))
     if "json" in options:
         outcome = model.outcome
         record: dict[str, Any] = {

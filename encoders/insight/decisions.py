@@ -15,18 +15,18 @@ TOP_SHARE = 0.2
 _COMMON_SHARE = 0.7
 _PERCENTS = np.arange(101) / 100
 _CALIBRATION_GROUPS = 10
-_CUTS = np.concatenate([[0], THRESHOLDS, [1]])
+CUTS = np.concatenate([[0], THRESHOLDS, [1]])
 
 
-def _counts(result: Result, output: int) -> Floats:
-    """Folds × (negatives, positives) × (all rows, those above each threshold, none)."""
+def counts_above(result: Result, output: int) -> Floats:
+    """Return counts shaped folds × (negatives, positives) × (all rows, those above each threshold, none)."""
     above = np.array([fit.test.above[output] for fit in result.fits if fit.test.above is not None], dtype=float)
     return np.pad(above, [(0, 0), (0, 0), (0, 1)])
 
 
 def gains(result: Result, output: int = 0, of_negatives: bool = False) -> pd.DataFrame:
     """The share of a class that is `found` among the `share` of rows that are given the highest chance of it."""
-    counts = _counts(result, output)
+    counts = counts_above(result, output)
     counts = counts[:, ::-1, :1] - counts[:, ::-1] if of_negatives else counts[:, :, ::-1]
     found = np.zeros(len(_PERCENTS))
     for others, sought in counts:
@@ -36,8 +36,8 @@ def gains(result: Result, output: int = 0, of_negatives: bool = False) -> pd.Dat
 
 def calibration(result: Result, output: int = 0) -> pd.DataFrame:
     """Rows in about ten equal groups by their chance: the `predicted` and `actual` share of the class in each."""
-    negatives, positives = -np.diff(_counts(result, output).sum(axis=0))
-    rows, edges = negatives + positives, _CUTS
+    negatives, positives = -np.diff(counts_above(result, output).sum(axis=0))
+    rows, edges = negatives + positives, CUTS
     group = ((np.cumsum(rows) - rows / 2) / rows.sum() * _CALIBRATION_GROUPS).astype(int)
     sums = pd.DataFrame({"rows": rows, "predicted": rows * (edges[:-1] + edges[1:]) / 2, "actual": positives})
     sums = sums[rows > 0].groupby(group[rows > 0]).sum()
@@ -76,10 +76,10 @@ def worth(verdict: Verdict, result: Result) -> Worth | None:
         example = max(float(f"{100 * comparison.class_shares[sought]:.1g}"), 0.1)
         judging = judging.changed(**costs_of_errors(100, example, sought))
     assert judging.costs
-    above = _counts(result, 0).sum(axis=0)
+    above = counts_above(result, 0).sum(axis=0)
     acted = above if sought else above[:, :1] - above
     rows = above[:, 0].sum()
-    curve = {"thresholds": _CUTS, "acted": acted.sum(axis=0) / rows, "successes": acted[sought] / rows}
+    curve = {"thresholds": CUTS, "acted": acted.sum(axis=0) / rows, "successes": acted[sought] / rows}
     earns, costs, is_an_example = sum(judging.costs), judging.costs[1 - sought], verdict.judging.costs is None
     return Worth(sought, earns, costs, is_an_example, comparison.rows, pd.DataFrame(curve), judging.threshold)
 

@@ -7,24 +7,20 @@ import pandas as pd
 
 from encoders.arrays import Floats
 from encoders.experiment.comparison import Result
-from encoders.experiment.metrics import THRESHOLDS
+from encoders.insight.decisions import CUTS, counts_above
 from encoders.insight.verdict import Verdict
 
 
 def curves(result: Result, output: int = 0) -> pd.DataFrame:
     """ROC and precision-recall points, pooled over the test rows of all folds."""
-    false, found = np.sum(
-        [fit.test.above[output] for fit in result.fits if fit.test.above is not None], axis=0, dtype=float
-    )
+    false, found = counts_above(result, output).sum(axis=0)
     points = {
-        "threshold": np.append(0, THRESHOLDS),
+        "threshold": CUTS,
         "false_positive_rate": false / max(false[0], 1),
         "recall": found / max(found[0], 1),
         "precision": found / np.where(found + false, found + false, np.nan),
     }
-    table = pd.DataFrame(points)
-    table.loc[len(table)] = [1, 0, 0, np.nan]
-    return table.drop_duplicates(["false_positive_rate", "recall"])
+    return pd.DataFrame(points).drop_duplicates(["false_positive_rate", "recall"])
 
 
 def confusion(verdict: Verdict, result: Result) -> Floats:

@@ -17,7 +17,7 @@ from encoders.model.exports.workbook import model_workbook
 from encoders.model.model_file import SavedModel, model_bytes, saved_model
 from encoders.model.outcome import Outcome
 from encoders.model.reasons import reason_columns
-from encoders.model.shifts import find_shifts, model_notes, shifts_table
+from encoders.model.shifts import model_notes, shifts_table
 from encoders.notes import About, Note, note, warn
 from encoders.options import Name, checked, options_of, taking
 from encoders.outputs import write_whole
@@ -129,7 +129,7 @@ class FittedModel:
     def shifts(self, data: Data, **reading: Any) -> pd.DataFrame:
         """Return each column's shift from training (PSI) and how far it moves the predictions, the furthest first."""
         rows = read_new_rows(data, self.schema, _corrections(None, None, reading))
-        return shifts_table(find_shifts(rows, self.scores, every_column=True))
+        return self.shifts_of(rows)
 
     @taking(options_of(ReadOptions))
     def evaluate(
@@ -142,8 +142,7 @@ class FittedModel:
         **reading: Any,
     ) -> Evaluation:
         """Return the model's scores on rows that have the target, in all and `by` the periods or values of a column."""
-        rows = self.read(data, _corrections(mapping, rename, reading))
-        found = evaluate(self.outcome, rows, self.scores(rows.dataset), checked("by", by, str | None))
+        found = self.evaluation(self.read(data, _corrections(mapping, rename, reading)), checked("by", by, str | None))
         warn(found.notes)
         return found
 
@@ -206,6 +205,12 @@ class FittedModel:
 
     def predictions(self, rows: NewRows, ids: Sequence[str] | None = None, reasons: int = 0) -> pa.Table:
         return pa.table(self._columns(rows, ids, reasons))
+
+    def shifts_of(self, rows: NewRows) -> pd.DataFrame:
+        return shifts_table(rows, self.scores)
+
+    def evaluation(self, rows: NewRows, by: str | None) -> Evaluation:
+        return evaluate(self.outcome, rows, self.scores(rows.dataset), by)
 
     def _columns(self, rows: NewRows, ids: Sequence[str] | None, reasons: int) -> dict[str, Any]:
         require(0 <= reasons <= _MOST_REASONS, f"A row can have from 0 to {_MOST_REASONS} reasons.")

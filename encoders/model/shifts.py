@@ -58,15 +58,6 @@ class Effect:
         return f"the mean {quantity} from {before} to {after}"
 
 
-@dataclass(frozen=True)
-class Shift:
-    column: str
-    psi: float
-    change: str  # the largest difference, in words
-    effect: Effect
-    severity: Severity
-
-
 @dataclass(frozen=True, eq=False)
 class _Bins:
     """One column's new rows, and its training rows, in the same bins."""
@@ -108,31 +99,30 @@ class _Bins:
         return moved, np.repeat(self.values, np.maximum(wanted - counts, 0))
 
 
-def find_shifts(rows: NewRows, predict: Predict, every_column: bool = False) -> list[Shift]:
+def _shifts(rows: NewRows, predict: Predict, every_column: bool = False) -> list[tuple[_Bins, Effect]]:
     """Return the shifts that chance cannot explain, or those of up to 100 columns, the most consequential first."""
     if rows.dataset.rows < 3 and not every_column:  # chance could explain anything
         return []
     order = np.random.default_rng(0).choice(rows.dataset.rows, min(rows.dataset.rows, _MOST_ROWS), replace=False)
-    sample, schema = rows.dataset.take(order), rows.schema
-    binned = [bins for bins in _binned(sample, schema) if every_column or (bins.psi > 0.1 and not bins.is_chance)]
+    sample = rows.dataset.take(order)
+    binned = [bins for bins in _binned(sample, rows.schema) if every_column or (bins.psi > 0.1 and not bins.is_chance)]
     if not binned:
         return []
     predicted = sample.take(np.arange(min(sample.rows, _MOST_PREDICTED_ROWS)))
     now, shifts = predict(predicted), []
     for bins in sorted(binned, key=lambda each: -each.psi)[:_MOST_COLUMNS]:
-        name = bins.column.name
-        effect = _effect(now, predict(_with_values(predicted, name, *bins.surplus(predicted.rows))))
-        shifts.append(Shift(name, bins.psi, _change(bins), effect, _severity(bins, effect, schema)))
-    return sorted(shifts, key=lambda shift: -shift.effect.move)
+        restored = _with_values(predicted, bins.column.name, *bins.surplus(predicted.rows))
+        shifts.append((bins, _effect(now, predict(restored))))
+    return sorted(shifts, key=lambda shift: -shift[1].move)
 
 
-def shifts_table(shifts: list[Shift]) -> pd.DataFrame:
-    """Return a row for each shift. `move` is that of `Effect`, and the mean predictions are with and without it."""
-    rows = [
-        (each.column, each.psi, each.effect.move, each.effect.now, each.effect.put_right, each.change)
-        for each in shifts
+def shifts_table(rows: NewRows, predict: Predict) -> pd.DataFrame:
+    """Return a row for each column. `move` is that of `Effect`, and the mean predictions are with and without it."""
+    shifts = [
+        (bins.column.name, bins.psi, effect.move, effect.now, effect.put_right, _change(bins))
+        for bins, effect in _shifts(rows, predict, every_column=True)
     ]
-    return pd.DataFrame(rows, columns=["column", "psi", "move", "with_shift", "without_shift", "change"])
+    return pd.DataFrame(shifts, columns=["column", "psi", "move", "with_shift", "without_shift", "change"])
 
 
 def _severity(bins: _Bins, effect: Effect, schema: Schema) -> Severity:
@@ -234,11 +224,11 @@ def model_notes(rows: NewRows, predict: Predict, outcome: Outcome) -> list[Note]
     """Return notes on the changes that move the predictions: shifted columns, and levels that seem respelled."""
     notes = list(_respelled(rows, predict, outcome))
     stopped = {each.column for each in rows.stops}  # their own notes name the cause
-    for shift in find_shifts(rows, predict):
-        is_explained = shift.severity == "warning" and any(each.column == shift.column for each in notes)
-        if shift.severity != "info" and shift.column not in stopped and not is_explained:
-            effect = shift.effect.in_words(outcome)
-            notes.append(note(About.SHIFTED, shift.column, shift.severity, change=shift.change, effect=effect))
+    for bins, effect in _shifts(rows, predict):
+        name, severity = bins.column.name, _severity(bins, effect, rows.schema)
+        is_explained = severity == "warning" and any(each.column == name for each in notes)
+        if severity != "info" and name not in stopped and not is_explained:
+            notes.append(note(About.SHIFTED, name, severity, change=_change(bins), effect=effect.in_words(outcome)))
     return notes
 
 

@@ -3,15 +3,12 @@
 from dataclasses import replace
 from pathlib import PurePath
 
-import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from encoders.lab.encoded import EncodedTable
 from encoders.messages import InputError, counted, quote
-from encoders.model.evaluation import Evaluation, evaluate
 from encoders.model.fitted import FittedModel
-from encoders.model.shifts import find_shifts, shifts_table
 from encoders.notes import About, note
 from encoders.present import decision_charts
 from encoders.present.predictions import describe_evaluation, describe_predictions, groups_to_read
@@ -139,9 +136,12 @@ def _encoded_downloads(space: Workspace, encoded: EncodedTable, rows: NewRows, f
 
 
 def _views(state: Predicting, jobs: Jobs, model: FittedModel, rows: NewRows, headline: DeltaGenerator) -> None:
-    slow = model.points is None
+    def show_shifts() -> None:
+        found = waiting.result(jobs, FittedModel.shifts_of, model, rows, doing="Checking", slow=not model.points)
+        changes.shifts(found, model.outcome)
+
     if not changes.grave_changes(state, rows):
-        changes.shifts(waiting.result(jobs, _shifts, model, rows, doing="Checking", slow=slow), model.outcome)
+        show_shifts()
         return
     titles = ["Predictions", "What has changed", *(["How well it did"] if rows.has(model.outcome.name) else [])]
     predictions, changed, *scored = st.tabs(titles, key="predict_view", on_change="rerun")
@@ -149,14 +149,10 @@ def _views(state: Predicting, jobs: Jobs, model: FittedModel, rows: NewRows, hea
         _predictions(state, jobs, model, rows, headline)
     if changed.open:
         with changed:
-            changes.shifts(waiting.result(jobs, _shifts, model, rows, doing="Checking", slow=slow), model.outcome)
+            show_shifts()
     if scored and scored[0].open:
         with scored[0]:
             _scores(jobs, model, rows)
-
-
-def _shifts(model: FittedModel, rows: NewRows) -> pd.DataFrame:
-    return shifts_table(find_shifts(rows, model.scores, every_column=True))
 
 
 def _predictions(state: Predicting, jobs: Jobs, model: FittedModel, rows: NewRows, headline: DeltaGenerator) -> None:
@@ -199,17 +195,13 @@ def _predictions(state: Predicting, jobs: Jobs, model: FittedModel, rows: NewRow
     text.caption(" ".join(sentences))
 
 
-def _evaluation(model: FittedModel, rows: NewRows, by: str | None) -> Evaluation:
-    return evaluate(model.outcome, rows, model.scores(rows.dataset), by)
-
-
 def _scores(jobs: Jobs, model: FittedModel, rows: NewRows) -> None:
     outcome, overall = model.outcome, st.container()
     dates = [column.name for column in model.schema.in_file if column.format.kind == "date" and rows.has(column.name)]
     others = [name for name in rows.column_names if name != outcome.name]
     by = st.selectbox("By period or column", others, others.index(dates[0]) if dates else None, width=320)
     try:
-        found = waiting.result(jobs, _evaluation, model, rows, by, doing="Scoring", slow=not model.points)
+        found = waiting.result(jobs, FittedModel.evaluation, model, rows, by, doing="Scoring", slow=not model.points)
     except InputError as error:
         text.info(error)
         return

@@ -284,6 +284,8 @@ class Workspace:
         if (before.task, before.target) != (self.tagged.tags.task, self.tagged.tags.target):
             recipe = self.recipe.updated(log_target=fallback.settings.model.log_target)
             self.recipe = replace(recipe, judging=fallback.judging)
+        elif before.positive != self.tagged.tags.positive:  # the name was that of another class
+            self.recipe = self.recipe.updated(outcome_name=fallback.judging.outcome_name)
 
     def _tag_with_what_fits(self, table: Table, recipe: Recipe) -> None:
         """The chosen tags are kept as far as they fit, and a note names each that does not."""

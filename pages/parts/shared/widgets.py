@@ -10,12 +10,13 @@ import streamlit as st
 
 from encoders.insight.verdict import Verdict
 from encoders.lab.recipe import OPTIONS
+from encoders.messages import quote
 from encoders.methods.embedding import offered_models
 from encoders.methods.entry import Encoder, Value
 from encoders.options import Option
 from encoders.present.colours import FAMILY_COLOURS, INK
 from pages.parts.server.workspace import Workspace
-from pages.parts.shared import layout
+from pages.parts.shared import layout, text
 
 if TYPE_CHECKING:
     from encoders.present.style import Chart
@@ -42,15 +43,17 @@ def option(space: Workspace, name: str, **more: Any) -> None:
 
 def naming(space: Workspace) -> None:
     """Draw the fields in which the user says what to call the outcome and the rows."""
+    tags = space.tagged.tags
+    outcome = f"{quote(tags.target)} being {quote(tags.positive)}" if tags.task == "binary" else quote(tags.target)
+    labels = {"outcome_name": f"A name for {outcome}", "rows_name": "A name for the rows, such as customers"}
     with st.popover("Name the outcome and the rows", icon=":material/edit:"):
-        for name in ("outcome_name", "rows_name"):
+        for name, label in labels.items():
 
             def change(typed: str, name: str = name) -> None:
                 space.update(**{name: typed.strip() or None})
 
-            declared, value = OPTIONS[name], space.recipe.option(name) or ""
-            bound(st.text_input, declared.title, value, change, f"option_{name}", max_chars=60, width=420)
-            st.caption(declared.help)
+            value = space.recipe.option(name) or ""
+            bound(st.text_input, text.safe(label), value, change, f"option_{name}", max_chars=60, width=420)
 
 
 def target_label(of_class: str | None = None) -> str:
