@@ -9,11 +9,13 @@ import pytest
 import encoders
 from encoders.cli import records
 from encoders.experiment.comparison import Result
+from encoders.experiment.models.native import NATIVE_BOOSTING
 from encoders.experiment.settings import Judging, Settings, Split
 from encoders.experiment.splits import plan_splits
-from encoders.insight.candidates import candidates_for
+from encoders.insight.candidates import candidate, candidates_for
 from encoders.insight.default_set import names_for
 from encoders.insight.verdict import judge
+from encoders.jobs.run import Run
 from encoders.lab.comparing import across
 from encoders.lab.recipe import Recipe
 from encoders.present import plain_words
@@ -123,3 +125,14 @@ def test_too_many_levels_for_so_many_classes_are_refused_until_they_are_pooled(q
     with pytest.raises(encoders.InputError, match="14 levels in all, and they have 15"):
         question(frame, "y", **quickly)
     assert question(frame, "y", pool_below=12, **quickly)
+
+
+def test_boosting_splits_many_levels_into_sets_rather_than_by_their_numbers():
+    random = np.random.default_rng(0)
+    shops, effects = random.integers(200, size=4_000), random.normal(size=200)
+    frame = pd.DataFrame({"shop": [f"s{each}" for each in shops], "y": effects[shops] + random.normal(0, 0.5, 4_000)})
+    frame = frame.join(pd.DataFrame(random.normal(size=(4_000, 6))).add_prefix("noise"))
+    settings = Settings(split=Split(2, 1))
+    chosen = [candidate("one_hot", settings), NATIVE_BOOSTING]
+    one_hot, boosting = Run(dataset_of(frame, nominal=["shop"]), settings, chosen).finish().results
+    assert boosting.score("r2") > one_hot.score("r2") - 0.2

@@ -32,7 +32,7 @@ class Split:
     folds: int | None = option(
         None,
         "Folds",
-        "The rows are cut into this many parts, and each is tested once. By default 5, or 3 from 300,000 rows.",
+        "The rows are cut into this many parts, and each is tested once. By default 5, or fewer from 300,000 rows.",
         bounds=(2, 50),
     )
     repeats: int | None = option(

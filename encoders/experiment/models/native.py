@@ -1,5 +1,6 @@
 """Boosting on the categories themselves: the score to be had without choosing an encoder."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -16,14 +17,14 @@ from encoders.methods.training import INNER_PERIODS, Training, TrainingColumn, a
 from encoders.methods.words import common_words
 
 MOST_LEVELS = 255  # scikit-learn's limit for one column
-_PILOT_RATE, _PILOT_PATIENCE, _PATIENCE = 0.4, 3, 5
 _ROWS_TO_SPARE = 10_000  # with this many, the held-back rows add too little to be worth a second fit
 
-# By the fewest training rows to which each applies. With more rows, fewer and larger steps learn as much.
-_SETTINGS: dict[int, dict[str, float]] = {
-    0: {"learning_rate": 0.12, "max_iter": 180, "max_leaf_nodes": 12, "min_samples_leaf": 10},
-    _ROWS_TO_SPARE: {"learning_rate": 0.2, "max_iter": 100, "max_leaf_nodes": 24},
-    150_000: {"learning_rate": 0.3, "max_iter": 55, "max_leaf_nodes": 31},
+_SHORT_STEPS = {"learning_rate": 0.12, "max_iter": 180, "max_leaf_nodes": 12, "min_samples_leaf": 10}
+# The fit that stops on held-back rows, by the fewest training rows to which it applies.
+_LONG_STEPS = {
+    0: _SHORT_STEPS | {"learning_rate": 0.4, "max_iter": 54, "n_iter_no_change": 3},
+    _ROWS_TO_SPARE: {"learning_rate": 0.2, "max_iter": 100, "max_leaf_nodes": 24, "n_iter_no_change": 5},
+    150_000: {"learning_rate": 0.3, "max_iter": 60, "max_leaf_nodes": 31, "n_iter_no_change": 5},
 }
 
 
@@ -59,21 +60,20 @@ def _held_back(training: Training, loss: Loss, parts: int) -> tuple[Ints, Ints]:
     return learn, check[np.isin(classes[check], classes[learn])]
 
 
-def _learner(design: Design, training: Training, loss: Loss) -> Any:
-    settings = _SETTINGS[max(fewest for fewest in _SETTINGS if fewest <= design.rows)]
+def _learner(design: Design, training: Training, loss: Loss, steps: Mapping[str, float]) -> Any:
     # Two levels can be split in one way only, and scikit-learn takes numbers much sooner than categories.
-    has_more = {span.start for block, span in design.lookups if block.values.shape[1] == 1 and (block.values > 1).sum()}
-    categories = [column for column in category_columns(design, training) if column in has_more]
+    places = zip(category_columns(design, training), training.columns(), strict=True)
+    categories = [place for place, column in places if np.count_nonzero(column.level_counts) > 2]
     return boosting(loss.task, training.seed, 1, 2).set_params(
-        **settings, categorical_features=categories or None, max_features=0.4, l2_regularization=4.0
+        **steps, categorical_features=categories or None, max_features=0.4, l2_regularization=4.0
     )
 
 
-def _stop_early(learner: Any, design: Design, loss: Loss, learn: Ints, check: Ints, patience: int) -> Any:
+def _stop_early(learner: Any, design: Design, loss: Loss, learn: Ints, check: Ints) -> Any:
     """Return the learner, fitted on some rows until its loss on the others has stopped falling."""
     matrix, learning, checking = design.matrix(), loss.take(learn), loss.take(check)
     with one_thread(), plain_output():
-        return learner.set_params(early_stopping=True, n_iter_no_change=patience, tol=1e-4).fit(
+        return learner.set_params(early_stopping=True, tol=1e-4).fit(
             matrix[learn],
             labels(learning),
             weights(learning),
@@ -84,22 +84,18 @@ def _stop_early(learner: Any, design: Design, loss: Loss, learn: Ints, check: In
 
 
 def _train(design: Design, training: Training, loss: Loss) -> Trained:
-    """The number of trees is chosen on held-back training rows, since a fixed number overfits small tables."""
-    learner, has_rows_to_spare = _learner(design, training, loss), design.rows >= _ROWS_TO_SPARE
-    learn, check = _held_back(training, loss, 10 if has_rows_to_spare else 5)
+    """A quick fit with long steps finds how far to go, since a fixed number of trees overfits small tables."""
+    learner = _learner(design, training, loss, _SHORT_STEPS)
+    learn, check = _held_back(training, loss, 10 if design.rows >= _ROWS_TO_SPARE else 5)
     if not len(check) or len(np.unique(labels(loss)[learn])) < 2:  # too few rows or groups to hold any back
         return train_learner(learner, design, loss, Design.matrix)
-    if has_rows_to_spare and training.times is None:
-        _stop_early(learner, design, loss, learn, check, _PATIENCE)
-        return Trained(LearnerPredictor.of(learner, Design.matrix, loss.take(learn)))
-
-    # A pilot with long steps finds how far to go. It overfits sooner than short steps on all rows do.
-    steps_per_tree = _PILOT_RATE / learner.learning_rate
-    pilot = _learner(design, training, loss)
-    pilot.set_params(learning_rate=_PILOT_RATE, max_iter=int(learner.max_iter / steps_per_tree))
-    best = _stop_early(pilot, design, loss, learn, check, _PILOT_PATIENCE).validation_score_.argmax()
-    learner.set_params(max_iter=min(round(1.3 * steps_per_tree * best) + 8, learner.max_iter))
-    return train_learner(learner, design, loss, Design.matrix)
+    long_steps = _LONG_STEPS[max(fewest for fewest in _LONG_STEPS if fewest <= design.rows)]
+    quick = _stop_early(_learner(design, training, loss, long_steps), design, loss, learn, check)
+    if design.rows >= _ROWS_TO_SPARE and training.times is None:
+        return Trained(LearnerPredictor.of(quick, Design.matrix, loss.take(learn)))
+    # Short steps on all rows overfit later than long ones on some, so they go a little further.
+    further = round(1.3 * quick.validation_score_.argmax() * quick.learning_rate / learner.learning_rate) + 8
+    return train_learner(learner.set_params(max_iter=min(further, learner.max_iter)), design, loss, Design.matrix)
 
 
 def _within_limit(training: Training) -> Encoding:
