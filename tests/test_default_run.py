@@ -129,10 +129,10 @@ def test_too_many_levels_for_so_many_classes_are_refused_until_they_are_pooled(q
 
 def test_boosting_splits_many_levels_into_sets_rather_than_by_their_numbers():
     random = np.random.default_rng(0)
-    shops, effects = random.integers(200, size=4_000), random.normal(size=200)
-    frame = pd.DataFrame({"shop": [f"s{each}" for each in shops], "y": effects[shops] + random.normal(0, 0.5, 4_000)})
-    frame = frame.join(pd.DataFrame(random.normal(size=(4_000, 6))).add_prefix("noise"))
+    shops, effects = random.integers(200, size=12_000), random.normal(size=200)
+    frame = pd.DataFrame({"shop": [f"s{each}" for each in shops], "y": effects[shops] + random.normal(0, 0.5, 12_000)})
+    frame = frame.join(pd.DataFrame(random.normal(size=(12_000, 6))).add_prefix("noise"))
     settings = Settings(split=Split(2, 1))
     chosen = [candidate("one_hot", settings), NATIVE_BOOSTING]
     one_hot, boosting = Run(dataset_of(frame, nominal=["shop"]), settings, chosen).finish().results
-    assert boosting.score("r2") > one_hot.score("r2") - 0.2
+    assert boosting.score("r2") > one_hot.score("r2") - 0.05

@@ -65,7 +65,7 @@ def _learner(design: Design, training: Training, loss: Loss, steps: Mapping[str,
     places = zip(category_columns(design, training), training.columns(), strict=True)
     categories = [place for place, column in places if np.count_nonzero(column.level_counts) > 2]
     return boosting(loss.task, training.seed, 1, 2).set_params(
-        **steps, categorical_features=categories or None, max_features=0.4, l2_regularization=4.0
+        **steps, categorical_features=categories or None, max_features=0.5, l2_regularization=4.0
     )
 
 
