@@ -11,7 +11,7 @@ from encoders.notes import Note, Severity, sentence
 class DoubtKind(Enum):
     """Each kind of doubt, the weightiest first, with its question and its evidence. `notes.sentence` fills them in."""
 
-    TARGET = "Is {column:quote} the column to predict?", "No column stands out. {why}"
+    TARGET = "Is {column:quote} the column to predict?", "{why} Other columns are about as likely."
     LEAK = "Is {column:quote} known before the outcome?", "{why}"
     TOO_GOOD = "{verb} {columns:quoted} known before the outcome?", "{why}"
     FUTURE = (
@@ -28,11 +28,11 @@ class DoubtKind(Enum):
         "It was sorted by the target of all rows, so scores look better than they are.",
     )
     MISSING_CODE = (
-        "In {columns:quoted}, does {codes:either} stand for a missing value?",
+        "In {columns:quoted}, does {values:either} stand for a missing value?",
         "It fills {cells:cell}, first on line {line}, and the other values run from {low:number} to {high:number}.",
     )
     WILD_CELL = (
-        "In {column:quote}, is {value:number} on line {line} a real value?",
+        "In {columns:quoted}, should {values:either} ({lines:lines}) count as missing?",
         "The other values run from {low:number} to {high:number}.",
     )
     WORDS_AMONG_NUMBERS = (

@@ -16,12 +16,13 @@ from hypothesis import strategies as st
 import encoders
 from encoders.cli.main import main
 from encoders.doubts import open_doubts
+from encoders.insight.too_good import find_suspects
 from encoders.lab.lab import Lab
 from encoders.lab.recipe import Recipe
 from encoders.messages import InputError
 from encoders.present import downloads
 from encoders.table.reading import File, read_table
-from encoders.table.suggesting.odd_numbers import find_codes, find_wild_cell
+from encoders.table.suggesting.odd_numbers import OddNumbers, odd_numbers
 from encoders.table.suggesting.target import suggest_task
 from tests.helpers import FILES, finish, read_text, said, sample_table, shop, uploaded
 from tests.test_pages import outside_the_router, show  # noqa: F401  (a fixture)
@@ -99,9 +100,11 @@ def test_earlier_settings_keep_codes_as_numbers_and_ask():
     assert asked(lab)["missing_code:age"].assumed.label == "no, it is a real value"
 
 
-@given(st.integers(0, 10**6), st.sampled_from([-1, -200, -999, 9999, -99.9]), st.integers(3, 150))
+@given(st.integers(0, 10**6), st.sampled_from([-1, -200, -999, 9999, -99.9, 365243, -2147483648]), st.integers(3, 150))
 def test_a_code_is_found_among_any_ages(seed, code, cells):
-    assert find_codes(column_of([*np.random.default_rng(seed).integers(18, 90, 200), *[code] * cells])) == (code,)
+    assert odd_numbers(column_of([*np.random.default_rng(seed).integers(18, 90, 200), *[code] * cells])).codes == (
+        code,
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -115,7 +118,7 @@ def test_heavy_tails_zeros_and_small_negatives_are_left_alone(seed):
         random.choice([9, 29, 49, 199, 999], 500),
         random.choice([-1, 0, 1], 500),
     ):
-        assert (find_codes(column_of(values)), find_wild_cell(column_of(values))) == ((), None)
+        assert odd_numbers(column_of(values)) == OddNumbers()
 
 
 def test_a_wild_cell_is_named_by_its_line_and_one_answer_removes_it():
@@ -123,7 +126,7 @@ def test_a_wild_cell_is_named_by_its_line_and_one_answer_removes_it():
     frame.loc[7, "price"] = 48213.7
     table = read_text(frame.to_csv(index=False))
     doubt = asked(Lab.open(table))["wild_cell:price"]
-    assert "48,213.7 on line 9" in doubt.question
+    assert "“48213.7” (line 9)" in doubt.question
     assert np.nanmax(Lab.open(table, **doubt.others[0].options).dataset.numbers) < 100
 
 
@@ -161,6 +164,7 @@ def test_the_italian_spelling_is_one_answer_away():
     "text",
     [
         "Dear Ann,\n\nplease find the figures attached, as agreed.\nLet me know if anything is missing.\nBest, Tom\n",
+        "Hello, this is a note.\nIt has commas, as prose does.\nThanks, and goodbye.\nBest, Anna\n",
         "Export failed\nThe report could not be made today.\nPlease try again later, or call the help desk.\n",
     ],
 )
@@ -190,7 +194,7 @@ def test_counts_are_amounts_and_codes_are_classes_in_the_transformer_too():
     assert suggest_task(column_of(random.integers(0, 10, 2000))) == ("multiclass", False)
 
 
-@pytest.mark.parametrize("positive", ["Ja", "Oui", "Sí", "Won", "Approved"])
+@pytest.mark.parametrize("positive", ["Ja", "Oui", "Sí", "Won", "Approved", "Closed Won"])
 def test_the_positive_class_in_other_words(positive):
     assert (
         Lab.open(pd.DataFrame({"x": range(9), "y": [positive, positive, "other"] * 3})).recipe.tags.positive == positive
@@ -295,3 +299,31 @@ def test_one_code_in_many_columns_is_one_doubt():
     frame = shop(200).assign(weight=lambda rows: rows["price"] * 2)
     frame.loc[:30, ["price", "weight"]] = -200
     assert list(asked(Lab.open(frame))) == ["missing_code:price:weight"]
+
+
+def test_odd_numbers_do_not_hide_each_other():
+    ages = [*range(18, 90), *[999] * 30, 45000, 52000]
+    assert odd_numbers(column_of(ages)) == OddNumbers(codes=(999,), wild=(45000, 52000))
+    assert odd_numbers(column_of([1, 2, 3, 4, 5, -1, -9] * 20)).codes == (-9, -1)
+    assert odd_numbers(column_of([1, 2] * 100 + [9] * 6)).codes == (9,)
+
+
+@pytest.mark.parametrize("blank", ["", "N/A", "none"])
+def test_a_column_filled_only_for_positives_however_the_blank_is_written(blank):
+    frame = shop(400)
+    frame["refund"] = np.where((frame["y"] == 1) & (frame["price"] > 52), frame["city"], blank)
+    assert "leak:refund" in asked(Lab.open(frame, target="y"))
+
+
+def test_a_total_of_many_columns_is_found():
+    costs = pd.DataFrame(np.random.default_rng(0).lognormal(3, 0.5, (300, 8)), columns=list("abcdefgh"))
+    dataset = Lab.open(costs.assign(y=costs.iloc[:, :6].sum(axis=1))).dataset
+    assert find_suspects(dataset).columns == tuple("abcdef")
+
+
+def test_another_tag_leaves_the_question_on_the_target_open():
+    space = uploaded(shop().rename(columns={"y": "w", "price": "p"})).space
+    space.update(ignore=["city"])
+    assert [each.key for each in space.lab.doubts()] == ["target:w"]
+    space.update(ignore=["w"])
+    assert space.tagged.tags.target == "w"

@@ -193,7 +193,7 @@ class Analysis:
         return report(self.tagged, self.verdict, self.importance, self.suited, remarks, what_if)
 
     def sheets(self) -> dict[str, pd.DataFrame]:
-        lines = [*str(self.summary).splitlines(), *map(str, self.lab.doubts())]
+        lines = [*str(self.summary).splitlines(), *map(str, self.doubts)]
         return {"Verdict": pd.DataFrame({"Verdict": lines}), "Results": self.table}
 
     def workbook(self, encoder: str | None = None) -> bytes:

@@ -66,7 +66,7 @@ def run(command: Question, given: dict[str, Any]) -> None:
     if skipped:
         tell([with_flag(str(skipped), skipped.option)])
     if command != "inspect":  # last, so that a refusal is the only line on standard error
-        tell(routine_notes(lab.notes) if command == "compare" else lab.notes)  # its doubts stand with its verdict
+        tell(routine_notes(lab.notes) if command in ("compare", "advise") else lab.notes)  # they show their doubts
 
 
 def _inspect(lab: Lab, flags: Flags) -> None:
@@ -102,7 +102,9 @@ def _fit(lab: Lab, flags: Flags) -> None:
 
 
 def _advise(lab: Lab, flags: Flags) -> None:
-    importance = lab.importance(_compared(lab.without_boosting, flags))
+    comparison = _compared(lab.without_boosting, flags)
+    importance = lab.importance(comparison)
+    tell(lab.doubts(comparison))
     encoders = lab.encoders_by_column(importance)
     if "json" in flags:
         studied, gap = advise(lab.dataset, lab.settings), rule_gap(lab.dataset, lab.linear.settings)

@@ -1,7 +1,7 @@
 """Find the few columns that together predict the target, or one of its classes, nearly perfectly.
 
 Three quick models (linear, linear in logarithms, and a tree) each rank the columns on a sample of the rows. The
-leading one to four columns are then scored alone, out of fold. Sums, products and thresholds all show this way.
+leading few columns are then scored alone, out of fold. Sums, products and thresholds all show this way.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,7 +13,8 @@ import numpy as np
 from encoders.arrays import Floats, Ints
 from encoders.table.dataset import Dataset, Feature, Target
 
-_ROWS, _FEWEST_CASES, _MOST_COLUMNS, _MOST_CLASSES = 3_000, 20, 4, 12
+_ROWS, _FEWEST_CASES, _FEW_COLUMNS, _MOST_CLASSES = 3_000, 20, 4, 12
+EXACT, _MOST_TERMS = 0.9995, 12  # the R² that only a formula reaches, which may have more terms than a few
 _NEARLY_PERFECT_R2, _NEARLY_PERFECT_AUC = 0.98, 0.99
 
 
@@ -94,9 +95,10 @@ def _few_that_suffice(X: Floats, y: Floats, is_amount: bool) -> Iterator[tuple[I
     for model, inputs, learned, undo in attempts:
         model.fit(inputs, learned)
         leading = np.argsort(-(model.feature_importances_ if model is tree else np.abs(model.coef_)))
-        for count in range(1, min(_MOST_COLUMNS, len(leading)) + 1):
+        for count in range(1, min(_MOST_TERMS if is_amount and model is not tree else _FEW_COLUMNS, len(leading)) + 1):
             predicted = cross_val_predict(model, inputs[:, leading[:count]], learned, cv=_folds(len(y)))
-            if (score := float(measure(y, undo(np.minimum(predicted, 2 * abs(learned).max()))))) >= enough:
+            score = float(measure(y, undo(np.minimum(predicted, 2 * abs(learned).max()))))
+            if score >= (enough if count <= _FEW_COLUMNS else EXACT):
                 yield np.sort(leading[:count]), score
                 break
 

@@ -10,7 +10,7 @@ from encoders.experiment.metrics import metric_named
 from encoders.experiment.splits import plan_splits
 from encoders.insight.candidates import candidate
 from encoders.insight.importance import Importance
-from encoders.insight.too_good import Suspects, find_suspects
+from encoders.insight.too_good import EXACT, Suspects, find_suspects
 from encoders.insight.verdict import Verdict
 from encoders.lab.recipe import Recipe
 from encoders.messages import quote
@@ -19,7 +19,6 @@ from encoders.table.tagging import TaggedTable, tag_table
 
 _WORTH_A_LOOK = 0.8  # ROC AUC or R² of the best result
 _MATERIAL_LOSS = 0.02  # in the same terms; a smaller one means that the table is easy with or without the columns
-_EXACT = 0.9995  # R² that only a formula reaches
 _ONE, _SEVERAL = ("Is", "Alone it predicts", "it"), ("Are", "Together they predict", "them")
 
 
@@ -95,7 +94,7 @@ def _too_good(tagged: TaggedTable, verdict: Verdict, suspects: Suspects) -> Doub
         names,
         Answer(f"yes, use {them}"),
         Answer(f"no, leave {them} out", {"ignore": list(names)}),
-        matters=loses or (is_amount and suspects.score >= _EXACT),
+        matters=loses or (is_amount and suspects.score >= EXACT),
         verb=verb,
         why=f"{why} {_loss_in_words(verdict, without, them)}",
     )

@@ -12,7 +12,7 @@ from encoders.table.column import MISSING, Column, Table, text_column
 from encoders.table.derive import CODE_SUFFIX, code_column, date_parts, derived_column, supported_parts
 from encoders.table.matching import spelled_as
 from encoders.table.missing import frequent_codes, without_codes
-from encoders.table.suggesting.odd_numbers import find_codes
+from encoders.table.suggesting.odd_numbers import odd_numbers
 from encoders.table.suggesting.roles import suggestion_for
 from encoders.table.suggesting.scales import has_no_rank, recognise
 from encoders.table.tags import Choice, Derivation, Tags
@@ -64,7 +64,7 @@ def _chosen_for(table: Table, column: Column, by_name: Mapping[str, Choice]) -> 
 def missing_codes(source: Table, choices: Tags) -> dict[str, tuple[float, ...]]:
     """Return the numbers that mean "missing" in each numeric column or target that has any."""
     chosen = {source[name].name: codes for name, codes in choices.missing_codes.items()}
-    found = {each.name: find_codes(each) for each in source} if source.options.find_codes else {}
+    found = {each.name: odd_numbers(each).codes for each in source} if source.options.find_codes else {}
 
     def holds_values(column: Column) -> bool:
         if choices.target and source.find(choices.target) is column:

@@ -13,10 +13,12 @@ from encoders.messages import quote
 from encoders.table.column import Column, Table
 from encoders.table.numbers import number_name
 from encoders.table.suggesting.giveaway import Giveaway
-from encoders.table.suggesting.odd_numbers import find_codes, find_wild_cell, words_among_numbers
+from encoders.table.suggesting.odd_numbers import odd_numbers, words_among_numbers
 from encoders.table.suggesting.roles import Suggestion
 from encoders.table.suggesting.target import TargetGuess, suggest_task
 from encoders.table.tags import Tags
+
+_MISSING_OR_REAL = ("yes, it is missing", "no, it is a real value")
 
 
 def target_doubts(table: Table, guess: TargetGuess | None, tags: Tags, chosen: Tags) -> Iterator[Doubt]:
@@ -54,51 +56,47 @@ def order_doubts(tags: Tags) -> Iterator[Doubt]:
             yield doubt(DoubtKind.ORDER_FROM_TARGET, [name], *answers)
 
 
-def cell_doubts(source: Table, table: Table, tags: Tags, chosen: Tags) -> Iterator[Doubt]:
-    """Yield the doubts on the cells of the file's columns that are in use."""
+def word_doubts(source: Table, tags: Tags, chosen: Tags) -> Iterator[Doubt]:
     for column in source:
-        name, role = column.name, tags.roles[column.name]
-        is_amount = role == "numeric" or (role == "target" and tags.task == "regression")
-        if is_amount and (row := find_wild_cell(table[name])) is not None:
-            yield _wild_cell_doubt(table[name], row, int(source.lines[row]), chosen)
-        if role == "nominal" and name not in chosen.roles and (words := words_among_numbers(column)):
-            answers = (
-                Answer("categories", {"nominal": [name]}),
-                Answer("numbers, and the words are missing", {"numeric": [name]}),
-            )
-            yield doubt(DoubtKind.WORDS_AMONG_NUMBERS, [name], *answers, words=list(words), cells=sum(words.values()))
+        name = column.name
+        if tags.roles[name] == "nominal" and name not in chosen.roles and (words := words_among_numbers(column)):
+            categories = Answer("categories", {"nominal": [name]})
+            numbers = Answer("numbers, and the words are missing", {"numeric": [name]})
+            facts: dict[str, Any] = {"words": list(words), "cells": sum(words.values())}
+            yield doubt(DoubtKind.WORDS_AMONG_NUMBERS, [name], categories, numbers, **facts)
 
 
-def code_doubts(source: Table, table: Table, tags: Tags, chosen: Tags) -> Iterator[Doubt]:
-    """Yield one doubt for all the columns that have the same codes, treated alike."""
-    alike: dict[tuple[tuple[float, ...], bool, bool], list[Column]] = defaultdict(list)
+def odd_number_doubts(source: Table, table: Table, tags: Tags, chosen: Tags) -> Iterator[Doubt]:
+    """Yield one doubt for all the columns that have the same codes or wild values, treated alike."""
+    alike: dict[tuple[DoubtKind, tuple[float, ...], bool, bool], list[Column]] = defaultdict(list)
     for column in source:
-        missing = table[column.name].missing_codes
-        codes = missing or (find_codes(column) if tags.roles[column.name] in ("numeric", "target") else ())
-        if codes and np.isin(column.values, codes).any():
-            alike[codes, bool(missing), column.name in chosen.missing_codes].append(column)
-    for (codes, are_missing, is_chosen), columns in alike.items():
-        names = [column.name for column in columns]
-        yes = Answer("yes, it is missing", {"missing_codes": chosen.missing_codes | dict.fromkeys(names, codes)})
-        no = Answer("no, it is a real value", {"missing_codes": chosen.missing_codes | dict.fromkeys(names, ())})
-        assumed, other = (yes, no) if are_missing else (no, yes)
-        asked = doubt(DoubtKind.MISSING_CODE, names, Answer(assumed.label), other, **_where(source, columns, codes))
+        if tags.roles[column.name] not in ("numeric", "target"):
+            continue
+        odd, missing = odd_numbers(column), set(table[column.name].missing_codes)
+        for kind, values in ((DoubtKind.MISSING_CODE, odd.codes), (DoubtKind.WILD_CELL, odd.wild)):
+            are_missing, by_default = missing >= set(values), kind is DoubtKind.MISSING_CODE
+            is_chosen = column.name in chosen.missing_codes and (by_default or are_missing)
+            if values:
+                alike[kind, values, are_missing, is_chosen].append(column)
+    for (kind, values, are_missing, is_chosen), columns in alike.items():
+        now = {column.name: set(table[column.name].missing_codes) for column in columns}
+        switched = {
+            name: tuple(sorted(codes - {*values} if are_missing else codes | {*values})) for name, codes in now.items()
+        }
+        assumed, other = _MISSING_OR_REAL if are_missing else _MISSING_OR_REAL[::-1]
+        answers = Answer(assumed), Answer(other, {"missing_codes": chosen.missing_codes | switched})
+        asked = doubt(kind, list(now), *answers, **_where(source, columns, values))
         yield replace(asked, matters=False, severity="info") if is_chosen else asked
 
 
-def _where(source: Table, columns: list[Column], codes: tuple[float, ...]) -> dict[str, Any]:
-    lines = np.concatenate([source.lines[np.isin(each.values, codes)[each.codes]] for each in columns])
-    others = np.concatenate([each.values[~np.isin(each.values, codes)] for each in columns])
-    return {"codes": list(map(number_name, codes)), "cells": len(lines), "line": int(lines.min()), **_span(others)}
-
-
-def _wild_cell_doubt(column: Column, row: int, line: int, chosen: Tags) -> Doubt:
-    value = float(column.values[column.codes[row]])
-    codes = chosen.missing_codes | {column.name: (*column.missing_codes, value)}
-    answers = Answer("yes, keep it"), Answer("no, treat it as missing", {"missing_codes": codes})
-    others = _span(column.values[column.values != value])
-    return doubt(DoubtKind.WILD_CELL, [column.name], *answers, value=value, line=line, **others)
+def _where(source: Table, columns: list[Column], values: tuple[float, ...]) -> dict[str, Any]:
+    lines = np.concatenate([source.lines[np.isin(each.values, values)[each.codes]] for each in columns])
+    others = [
+        each.values[~np.isin(each.values, [*odd_numbers(each).codes, *odd_numbers(each).wild])] for each in columns
+    ]
+    facts = {"values": list(map(number_name, values)), "cells": len(lines), "lines": np.unique(lines).tolist()}
+    return facts | {"line": int(lines.min())} | _span(np.concatenate(others))
 
 
 def _span(values: Floats) -> dict[str, Any]:
-    return {"low": float(np.fmin.reduce(values, initial=np.nan)), "high": float(np.fmax.reduce(values, initial=np.nan))}
+    return {"low": float(np.nanmin(values)), "high": float(np.nanmax(values))}

@@ -18,7 +18,7 @@ MISSING_MARKERS = frozenset(
     | {"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞", "-∞"}
 )
 DOT_CODE = r"^\.([a-z](:.*)?)?$"  # how Stata and SAS write a missing value: ".", ".a", ".i: Not asked"
-_SIGNS = r"(R|US)\$|\p{Sc}|%|USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč"
+_SIGNS = r"(R|US)\$|\p{Sc}|%|USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|(kr|Rs|Fr)\.?|zł|Kč"
 _BELOW = r"(?i)^(<|under|below|(less|fewer) than) ?"
 _BOUND = rf"{_BELOW}=? ?|^(>=?|≥|≤|over|above|more than|up to) ?|\+$| (or|and) (more|over|above|older|less|under)$"
 _EXPONENT = r"([eE][-+]?\d+)?"
@@ -52,7 +52,7 @@ def parse_numbers(texts: Texts, decimal: Mark, unit: str = "") -> tuple[Floats, 
         rest = pc.utf8_normalize(texts.filter(dressed), "NFKC")
         undress = [(rf" ?{re.escape(unit)}$", "")] if unit else []
         undress += [(rf" ?({_SIGNS}) ?", ""), ("^[−–]", "-"), (r"^\((.*)\)$", r"-\1")]
-        undress += [(r"(\d[.,])[-–—]+$", r"\1")]  # a price without cents: "131,-"
+        undress += [(r"(\d)(?:([.,])|:)[-–—]+$", r"\1\2")]  # a price without cents: "131,-"
         undress += [(r"^(.*[.,]\d+)-$", r"-\1")]  # as ledgers print it; a bare "2-" is a school grade
         for pattern, replacement in undress:
             rest = pc.replace_substring_regex(rest, pattern, replacement)

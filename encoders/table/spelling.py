@@ -60,7 +60,7 @@ def merge_spellings(name: str, texts: Texts, counts: Ints, case: CaseMerging) ->
 
     merges, changed, apart = [], 0, defaultdict(list)
     for members in groups.values():
-        chosen = max(members, key=lambda index: (counts[index], spelled[index].islower()))
+        chosen = max(members, key=lambda index: (len(spelled[index]) > 1, counts[index], spelled[index].islower()))
         standing[members] = chosen
         apart[family[chosen]].append(spelled[chosen])
         if others := [index for index in members if index != chosen]:

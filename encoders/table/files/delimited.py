@@ -145,7 +145,8 @@ def _is_prose(text: str) -> bool:
     if text.count("\n") > _MOST_PROSE_LINES or re.search(r"[\t|]|[,;][^\s\d]|\D[,;]\d", text):
         return False
     runs = re.findall(r"(?:[^\W\d][\w'’-]* ){3,}\w+", text)
-    return sum(map(len, runs)) > 0.4 * len(text) and bool(re.search(r"\w[.!?](\s|$)", text))
+    is_wordy = sum(map(len, runs)) > 0.4 * len(text) and bool(re.search(r"\w[.!?](\s|$)", text))
+    return is_wordy or bool(re.match(r"(.* [^\W\d]+[.!?]\n+){3}", text + "\n"))  # even its header is a sentence
 
 
 def _unknown_encoding(encoding: str) -> InputError:

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from encoders.arrays import Floats, Ints, Mask
 from encoders.messages import quote
 from encoders.table.column import Column, Table
+from encoders.table.numbers import is_missing_marker
 from encoders.table.suggesting.name_clues import name_clue
 
 _ROWS, _ROWS_BESIDE_A_RARE_CLASS = 4_000, 300
@@ -21,7 +22,7 @@ _FEWEST_PAIRS, _FEWEST_CASES = 30, 5
 _GIVES_AWAY_CLASS, _GIVES_AWAY_NUMBER = 0.02, 0.002
 _NEARLY_CLASS, _NEARLY_NUMBER = 0.05, 0.01
 _NEARLY_CLASS_BY_LABEL = 0.1  # a label that decides the class is more suspect than a measurement that does
-_COMMON, _HARDLY_EVER, _BY_CHANCE = 0.4, 0.02, 1e-5
+_COMMON, _HARDLY_EVER, _BY_CHANCE = 0.25, 0.02, 1e-5
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,8 @@ def _nearly_by_values(column: Column, rows: Ints, ranks: Floats, continuous: boo
 def _by_presence(column: Column, target: Column, rows: Ints) -> Giveaway | None:
     """Return a giveaway if a state of the cell is common in one class and as good as absent from another."""
     classes, empty = target.classes.codes[rows], column.absent[column.codes[rows]]
+    if column.kind == "text":  # a blank may be written out, as N/A or none
+        empty = is_missing_marker(column.texts.take(column.codes[rows]))
     states = [("filled", ~empty, True), ("empty", empty, True)] if empty.any() else []
     if column.kind == "number" and column.distinct > 10 and target.distinct == 2:
         states.append(("other than zero", ~empty & (column.values[column.codes[rows]] != 0), False))

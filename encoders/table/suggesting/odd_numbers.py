@@ -1,6 +1,7 @@
-"""Find the cells that do not belong with a column's numbers: codes for "missing", a wild cell, and words."""
+"""Find the cells that do not belong with a column's numbers: codes for "missing", wild cells, and words."""
 
 import re
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,72 +12,86 @@ from encoders.table.numbers import has_code_digits, is_missing_marker, matches, 
 from encoders.table.suggesting.histogram import Histogram
 
 _NINES = r"9+[6-9](\.9+)?|7{3,}|8{3,}|3276[78]|65535"
-_CODE = re.compile(rf"-?({_NINES})|-(\d|\d0{{2,}}|66|77|88|9\.9+)")
+_CODE = re.compile(rf"9|-?({_NINES})|-(\d|\d0{{2,}}|66|77|88|9\.9+)")
 _NEIGHBOURS = 5  # the other values nearest to a code, which show how closely real values follow each other
 _FEWEST_VALUES = 10  # distinct ones, to know a column's range
-_MOST_WORDS, _HEAVY_TAIL_STEP = 10, 3
-_LONE_CODE, _WILD = 5, 20  # how many times the range of the others a single cell must lie away from them
+_MOST_WORDS, _MOST_WILD, _HEAVY_TAIL_STEP = 10, 5, 3
+_LONE_CODE, _WILD = 5, 20  # how many times the range of the others a rare number must lie away from them
 
 
-def find_codes(column: Column) -> tuple[float, ...]:
-    """Return the numbers such as -999 or 9999 that stand apart at either end of the column."""
-    return remembered(column, "codes", None, lambda: _codes(column)) if column.kind == "number" else ()
+@dataclass(frozen=True)
+class OddNumbers:
+    codes: tuple[float, ...] = ()  # they look like -999, or lie far out again and again
+    wild: tuple[float, ...] = ()  # the others that lie far out
 
 
-def _codes(column: Column) -> tuple[float, ...]:
-    if column.distinct < 3 or not any(map(_looks_like_a_code, (np.nanmin(column.values), np.nanmax(column.values)))):
-        return ()
+def odd_numbers(column: Column) -> OddNumbers:
+    """Return the numbers that stand apart at either end of the column."""
+    if column.kind != "number" or column.distinct < 3:
+        return OddNumbers()
+    return remembered(column, "odd numbers", None, lambda: _odd_numbers(column))
+
+
+def _odd_numbers(column: Column) -> OddNumbers:
+    known = column.values[~column.absent]
+    inner = min(_MOST_WILD, len(known) - 1)
+    lowest, low, high, highest = np.partition(known, [0, inner, -1 - inner, -1])[[0, inner, -1 - inner, -1]]
+    if highest - lowest < _WILD * (high - low) and not (_looks_like_a_code(lowest) or _looks_like_a_code(highest)):
+        return OddNumbers()  # most columns are spared the histogram
     histogram = Histogram.of(column)
     values, counts = histogram.values, histogram.counts
-    low, high = _leading_codes(values), _leading_codes(values[::-1])
-    ordinary = values[low : len(values) - high]
-    if len(ordinary) < 2 or np.mean(ordinary % 10 == 9) > 0.5:  # prices such as 29, 49 and 99
-        return ()
-    width = float(np.ptp(ordinary))
-    found = [*_apart(values, counts, low, width), *_apart(values[::-1], counts[::-1], high, width)]
-    return tuple(sorted(map(float, found)))
+    is_far = np.isin(values, [*_far_out(values), *_far_out(values[::-1])])
+    repeated = [value for value, rows in zip(values[is_far], counts[is_far], strict=True) if rows > 2]
+    codes = {*repeated, *filter(_looks_like_a_code, values[is_far]), *_codes(values[~is_far], counts[~is_far])}
+    return OddNumbers(
+        tuple(sorted(map(float, codes))), tuple(float(each) for each in values[is_far] if each not in codes)
+    )
+
+
+def _far_out(values: Floats) -> Floats:
+    """Return the first few values, if they lie much farther from the others than those lie apart."""
+    other_end = values[-1 - _MOST_WILD if len(values) > 3 * _FEWEST_VALUES else -1]
+    for size in range(min(_MOST_WILD, len(values) - _FEWEST_VALUES), 0, -1):
+        if abs(values[size - 1] - values[size]) > _WILD * abs(values[size] - other_end) and 0 not in values[:size]:
+            return values[:size]
+    return values[:0]
 
 
 def _looks_like_a_code(value: float | np.floating) -> bool:
     return bool(_CODE.fullmatch(number_name(round(float(value), 4))))
 
 
-def _leading_codes(values: Floats) -> int:
-    return next((place for place, value in enumerate(values) if not _looks_like_a_code(value)), len(values))
+def _codes(values: Floats, counts: Floats) -> list[float]:
+    first = [place for place, value in enumerate(values[:20]) if not _looks_like_a_code(value)]
+    last = [place for place, value in enumerate(values[::-1][:20]) if not _looks_like_a_code(value)]
+    rest = values[first[0] : len(values) - last[0]] if first and last else values[:0]
+    if len(rest) < 2 or np.mean(rest % 10 == 9) > 0.5:  # prices such as 29, 49 and 99
+        return []
+    width = float(np.ptp(rest))
+    return [*_apart(values, counts, first[0], width), *_apart(values[::-1], counts[::-1], last[0], width)]
 
 
 def _apart(values: Floats, counts: Floats, most: int, width: float) -> Floats:
     """Return the longest run of the first `most` values that stands apart from the others, whose range is `width`."""
     for size in range(most, 0, -1):
-        others, rows = values[size:], counts[:size].sum()
-        code, nearest = values[size - 1], others[:_NEIGHBOURS]
-        gap, is_repeated = abs(others[0] - code), rows > 2
-        if 0 < code < _HEAVY_TAIL_STEP * others[0] and others[0] > 10 * np.median(others):
+        code, others, nearest = values[size - 1], values[size:], values[size : size + _NEIGHBOURS]
+        gap, is_repeated = abs(others[0] - code), counts[:size].sum() > 2
+        if 0 < code < _HEAVY_TAIL_STEP * others[0] and others[0] > 10 * np.median(others) > 0:
             continue  # the end of a heavy tail, as of amounts that are capped at 99999
         is_far = gap > max(width if is_repeated else _LONE_CODE * width, code / 4)
-        if code < 0 <= others.min() and (is_repeated or code % 100):  # the sign sets it apart, but may be a refund
-            is_detached = gap > np.ptp(nearest) or counts[size - 1] > 2 * counts[size : size + _NEIGHBOURS].max() + 2
-        else:
-            is_detached = is_repeated and gap > 2 * np.ptp(nearest)
-        if is_far or (is_detached and len(others) >= _FEWEST_VALUES):
+        is_detached = is_repeated and len(others) >= _FEWEST_VALUES and gap > 2 * np.ptp(nearest)
+        may_be_a_refund = not is_repeated and code % 100 == 0
+        has_another_sign = code < 0 <= others.min() and not may_be_a_refund
+        if is_far or is_detached or (has_another_sign and _breaks_the_run(values[size - 1 :], counts[size - 1 :])):
             return values[:size]
     return values[:0]
 
 
-def find_wild_cell(column: Column) -> int | None:
-    """Return the row of a single number that lies much farther from the others than they lie apart."""
-    return remembered(column, "wild", None, lambda: _wild_cell(column)) if column.kind == "number" else None
-
-
-def _wild_cell(column: Column) -> int | None:
-    if column.distinct <= _FEWEST_VALUES:
-        return None
-    numbers = column.numbers
-    lowest, low, high, highest = np.partition(numbers[~np.isnan(numbers)], [0, 1, -2, -1])[[0, 1, -2, -1]]
-    for value, gap in ((highest, highest - high), (lowest, low - lowest)):
-        if value and gap > _WILD * (high - low):
-            return int(np.argmax(numbers == value))
-    return None
+def _breaks_the_run(values: Floats, counts: Floats) -> bool:
+    """Return whether the first value fails to continue the others: it lies beyond a gap, or is a heap."""
+    steps = np.diff(values[: _NEIGHBOURS + 1])
+    is_heap = len(values) > _FEWEST_VALUES and counts[0] > 2 * counts[1 : _NEIGHBOURS + 1].max() + 2
+    return bool(is_heap or (len(values) > 3 and steps[0] >= 2 * steps[1:].max()))
 
 
 def words_among_numbers(column: Column) -> dict[str, int]:

@@ -21,7 +21,7 @@ _POSITIVE = set_of(
     "ja wahr oui vrai sí si sì sim tak ano evet да"
 )
 _FEW_CLASSES = 10
-_CLEAR_SCORE, _CLEAR_LEAD = 2.5, 1.0  # what the likeliest target needs to be taken without a question
+_CLEAR_SCORE, _CLEAR_LEAD = 2.6, 1.0  # to be taken without a question, which no column is without a telling name
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,10 @@ def suggest_task(target: Column) -> tuple[Task, bool]:
 def suggest_positive(target: Column) -> str | None:
     """Return a class that reads as "yes", or else the rarest one."""
     levels = target.classes
-    if levels.names == ("1", "2") or not (named := [name for name in levels.names if name.casefold() in _POSITIVE]):
-        rarest_last = sorted(zip(-levels.counts, levels.names, strict=False))
-        return rarest_last[-1][1] if rarest_last else None
-    return named[0]
+    in_lower_case = [name.casefold() for name in levels.names]
+    for name, lower in zip(levels.names, in_lower_case, strict=True):
+        is_initial = lower in ("j", "s", "o") and set(in_lower_case) == {lower, "n"}  # ja, sí or oui beside N
+        if levels.names != ("1", "2") and (lower.removeprefix("closed ") in _POSITIVE or is_initial):
+            return name
+    rarest_last = sorted(zip(-levels.counts, levels.names, strict=False))
+    return rarest_last[-1][1] if rarest_last else None

@@ -103,6 +103,10 @@ def _printed(
     return form(chosen_model.completed(lab.model(encoder), mappings, promised), *more)
 
 
+def _workbook(lab: Lab, encoder: str, analysis: Analysis | None) -> bytes:
+    return workbook_with_scorecard(lab, encoder, analysis.sheets() if analysis else {})
+
+
 def table_card(space: Workspace, analysis: Analysis | None, encoder: str, encoded: EncodedTable) -> None:
     st.header("Encoded table", anchor=False)
     about, ignored = st.container(), space.tagged.tags.having("ignore")
@@ -118,11 +122,11 @@ def table_card(space: Workspace, analysis: Analysis | None, encoder: str, encode
     if any(book.training is not None for book in encoded.encoding.codebooks):
         sentences.append("Training rows carry values that never use their own label.")
     about.caption(" ".join(sentences))
-    stem, sheets = _file_stem(space, encoder), analysis.sheets() if analysis else {}
+    stem = _file_stem(space, encoder)
     with st.container(horizontal=True):
         table_downloads(encoded, stem)
         label = "Codebooks and results" if analysis else "Codebooks"
-        files.download_button(label, f"{stem}.xlsx", workbook_with_scorecard, space.lab, encoder, sheets, slow=True)
+        files.download_button(label, f"{stem}.xlsx", _workbook, space.lab, encoder, analysis, slow=True)
     for note in encoded.notes[:5]:
         text.caption(note)
 

@@ -241,8 +241,9 @@ class Workspace:
         if recipe.reading != before.reading:
             self._read_anew(recipe)
         elif recipe.tags != before.tags:
-            # A suggested target is pinned, or retagging it would make another column the target unnoticed.
-            tags = replace(recipe.tags, target=recipe.tags.target or self.tagged.tags.target)
+            tags, target = recipe.tags, self.tagged.tags.target
+            if not tags.target and tag_table(self.tagged.source, tags).tags.target != target:
+                tags = replace(tags, target=target)  # or another column would become the target unnoticed
             with self._following_the_target(Recipe()):
                 self._tag(self._table_and_tagged[0], replace(recipe, tags=tags))
         else:
