@@ -242,8 +242,11 @@ class Workspace:
             self._read_anew(recipe)
         elif recipe.tags != before.tags:
             tags, target = recipe.tags, self.tagged.tags.target
-            if not tags.target and tag_table(self.tagged.source, tags).tags.target != target:
-                tags = replace(tags, target=target)  # or another column would become the target unnoticed
+            # A suggested target is pinned once it has choices of its own, or if another would take its place.
+            if not tags.target and (
+                tags.task or tags.positive or tag_table(self.tagged.source, tags).tags.target != target
+            ):
+                tags = replace(tags, target=target)
             with self._following_the_target(Recipe()):
                 self._tag(self._table_and_tagged[0], replace(recipe, tags=tags))
         else:
