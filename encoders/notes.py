@@ -89,16 +89,16 @@ class About(Enum):
     BY_POSITION = "The columns do not have the training table's names, so they were taken in its order."
     EXTRA_COLUMNS = "Left out columns that the training table does not have: {names:quoted}."
     MISSING_COLUMN = "The column {column:quote} is missing, so all of its cells count as empty.{nearest:nearest}"
-    EMPTIED = "{column:quote} is empty in {rows:row} ({share:share}), against {usual:share} in training."
+    EMPTIED = "{column:quote} is empty in {rows:row} ({share:share}), against {usual:share} in training.{effect:moves}"
     NEW_LEVELS = (
         "In {column:quote}, {rows:row} ({share:share}) had {count:level} unseen in training, "
-        "such as {examples:offers}. Among held-out training rows it was {usual:share}."
+        "such as {examples:offers}. The usual share is {usual:share}.{effect:moves}"
     )
     OUT_OF_RANGE = (
         "In {column:quote}, {rows:row} ({share:share}) lay far outside the training range of {low:number} to "
-        "{high:number}, such as {example:number}."
+        "{high:number}, such as {example:number}.{effect:moves}"
     )
-    SHIFTED = "{column:quote} has shifted: {change}. That alone moves {effect}."
+    SHIFTED = "{column:quote} has shifted: {change}.{effect:moves}"
     RESPELLED = (
         "In {column:quote}, the new level {level:quote} ({rows:row}) may be {known:quote}. "
         "For those rows, treating it as new moves {effect}."
@@ -202,6 +202,7 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "groups": lambda groups: listing((" / ".join(map(quote, group)) for group in groups), 3),
     "merges": lambda merges: listing((f"{', '.join(map(quote, old))} into {quote(new)}" for old, new in merges), 4),
     "offers": lambda offers: listing((_offer(*offer) for offer in offers), 3),
+    "moves": lambda effect: "" if effect is None else f" That alone moves {effect}.",
     "nearest": lambda name: "" if name is None else f" The nearest name is {quote(name)}.",
 }
 

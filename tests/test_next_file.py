@@ -87,6 +87,8 @@ def test_a_respelled_level_among_many_new_ones_is_a_warning():
         ("Officer II", ["Officer III", "Clerk"], None),
         ("Librarian 1", ["Librarian I", "Librarian II"], "Librarian I"),
         ("Senior Retirement Analyst", ["Senior Investment Analyst", "Clerk"], None),
+        ("North West", ["North East", "South West"], None),
+        ("Female", ["Male", "Other"], None),
         ("Grade 12", ["Grade 11", "Grade 10"], None),
         ("Cherbourg", ["C", "Q", "S"], "C"),
         ("Yes", ["0", "1"], "1"),
@@ -169,3 +171,11 @@ def test_evaluate_on_the_command_line(task, metric, tmp_path, capfd):
     assert "is an Encoder Lab model file" in capfd.readouterr().err
     assert main(["evaluate", saved, new, "--by", "price"]) == 0
     assert "the comparison promised" in capfd.readouterr().out
+
+
+def test_a_change_that_moves_nothing_only_warns_and_comes_last():
+    frame = shop(1_000, "regression")
+    both = pd.concat([frame.assign(desk="front"), frame.assign(desk="back")])
+    notes = encoders.fit(both, "y").check(frame.assign(desk="side", city="Rome"))
+    assert [(note.column, note.severity) for note in notes] == [("city", "stop"), ("desk", "warning")]
+    assert all("That alone moves" in str(note) for note in notes)

@@ -141,8 +141,8 @@ def _costs(verdict: Verdict) -> Record | None:
     worth = decisions.worth(verdict, verdict.recommended.result)
     if worth is None or verdict.judging.costs is None:
         return None
-    # Errors cost whatever the net falls short of acting on the successes alone.
-    cost = (worth.earns - worth.costs) * worth.curve["successes"].max() - worth.nets / worth.rows
+    acted, successes = worth.curve["acted"], worth.curve["successes"]
+    cost = worth.costs * (acted - successes) + (worth.earns - worth.costs) * (successes.max() - successes)
     at_threshold, cost = cost[worth.chosen], cost.set_axis(worth.curve["thresholds"])
     return {
         **dict(zip(("false_alarm", "miss"), verdict.judging.costs, strict=True)),

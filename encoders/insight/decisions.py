@@ -58,7 +58,9 @@ class Worth:
 
     @property
     def nets(self) -> pd.Series:
-        return self.rows * (self.earns * self.curve["successes"] - self.costs * self.curve["acted"])
+        """The net at each point, from whole numbers of rows, so that a reader's own sum agrees."""
+        counts = (self.rows * self.curve).round()
+        return self.earns * counts["successes"] - self.costs * counts["acted"]
 
     @property
     def chosen(self) -> int:

@@ -17,7 +17,7 @@ from encoders.model.exports.workbook import model_workbook
 from encoders.model.model_file import SavedModel, model_bytes, saved_model
 from encoders.model.outcome import Outcome
 from encoders.model.reasons import reason_columns
-from encoders.model.shifts import model_notes, shifts_table
+from encoders.model.shifts import judged_notes, shifts_table
 from encoders.notes import About, Note, note, warn
 from encoders.options import Name, checked, options_of, taking
 from encoders.outputs import write_whole
@@ -201,7 +201,7 @@ class FittedModel:
         names_the_target = self.outcome.name in corrections.levels
         schema = with_known_classes(self.schema, self.outcome) if names_the_target else self.schema
         rows = read_new_rows(data, schema, corrections)
-        return replace(rows, notes=gravest_first([*model_notes(rows, self.scores, self.outcome), *rows.notes]))
+        return replace(rows, notes=gravest_first(judged_notes(rows, self.scores, self.outcome)))
 
     def predictions(self, rows: NewRows, ids: Sequence[str] | None = None, reasons: int = 0) -> pa.Table:
         return pa.table(self._columns(rows, ids, reasons))

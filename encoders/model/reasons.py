@@ -11,6 +11,7 @@ from encoders.experiment.metrics import amount
 from encoders.experiment.points import Points
 from encoders.methods.axes import numbers_of
 from encoders.model.outcome import Outcome
+from encoders.model.readable import moved_by
 from encoders.table.column import MISSING
 from encoders.table.dataset import Dataset
 from encoders.table.dates import DAY
@@ -45,9 +46,7 @@ def _reasons(points: Points, dataset: Dataset, schema: Schema, outcome: Outcome,
         return reasons
     moves = np.array(list(by_sources.values()))  # terms × rows × outputs
     output = (points.base + moves.sum(axis=0)).argmax(axis=1)
-    if outcome.task == "multiclass":  # what raises every class alike changes no chance
-        moves -= moves.mean(axis=2, keepdims=True)
-    moves = moves[:, rows, output]
+    moves = np.array([moved_by(points.base, each)[rows, output] for each in moves])
     largest = np.argsort(-np.abs(moves), axis=0, kind="stable")[:count]
     for term, sources in enumerate(by_sources):
         ranks, chosen = np.nonzero((largest == term) & (moves[term] != 0))

@@ -27,7 +27,8 @@ Predict = Callable[[Dataset], Floats]
 
 # A shift that chance cannot explain is judged by pairs of its PSI and its move; both of a pair must be reached.
 WARNS_AT = ((1.0, 0.0), (0.1, 0.05))
-STOPS_AT = ((4.0, 0.01), (0.5, 0.2))
+_HARMLESS = 0.01  # a smaller move never stops a file
+STOPS_AT = ((4.0, _HARMLESS), (0.5, 0.2))
 _BY_CHANCE = 1e-5
 _FEWEST_ROWS_STOPPED = 30  # fewer are often one customer's or one day's, and so alike for good reason
 _SMALLEST_SHARE = 1e-4  # stands in for an empty bin, whose logarithm would be infinite
@@ -220,16 +221,21 @@ def _effect(now: Floats, put_right: Floats, usual: Floats | None = None) -> Effe
     return Effect(float(after.mean()), float(before.mean()), float(np.abs(after - before).mean()), move, output)
 
 
-def model_notes(rows: NewRows, predict: Predict, outcome: Outcome) -> list[Note]:
-    """Return notes on the changes that move the predictions: shifted columns, and levels that seem respelled."""
-    notes = list(_respelled(rows, predict, outcome))
-    stopped = {each.column for each in rows.stops}  # their own notes name the cause
+def judged_notes(rows: NewRows, predict: Predict, outcome: Outcome) -> list[Note]:
+    """Return the rows' notes with what each change does to the predictions, the largest effect first."""
+    notes = [*_respelled(rows, predict, outcome), *rows.notes]
+    moves: dict[str | None, float] = {}
     for bins, effect in _shifts(rows, predict):
-        name, severity = bins.column.name, _severity(bins, effect, rows.schema)
-        is_explained = severity == "warning" and any(each.column == name for each in notes)
-        if severity != "info" and name not in stopped and not is_explained:
-            notes.append(note(About.SHIFTED, name, severity, change=_change(bins), effect=effect.in_words(outcome)))
-    return notes
+        name, severity, said = bins.column.name, _severity(bins, effect, rows.schema), effect.in_words(outcome)
+        moves[name] = effect.move
+        causes = [each for each in notes if each.column == name and each.severity in ("stop", severity)]
+        if severity != "info" and not causes:
+            notes.append(note(About.SHIFTED, name, severity, change=_change(bins), effect=said))
+        for cause in causes:
+            if cause.facts.get("effect", "") is None:
+                graveness = "warning" if cause.severity == "stop" and effect.move < _HARMLESS else cause.severity
+                notes[notes.index(cause)] = replace(cause, severity=graveness, facts=cause.facts | {"effect": said})
+    return sorted(notes, key=lambda each: -moves.get(each.column, 0))
 
 
 def _respelled(rows: NewRows, predict: Predict, outcome: Outcome) -> Iterator[Note]:

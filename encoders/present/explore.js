@@ -31,17 +31,18 @@ function showWorth() {
     byId("worth-remark").textContent = "";
     return;
   }
-  const nets = acted.map((share, point) => rows * (earns * successes[point] - costs * share));
+  const nets = acted.map((part, point) => earns * rounded(rows * successes[point], 0) - costs * rounded(rows * part, 0));
+  const share = (point) => `the ${of_negatives ? "bottom" : "top"} ${percent(acted[point])}`;
   const at = thresholds.indexOf(of_negatives ? breakEven(earns - costs, costs) : breakEven(costs, earns - costs));
   const best = nets.indexOf(Math.max(...nets));
   const everyone = nets[acted.indexOf(1)];
   byId("worth").textContent =
-    `Act on the top ${percent(acted[at])}: ${whole(rows * acted[at])} ${rows_name}, ` +
+    `Act on ${share(at)}: ${whole(rows * acted[at])} ${rows_name}, ` +
     `${whole(rows * successes[at])} ${successes_name}, ${amount(nets[at])} net.`;
   const missesThePeak = nets[best] - nets[at] > 0.1 * nets[best] && nets[best] > 0;
   byId("worth-remark").textContent =
     `Acting on all of them nets ${amount(everyone)}.` +
-    (missesThePeak ? ` In hindsight the top ${percent(acted[best])} did better, at ${amount(nets[best])} net.` : "");
+    (missesThePeak ? ` In hindsight ${share(best)} did better, at ${amount(nets[best])} net.` : "");
 
   const top = Math.max(nets[best], 1e-9);
   const bottom = Math.max(Math.min(...nets), -top / 2); // a deep loss at the far end would flatten the peak
@@ -81,8 +82,10 @@ function showWhatIf(chosen) {
   byId("prediction").dataset.exact = JSON.stringify(predicted);
   byId("predicted").textContent = data.quantities[output];
 
-  // What raises every class alike changes no chance.
-  const move = ({ points }) => points[output] - (base.length > 1 ? points.reduce((a, b) => a + b) / base.length : 0);
+  // With several classes, a move is the change in the average row's log odds of this class against the others.
+  const logOdds = (scores) => -Math.log(1 / predictions(scores)[output] - 1);
+  const move = ({ points }) =>
+    base.length > 1 ? logOdds(base.map((score, each) => score + points[each])) - logOdds(base) : points[0];
   const longest = Math.max(...terms.flatMap((term) => term.points.map((points) => Math.abs(move({ points })))), 1e-12);
   byId("reasons").replaceChildren();
   for (const part of parts.sort((a, b) => Math.abs(move(b)) - Math.abs(move(a))).slice(0, 5)) {

@@ -79,6 +79,7 @@ def describe_success(found: Worth, outcome: Outcome) -> str:
     return (
         f"Successes are the {outcome.rows_name} {outcome.having(found.sought)}, so the list starts with the "
         f"{'highest' if found.sought else 'lowest'} scores. "
+        "It ends where a success's chance no longer pays for the action, which the dot marks. "
         f"The figures come from {outcome.rows_name} that the model had not seen."
     )
 
@@ -92,7 +93,7 @@ def describe_worth(found: Worth, outcome: Outcome) -> tuple[str, str]:
     acted, nets, at = found.curve["acted"], found.nets, found.chosen
 
     def top(point: int) -> str:
-        return f"the top {acted[point]:.{1 if 0 < acted[point] < 0.02 else 0}%}"
+        return f"the {'top' if found.sought else 'bottom'} {acted[point]:.{1 if 0 < acted[point] < 0.02 else 0}%}"
 
     advice = (
         f"Act on {top(at)}: {found.rows * acted[at]:,.0f} {outcome.rows_name}, "

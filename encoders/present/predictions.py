@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 
 from encoders.experiment.metrics import amount, metric_named
-from encoders.messages import listing, quote
+from encoders.messages import listing, quote, quoted
 from encoders.model.evaluation import Evaluation
 from encoders.model.outcome import Outcome
 
@@ -37,6 +37,8 @@ def describe_evaluation(found: Evaluation) -> str:
         else ""
     )
     score = f"On {outcome.rows(found.rows)}, {metric.title} is {metric.format(found.scores[metric.id])}{promise}."
+    if stops := dict.fromkeys(each.column for each in found.notes if each.severity == "stop"):
+        score = f"Changes in {quoted(stops)} would stop these rows from being predicted, so check those first. {score}"
     predicted, actual = (np.average(groups[name], weights=groups["rows"]) for name in ("predicted", "actual"))
     if outcome.task == "regression":
         return f"{score} The mean prediction is {amount(predicted)}, and the actual mean is {amount(actual)}."

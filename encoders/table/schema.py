@@ -17,6 +17,7 @@ from encoders.table.formats import Format
 from encoders.table.matching import KnownLevels
 from encoders.table.numbers import matches
 from encoders.table.options import ReadOptions
+from encoders.table.ranges import equal_edges
 from encoders.table.tagging import TaggedTable
 from encoders.table.tags import FittedDerivation, Role
 
@@ -35,7 +36,7 @@ class Histogram:
     @classmethod
     def of(cls, numbers: Floats) -> "Histogram":
         ascending = np.sort(numbers[~np.isnan(numbers)])
-        edges = np.unique(ascending[np.arange(1, 11) * (len(ascending) - 1) // 10])
+        edges = np.unique([*equal_edges(ascending, 10), ascending[-1]])
         ends = np.searchsorted(ascending, edges, side="right")
         counts = np.diff(ends, prepend=0)
         return cls(tuple(edges.tolist()), tuple(counts.tolist()), tuple(ascending[ends - 1 - counts // 2].tolist()))

@@ -1,6 +1,7 @@
 """Cells that training never saw the like of: new levels, empty cells, and numbers far outside the range.
 
-These checks need no model, so encoding makes them too. `encoders.model.shifts` judges whole distributions.
+These checks need no model, so encoding makes them too. `encoders.model.shifts` judges whole distributions,
+and fills in each note's `effect` on the predictions.
 """
 
 import numpy as np
@@ -50,7 +51,13 @@ def new_levels(column: ColumnSchema, names: tuple[str, ...], counts: Ints) -> li
     searched = [level for level, count in levels.items() if count > 2 or not column.unseen_share][:_MOST_OFFERED]
     offers = {level: meant for level in searched if (meant := plausible_level(level, column, counts))}
     examples = [(level, offers.get(level)) for level in list(levels)[:3]]
-    facts = {"rows": changed, "share": changed / rows, "usual": column.unseen_share, "count": len(levels)}
+    facts = {
+        "rows": changed,
+        "share": changed / rows,
+        "usual": column.unseen_share,
+        "count": len(levels),
+        "effect": None,
+    }
     return [note(About.NEW_LEVELS, column.name, graveness, levels=levels, offers=offers, examples=examples, **facts)]
 
 
@@ -73,7 +80,7 @@ def odd_numbers(column: ColumnSchema, numbers: Floats, training_rows: int) -> li
         if len(far):
             facts = {"rows": len(far), "share": len(far) / rows, "low": low, "high": high, "example": float(far[0])}
             stops = severity(len(far), rows, 0, training_rows) == "stop"
-            notes.append(note(About.OUT_OF_RANGE, column.name, "stop" if stops else "warning", **facts))
+            notes.append(note(About.OUT_OF_RANGE, column.name, "stop" if stops else "warning", effect=None, **facts))
     return notes
 
 
@@ -82,4 +89,4 @@ def emptied(name: str, empty: int, rows: int, empty_in_training: int, training_r
     usual = empty_in_training / training_rows
     if not empty or (graveness := severity(empty, rows, usual, training_rows)) == "info":
         return []
-    return [note(About.EMPTIED, name, graveness, rows=empty, share=empty / rows, usual=usual)]
+    return [note(About.EMPTIED, name, graveness, rows=empty, share=empty / rows, usual=usual, effect=None)]

@@ -93,7 +93,7 @@ def plausible_level(level: str, column: ColumnSchema, counts: Ints) -> str | Non
         has_vanished = not counts[code] and (column.counts[code] * rows_per_training_row > 3 or len(counts) < 20)
         matcher.set_seq1(known)
         least = max(_SIMILAR, 1 - _MOST_LETTERS_CHANGED / (len(text) + len(known)))
-        is_misspelled = matcher.quick_ratio() >= least and matcher.ratio() >= least
+        is_misspelled = matcher.quick_ratio() >= least and matcher.ratio() >= least and _start_alike(text, known)
         is_shortened = has_vanished and (_abbreviates(text, known) or _abbreviates(known, text))
         if (is_misspelled or is_shortened) and _NUMERAL.findall(known) == numerals:
             fitting.append((has_vanished, matcher.ratio(), column.levels[code]))
@@ -103,6 +103,11 @@ def plausible_level(level: str, column: ColumnSchema, counts: Ints) -> str | Non
 def _plain(level: str) -> str:
     """Return the level in lower case, with small Roman numerals as digits."""
     return " ".join(str(_ROMAN.index(word) + 1) if word in _ROMAN else word for word in level.casefold().split())
+
+
+def _start_alike(text: str, known: str) -> bool:
+    """Return whether their words start with the same letters. A slip seldom changes those, but East and West do."""
+    return all(word[0] == other[0] for word, other in zip(text.split(), known.split(), strict=False))
 
 
 def _abbreviates(short: str, long: str) -> bool:

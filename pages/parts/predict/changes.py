@@ -55,7 +55,7 @@ def shifts(table: pd.DataFrame, outcome: Outcome) -> None:
         "column": column.TextColumn("Column"),
         "psi": column.NumberColumn("Shift (PSI)", format="%.2f"),
         "move": column.ProgressColumn("Moves predictions", format="%.2f", min_value=0, max_value=1),
-        "with_shift": column.NumberColumn("Mean now", format=shown),
+        "with_shift": column.NumberColumn("Mean prediction", format=shown),
         "without_shift": column.NumberColumn("Without the shift", format=shown),
         "change": column.TextColumn("Largest difference"),
     }

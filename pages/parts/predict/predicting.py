@@ -66,7 +66,7 @@ def _model_uploader(has_model: bool) -> None:
         with current_visit().reporting():
             raise InputError(f"{quote(name)} is not a model file. Add it under New rows, or on the Data page.")
 
-    with st.expander("Use a model file instead") if has_model else st.container():
+    with st.expander("Open a model file") if has_model else st.container():
         files.uploader("A model file, saved from Export or by the fit command", refuse, "model_file")
     if not has_model:
         st.page_link("pages/data.py", label="Or start from a table, and train one", icon=":material/upload:")
