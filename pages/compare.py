@@ -123,7 +123,8 @@ if any(past is not space.shown for past in space.runs):
         st.selectbox,
         "Runs on this table",
         space.shown and space.shown.number,
-        lambda number: setattr(space, "shown", by_number.get(number)),
+        # When a run ends, its label changes, and the browser reports the old one as no choice.
+        lambda number: setattr(space, "shown", by_number.get(number, space.shown)),
         "shown_run",
         options=list(by_number),
         format_func=results.describe_runs(space.runs).__getitem__,

@@ -9,6 +9,7 @@ import sys
 import time
 import weakref
 from dataclasses import replace
+from pathlib import Path
 from subprocess import PIPE
 
 import pandas as pd
@@ -431,8 +432,7 @@ store.stored_table("a" * 24, "2" * 24).save({}, b"rows", {})
         process.kill()
 
 
-def test_a_second_server_leaves_the_folder_alone_and_the_next_clears_up_after_a_kill(folder, other_server, monkeypatch):
-    monkeypatch.setattr(storing, "_HANDOVER_SECONDS", 0)
+def test_a_second_server_leaves_the_folder_alone_until_the_first_is_killed(folder, other_server, monkeypatch):
     before = files_in(folder)
     assert any(name.endswith(".part") for name in before)
     for hours in ("0", "24"):
@@ -441,9 +441,29 @@ def test_a_second_server_leaves_the_folder_alone_and_the_next_clears_up_after_a_
         visit = uploaded(shop(100), ADA)
         workspaces().sweep(lambda tab: True)
         assert (files_in(folder), visit.space.tagged.table.rows) == (before, 100)
-    assert "Another Encoder Lab server" in workspaces().why_not_saved(visit.address)
+    assert "another was using" in workspaces().why_not_saved(visit.address)
     other_server.kill()
     other_server.wait()
+    workspaces().sweep(lambda tab: True)
+    assert (files_in(folder), workspaces().why_not_saved(visit.address)) == (
+        ["upload"] * 2 + ["workspace.json"] * 2,
+        None,
+    )
+
+
+def test_a_table_that_cannot_be_deleted_is_named_and_stops_nothing_else(folder, monkeypatch):
+    def unlink(path, missing_ok=False):
+        if stuck.link() in str(path):
+            raise PermissionError(13, os.strerror(13))
+        os.unlink(path)
+
+    uploaded(shop(100), BEN)
+    stuck, now = uploaded(shop(100), ADA), time.time()
+    monkeypatch.setattr(Path, "unlink", unlink)
+    tab = reopened(stuck)
+    tab.forget(stuck.link())
+    assert "could not be deleted" in tab.take_problem()
     restart()
+    monkeypatch.setattr(time, "time", lambda: now + 25 * 3600)
     workspaces()
     assert files_in(folder) == ["upload", "workspace.json"]

@@ -253,7 +253,8 @@ def _target(column: Column, tags: Tags) -> tuple[Target, list[Note]]:
     if column.kind == "text" and _is_mostly_too_large(column.classes.names):
         raise InputError(f"The target {name} is too large to square its errors. Divide it by a constant.")
     if column.distinct < 2:
-        raise InputError(f"The target {name} has {'one' if column.distinct else 'no'} value. Choose another column.")
+        held = "one value" if column.distinct else "no value, or only numbers too large to square"
+        raise InputError(f"The target {name} has {held}. Choose another column.")
     if tags.task == "regression":
         target = Target(column.name, "regression", column_numbers(column))
         missing = int(np.isnan(target.values).sum())

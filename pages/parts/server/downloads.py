@@ -11,6 +11,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from encoders.jobs.job import Call
+from pages.parts.server import internals
 from pages.parts.server.gate import Browser
 
 _SECONDS_AFTER_FETCH, _SECONDS_UNFETCHED = 60, 3600  # some browsers ask twice
@@ -42,6 +43,13 @@ class Download:
 
 def offer(download: Download) -> None:
     _by_token[download.token] = download
+
+
+def adopt(browser: Browser, table: Hashable, tab: str) -> None:
+    """Hand this tab the downloads from its table whose own tab has gone, as after a reload."""
+    for each in list(_by_token.values()):
+        if (each.browser, each.table) == (browser, table) and not internals.is_connected(each.tab):
+            each.tab = tab
 
 
 def awaited_by(tab: str) -> list[Download]:

@@ -16,7 +16,7 @@ def this_tab() -> str:
 
 
 def is_connected(tab: str) -> bool:
-    return runtime.get_instance().is_active_session(tab)
+    return runtime.exists() and runtime.get_instance().is_active_session(tab)
 
 
 def close_tab(tab: str) -> None:

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 _IDLE_SECONDS = 15 * 60  # then a workspace that no tab shows leaves memory
 _HOURS_WITHOUT_DISK = 1
-_TOO_LARGE = "It is larger than the space that this server sets aside for all tables."
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,6 @@ class _Open:
     tabs: set[str] = field(default_factory=set)  # that show it
     tried_version: Any = None  # the last that was saved, or could not be
     not_saved: str | None = None  # why
-    is_worth_retrying: bool = False
 
 
 class Workspaces:
@@ -66,14 +64,12 @@ class Workspaces:
         self._open: dict[Address, _Open] = {}
         self._lock = threading.RLock()
         self._closed = False
-        try:
-            if store.hours:
-                store.open()
-            else:
-                store.delete_all()
-        except NotSaved as error:
-            _log.warning("Tables will be kept in memory. %s %s", error, error.__cause__ or "Set ENCODER_LAB_FOLDER.")
-        store.sweep()
+        self.why_no_store: str | None = None
+        if store.hours or store.exists():
+            self._open_store()
+            store.sweep()
+        if not store.hours:  # that sweep has deleted what earlier servers stored
+            store.close()
 
     def hours_for(self, address: Address) -> float:
         return self.store.hours if self.is_stored(address) else _HOURS_WITHOUT_DISK
@@ -89,7 +85,7 @@ class Workspaces:
                 return known.space
             self._delete(address)
         stored = self._stored(address)
-        if stored not in self.store.stored_tables(address.browser.id):
+        if not self.store.is_open or not stored.exists() or self.store.has_expired(stored):
             return None
         from pages.parts.server import records  # the first page needs no pandas
 
@@ -135,10 +131,10 @@ class Workspaces:
     def forget(self, address: Address) -> None:
         """Delete the file with all of its sheets."""
         with self._lock:
-            for each in self.recent(address.browser):
-                if (sheet := Address(address.browser, each.table)).file == address.file:
-                    self._delete(sheet)
-            self._delete(address)
+            sheets = [Address(address.browser, each.table) for each in self.recent(address.browser)]
+            for sheet in {address, *(each for each in sheets if each.file == address.file)}:
+                if reason := self._delete(sheet):
+                    raise InputError(f"The table could not be deleted from the disk. {reason}")
 
     def replace(self, address: Address, space: "Workspace") -> "Workspace":
         with self._lock:
@@ -147,6 +143,8 @@ class Workspaces:
 
     def sweep(self, is_connected: Callable[[str], bool]) -> None:
         with self._lock:
+            if self.store.hours and not self._closed:
+                self._open_store()
             for address, known in list(self._open.items()):
                 self._save(address, known, retry=True)  # a run may have finished with nobody watching
                 in_use = any(map(is_connected, known.tabs)) or any(past.job for past in known.space.runs)
@@ -183,37 +181,50 @@ class Workspaces:
             return
         version, stored = records.version_of(known.space), self._stored(address)
         try:
-            if version != known.tried_version or (retry and known.is_worth_retrying):
-                known.tried_version, known.is_worth_retrying = version, False
-                known.not_saved = None if self._write(known.space, stored) else _TOO_LARGE
+            if version != known.tried_version or (retry and known.not_saved):
+                known.tried_version = version
+                self._write(known.space, stored)
+                known.not_saved = None
             if not known.not_saved and stored.exists():
                 stored.mark_used(known.used_at)
         except NotSaved as error:
             if str(error) != known.not_saved and error.__cause__:
                 _log.warning("A workspace could not be saved: %s", error.__cause__)
-            known.not_saved, known.is_worth_retrying = str(error), True
+            known.not_saved = str(error)
 
-    def _write(self, space: "Workspace", stored: StoredTable) -> bool:
-        """Return whether the workspace fits into the store."""
+    def _write(self, space: "Workspace", stored: StoredTable) -> None:
         from pages.parts.server import records
 
         self.store.open()
-        if len(space.source.content) > self.store.most_bytes:
-            return False
         is_new = not stored.exists()
-        records.save(space, stored)
-        if stored.size > self.store.most_bytes:  # with its runs
+        if len(space.source.content) <= self.store.most_bytes:
+            records.save(space, stored)
+        if not stored.exists() or stored.size > self.store.most_bytes:  # by itself, or with its runs
             stored.delete()
-        elif is_new:
+            raise NotSaved("It is larger than the space that this server sets aside for all tables.")
+        if is_new:
             stored.mark_used(time.time())
             self.store.sweep()
-        return stored.exists()
 
-    def _delete(self, address: Address) -> None:
+    def _open_store(self) -> None:
+        try:
+            self.store.open()
+            self.why_no_store = None
+        except NotSaved as error:
+            if self.why_no_store is None:
+                _log.warning("Tables are kept in memory. %s %s", error, error.__cause__ or "Set ENCODER_LAB_FOLDER.")
+            self.why_no_store = str(error)
+
+    def _delete(self, address: Address) -> NotSaved | None:
+        """Return why its files are still there, if they are. The sweep tries again once they have expired."""
         with self._lock:
             self._release(address)
-            if self.store.is_open:
-                self._stored(address).delete()
+            try:
+                if self.store.is_open:
+                    self._stored(address).delete()
+            except NotSaved as reason:
+                return reason
+        return None
 
     def _release(self, address: Address) -> None:
         if known := self._open.pop(address, None):

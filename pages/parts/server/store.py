@@ -5,6 +5,7 @@ One server owns the store, and deletes only files and folders whose names it giv
 
 import json
 import logging
+import math
 import os
 import pickle
 import re
@@ -29,7 +30,7 @@ FORMAT = 2  # format 1 lacks the time of the upload and the tags of other readin
 TABLE_NAME = re.compile("[0-9a-f]{24}(-[0-9a-f]{8})?")  # a digest of the file, then one of the sheet
 _RECORD, _UPLOAD = "workspace.json", "upload"
 _DRAFT, _RESULT = re.compile(r"\.[0-9a-f]{32}\.part"), re.compile(r"\d+\.[0-9a-f]{12}\.result")
-_HANDOVER_SECONDS = 2  # for a server that is just stopping
+_HANDOVER_SECONDS = 60  # for a server that is just stopping
 
 
 class NotSaved(Exception):
@@ -138,8 +139,9 @@ class StoredTable:
 
     def delete(self) -> None:
         """The record goes first, so that a kill leaves nothing that passes for a workspace."""
-        for file in sorted(self._files(), key=lambda file: file.name != _RECORD):
-            file.unlink()
+        with _writing():
+            for file in sorted(self._files(), key=lambda file: file.name != _RECORD):
+                file.unlink()
         for folder in (self.path, self.path.parent):
             with suppress(OSError):  # it holds something else
                 folder.rmdir()
@@ -156,33 +158,32 @@ class Store:
         self.hours, self.most_bytes = hours, most_bytes
         self._folder = folder / "workspaces"
         self._lock = filelock.FileLock(self._folder / "owner.lock", thread_local=False)
-        self._was_taken = False
+        self._patient_until = math.inf
 
     @property
     def is_open(self) -> bool:
         return self._lock.is_locked
 
     def open(self) -> None:
-        """Become the folder's one owner, or raise `NotSaved`. A folder that had another owner is left to it."""
-        if not self.is_open and not self._was_taken:
+        """Become the folder's one owner, or raise `NotSaved`.
+
+        A folder that stays taken is left alone for good, so that its owner finds it free after a restart.
+        """
+        if not self.is_open and time.monotonic() < self._patient_until:
             with _writing():
                 _make_private(self._folder)
                 try:
-                    self._lock.acquire(_HANDOVER_SECONDS)
+                    self._lock.acquire(blocking=False)
                 except filelock.Timeout:
-                    self._was_taken = True
-        if self._was_taken:
-            raise NotSaved("Another Encoder Lab server is using the same folder for its tables.")
+                    self._patient_until = min(self._patient_until, time.monotonic() + _HANDOVER_SECONDS)
+        if not self.is_open:
+            raise NotSaved("When this server started, another was using the same folder for its tables.")
 
     def close(self) -> None:
         self._lock.release()
 
-    def delete_all(self) -> None:
-        """Delete what earlier servers stored, unless one of them still runs."""
-        if self._folder.exists():
-            self.open()
-            self.sweep()
-            self.close()
+    def exists(self) -> bool:
+        return self._folder.exists()
 
     def stored_table(self, browser: str, table: str) -> StoredTable:
         return StoredTable(self._folder / browser / table)
@@ -198,11 +199,14 @@ class Store:
         """Delete what has expired or a kill left half written, then the least recently used until the rest fits."""
         total = 0
         for stored in self._found("*"):
-            stored.drop_drafts()
-            if not stored.exists() or self.has_expired(stored) or total + stored.size > self.most_bytes:
-                stored.delete()
-            else:
-                total += stored.size
+            try:
+                stored.drop_drafts()
+                if not stored.exists() or self.has_expired(stored) or total + stored.size > self.most_bytes:
+                    stored.delete()
+                else:
+                    total += stored.size
+            except (NotSaved, OSError) as error:  # the others must still go
+                _log.warning("A stored table cannot be deleted: %s", error.__cause__ or error)
 
     def _found(self, browser: str) -> list[StoredTable]:
         if not self.is_open:

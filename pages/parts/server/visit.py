@@ -26,6 +26,11 @@ _NOT_HERE = (
 )
 
 
+def _why_not_here() -> str:
+    reason = workspaces().why_no_store
+    return f"Stored tables cannot be opened here. {reason}" if reason and workspaces().store.hours else _NOT_HERE
+
+
 def current_visit() -> "Visit":
     if "visit" not in st.session_state:
         st.session_state.visit = Visit(st.context.cookies.get(COOKIE))
@@ -104,9 +109,10 @@ class Visit:
             self._load(address, space.source, Recipe(reading=reading))
 
     def forget(self, table: str) -> None:
-        workspaces().forget(self._address_of(table))
         if self.address and self.address.file == self._address_of(table).file:
             self._switch_to(None)
+        with self.reporting():
+            workspaces().forget(self._address_of(table))
 
     def keep(self) -> None:
         workspaces().use(self.address, internals.this_tab())
@@ -133,7 +139,7 @@ class Visit:
         except InputError as error:
             space, self.why_no_table = None, str(error)
         else:
-            self.why_no_table = None if space else _NOT_HERE
+            self.why_no_table = None if space else _why_not_here()
         return space
 
     def _load(self, address: Address, source: "Source", recipe: "Recipe") -> None:

@@ -105,7 +105,8 @@ def download_button(
 
 def follow_downloads() -> None:
     """Show this tab's files that are being made, on whichever page it is, and hand each to the browser."""
-    tab = internals.this_tab()
+    visit, tab = current_visit(), internals.this_tab()
+    downloads.adopt(visit.browser, visit.address, tab)
 
     @st.fragment(run_every=_POLL_SECONDS)
     def follow() -> None:

@@ -102,14 +102,12 @@ def keeping_notice() -> None:
     span = f"{hours:g} {'hour' if hours == 1 else 'hours'} after you last use it"
     if not visit.browser.has_cookie:
         notice = f"This browser refuses cookies, so the table lasts only until you reload, and at most {span}."
-    elif workspaces().why_not_saved(address):
-        notice = f"This table stays in the server's memory for {span}. Only this browser can open it."
-    elif workspaces().is_stored(address):
+    elif workspaces().is_stored(address) and not workspaces().why_not_saved(address):
         notice = (
             f"This table and your work on it stay on the server's disk for {span}. Only this browser can open them."
         )
     else:
-        notice = f"This table stays in the server's memory for {span}, never on disk. Only this browser can open it."
+        notice = f"This table stays in the server's memory for {span}. Only this browser can open it."
     with st.container(horizontal=True, vertical_alignment="center"):
         text.caption(notice)
         _forget_button("Forget this table", address.table, icon=":material/delete:")
