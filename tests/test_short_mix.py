@@ -125,6 +125,18 @@ def test_special_codes_keep_lines_of_their_own():
     model = encoders.fit(frame, "y", "short_mix", short_columns=1, missing_codes={"months": [-9, -8]})
     chances = model.predict(pd.DataFrame({"months": [-9, -8, 3]}), accept_changes=True)["probability"]
     assert chances.tolist() == pytest.approx([1, 0, frame["y"][600:].mean()], abs=0.05)
+    card = card_of(frame, short_columns=1, missing_codes={"months": [-9, -8]}).set_index("Level or range")
+    totals = card["Points"].iloc[0] + card["Points"][["-9", "-8"]]
+    assert (1 / (1 + 2 ** ((500 - totals) / 20))).tolist() == pytest.approx(chances[:2].tolist())
+    assert set(card["Column"][1:]) == {"months"} and card["Rows"][["-9", "-8", "(missing)"]].tolist() == [300, 300, 0]
+
+
+def test_counts_and_days_are_named_so_that_a_person_can_find_them():
+    row = np.arange(600)
+    frame = pd.DataFrame({"children": row % 4, "day": pd.Timestamp("2020-03-01") + pd.to_timedelta(row, "D")})
+    card = card_of(frame.assign(y=100.0 * np.minimum(row % 4, 2) + row / 7), numeric="children")
+    assert card.query("Column == 'children'")["Level or range"].tolist() == ["0 or less", "1", "2 or more", "(missing)"]
+    assert "day (days since 2020-03-01)" in set(card["Column"])
 
 
 def test_the_printed_page_adds_up_and_keeps_text_as_text():

@@ -84,7 +84,7 @@ class Explanation:
         return rows.dataset
 
     def _output(self, name: object) -> int:
-        target = self.model.target
+        target = self.model.outcome
         require(target.task == "multiclass", "A class can be chosen only where the target has three or more.")
         if str(name) not in target.classes:
             raise unknown("class", str(name), target.classes)

@@ -10,7 +10,7 @@ from encoders.methods.catalogue import entry
 from encoders.methods.sums import Sums, sums_of
 from encoders.methods.target_scores import weight_of_evidence
 from encoders.table.dataset import Dataset, Feature, Target
-from encoders.table.ranges import range_codes, range_labels, round_edges
+from encoders.table.ranges import are_counts, range_codes, range_labels, round_edges
 
 _RANGES, _AT_EACH_END = 10, 6
 _FEWEST_ROWS, _SMALLEST_SHARE = 20, 0.01  # a smaller group's mean is mostly luck, and says too much of its few rows
@@ -46,7 +46,7 @@ def in_ranges(name: str, values: Floats) -> Feature:
     if len(distinct) <= _RANGES:
         return Feature(name, tuple(number_labels(distinct.tolist())), np.searchsorted(distinct, values), len(distinct))
     edges = round_edges(values, _RANGES)
-    return Feature(name, range_labels(edges), range_codes(edges, values), ranked=len(edges) + 1)
+    return Feature(name, range_labels(edges, are_counts(distinct)), range_codes(edges, values), ranked=len(edges) + 1)
 
 
 def _sums(feature: Feature, target: Target) -> list[Sums]:

@@ -155,18 +155,21 @@ class Lab:
         require_room(self.dataset, self.settings.levels)
         return fit_whole_table(self.dataset, self.settings, encoder, self.settings.model.entry.linear)
 
+    @property
+    def outcome(self) -> Outcome:
+        target = self.dataset.required_target
+        class_type = class_type_of(self.tagged.table[target.name])
+        return Outcome(target.name, target.task, target.classes, class_type=class_type).judged(self.recipe.judging)
+
     def model(self, encoder: str) -> FittedModel:
         """Return the model that predicts new rows."""
-        target, pipeline = self.dataset.required_target, self.pipeline(encoder)
-        class_type = class_type_of(self.tagged.table[target.name])
+        outcome, pipeline = self.outcome, self.pipeline(encoder)
         notes = [*pipeline.training.dataset.notes, *fitting_notes(pipeline.training, pipeline.encoding)]
         return FittedModel(
             schema=schema_for(self.tagged, self.dataset, pipeline.encoding, isinstance(pipeline.predictor, Points)),
-            outcome=Outcome(target.name, target.task, target.classes, class_type=class_type).judged(
-                self.recipe.judging
-            ),
+            outcome=outcome,
             encoder=candidate(encoder, self.settings).title,
-            model=self.settings.model.title(target.task),
+            model=self.settings.model.title(outcome.task),
             predictor=pipeline.predictor,
             notes=(*notes, *(note(About.FROM_FITTING, text=text) for text in pipeline.trained.notes)),
         )
@@ -186,8 +189,7 @@ class Lab:
         """Return a trained linear model's points beside its rows."""
         if not isinstance(pipeline.predictor, Points):
             raise InputError("Your own transformer has no codebooks, so its model cannot be read as points.")
-        codes = {column.name: column.missing_codes for column in self.tagged.table}
-        return read_model(pipeline.predictor, pipeline.typical_rows, codes)
+        return read_model(pipeline.predictor, pipeline.typical_rows, self.tagged.table, self.outcome)
 
     @property
     def linear(self) -> "Lab":

@@ -1,9 +1,7 @@
 """A model's points beside the rows that trained it: what the charts and the scorecard show."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, product
 
 import numpy as np
 from scipy import special
@@ -13,30 +11,17 @@ from encoders.experiment.card_options import PointScale
 from encoders.experiment.points import Points, PointTable, PrintedPoints, Sources
 from encoders.messages import require
 from encoders.methods.axes import Axis, distinct_values, numbers_of, spread_evenly, without_far_outliers
-from encoders.methods.codebook import pad
 from encoders.methods.curves import CELLS
-from encoders.methods.names import STEM_LETTERS, Words
-from encoders.table.column import MISSING, UNSEEN
-from encoders.table.dataset import Dataset, Target
-from encoders.table.numbers import number_name
+from encoders.model.lines import Lines, nearest_points, printed_lines
+from encoders.model.outcome import Outcome
+from encoders.table.column import Column, Table
+from encoders.table.dataset import Dataset
+from encoders.table.derive import CODE_SUFFIX
 
-ANY_OTHER = "(any other)"
 _CURVE_POINTS = 60
 _GRID_KNOTS, _GRID_LEVELS = 6, 9
-_MOST_NAMED = 12  # levels of a short model that are named although they score as any other does
-_WORDS_EACH_WAY, _MAP_CELLS = 10, 60
+_MAP_CELLS = 60
 _LEAST_CHANCE = 1e-12
-
-
-@dataclass(frozen=True, eq=False)
-class Lines:
-    """One table of points as it is printed. A row between two knots is counted at the nearer one."""
-
-    labels: list[str]
-    scores: Floats  # a row per line and a column per output
-    rows: Ints
-    totals: Floats  # of the target, shaped like the scores
-    rates: dict[str, Floats]  # for a number that goes on past its knots, such as "each 10 more"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +53,7 @@ class Map:
 @dataclass(frozen=True, eq=False)
 class Effect:
     sources: Sources
+    title: str  # its name, in which the days elapsed say since when
     encoders: tuple[str, ...]  # none for a plain number
     size: float  # its standard deviation over the rows
     tables: tuple[Lines, ...]
@@ -84,7 +70,7 @@ class Effect:
 @dataclass(frozen=True, eq=False)
 class ReadableModel:
     points: Points
-    target: Target  # without rows
+    outcome: Outcome
     rows: int
     effects: tuple[Effect, ...]  # the largest first
 
@@ -112,32 +98,40 @@ def _log_odds(chances: Floats) -> Floats:
     return special.logit(np.clip(chances, _LEAST_CHANCE, 1 - _LEAST_CHANCE))
 
 
-def read_model(points: Points, dataset: Dataset, missing_codes: Mapping[str, Sequence[float]]) -> ReadableModel:
+def read_model(points: Points, dataset: Dataset, columns: Table, outcome: Outcome) -> ReadableModel:
     """Return the points with the counts and targets of the rows that they were centred on."""
     effects = []
     for sources, tables in points.by_sources.items():
+        if (
+            points.whole
+            and sources[0].endswith(CODE_SUFFIX)
+            and (sources[0][: -len(CODE_SUFFIX)],) in points.by_sources
+        ):
+            continue  # its lines stand among those of its number
         moves = moved_by(points.base, added(table(dataset) for table in tables))
         is_curve = len(sources) == 1 and any(axis.knots for axis in tables[0].axes)
-        is_text = any(sources == (text.name,) for text in dataset.texts)
-        printed = [_words(each, dataset) if is_text else _lines(each, dataset, bool(points.whole)) for each in tables]
-        if len(sources) == 1 and tables[0].axes and (codes := missing_codes[sources[0]]):
-            for lines in printed:
-                lines.labels[-1] = ", ".join([MISSING, *map(number_name, codes)])
         effects.append(
             Effect(
                 sources,
+                title=" × ".join(_title(columns[name]) for name in sources),
                 encoders=tuple(encoder for table in tables for encoder in table.encoders),
                 size=float(np.sqrt(moves.var(axis=0).mean())),
-                tables=tuple(printed),
+                tables=tuple(printed_lines(points, table, dataset, columns[sources[0]]) for table in tables),
                 curve=_curve(tables, dataset) if is_curve else None,
                 grid=_grid(tables, dataset) if len(sources) == 2 else None,
                 map=_map(points, sources, dataset) if any(CELLS in table.encoders for table in tables) else None,
-                is_text=is_text,
+                is_text=any(sources == (text.name,) for text in dataset.texts),
             )
         )
     effects.sort(key=lambda effect: -effect.size)
-    target = dataset.required_target.take(np.arange(0))
-    return ReadableModel(points, target, dataset.rows, tuple(effects))
+    return ReadableModel(points, outcome, dataset.rows, tuple(effects))
+
+
+def _title(column: Column) -> str:
+    if not column.derivation or column.derivation.derivation.kind != "elapsed":
+        return column.name
+    first_day = np.datetime64(int(column.derivation.edges[0]), "s").astype("datetime64[D]")
+    return f"{column.derivation.derivation.sources[0]} (days since {first_day})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,62 +167,6 @@ def training_row(dataset: Dataset, position: int) -> Dataset:
     return dataset.take(found)
 
 
-def _lines(table: PointTable, dataset: Dataset, merge: bool) -> Lines:
-    labels, scores = line_labels(table), table.values
-    if table.axes:
-        nearest = [_nearest(axis, dataset) for axis in table.axes]
-        line_of_row: Ints = np.ravel_multi_index(nearest, [axis.size for axis in table.axes])
-        if table.encoders == (CELLS,):  # most cells had no rows near them, and they all score alike
-            commonest = Counter(map(tuple, scores)).most_common(1)[0][0]
-            is_listed = (scores != commonest).any(axis=1)
-            labels, scores = [*compress(labels, is_listed), ANY_OTHER], np.vstack([scores[is_listed], commonest])
-            line_of_row = np.where(is_listed, np.cumsum(is_listed) - 1, len(labels) - 1)[line_of_row]
-    else:
-        feature = dataset.feature(*table.sources)
-        line_of = {level: line for line, level in enumerate(table.levels)}
-        lines = [*(line_of.get(level, len(labels) - 1) for level in feature.levels), len(table.levels)]
-        line_of_row = np.array(lines)[feature.codes]
-        if merge:
-            labels, scores, merged = _merged_levels(table, has_gaps=len(table.levels) in line_of_row)
-            line_of_row = merged[line_of_row]
-    totals = np.array([np.bincount(line_of_row, outcome, len(labels)) for outcome in _outcomes(dataset)], float).T
-    return Lines(labels, scores, np.bincount(line_of_row, minlength=len(labels)), totals, _rates(table, dataset))
-
-
-def line_labels(table: PointTable) -> list[str]:
-    """Return a name for each row of the table's values."""
-    if not table.axes:
-        return [*table.levels, MISSING, UNSEEN]
-    return [" × ".join(each) for each in product(*map(_axis_labels, table.axes))]
-
-
-def _words(table: PointTable, dataset: Dataset) -> Lines:
-    """Return the terms that push most each way, with the mean points that each adds to the rows that hold it."""
-    text, part = dataset.feature(*table.sources), table.names[0]
-    if not isinstance(part.reader, Words):  # only the text's meaning helped
-        return Lines([], table.values[:0], np.zeros(0, dtype=int), table.values[:0], {})
-    values = pad(part.reader.of_column(text), len(part.coefficients))
-    values = values[text.codes[text.codes < text.missing_code]]
-    held, outcomes = values.sign().T, _outcomes(dataset)[:, text.codes < text.missing_code]
-    rows = held.sum(axis=1).astype(int)
-    scores = part.coefficients * (values.sum(axis=0) / np.maximum(rows, 1))[:, None]
-    position = {term: index for index, term in enumerate(part.reader.terms)}
-    whole = np.array([index for term, index in position.items() if rows[index] and not term.endswith("…")], dtype=int)
-    for index in whole:  # a word's stem pushes with it
-        term = part.reader.terms[index]
-        if " " not in term and (stem := position.get(term[:STEM_LETTERS] + "…")) is not None:
-            scores[index] += scores[stem]
-    ranked = whole[np.argsort(-scores[whole], axis=0, kind="stable")]
-    shown = list(dict.fromkeys([*ranked[:_WORDS_EACH_WAY].T.ravel(), *ranked[-_WORDS_EACH_WAY:].T.ravel()]))
-    labels = [part.reader.terms[index] for index in shown]
-    return Lines(labels, scores[shown], rows[shown], held[shown] @ outcomes.T, {})
-
-
-def _outcomes(dataset: Dataset) -> Floats:
-    target = dataset.required_target
-    return np.exp(target.columns) if target.is_logged else target.columns
-
-
 def _map(points: Points, sources: Sources, dataset: Dataset) -> Map:
     """Far outliers are left off, since they would squeeze the map into a corner."""
     places = [numbers_of(dataset, name) for name in sources]
@@ -239,44 +177,6 @@ def _map(points: Points, sources: Sources, dataset: Dataset) -> Map:
     corners = np.array([[side[index], side[index + 1]] for side, index in zip(edges, cells, strict=True)])
     scores = np.column_stack([total[cells] / rows[cells] for total in totals])
     return Map(corners.transpose(2, 0, 1), scores, rows[cells].astype(int))
-
-
-def _axis_labels(axis: Axis) -> Sequence[str]:
-    return [*(f"at {number_name(knot)}" for knot in axis.knots), MISSING] if axis.knots else axis.labels
-
-
-def _nearest(axis: Axis, dataset: Dataset) -> Ints:
-    return np.rint(axis.positions(dataset, slice(None))).astype(np.intp)
-
-
-def _merged_levels(table: PointTable, has_gaps: bool) -> tuple[list[str], Floats, Ints]:
-    """Return labels and scores with one line for the levels that score alike, and the new line of each old one."""
-    keys = [tuple(values) for values in table.values.tolist()]
-    if has_gaps:  # missing cells that training had keep a line of their own
-        keys[-2] += (np.inf,)
-    alike: dict[tuple[float, ...], list[str]] = {}
-    for label, key in zip([*table.levels, MISSING, ANY_OTHER], keys, strict=True):
-        alike.setdefault(key, []).append(label)
-    if len(others := alike[keys[-1]]) > _MOST_NAMED:
-        del alike[keys[-1]]
-        alike[keys[-1]] = [label for label in others[-2:] if label in (MISSING, ANY_OTHER)]
-    line_of = {key: line for line, key in enumerate(alike)}
-    scores = np.array([key[: table.values.shape[1]] for key in alike])
-    return [", ".join(labels) for labels in alike.values()], scores, np.array([line_of[key] for key in keys])
-
-
-def _rates(table: PointTable, dataset: Dataset) -> dict[str, Floats]:
-    """A slope is given per power of ten near the column's spread, so that it has digits to read."""
-    if table.slope is None:
-        return {}
-    knots = [number_name(knot) for knot in table.axes[0].knots]
-    if table.squash:
-        return {f"times tanh({table.squash} × (value − {knots[0]}))": table.slope}
-    distinct = distinct_values(numbers_of(dataset, *table.sources))[0]
-    step = 10.0 ** np.floor(np.log10(np.ptp(distinct) / 2 if len(distinct) > 2 else 1))
-    each = f"each {step:,.15g}"
-    down, up = (f", as far as {number_name(float(f'{end:.12g}'))}" for end in table.reach) if table.reach else ("", "")
-    return {f"{each} below {knots[0]}{down}": -table.slope * step, f"{each} above {knots[-1]}{up}": table.slope * step}
 
 
 def _curve(tables: Sequence[PointTable], dataset: Dataset) -> Curve | None:
@@ -314,7 +214,7 @@ def _side(dataset: Dataset, column: str) -> tuple[list[str], Floats | Ints, Ints
         distinct, counts = distinct_values(numbers_of(dataset, column))
         inner = spread_evenly(counts, 2 * _GRID_KNOTS + 1)[1::2] if len(counts) > 2 * _GRID_KNOTS else slice(None)
         axis = Axis(column, knots=tuple(distinct[inner].tolist()))
-        return list(axis.labels[:-1]), distinct[inner], _nearest(axis, dataset)
+        return list(axis.labels[:-1]), distinct[inner], nearest_points(axis, dataset)
     feature = dataset.feature(column)
     counts = np.bincount(feature.codes, minlength=feature.size)
     codes = np.sort(np.argsort(-counts, kind="stable")[: min(_GRID_LEVELS, np.count_nonzero(counts))])

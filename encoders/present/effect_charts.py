@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from encoders.arrays import Floats, Ints
-from encoders.model.readable import Curve, Effect, Grid, Lines, Map, ReadableModel
+from encoders.model.lines import Lines
+from encoders.model.readable import Curve, Effect, Grid, Map, ReadableModel
 from encoders.present import scorecard
 from encoders.present.colours import ACCENT, INK, MUTED, NEGATIVE, POSITIVE
 from encoders.present.column_charts import written
@@ -57,7 +58,7 @@ def row(model: ReadableModel, table: pd.DataFrame) -> Chart:
     """`table` is `scorecard.row_table`. Each bar moves on from the line above."""
     if model.points.scale == "amount":
         title, number_format, after = "Prediction so far", ",~r", table["Prediction so far"]
-    elif model.target.task == "multiclass":  # a class's points may rise while its chance falls
+    elif model.outcome.task == "multiclass":  # a class's points may rise while its chance falls
         title, number_format, after = "Chance so far", "~%", table["Prediction so far"]
     else:
         title, number_format, after = "Scorecard points so far", ",~r", table["Points"].cumsum()

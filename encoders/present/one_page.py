@@ -9,26 +9,24 @@ from scipy import special
 from encoders.messages import counted, quote, require
 from encoders.model.readable import ReadableModel
 from encoders.present import scorecard
-from encoders.table.derive import CODE_SUFFIX
 
 _CHANCES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.99)
 
 
 def describe_size(model: ReadableModel) -> str:
     lines = 1 + sum(len(table.labels) for effect in model.effects for table in effect.tables)
-    columns = {name.removesuffix(CODE_SUFFIX) for effect in model.effects for name in effect.sources}
-    return f"{counted(len(columns), 'column')} and {counted(lines, 'line')}"
+    return f"{counted(len(model.effects), 'column')} and {counted(lines, 'line')}"
 
 
 def one_page(model: ReadableModel, score: str = "", as_file: bool = True) -> str:
     """Return the card with its formula and a worked example. `score` is a sentence on how well it predicts."""
-    points, target = model.points, model.target
+    points, target = model.points, model.outcome
     require(bool(points.whole), "Only the short mix fits on one page. Choose short_mix as the encoder.")
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     template = environment.from_string(files(__package__).joinpath("one_page.html").read_text(encoding="utf-8"))
     tables = [
         {
-            "name": effect.name,
+            "name": effect.title,
             "lines": zip(lines.labels, lines.rows / model.rows, model.printed.moves(lines.scores), strict=True),
             "commonest": int(lines.rows.argmax()),
         }
@@ -37,8 +35,8 @@ def one_page(model: ReadableModel, score: str = "", as_file: bool = True) -> str
     ]
     return template.render(
         as_file=as_file,
-        title=f"Scorecard for {quote(target.name)}",
-        about=f"{describe_size(model).capitalize()}, fitted on {counted(model.rows, 'row')}. {score}",
+        title=f"Scorecard for {target.title}",
+        about=f"{describe_size(model).capitalize()}, fitted on {target.rows(model.rows)}. {score}",
         classes=target.classes if target.task == "multiclass" else ["Points"],
         base=model.printed.total(points.base),
         tables=tables,
@@ -64,10 +62,10 @@ def _example(model: ReadableModel) -> str:
     output = int(scores.argmax())
     start, end = (model.printed.total(each)[output] for each in (points.base, scores))
     terms = [f"{'−' if each < 0 else '+'} {abs(each):,.0f}" for each in model.printed.moves(moves[:, output])]
-    total = f"{start:,.0f} {' '.join(terms)} = {end:,.0f}"
+    total = f"{start:,.0f} {' '.join(terms)} = {end:,.0f}".replace("-", "−")
     predicted = scorecard.prediction_text(model, np.ravel(points.predictions(scores))[output])
-    if model.target.task == "regression":
+    if model.outcome.task == "regression":
         return f"A row with the lines marked ● has {total} points, and a prediction of {predicted}."
-    if model.target.task == "binary":
+    if model.outcome.task == "binary":
         return f"A row with the lines marked ● has {total} points, and a chance of {predicted}."
-    return f"A row with the lines marked ● has {total} points for {quote(model.target.classes[output])}: {predicted}."
+    return f"A row with the lines marked ● has {total} points for {quote(model.outcome.classes[output])}: {predicted}."

@@ -2,13 +2,15 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from encoders.arrays import Floats
 from encoders.experiment.metrics import amount
-from encoders.messages import counted, quote
+from encoders.messages import counted
 from encoders.methods.axes import number_labels, numbers_of
 from encoders.methods.curves import CAPPED, CURVE
-from encoders.model.readable import Effect, Lines, ReadableModel, RowSum
+from encoders.model.lines import Lines
+from encoders.model.readable import Effect, ReadableModel, RowSum
 from encoders.present.tables import choice_title
 from encoders.search.gains import StepScores
 from encoders.search.short_columns import GROUPS, RANGES
@@ -77,7 +79,7 @@ def typical_effect(model: ReadableModel, effect: Effect) -> str:
 
 def unit(model: ReadableModel, output: int = 0) -> str:
     """What a chart's axis calls an effect."""
-    target = model.target
+    target = model.outcome
     if model.points.scale == "log_odds":
         named = target.classes[output if target.task == "multiclass" else -1]
         return f"Odds of {named}" if len(named) > 5 else f"Odds of {target.name} = {named}"
@@ -94,7 +96,7 @@ def effect_text(model: ReadableModel, effect: float) -> str:
 
 def scorecard(model: ReadableModel) -> pd.DataFrame:
     """Return a row per line of points, once for each of several classes."""
-    target = model.target
+    target = model.outcome
     cards = [_card(model, output) for output in range(len(model.points.base))]
     if target.task != "multiclass":
         return cards[0]
@@ -106,15 +108,16 @@ def _card(model: ReadableModel, output: int) -> pd.DataFrame:
     pieces = [pd.DataFrame({"Column": [AVERAGE_ROW], "Level or range": "", "Rows": model.rows, "Points": base})]
     for effect in model.effects:
         for number, lines in enumerate(effect.tables, 1):
-            name = effect.name if len(effect.tables) == 1 else f"{effect.name} (part {number})"
+            name = effect.title if len(effect.tables) == 1 else f"{effect.title} (part {number})"
             name = f"{name} (words, on average)" if effect.is_text else name
             pieces.append(_table_lines(model, lines, output).assign(Column=name))
     card = pd.concat(pieces, ignore_index=True).astype({"Rows": "Int64"})
+    card["Points"] = _whole_if_so(card["Points"])
     return card[[*card.columns.drop("Points"), "Points"]]
 
 
 def _table_lines(model: ReadableModel, lines: Lines, output: int) -> pd.DataFrame:
-    is_amount = model.target.task == "regression"
+    is_amount = model.outcome.task == "regression"
     rows, totals = lines.rows, lines.totals[:, output]
     columns = {
         "Level or range": lines.labels,
@@ -130,6 +133,11 @@ def _table_lines(model: ReadableModel, lines: Lines, output: int) -> pd.DataFram
     rates = [(label, float(model.printed.moves(rate)[output])) for label, rate in lines.rates.items()]
     table = pd.DataFrame(columns)
     return pd.concat([table, pd.DataFrame(rates, columns=["Level or range", "Points"])]) if rates else table
+
+
+def _whole_if_so(points: ArrayLike) -> np.ndarray:
+    numbers = np.asarray(points)
+    return numbers if (numbers % 1).any() else numbers.astype(int)
 
 
 def _log_shares(counts: Floats) -> Floats:
@@ -156,21 +164,20 @@ def decimals(model: ReadableModel) -> int:
 
 
 def formula(model: ReadableModel) -> str:
-    printed, name = model.printed, quote(model.target.name)
+    printed, quantity = model.printed, model.outcome.quantity()
     to_double = round(np.log(2) / printed.per_point)
-    if model.target.task == "regression":
+    if model.outcome.task == "regression":
         total = "the total" if printed.per_point == 1 else f"the total × {printed.per_point:g}"
         if model.points.scale == "log_amount":
             total = f"{np.exp(printed.at_zero):,.8g} × 2^(total / {to_double})"
         within = ", kept from {:,.8g} to {:,.8g}".format(*model.points.bounds) if model.points.bounds else ""
-        return f"The predicted {name} is {total}{within}."
-    if model.target.task == "multiclass":
+        return f"The {quantity} is {total}{within}."
+    if model.outcome.task == "multiclass":
         return f"Each class's chance is in proportion to 2^(its total / {to_double})."
     even = round(-printed.at_zero / printed.per_point)
     distance = f"{even} − total" if to_double > 0 else f"total − {even}"
-    positive = quote(model.target.classes[-1])
     return (
-        f"The chance that {name} is {positive} is 1 / (1 + 2^(({distance}) / {abs(to_double)})): "
+        f"The {quantity} is 1 / (1 + 2^(({distance}) / {abs(to_double)})): "
         f"{even} points are even odds, and every {abs(to_double)} more {'double' if to_double > 0 else 'halve'} them."
     )
 
@@ -188,12 +195,13 @@ def row_table(model: ReadableModel, row: Dataset, found: RowSum) -> pd.DataFrame
     if found.others:
         lines.append((f"({counted(found.others, 'other')})", ""))
     names, values = zip(*lines, strict=True)
+    base = model.printed.total(model.points.base)[found.output]
     return pd.DataFrame(
         {
             "Column": names,
             "Value": values,
             "Effect": ["", *(effect_text(model, each) for each in found.effects)],
-            "Points": [model.printed.total(model.points.base)[found.output], *model.printed.moves(found.moves)],
+            "Points": _whole_if_so([base, *model.printed.moves(found.moves)]),
             "Prediction so far": found.predictions,
         }
     )

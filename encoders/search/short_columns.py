@@ -90,7 +90,7 @@ class ShortColumn:
     def lines(self) -> int:
         """How many lines it prints. Where no level is missing, missing shares the line of any other level."""
         is_shared = self.of_level is not None and not self.counts[-1] and not self.has_points[-2]
-        return self.size + bool(self.codes) - is_shared
+        return self.size - is_shared
 
     def sums(self, by_row: Floats) -> Floats:
         return np.array([np.bincount(self.of_row, each, self.size) for each in by_row.T], float).T

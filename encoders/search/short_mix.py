@@ -98,6 +98,10 @@ def short_mix(training: Training, settings: Settings) -> Encoding:
         counts = column.counts * column.has_points
         mean, has_rows = counts @ effects / max(counts.sum(), 1), column.has_points[:, None]
         scores, base = np.round((effects - mean) * has_rows * loss.scale / per_point) * per_point, base + mean
+        for cell in reversed(range(column.ordered - 1)):  # rounding may have made neighbours equal
+            if column.ordered > 2 and (scores[cell] == scores[cell + 1]).all():
+                column.merge(cell, cell + 1)
+                scores = np.delete(scores, cell, axis=0)
         books += [replace(book, weight=1.0) for book in column.codebooks(sample, scores)]
     base = np.round((base * loss.scale + loss.centre) / per_point) * per_point
     choices = {column.name: "kept" if column in card.effects else LEFT_OUT for column in columns}

@@ -9,6 +9,7 @@ from encoders.arrays import Floats, Ints
 from encoders.table.numbers import number_name
 
 Edges = tuple[float, ...]
+_MOST_COUNTS = 40
 
 
 def equal_edges(values: Floats, count: int) -> Edges:
@@ -54,8 +55,18 @@ def range_codes(edges: Sequence[float], values: Floats) -> Ints:
     return np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
 
 
-def range_labels(edges: Sequence[float]) -> tuple[str, ...]:
-    """Return a name for each range, from the lowest up."""
+def are_counts(values: Floats) -> bool:
+    """Return whether the values are a few whole numbers, such as children or stars, that have nothing between them."""
+    distinct = np.unique(values[~np.isnan(values)])
+    return len(distinct) <= _MOST_COUNTS and not (distinct % 1).any()
+
+
+def range_labels(edges: Sequence[float], whole: bool = False) -> tuple[str, ...]:
+    """Return a name for each range, from the lowest up. With `whole`, it names the whole numbers in the range."""
+    if whole and edges:
+        tops = [int(np.floor(edge)) for edge in edges]
+        inner = (f"{high}" if low + 1 == high else f"{low + 1} to {high}" for low, high in pairwise(tops))
+        return (f"{tops[0]} or less", *inner, f"{tops[-1] + 1} or more")
     marks = [number_name(edge) for edge in edges]
     if not marks:
         return ("any number",)

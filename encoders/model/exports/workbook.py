@@ -16,8 +16,8 @@ from xlsxwriter.utility import xl_col_to_name
 from encoders.experiment.points import PointTable
 from encoders.methods.axes import Axis
 from encoders.model.exports.plan import Outputs, Spellings, as_number_refused, preface, require_printable
+from encoders.model.lines import line_labels
 from encoders.model.model_file import SavedModel
-from encoders.model.readable import line_labels
 from encoders.table.column import MISSING
 from encoders.table.dates import DAY, DAY_COUNTS
 from encoders.table.derive import derive

@@ -32,7 +32,7 @@ def show(space: Workspace) -> None:
     elif place:
         text.caption(f"It scores {metric.title} {metric.format(place.score)} on held-out rows.")
     _effects(model)
-    one_row(space, model)
+    _one_row(space, model)
     card = st.expander("The scorecard: every line of points", key="scorecard", on_change="rerun")
     if card.open:
         with card:
@@ -83,19 +83,19 @@ def _steps(space: Workspace) -> None:
 def _effects(model: ReadableModel) -> None:
     st.header("The model, largest effect first", anchor=False)
     if model.points.scale == "amount":
-        how = f"Effects add to the average row's {quote(model.target.name)}"
+        how = f"Effects add to the average row's {quote(model.outcome.name)}"
     else:
-        multiplied = "odds" if model.target.classes else quote(model.target.name)
+        multiplied = "odds" if model.outcome.classes else quote(model.outcome.name)
         how = f"Effects multiply the average row's {multiplied}"
-    if model.target.task == "multiclass":
+    if model.outcome.task == "multiclass":
         how += " of one class against all the others"
     text.caption(f"{how}, with the other columns held still. They describe the model, and are no proof of a cause.")
 
     pages, output = max(-(-len(model.effects) // _CHARTS), 1), 0
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        page = st.number_input(f"Page of {pages}", 1, pages, width=150) if pages > 1 else 1
-        if model.target.task == "multiclass":
-            output = model.target.classes.index(st.selectbox("Class", model.target.classes, width=240))
+        page = st.number_input(f"Page (1 to {pages})", 1, pages, width=150) if pages > 1 else 1
+        if model.outcome.task == "multiclass":
+            output = model.outcome.classes.index(st.selectbox("Class", model.outcome.classes, width=240))
     shown = model.effects[(page - 1) * _CHARTS : page * _CHARTS]
     for start in range(0, len(shown), 2):
         for place, effect in zip(st.columns(2), shown[start : start + 2], strict=False):
@@ -104,7 +104,7 @@ def _effects(model: ReadableModel) -> None:
 
 
 def _effect_card(model: ReadableModel, effect: Effect, output: int) -> None:
-    st.markdown(f"**{text.safe(effect.name)}** &nbsp; {text.safe(scorecard.encoded_as(effect))}")
+    st.markdown(f"**{text.safe(effect.title)}** &nbsp; {text.safe(scorecard.encoded_as(effect))}")
     widgets.chart(effect_charts.effect(model, effect, output), "The effect of a column or pair")
     lines = effect.tables[0]
     if effect.map:
@@ -124,7 +124,7 @@ def _effect_card(model: ReadableModel, effect: Effect, output: int) -> None:
         st.caption(f"The {effect_charts.MOST_BARS} most frequent levels. The scorecard has more.")
 
 
-def one_row(space: Workspace, model: ReadableModel) -> None:
+def _one_row(space: Workspace, model: ReadableModel) -> None:
     st.header("How one row's prediction adds up", anchor=False)
     dataset = space.tagged.dataset
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -136,16 +136,9 @@ def one_row(space: Workspace, model: ReadableModel) -> None:
         found, target = row_sum(model.points, row, most=_MOVES), row.required_target
         table = scorecard.row_table(model, row, found)
         predicted = scorecard.prediction_text(model, table["Prediction so far"].iloc[-1])
-        if target.task == "regression":
-            said = (
-                f"The model predicts {predicted}. In fact it is {scorecard.prediction_text(model, target.values[0])}."
-            )
-        else:
-            named = target.classes[found.output if target.task == "multiclass" else -1]
-            actual = target.classes[int(target.values[0])]
-            said = (
-                f"The chance that {quote(target.name)} is {quote(named)}: {predicted}. In fact it is {quote(actual)}."
-            )
+        value = target.values[0]
+        actual = quote(target.classes[int(value)]) if target.classes else scorecard.prediction_text(model, value)
+        said = f"The {model.outcome.quantity(found.output)} is {predicted}. In fact {quote(target.name)} is {actual}."
         st.markdown(text.safe(f"{said} The model was trained on this row too."))
     text.caption(
         f"Its points come to {table['Points'].sum():,.{scorecard.decimals(model)}f}. {scorecard.formula(model)}"

@@ -38,7 +38,6 @@ def show(space: Workspace) -> None:
         if st.button("Take it as SQL or a workbook", icon=":material/arrow_forward:"):
             space.exported = SHORT_MIX
             st.switch_page("pages/export.py")
-    readable.one_row(space, model)
 
 
 def _score(space: Workspace) -> str:
