@@ -19,6 +19,7 @@ from encoders.methods.training import require_room
 from encoders.table.dataset import Dataset
 
 _BATCH = 6  # candidates per task, under a linear model
+_ENOUGH_FOR_A_FORECAST = 0.2
 _OVERHEAD_ROWS = 3_000  # any fit costs about as much as this many more rows
 
 
@@ -72,25 +73,16 @@ class Run(Job):
         return float(np.mean(shares)) if shares else 1.0
 
     @property
-    def seconds_left(self) -> float | None:
-        """Until the verdict, at the pace of the repeats so far."""
-        with self._lock:
-            done = self.repeats_done
-            if self._started is None or done in (0, self.repeats):
-                return None
-            expected = self._latest.seconds / done * self.repeats
-            return max(expected - (time.monotonic() - self._started), 0.0)
-
-    @property
     def status(self) -> str:
         if self.preparing:
             return self.preparing
         if self.repeats_done == self.repeats:
             return f"Still training: {listing(each.title for each in self.awaited)}."
-        if (seconds := self.seconds_left) is None:
-            return f"Training: {self.progress:.0%} done."
+        if (done := self.progress) < _ENOUGH_FOR_A_FORECAST or self._started is None:
+            return f"Training: {done:.0%} done."
+        seconds = (time.monotonic() - self._started) * (1 - done) / done
         left = f"{seconds / 60:.0f} minutes" if seconds > 100 else f"{max(seconds, 1):.0f} s"
-        return f"{self.repeats_done} of {self.repeats} repeats done. About {left} left."
+        return f"Training: {done:.0%} done. About {left} left."
 
     def take(self) -> Task | None:
         if self._started is None:
