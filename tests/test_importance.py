@@ -1,9 +1,11 @@
 """Which columns matter, on tables whose truth is built here; the encoder that suits each; and their profiles."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.inspection import permutation_importance
@@ -115,6 +117,8 @@ def test_a_profile_and_its_information_value():
 
 
 @given(st.lists(st.sampled_from([np.nan, 0.0, 1.0]) | st.integers(-999, 999).map(float), min_size=1, max_size=60))
+@example([float(each**2) for each in range(30)])
+@example([each / 7 for each in range(-30, 30)])
 def test_every_value_lies_in_the_range_that_names_it(values):
     ranges = in_ranges("x", np.array(values))
     assert len(ranges.levels) <= 10
@@ -122,9 +126,9 @@ def test_every_value_lies_in_the_range_that_names_it(values):
         if np.isnan(value):
             assert code == ranges.missing_code
         else:
-            ends = ranges.levels[code].replace("up to", "-inf to").removeprefix("over ").split(" to ")
-            if ranges.levels[code][0] in "uo":
-                assert float(ends[0]) < value <= float([*ends, "inf"][1])
-            else:
-                assert float(ends[0]) == value
+            label = ranges.levels[code]
+            ends = [float(end) for end in re.findall(r"-?[\d.]+", label)]
+            low = -np.inf if label.startswith("up to") or label.endswith("or less") else ends[0]
+            high = np.inf if label.endswith("or more") or re.fullmatch(r"over \S+", label) else ends[-1]
+            assert low <= value <= high and not (label.startswith("over") and value == low)
     assert set(ranges.codes) >= set(range(len(ranges.levels)))

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from encoders.arrays import Floats, Ints
+from encoders.arrays import Floats, Ints, added
 from encoders.experiment.comparison import Fit, LevelEffects, Problem
 from encoders.experiment.design import Design
 from encoders.experiment.fingerprint import Fingerprint
@@ -165,7 +165,7 @@ def _level_effects(pipeline: Pipeline) -> dict[str, LevelEffects]:
     for column in pipeline.training.columns()[:_COLUMNS_SHOWN]:
         feature, counts = column.feature, column.level_counts.astype(float)
         if points and (tables := points.by_sources.get((feature.name,))):
-            scores = sum(table.of_levels(feature.levels) for table in tables)
+            scores = added(table.of_levels(feature.levels) for table in tables)
             shown = np.sort(np.argsort(-counts, kind="stable")[: min(_LEVELS_SHOWN, np.count_nonzero(counts))])
             centred = scores[shown] - counts @ scores / counts.sum()
             found[feature.name] = LevelEffects(tuple(feature.labels[code] for code in shown), counts[shown], centred)

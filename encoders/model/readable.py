@@ -102,11 +102,7 @@ def read_model(points: Points, dataset: Dataset, columns: Table, outcome: Outcom
     """Return the points with the counts and targets of the rows that they were centred on."""
     effects = []
     for sources, tables in points.by_sources.items():
-        if (
-            points.whole
-            and sources[0].endswith(CODE_SUFFIX)
-            and (sources[0][: -len(CODE_SUFFIX)],) in points.by_sources
-        ):
+        if points.whole and sources[0] in {name + CODE_SUFFIX for name in dataset.number_names}:
             continue  # its lines stand among those of its number
         moves = moved_by(points.base, added(table(dataset) for table in tables))
         is_curve = len(sources) == 1 and any(axis.knots for axis in tables[0].axes)

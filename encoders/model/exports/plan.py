@@ -15,7 +15,7 @@ from encoders.table.schema import ColumnSchema
 
 MOST_POINTS = 200_000
 # A database may load a column of two such levels as flags, and SQLite holds a flag as a digit.
-_AS_FLAG = {"true": ("true", "1"), "false": ("false", "0")}
+_AS_FLAG: dict[str, tuple[str, ...]] = {"true": ("true", "1"), "false": ("false", "0")}
 _AS_FLAG |= dict.fromkeys(("yes", "y", "t", "1"), ("true",)) | dict.fromkeys(("no", "n", "f", "0"), ("false",))
 DIALECT_TITLES = {
     "duckdb": "DuckDB",
