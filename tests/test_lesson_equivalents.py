@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from encoders.lessons.equivalents import EQUIVALENTS
-from encoders.lessons.toy import encode_toy, toy_table
+from encoders.lessons.toy import EQUIVALENTS, encode_toy, toy_table
 from tests.test_lesson_arithmetic import ENCODERS
 
 TWO_DECIMALS = {"glmm", "gap"}

@@ -4,8 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from encoders.lessons.codebook_exercise import RULES, codebook_example, exercise_table, mark
-from encoders.lessons.puzzles import CHOICE_PUZZLES, LEAK_PUZZLES, NO_LEAK
+from encoders.lessons.exercises import (
+    CHOICE_PUZZLES,
+    LEAK_PUZZLES,
+    NO_LEAK,
+    RULES,
+    codebook_example,
+    exercise_table,
+    mark,
+)
 
 SIZES = ["S", "M", "L", "XL"]
 

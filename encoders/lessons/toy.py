@@ -1,7 +1,10 @@
-"""The tiny tables that students edit."""
+"""The tiny table that students edit, its encoding, and library code that gives the same."""
 
+import re
+import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -99,3 +102,30 @@ def _target(frame: pd.DataFrame, entry: Encoder) -> Target:
 def _require_filled(blank: pd.Series) -> None:
     if blank.any():
         raise InputError(f"Fill in “{blank.name}” in row {blank.argmax() + 1}, or delete that row.")
+
+
+@dataclass(frozen=True)
+class Equivalent:
+    """An encoder as a few lines of scikit-learn, category_encoders or skrub."""
+
+    code: str
+    difference: str = "The values are the same."
+    ours: dict[str, Value] = field(default_factory=dict)
+
+    def program(self, example: Example) -> str:
+        """Return the lines, after those of the example's rows that they use, so that they run as they stand."""
+        code, (first, second) = self.code.format(**example.parameters), example.training.columns()
+        words = set(re.findall(r"\w+", code))
+        cells = {"level": first, "shop": second} if "shop" in words else {"level": first}
+        table = {name: [column.names[rank] for rank in column.ranks] for name, column in cells.items()}
+        lines = [f"X = pd.DataFrame({table})"]
+        if "y" in words:
+            lines.append(f"y = pd.Series([{', '.join(f'{value:.15g}' for value in example.training.target.values)}])")
+        if "order" in words:
+            lines.append(f"order = {first.names}")
+        imports, _, body = code.rpartition("\n\n")
+        return "\n".join(["import pandas as pd", *imports.splitlines(), "", *lines, "", body])
+
+
+_FILE = Path(__file__).with_name("equivalents.toml")
+EQUIVALENTS = {name: Equivalent(**facts) for name, facts in tomllib.loads(_FILE.read_text(encoding="utf-8")).items()}

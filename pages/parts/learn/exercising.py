@@ -6,8 +6,17 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from encoders.lessons.codebook_exercise import RULES, Mark, codebook_example, exercise_table, mark
-from encoders.lessons.puzzles import CHOICE_PUZZLES, LEAK_PUZZLES, ChoicePuzzle, LeakPuzzle
+from encoders.lessons.exercises import (
+    CHOICE_PUZZLES,
+    LEAK_PUZZLES,
+    RULES,
+    ChoicePuzzle,
+    LeakPuzzle,
+    Mark,
+    codebook_example,
+    exercise_table,
+    mark,
+)
 from encoders.methods.catalogue import CATALOGUE
 from pages.parts.learn import links
 from pages.parts.shared import text

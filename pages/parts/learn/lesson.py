@@ -5,8 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from encoders.lessons.arithmetic import worked
-from encoders.lessons.equivalents import EQUIVALENTS
-from encoders.lessons.toy import TOY, Example, toy_table
+from encoders.lessons.toy import EQUIVALENTS, TOY, Example, toy_table
 from encoders.methods.entry import Encoder
 from encoders.present.column_charts import heatmap, written_table
 from pages.parts.preview.codebooks import card_title
