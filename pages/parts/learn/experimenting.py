@@ -45,7 +45,8 @@ def show(experiment: Experiment) -> None:
                 if len(answer.charts) > 1:
                     st.markdown(f"**{title}**")
                 widgets.chart(chart.properties(height=_CHART_HEIGHT), title)
-        text.caption(f"{answer.remark} {experiment.why}")
+        for caption in filter(None, (answer.remark, experiment.why)):
+            text.caption(caption)
         if experiment.id == "names":
             language.offer(DEFAULT_MODEL, "names")
     headline.header(text.safe(answer.headline), anchor=False)
