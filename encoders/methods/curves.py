@@ -71,20 +71,18 @@ def grid(training: Training, sources: Sequence[str]) -> Codebook:
     axes = [
         number_axis(training, name, GRID_KNOTS) if name in numeric else level_axis(training, name) for name in sources
     ]
-    return replace(
-        grid_of(training, axes, [axis_codes(training, axis, point_counts(training, [axis])) for axis in axes]),
-        weight=_GRID_WEIGHT,
-    )
+    coded = [axis_codes(training, axis, point_counts(training, [axis])) for axis in axes]
+    return replace(grid_of(axes, coded, point_counts(training, axes)), weight=_GRID_WEIGHT)
 
 
-def grid_of(training: Training, axes: Sequence[Axis], coded: Sequence[Coded]) -> Codebook:
+def grid_of(axes: Sequence[Axis], coded: Sequence[Coded], counts: Floats) -> Codebook:
     (first, first_names), (second, second_names) = coded
     if sparse.issparse(first) or sparse.issparse(second):
         values = sparse.kron(sparse.csr_array(first), sparse.csr_array(second), format="csr")
     else:
         values = np.kron(first, second)
     names = [" × ".join(both) for both in product(first_names, second_names)]
-    return on_axes(axes, GRID, (values, names), point_counts(training, axes))
+    return on_axes(axes, GRID, (values, names), counts)
 
 
 def layer(training: Training, axes: Sequence[Axis], encoder: str) -> Codebook:

@@ -11,6 +11,7 @@ from scipy import sparse, special
 
 from encoders.arrays import Floats, Ints
 from encoders.methods.axes import Axis, spread_evenly
+from encoders.methods.codebook import Codebook
 from encoders.methods.curves import GRID, GRID_KNOTS, Coded, axis_codes, grid_of, level_axis
 from encoders.methods.mix import fit_column
 from encoders.methods.training import Training
@@ -24,6 +25,7 @@ _JUMPS_IN_A_GRID = 2
 _LARGEST_GRID = 1_500  # cells; two categorical columns with more get a flag per combination that occurs
 _PLAUSIBLE_WEIGHTS = np.array([0.06, 0.125, 0.25, 0.5, 1.0])
 _CLEAR_PAIR, _SMALL_TABLE = 2.0, 2_000  # a log Bayes factor, and rows
+_LEAST_GAIN_PER_ROW = 1.2e-4  # less would hardly show in a score, and every pair slows the fit
 _TAIL = 0.01  # the share of rows beyond each outer knot
 
 
@@ -72,20 +74,25 @@ class _Pair:
         evidence = model.evidence(gradient, curvature, _PLAUSIBLE_WEIGHTS)
         return float(np.logaddexp.reduce(evidence) - np.log(len(evidence)))
 
-    def term(self, training: Training, sample: Training) -> Term:
+    def term(self, training: Training) -> Term:
         if self.joint is not None:
             flags = partial(fit_column, training, self.sources, "one_hot", {})
             return Term.of_flags("joint", self.sources, flags, self.joint)
         first, second = self.first, self.second
         assert second.basis is not None
         sides = sorted([first, second], key=lambda side: self.sources.index(side.axis.column))
-        book = partial(grid_of, sample, [side.axis for side in sides], [side.coded for side in sides])
+        book = partial(_grid, *sides)
         if first.basis is None:
             return Term(GRID, self.sources, book, self._cells(), second.basis, copies=first.axis.size)
         return Term(GRID, self.sources, book, self._cells(), np.kron(first.basis, second.basis))
 
     def _cells(self) -> Ints:
         return self.first.points * self.second.axis.size + self.second.points
+
+
+def _grid(first: _Side, second: _Side) -> Codebook:
+    cells, size = first.points * second.axis.size + second.points, first.axis.size * second.axis.size
+    return grid_of([first.axis, second.axis], [first.coded, second.coded], np.bincount(cells, minlength=size) * 1.0)
 
 
 def add_pairs(model: AdditiveModel, training: Training, sample: Training, numbers: Sequence[Number]) -> float:
@@ -99,11 +106,12 @@ def add_pairs(model: AdditiveModel, training: Training, sample: Training, number
         rough = np.array([pair.rough_gain(model) for pair in left])
         if not added:  # the fewer the rows, the more a false pair costs
             clear = _log_odds_against_a_pair(rough) + _SMALL_TABLE / len(sample.rows)
+            clear = max(clear, _LEAST_GAIN_PER_ROW * len(sample.rows))
         best_first = np.argsort(-rough, kind="stable")
         promising = [left[index] for index in best_first if rough[index] > clear - 1.5]
         left, before = [left[index] for index in best_first[:_PAIRS_KEPT_IN_VIEW]], added
         for pair in promising[: min(_PAIRS_PER_ROUND, _MOST_PAIRS - added)]:
-            term = pair.term(training, sample)
+            term = pair.term(training)
             posterior = model.posterior(term)
             if posterior.gain > clear:
                 model.fit(term, posterior)
