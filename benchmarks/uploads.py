@@ -33,7 +33,7 @@ class Upload:
     left_out: tuple[str, ...] = ()
     texts: tuple[str, ...] = ()  # CatBoost must be told which columns are text
     event: Callable[[pd.Series], pd.Series] | None = None  # makes two classes of the target
-    most_rows: int | None = None  # CatBoost takes a minute for every 750 rows of text
+    most_rows: int | None = None  # CatBoost takes many minutes on text
 
     def frame(self) -> pd.DataFrame:
         if "/" in self.name:

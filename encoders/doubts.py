@@ -16,7 +16,7 @@ class DoubtKind(Enum):
     TOO_GOOD = "{verb} {columns:quoted} known before the outcome?", "{why}"
     FUTURE = (
         "Will the model predict rows that are later than these?",
-        "The time elapsed in {column:quote} carries weight: shuffling it costs {loss}. "
+        "The time elapsed in {column:quote} carries weight: shuffled, {metric} goes from {score} to {shuffled}. "
         "Random folds let a model see the days around each test row, which flatters its score on the future.",
     )
     TASK = (

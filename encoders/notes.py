@@ -99,6 +99,11 @@ class About(Enum):
         "{high:number}, such as {example:number}.{effect:moves}"
     )
     SHIFTED = "{column:quote} has shifted: {change}.{effect:moves}"
+    FAR_AHEAD = (
+        "In {column:quote}, {rows:row} lay long after the last training day, {last}. The model leans on the time "
+        "elapsed and keeps about that day's level, so it misses any later trend or season. Fit it on later rows."
+    )
+    PLACEHOLDER_DATES = "In {column:quote}, {dates:either} lies far from all other dates, and counts as missing."
     RESPELLED = (
         "In {column:quote}, the new level {level:quote} ({rows:row}) may be {known:quote}. "
         "For those rows, treating it as new moves {effect}."

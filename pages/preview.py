@@ -111,8 +111,9 @@ def words(space: Workspace, training: Training, feature: Feature) -> None:
     shown = {"The commonest words": (table["Rows"].nlargest(WINDOW), "Rows", ",d")}
     if target := dataset.target:
         axis = widgets.target_label(), ".0%" if target.classes else ",.3r"
-        shown["Those with the highest target"] = (table["Target"].nlargest(WINDOW), *axis)
-        shown["Those with the lowest"] = (table["Target"].nsmallest(WINDOW), *axis)
+        each_way = min(WINDOW, len(table) // 2)
+        shown["Those with the highest target"] = (table["Target"].nlargest(each_way), *axis)
+        shown["Those with the lowest"] = (table["Target"].nsmallest(each_way), *axis)
     for place, (title, (values, *labels)) in zip(st.columns(len(shown)), shown.items(), strict=True):
         if len(values):
             with place:

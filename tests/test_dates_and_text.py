@@ -65,7 +65,7 @@ def test_a_date_brings_the_parts_that_its_span_supports(step, count, expected):
 @given(st.lists(st.integers(-(10**9), 4 * 10**9), min_size=2, max_size=9, unique=True))
 def test_the_parts_agree_with_pandas(seconds):
     dates = pd.Series(pd.to_datetime([*seconds, None], unit="s"))
-    asked = {"ordinal": ["d (hour)", "d (weekday)", "d (month)"], "numeric": ["d (day of year)"]}
+    asked = {"find_codes": False, "ordinal": ["d (hour)", "d (weekday)", "d (month)"], "numeric": ["d (day of year)"]}
     found = Lab.open(pd.DataFrame({"d": dates, "x": 1}), guess_target=False, **asked).tagged.table.frame()
     assert found["d (hour)"].tolist()[:-1] == dates[:-1].dt.strftime("%H:00").tolist()
     assert found["d (weekday)"].tolist()[:-1] == dates[:-1].dt.day_name().tolist()
@@ -89,8 +89,18 @@ def test_a_saved_model_reads_later_dates_and_lets_the_trend_level_off(tmp_path):
     model = encoders.load(tmp_path / "model.json")
     assert r2_score(frame["y"][800:], model.predict(frame[800:][["when"]])["prediction"]) > 0.85
     mondays = pd.DataFrame({"when": ["2024-01-29 03:00:00", "2025-01-27 03:00:00", "2054-01-26 03:00:00"]})
-    last, next_year, far_off = model.predict(mondays)["prediction"]
+    with pytest.warns(encoders.DataWarning, match="2 rows lay long after the last training day, 2024-02-03"):
+        last, next_year, far_off = model.predict(mondays)["prediction"]
     assert last < next_year == far_off < last + 3
+
+
+def test_placeholder_dates_are_missing_in_training_and_in_new_rows():
+    born = pd.Series(pd.date_range("1950-01-01", periods=200, freq="100D"))
+    frame = pd.DataFrame({"born": born.astype(str), "y": np.arange(200) + np.arange(200) % 3 / 2})
+    frame.loc[95:104, "born"] = ["9999-12-31", "1900-01-01"] * 5
+    model = encoders.fit(frame, "y")
+    assert r2_score(frame["y"], model.predict(frame)["prediction"]) > 0.99
+    assert any("“1900-01-01” or “9999-12-31”" in str(note) for note in model.notes)
 
 
 def test_cyclic_puts_the_last_level_beside_the_first():

@@ -63,7 +63,9 @@ def _future_doubts(trends: dict[str, str], ranked: Importance) -> list[Doubt]:
             [trends[column.name]],
             Answer("no, keep random folds"),
             Answer("yes, split by time", {"time": trends[column.name]}),
-            loss=f"{ranked.metric.title} {ranked.metric.format(column.loss)}",
+            metric=ranked.metric.title,
+            score=ranked.metric.format(ranked.score),
+            shuffled=ranked.metric.format(ranked.score - ranked.metric.sign * column.loss),
         )
         for column in ranked.columns
         if column.name in trends and column.matters and column.loss >= margin

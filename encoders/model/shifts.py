@@ -16,9 +16,11 @@ from scipy import special
 from encoders.arrays import Floats, Ints
 from encoders.experiment.metrics import amount
 from encoders.messages import quote
+from encoders.methods.axes import numbers_of
 from encoders.model.outcome import Outcome
 from encoders.notes import About, Note, Severity, note
 from encoders.table.dataset import Dataset
+from encoders.table.dates import DAY, day_name
 from encoders.table.new_file.new_rows import NewRows
 from encoders.table.schema import ColumnSchema, Schema
 from encoders.table.suggesting.name_clues import words_in
@@ -32,6 +34,7 @@ STOPS_AT = ((4.0, _HARMLESS), (0.5, 0.2))
 _BY_CHANCE = 1e-5
 _FEWEST_ROWS_STOPPED = 30  # fewer are often one customer's or one day's, and so alike for good reason
 _SMALLEST_SHARE = 1e-4  # stands in for an empty bin, whose logarithm would be infinite
+_FAR_AHEAD, _LEANS_ON_TIME = 1.25, 0.3  # in spans of the training rows; and as a move
 _COMMON_LEVEL = 0.02
 _PERIOD_WORDS = {"year", "yr", "season", "quarter", "month", "mo", "mnth", "week", "period"}
 _MOST_ROWS, _MOST_PREDICTED_ROWS, _MOST_COLUMNS = 20_000, 2_000, 100
@@ -223,7 +226,7 @@ def _effect(now: Floats, put_right: Floats, usual: Floats | None = None) -> Effe
 
 def judged_notes(rows: NewRows, predict: Predict, outcome: Outcome) -> list[Note]:
     """Return the rows' notes with what each change does to the predictions, the largest effect first."""
-    notes = [*_respelled(rows, predict, outcome), *rows.notes]
+    notes = [*_respelled(rows, predict, outcome), *_far_ahead(rows, predict), *rows.notes]
     moves: dict[str | None, float] = {}
     for bins, effect in _shifts(rows, predict):
         name, severity, said = bins.column.name, _severity(bins, effect, rows.schema), effect.in_words(outcome)
@@ -236,6 +239,21 @@ def judged_notes(rows: NewRows, predict: Predict, outcome: Outcome) -> list[Note
                 graveness = "warning" if cause.severity == "stop" and effect.move < _HARMLESS else cause.severity
                 notes[notes.index(cause)] = replace(cause, severity=graveness, facts=cause.facts | {"effect": said})
     return sorted(notes, key=lambda each: -moves.get(each.column, 0))
+
+
+def _far_ahead(rows: NewRows, predict: Predict) -> Iterator[Note]:
+    """Yield a note for each date that lies well past the training rows, if the model leans on the days elapsed."""
+    for column in rows.schema.columns:
+        if column.role == "numeric" and column.derivation and column.derivation.derivation.kind == "elapsed":
+            first, last = column.derivation.edges
+            span = (last - first) / DAY
+            later = np.flatnonzero(numbers_of(rows.dataset, column.name) > _FAR_AHEAD * (span + 1))
+            if len(later):
+                these = rows.dataset.take(np.resize(later, _MOST_PREDICTED_ROWS))
+                in_training = _with_values(these, column.name, np.arange(these.rows), np.linspace(0, span, these.rows))
+                if _effect(predict(these), predict(in_training)).move >= _LEANS_ON_TIME:
+                    date = column.derivation.derivation.sources[0]
+                    yield note(About.FAR_AHEAD, date, "warning", rows=len(later), last=day_name(last))
 
 
 def _respelled(rows: NewRows, predict: Predict, outcome: Outcome) -> Iterator[Note]:

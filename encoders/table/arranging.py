@@ -22,7 +22,7 @@ def arranged(source: Table, choices: Tags) -> Table:
     """Return the table under these tags. New columns are remembered, so that the next click does not remake them."""
     table = replace(source, columns=dict(source.columns))
     for name, codes in missing_codes(source, choices).items():
-        table.columns[name] = remembered(source[name], "coded", codes, partial(without_codes, source[name], codes))
+        table.columns[name] = _without_codes(source[name], codes)
     chosen_for = partial(_chosen_for, table)
 
     def merge_levels(column: Column) -> None:
@@ -61,6 +61,10 @@ def _chosen_for(table: Table, column: Column, by_name: Mapping[str, Choice]) -> 
     return next((value for name, value in by_name.items() if table.find(name) is column), None)
 
 
+def _without_codes(column: Column, codes: tuple[float, ...]) -> Column:
+    return remembered(column, "coded", codes, partial(without_codes, column, codes)) if codes else column
+
+
 def missing_codes(source: Table, choices: Tags) -> dict[str, tuple[float, ...]]:
     """Return the numbers that mean "missing" in each numeric column or target that has any."""
     chosen = {source[name].name: codes for name, codes in choices.missing_codes.items()}
@@ -68,9 +72,11 @@ def missing_codes(source: Table, choices: Tags) -> dict[str, tuple[float, ...]]:
 
     def holds_values(column: Column) -> bool:
         if choices.target and source.find(choices.target) is column:
-            return True
+            return column.kind != "date"
         default = "ordinal" if _chosen_for(source, column, choices.orders) else suggestion_for(source, column).role
-        return (_chosen_for(source, column, choices.roles) or default) == "numeric"
+        return (_chosen_for(source, column, choices.roles) or default) == (
+            "time" if column.kind == "date" else "numeric"
+        )
 
     return {name: codes for name, codes in (found | chosen).items() if codes and holds_values(source[name])}
 
@@ -80,13 +86,16 @@ def automatic_derivations(source: Table, choices: Tags) -> list[Derivation]:
     own = {(each.kind, each.sources) for each in choices.derived}
     taken = {*source.columns, *(each.name for each in choices.derived)}
     parts = []
-    for date in (column for column in source if column.kind == "date"):
+    missing = missing_codes(source, choices)
+    for date in (_without_codes(column, missing.get(column.name, ())) for column in source if column.kind == "date"):
         supported = remembered(date, "parts", None, partial(supported_parts, date)) if choices.dates_and_text else ()
         for part in date_parts(date.name):
             is_brought = part.kind in supported and (part.kind, part.sources) not in own
             if part.name not in taken and (is_brought or part.name in choices.roles):
                 parts.append(part)
-    coded = {name for name, codes in missing_codes(source, choices).items() if frequent_codes(source[name], codes)}
+    coded = {
+        name for name, codes in missing.items() if source[name].kind != "date" and frequent_codes(source[name], codes)
+    }
     for column in source:
         name = column.name + CODE_SUFFIX
         if name not in taken and (column.name in coded or name in choices.roles):

@@ -19,6 +19,10 @@ _NAMED = ["%d %b %Y", "%d %B %Y", "%d %b %y", "%b %d %Y", "%B %d %Y", "%Y %m %d"
 _CLOCKS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
 _SPREADSHEET_DAYS_TO_1970 = 25_569
 DAY = 86_400
+_PLACEHOLDERS = np.array(
+    ["0001-01-01", "1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1970-01-01", "2099-12-31"], "M8[D]"
+)
+_NEVER, _FAR = np.datetime64("2999-01-01"), 15 * 365 * DAY
 LAST_YEAR = 2068  # where `strptime` turns from one century to the other
 
 
@@ -54,6 +58,20 @@ def parse_dates(texts: Texts, day_first: bool, last_year: int = LAST_YEAR) -> Fl
             fitting = np.asarray(pc.equal(shapes, shape)) & np.isnan(seconds[pending])
             seconds[pending[fitting]] = _seconds(spaced.filter(fitting), date + clock, last_year)
     return seconds
+
+
+def placeholder_dates(seconds: Floats) -> tuple[float, ...]:
+    """Return the dates that databases write for "none" or "never", where they lie far from all the others."""
+    known = seconds[~np.isnan(seconds)]
+    is_usual = np.isin(known // DAY, _PLACEHOLDERS.astype(int)) | (known >= _NEVER.astype(int) * DAY)
+    others, usual = known[~is_usual], np.unique(known[is_usual])
+    if not len(others):
+        return ()
+    return tuple(usual[(usual < others.min() - _FAR) | (usual > others.max() + _FAR)].tolist())
+
+
+def day_name(seconds: float) -> str:
+    return str(np.datetime64(int(seconds // DAY), "D"))
 
 
 def are_serial_days(name: str, values: Floats) -> bool:

@@ -87,8 +87,8 @@ def derived_column(table: Table, derivation: Derivation, ranking: Callable[[Colu
 
 
 def _day_count_column(date: Column, derivation: Derivation) -> Column:
-    first_day = min(date.values[~date.absent] // DAY, default=0)
-    edges = (float(first_day * DAY),) if derivation.kind == "elapsed" else ()
+    days = date.values[~date.absent] // DAY if date.distinct else np.zeros(1)
+    edges = (float(days.min() * DAY), float(days.max() * DAY)) if derivation.kind == "elapsed" else ()
     fitted = FittedDerivation(replace(derivation, sources=(date.name,)), edges)
     codes, days = pd.factorize(count_days(fitted, date.values), use_na_sentinel=False)
     cells, codes = pa.array(days, from_pandas=True), codes.astype(np.int32)[date.codes]

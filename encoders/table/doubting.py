@@ -70,7 +70,7 @@ def odd_number_doubts(source: Table, table: Table, tags: Tags, chosen: Tags) -> 
     """Yield one doubt for all the columns that have the same codes or wild values, treated alike."""
     alike: dict[tuple[DoubtKind, tuple[float, ...], bool, bool], list[Column]] = defaultdict(list)
     for column in source:
-        if tags.roles[column.name] not in ("numeric", "target"):
+        if tags.roles[column.name] not in ("numeric", "target") or column.kind == "date":
             continue
         odd, missing = odd_numbers(column), set(table[column.name].missing_codes)
         for kind, values in ((DoubtKind.MISSING_CODE, odd.codes), (DoubtKind.WILD_CELL, odd.wild)):

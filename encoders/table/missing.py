@@ -90,7 +90,7 @@ def placeholder_doubts(table: Table) -> list[Note]:
 
 def without_codes(column: Column, codes: tuple[float, ...]) -> Column:
     """Return the column with these numbers missing."""
-    if column.kind != "number":
+    if column.kind == "text":
         raise InputError(f"{quote(column.name)} is no column of numbers, so it has no missing codes. Merge its levels.")
     return replace(column, values=np.where(np.isin(column.values, codes), np.nan, column.values), missing_codes=codes)
 

@@ -12,6 +12,7 @@ from encoders.table.arranging import arranged, automatic_derivations, ordered_le
 from encoders.table.column import Column, Table
 from encoders.table.copies import duplicate_note
 from encoders.table.dataset import Dataset, build_dataset, holds_numbers
+from encoders.table.dates import day_name
 from encoders.table.matching import spelled_as
 from encoders.table.missing import placeholder_doubts, without_placeholders
 from encoders.table.suggesting.giveaway import Giveaway, find_giveaways
@@ -94,6 +95,11 @@ def tag_table(source: Table, choices: Tags, guess_target: bool = True) -> Tagged
         *doubting.word_doubts(source, tags, choices),
         *_target_notes(table, tags),
         *placeholder_doubts(table),
+        *(
+            note(About.PLACEHOLDER_DATES, each.name, dates=list(map(day_name, each.missing_codes)))
+            for each in table
+            if each.kind == "date" and each.missing_codes
+        ),
         *_spelling_notes(table, tags),
     ]
     ids = [

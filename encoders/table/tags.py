@@ -29,7 +29,7 @@ class FittedDerivation:
     """A derivation with what it learned from the training table."""
 
     derivation: Derivation
-    edges: tuple[float, ...] = ()  # of bins; or the moment from which days elapse
+    edges: tuple[float, ...] = ()  # of bins; or for the days elapsed, the first and last day
     rankings: tuple[tuple[str, ...], ...] = ()  # each source's levels, lowest first, for the highest index
     codes: tuple[float, ...] = ()  # the missing codes that each get a level
 

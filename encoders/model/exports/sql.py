@@ -166,10 +166,15 @@ class _Query:
             seconds = self.number(*column.derivation.derivation.sources)
             value = (seconds - _number(column.derivation.edges[0])) / _number(DAY)
         elif column.derivation.derivation.kind == "day_of_year":
-            value = self._read("day_of_year", self.saved.schema.by_name[column.derivation.derivation.sources[0]])
+            value = self._date_part("day_of_year", *column.derivation.derivation.sources)
         else:
             raise as_number_refused(column)
         return self._named(value, f"number {name}")
+
+    def _date_part(self, part: str, date: str) -> Sql:
+        """Return the part, or NULL where the date is missing or a placeholder."""
+        value = self._named(self._read(part, self.saved.schema.by_name[date]), f"{part} {date}")
+        return _first([(self.number(date).copy().is_(exp.null()), exp.null())], value)
 
     def _level(self, name: str) -> Sql:
         """Return the known level that the cell stands for, or else the cell's own text; NULL where it is missing."""
@@ -212,7 +217,7 @@ class _Query:
                 self.as_written(source), list(zip(map(_number, fitted.codes), labels[1:], strict=True)), labels[0]
             )
         if kind == "month":
-            index = self._read("month", self.saved.schema.by_name[source]) - 1
+            index = self._date_part("month", source) - 1
         else:
             # 1 January 1970 was a Thursday, three days after a Monday.
             length, since = (3_600, 0) if kind == "hour" else (DAY, 3 * DAY)

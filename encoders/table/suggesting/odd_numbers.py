@@ -8,6 +8,7 @@ import numpy as np
 from encoders.arrays import Floats
 from encoders.memo import remembered
 from encoders.table.column import Column
+from encoders.table.dates import placeholder_dates
 from encoders.table.numbers import has_code_digits, is_missing_marker, matches, number_name
 from encoders.table.suggesting.histogram import Histogram
 
@@ -27,6 +28,8 @@ class OddNumbers:
 
 def odd_numbers(column: Column) -> OddNumbers:
     """Return the numbers that stand apart at either end of the column."""
+    if column.kind == "date":
+        return remembered(column, "odd numbers", None, lambda: OddNumbers(placeholder_dates(column.values)))
     if column.kind != "number" or column.distinct < 3:
         return OddNumbers()
     return remembered(column, "odd numbers", None, lambda: _odd_numbers(column))

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from encoders.memo import remembered
 from encoders.messages import quote
 from encoders.table.column import Column, Table
-from encoders.table.dates import DAY_COUNTS
+from encoders.table.dates import DAY_COUNTS, day_name
 from encoders.table.derive import DATE_PARTS
 from encoders.table.numbers import matches
 from encoders.table.spelling import UNSPACED_LETTER
@@ -49,7 +49,7 @@ def _is_free_text(column: Column) -> bool:
     sample = pc.utf8_slice_codeunits(column.texts[:200], 0, 500)
     pieces = pc.utf8_split_whitespace(pc.replace_substring_regex(sample, UNSPACED_LETTER + "{3}", " word "))
     words = matches(pieces.flatten(), r"^\pP*\pL[\pL\pM\pP]*$").sum() / len(sample)
-    return bool(words >= (2.75 if is_varied else 8))
+    return bool(words >= (2.75 if is_varied else 4 if column.distinct > _present(column) / 4 else 8))
 
 
 def suggested_role(column: Column, comes_first: bool) -> Suggestion:
@@ -76,7 +76,7 @@ def _role(column: Column, comes_first: bool) -> Suggestion:
 
 def _describe_part(fitted: FittedDerivation) -> str:
     if fitted.derivation.kind == "elapsed":
-        return f"It counts the days since {np.datetime64(int(fitted.edges[0]), 's').astype('M8[D]')}."
+        return f"It counts the days since {day_name(fitted.edges[0])}."
     return f"It is the {DATE_PARTS[fitted.derivation.kind]} of {quote(fitted.derivation.sources[0])}."
 
 
