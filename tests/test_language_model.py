@@ -248,7 +248,7 @@ def test_preview_downloads_when_its_button_is_pressed(requests, preview):
 
 @with_model
 def test_a_run_reads_the_names_ahead_of_its_folds(monkeypatch):
-    monkeypatch.setattr("encoders.methods.embedding.NAMES_PER_STEP", 14)
+    monkeypatch.setattr("encoders.methods.embedding.NAMES_PER_BATCH", 14)
     queued, dataset = [], dataset_of(COUNTRIES, **NOMINAL)
     monkeypatch.setattr(Jobs, "start", lambda jobs, call, slow: call.carry_out_here())
     monkeypatch.setattr(Jobs, "_submit", lambda jobs, run: queued.append(run))

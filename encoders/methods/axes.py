@@ -36,7 +36,7 @@ class Axis:
         return (*number_labels(self.knots), MISSING) if self.knots else (*self.levels, OTHER)
 
     def positions(self, dataset: Dataset, rows: Ints | slice) -> Floats | Ints:
-        """2.25 is a quarter of the way from point 2 to point 3. Past the outer knots, a number stays on them."""
+        """Return each row's place, where 2.25 is a quarter of the way from point 2 to 3. None passes an outer knot."""
         if self.edges:
             return range_codes(self.edges, numbers_of(dataset, self.column)[rows])
         if not self.knots:
@@ -48,7 +48,7 @@ class Axis:
         return np.where(np.isnan(values), len(self.knots), between)
 
     def neighbours(self, dataset: Dataset, rows: Ints | slice) -> list[tuple[Ints, Floats]]:
-        """The one or two points that each row lies at or between, with the share that it takes from each."""
+        """Return the one or two points that each row lies at or between, with the share that it takes from each."""
         positions = self.positions(dataset, rows)
         lower = positions.astype(np.int32)
         beyond = (positions - lower).astype(float)
@@ -58,7 +58,7 @@ class Axis:
 
 
 def corners(axes: Sequence[Axis], dataset: Dataset, rows: Ints | slice) -> tuple[Ints, Floats | None]:
-    """The cells around each row and its share of each, a column per corner; or its one cell, and None."""
+    """Return the cells around each row and its share of each, a column per corner; or its one cell, and None."""
     cells, shares = [], []
     for corner in product(*(axis.neighbours(dataset, rows) for axis in axes)):
         cell, share = corner[0]
@@ -74,7 +74,7 @@ def numbers_of(dataset: Dataset, column: str) -> Floats:
 
 
 def number_labels(values: Sequence[float]) -> list[str]:
-    """With the fewest digits, from four up, that tell the numbers apart."""
+    """Return labels with the fewest digits, from four up, that tell the numbers apart."""
     for digits in range(4, 18):
         labels = [_rounded(value, digits) for value in values]
         if len(set(labels)) == len(set(values)):
@@ -87,19 +87,19 @@ def _rounded(value: float, digits: int) -> str:
 
 
 def distinct_values(values: Floats) -> tuple[Floats, Ints]:
-    """In ascending order and without gaps, and how often each occurs."""
+    """Return the distinct numbers in ascending order, and how often each occurs."""
     return np.unique(values[pd.notna(values)], return_counts=True)
 
 
 def without_far_outliers(values: Floats) -> tuple[float, float]:
-    """The lowest and highest value. Where one lies far beyond the middle 98% of the rows, their end instead."""
+    """Return the lowest and highest value, or the end of the middle 98% where one lies far beyond that."""
     lowest, low, high, highest = np.nanquantile(values, [0, _TAIL, 1 - _TAIL, 1], method="nearest").tolist()
     far = (high - low) * _FAR or np.inf
     return (low if low - lowest > far else lowest), (high if highest - high > far else highest)
 
 
 def spread_evenly(counts: Ints | Floats, most: int) -> Ints:
-    """Positions in `counts`, the first and last among them, with about as many rows between each two.
+    """Return positions in `counts`, the first and last among them, with about as many rows between each two.
 
     A value that many rows share, such as a zero, counts as one step at most, so it cannot use up the quantiles.
     """

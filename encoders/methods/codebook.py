@@ -72,18 +72,18 @@ class Codebook:
         return {level: code for code, level in enumerate(self.levels)}
 
     def table(self, codes: Ints | slice = slice(None), columns: slice = slice(None)) -> Floats:
-        """The rows for these level codes, dense."""
+        """Return the rows for these level codes, dense."""
         return dense(self.values[self.row_of[codes]][:, columns])
 
     def locate(self, dataset: Dataset, rows: Ints | slice) -> tuple["Codebook", Ints, Floats | None]:
-        """The codebook for this table and each row's level code; or for rows between knots, several with shares."""
+        """Return the codebook for this table and each row's code. Between knots, a row has several with shares."""
         if self.axes:
             return self, *corners(self.axes, dataset, rows)
         feature = dataset.feature(*self.sources)
         return self.for_feature(feature), feature.codes[rows], None
 
     def for_feature(self, feature: Feature) -> "Codebook":
-        """The same codebook, re-indexed by the levels of a column from another table."""
+        """Return the same codebook, re-indexed by the levels of a column from another table."""
         if feature.levels is self.levels or feature.levels == self.levels:
             return self
         known = np.array([self._code_of.get(level, -1) for level in feature.levels], dtype=np.intp)
@@ -175,7 +175,7 @@ def complete(codes: LevelValues, column: TrainingColumn, sources: tuple[str, ...
 
 
 def _with_unranked_rows(values: Matrix, row_of: Ints, column: TrainingColumn, average: Floats) -> tuple[Matrix, Ints]:
-    """An ordinal column's levels without a rank get the average: a row for each that training has, and one to share."""
+    """Add rows of average codes for the unranked levels: one for each that training has, and one to share."""
     feature, unseen_row, shared_row = column.feature, column.k, values.shape[0]
     unranked = np.arange(feature.ranked, feature.missing_code + 1)
     row_of[unranked[row_of[unranked] == unseen_row]] = shared_row
@@ -185,14 +185,14 @@ def _with_unranked_rows(values: Matrix, row_of: Ints, column: TrainingColumn, av
 
 
 def _with_named_rows(values: Matrix, row_of: Ints, column: TrainingColumn, reader: NameReader) -> tuple[Matrix, Ints]:
-    """A level that training lacks is encoded from its name."""
+    """Add a row for each level that training lacks, encoded from its name."""
     unseen, labels = np.flatnonzero(row_of == column.k), column.feature.labels
     row_of[unseen] = values.shape[0] + np.arange(len(unseen))
     return _stack([values, encode_names(column.feature, reader, [labels[code] for code in unseen])]), row_of
 
 
 def _with_flags(book: Codebook, column: TrainingColumn) -> Codebook:
-    """A column for each unranked level that training has, so that a model can tell it from the average."""
+    """Add a flag for each unranked level that training has, so that a model can tell it from the average."""
     flags = (np.arange(len(book.counts))[:, None] == book.row_of[column.flagged]).astype(float)
     if sparse.issparse(book.values):
         values = sparse.hstack([book.values, flags], format="csr")

@@ -24,7 +24,7 @@ Coded = tuple[Matrix, list[str]]  # a row per point of an axis, and a name per c
 
 
 def number_axis(training: Training, column: str, most_knots: int) -> Axis:
-    """Knots at quantiles of the training rows."""
+    """Return an axis with knots at quantiles of the training rows."""
     values, counts = distinct_values(numbers_of(training.dataset, column)[training.rows])
     if len(values) < 2:
         raise NotApplicable(f"{quote(column)} has fewer than two values, so it has no curve.")
@@ -39,12 +39,12 @@ def level_axis(training: Training, column: str, most_levels: int = GRID_LEVELS) 
 
 
 def ramps(positions: Floats, starts: Floats, ends: Floats) -> Floats:
-    """A column per segment: 0 up to its start, 1 from its end on, and a straight line between."""
+    """Return a column per segment: 0 up to its start, 1 from its end on, and a straight line between."""
     return np.clip((positions[:, None] - starts) / (ends - starts), 0, 1)
 
 
 def curve(training: Training, column: str) -> Codebook:
-    """A ramp between each two knots, and a flag for gaps if the training rows have any."""
+    """Return a ramp between each two knots, and a flag for gaps if the training rows have any."""
     axis = number_axis(training, column, CURVE_KNOTS)
     counts = point_counts(training, [axis])
     coded = _with_gap_flag(ramp_codes(axis, list(pairwise(axis.knots)), counts), counts)
@@ -52,7 +52,7 @@ def curve(training: Training, column: str) -> Codebook:
 
 
 def ramp_codes(axis: Axis, segments: Sequence[tuple[float, float]], counts: Floats) -> Coded:
-    """Each segment runs from one knot to a later one. A gap gets the average row's values."""
+    """Return a ramp for each segment, from one knot to a later one. A gap gets the average row's values."""
     starts, ends = np.array(segments).T
     values = ramps(np.array(axis.knots), starts, ends)
     label_of = dict(zip(axis.knots, number_labels(axis.knots), strict=True))
@@ -66,7 +66,7 @@ def gap_flag(training: Training, column: str) -> Codebook:
 
 
 def grid(training: Training, sources: Sequence[str]) -> Codebook:
-    """Every product of the two columns' codes. It holds what the pair adds to the two columns alone."""
+    """Return every product of the two columns' codes. It holds what the pair adds to the two columns alone."""
     numeric = training.dataset.number_names
     axes = [
         number_axis(training, name, GRID_KNOTS) if name in numeric else level_axis(training, name) for name in sources
@@ -97,7 +97,7 @@ def layer(training: Training, axes: Sequence[Axis], encoder: str) -> Codebook:
 
 
 def axis_codes(training: Training, axis: Axis, counts: Floats) -> Coded:
-    """Ramps for a number or an order, so that a penalty keeps neighbours close; otherwise a flag per level.
+    """Return ramps for a number or an order, so that a penalty keeps neighbours close, or else a flag per level.
 
     They are centred, so that a product of two says little about either column alone.
     """
@@ -120,19 +120,19 @@ def axis_codes(training: Training, axis: Axis, counts: Floats) -> Coded:
 
 
 def ramp_height(count: int) -> float:
-    """Under a ridge penalty, this many ramps of this height bend as much in all, however many they are."""
+    """Return the height at which any number of ramps bend as much in all, under a ridge penalty."""
     return 2 / np.sqrt(count)
 
 
 def point_counts(training: Training, axes: Sequence[Axis]) -> Floats:
-    """Training rows per cell. A row between knots is shared out."""
+    """Return the training rows per cell. A row between knots is shared out."""
     cells, shares = corners(axes, training.dataset, training.rows)
     size = np.prod([axis.size for axis in axes])
     return np.bincount(cells.ravel(), None if shares is None else shares.ravel(), size).astype(float)
 
 
 def on_axes(axes: Sequence[Axis], encoder: str, coded: Coded, counts: Floats) -> Codebook:
-    """The last cell, where every axis has a gap or an unlisted level, serves as the missing and the unseen row."""
+    """Return a codebook over the axes. Its last cell, of gaps and unlisted levels, is the missing and unseen row."""
     values, names = coded
     cells = [" × ".join(labels) for labels in product(*(axis.labels for axis in axes))]
     return Codebook(

@@ -22,7 +22,7 @@ OFFERED = "ENCODER_LAB_LANGUAGE_MODELS"  # where it is set, only these models an
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")  # the first found
 _TOKENIZER = "tokenizer.json"
 _MOST_TOKENS = 128
-NAMES_PER_STEP = 250  # about half a second
+NAMES_PER_BATCH = 250  # about half a second
 
 
 class NotDownloaded(NotApplicable):
@@ -31,7 +31,7 @@ class NotDownloaded(NotApplicable):
 
 
 def offered_models() -> tuple[str, ...] | None:
-    """What visitors of a dashboard may choose from. Elsewhere it is None, and any model may be named."""
+    """Return the models that a dashboard's visitors may choose from, or None where any may be named."""
     if OFFERED not in os.environ:
         return None
     return tuple(dict.fromkeys([DEFAULT_MODEL, *filter(None, map(str.strip, os.environ[OFFERED].split(",")))]))
@@ -51,7 +51,7 @@ def download_size(model: str) -> str:
 
 
 def obstacle(model: str) -> NotApplicable | None:
-    """Why this model cannot be used now, if so."""
+    """Return why this model cannot be used now, if so."""
     try:
         _files(model)
     except NotApplicable as reason:
@@ -143,7 +143,7 @@ class SentenceModel:
     session: Any
 
     def embed(self, names: Sequence[str]) -> Floats:
-        """The mean of each name's token vectors, at length 1.
+        """Return the mean of each name's token vectors, at length 1.
 
         Names go in one by one. A quantised model scales its numbers per batch, so in a batch a name's vector
         would depend on the other names, those of held-out rows included.
@@ -197,34 +197,34 @@ class NameVectors:
         return self.table[[self.row_of[name] for name in names]].astype(float)
 
 
-def steps_to_embed(features: Sequence[Feature], model: str) -> list[list[str]]:
-    """The distinct names of the columns that have no vectors yet, in short lists."""
+def batches_to_embed(features: Sequence[Feature], model: str) -> list[list[str]]:
+    """Return the distinct names of the columns that have no vectors yet, in short lists."""
     waiting = [feature for feature in features if (NameVectors, model) not in feature.memo]
     names = list(dict.fromkeys(name for feature in waiting for name in (*feature.labels, POOLED)))
-    return [names[start : start + NAMES_PER_STEP] for start in range(0, len(names), NAMES_PER_STEP)]
+    return [names[start : start + NAMES_PER_BATCH] for start in range(0, len(names), NAMES_PER_BATCH)]
 
 
-def embed_step(names: Sequence[str], model: str) -> NameVectors:
+def embed_batch(names: Sequence[str], model: str) -> NameVectors:
     loaded = load_model(model)
     row_of = {name: row for row, name in enumerate(names)}
     return NameVectors(loaded.digest, row_of, loaded.embed(names).astype(np.float32))
 
 
-def keep_vectors(features: Sequence[Feature], model: str, steps: Sequence[NameVectors]) -> None:
-    """They stay with the columns, and so travel to the workers with the table."""
-    if steps:
-        names = (name for step in steps for name in step.row_of)
+def keep_vectors(features: Sequence[Feature], model: str, batches: Sequence[NameVectors]) -> None:
+    """Keep the vectors with the columns, so that they travel to the workers with the table."""
+    if batches:
+        names = (name for batch in batches for name in batch.row_of)
         row_of = {name: row for row, name in enumerate(names)}
-        whole = NameVectors(steps[0].digest, row_of, np.vstack([step.table for step in steps]))
+        whole = NameVectors(batches[0].digest, row_of, np.vstack([batch.table for batch in batches]))
         for feature in features:
             feature.memo.setdefault((NameVectors, model), whole)
 
 
 def embed_columns(features: Sequence[Feature], model: str, report: Callable[[float], None] = lambda _: None) -> None:
-    steps, done = steps_to_embed(features, model), []
-    for names in steps:
-        done.append(embed_step(names, model))
-        report(len(done) / len(steps))
+    batches, done = batches_to_embed(features, model), []
+    for names in batches:
+        done.append(embed_batch(names, model))
+        report(len(done) / len(batches))
     keep_vectors(features, model, done)
 
 

@@ -49,7 +49,7 @@ class Encoder:
         return self.idea.split(". ")[0].rstrip(".") + "."
 
     def parameter_values(self, chosen: Mapping[str, Value]) -> dict[str, Any]:
-        """The defaults, overridden by the checked choices."""
+        """Return the defaults, overridden by the checked choices."""
         known = {parameter.name: parameter for parameter in self.parameters}
         for name in chosen.keys() - known.keys():
             if not known:

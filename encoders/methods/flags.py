@@ -54,7 +54,7 @@ def hashing(column: TrainingColumn, training: Training, buckets: int, method: Ha
 
 
 def _collision(column: TrainingColumn, bucket_of: Ints) -> str | None:
-    """Names the levels of the fullest bucket that several share."""
+    """Return a note that names the levels of the fullest bucket that several share."""
     shared = [bucket for bucket, levels in enumerate(np.bincount(bucket_of)) if levels > 1]
     if not shared:
         return None

@@ -14,14 +14,14 @@ from encoders.arrays import Floats
 
 
 def plain_output() -> AbstractContextManager[object]:
-    """Undoes `sklearn.set_config(transform_output=...)`. Nobody has set that before scikit-learn is imported."""
+    """Return a context that undoes `sklearn.set_config(transform_output=...)`, once scikit-learn is imported."""
     sklearn = sys.modules.get("sklearn")
     return sklearn.config_context(transform_output="default") if sklearn else nullcontext()
 
 
 @contextmanager
 def warnings_as_notes(speaker: str) -> Iterator[list[str]]:
-    """A worker's warnings would reach nobody. The list is filled when the block ends."""
+    """Yield a list that gets the block's warnings when it ends. In a worker they would reach nobody."""
     notes: list[str] = []
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -30,7 +30,7 @@ def warnings_as_notes(speaker: str) -> Iterator[list[str]]:
 
 
 def fresh_copy(estimator: Any, seed: int) -> Any:
-    """Unfitted, on one job, and with the run's seed wherever it has none of its own."""
+    """Return an unfitted copy on one job, with the run's seed wherever it has none of its own."""
     from sklearn.base import clone
 
     copy = clone(estimator, safe=False)
@@ -48,7 +48,7 @@ def fresh_copy(estimator: Any, seed: int) -> Any:
 
 
 def input_tags(estimator: Any) -> Any:
-    """What it says that it takes. One that says nothing takes a dense table."""
+    """Return what the estimator says that it takes. One that says nothing takes a dense table."""
     from sklearn.utils import InputTags
 
     if not hasattr(estimator, "get_params") or not hasattr(estimator, "__sklearn_tags__"):
@@ -73,7 +73,7 @@ def contrasts(encoder: str, k: int) -> Floats:
 
 @lru_cache(maxsize=32)
 def numerals(encoder: str, digits: int, base: int) -> Floats:
-    """Every code of this many digits. The library counts from 1, so the zero row is added."""
+    """Return every code of this many digits. The library counts from 1, so the zero row is added."""
     if digits == 0:
         return np.zeros((1, 0))
     options = {"base": base} if encoder == "BaseNEncoder" else {}

@@ -22,7 +22,7 @@ _SMALL_SIDE = 200
 
 
 def _companions(column: TrainingColumn, training: Training) -> dict[str, Matrix]:
-    """For each other column, how often each of its levels meets each level of this one."""
+    """Return for each other column how often each of its levels meets each level of this one."""
     ranks, ones = column.ranks, np.ones(len(training.rows))
     return {
         other.feature.name: sparse.csr_array((ones, (ranks, other.ranks)), (column.k + 1, other.k + 1))[:-1]
@@ -38,7 +38,7 @@ def group_svd(column: TrainingColumn, training: Training, components: int) -> Le
 
 
 def _leading(table: Matrix, components: int) -> Floats:
-    """The rows' coordinates along the leading singular vectors; zeros where the table has too few."""
+    """Return the rows' coordinates along the leading singular vectors; zeros where the table has too few."""
     if table.shape[1] <= _SMALL_SIDE:
         coordinates = table @ np.linalg.eigh((table.T @ table).toarray())[1][:, ::-1][:, :components]
     elif table.shape[0] <= _SMALL_SIDE:

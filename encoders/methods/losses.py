@@ -33,7 +33,7 @@ class Loss:
         return Loss(self.task, self.truth[rows], weights, self.centre, self.scale)
 
     def __call__(self, scores: Floats) -> tuple[float, Floats]:
-        """The summed loss, and its slope at each score."""
+        """Return the summed loss, and its slope at each score."""
         losses, slopes = self.per_row(scores)
         if self.weights is not None:
             losses, slopes = losses * self.weights, slopes * self.weights
@@ -58,7 +58,7 @@ class Loss:
         return losses, slopes
 
     def curvature(self, scores: Floats) -> Floats:
-        """The second derivative at each score."""
+        """Return the second derivative at each score."""
         if self.task == "regression":
             curvature = np.ones_like(scores)
         else:
@@ -67,14 +67,14 @@ class Loss:
         return curvature if self.weights is None else curvature * self.weights
 
     def constant_scores(self) -> Floats:
-        """The best scores without any feature."""
+        """Return the best scores without any feature."""
         mean = np.average(self.truth, axis=0, weights=None if self.weights is None else self.weights[:, 0])
         if self.task == "regression":
             return mean
         return (special.logit if self.task == "binary" else np.log)(np.clip(mean, 1e-9, 1 - 1e-9))
 
     def predictions(self, scores: Floats) -> Floats:
-        """Amounts, chances of the positive class, or a column of chances per class."""
+        """Return amounts, chances of the positive class, or a column of chances per class."""
         if self.task == "multiclass":
             return _softmax(scores)[0]
         if self.task == "binary":
@@ -83,7 +83,7 @@ class Loss:
 
 
 def _softmax(scores: Floats) -> tuple[Floats, Floats]:
-    """Chances, and the log of each row's total. A class per row is several times faster to reduce over."""
+    """Return chances, and the log of each row's total. A class per row is several times faster to reduce over."""
     odds = scores.T.copy()
     highest = odds.max(axis=0)
     odds -= highest

@@ -42,14 +42,14 @@ class Mix:
 
 
 def catalogue_entries(mix: Mapping[str, str]) -> list[Encoder]:
-    """Of the encoders that a mix names. Raises if it names anything unknown."""
+    """Return the entries of the encoders that a mix names. Raise if it names anything unknown."""
     for encoder in set(mix.values()) - {*CATALOGUE, *BLOCKS, LEFT_OUT}:
         raise unknown("encoder", encoder, [*CATALOGUE, *BLOCKS, LEFT_OUT])
     return [entry(encoder) for encoder in mix.values() if encoder in CATALOGUE]
 
 
 def sources_of(key: str, columns: Collection[str]) -> tuple[str, ...]:
-    """The two columns of "a × b" or "a*b". Any other key, and a column that is really called so, is one name."""
+    """Return the two columns of "a × b" or "a*b". Any other key, and a column that is really called so, is one name."""
     for mark in re.finditer(r" ?[×*] ?", key):
         first, second = key[: mark.start()], key[mark.end() :]
         if key not in columns and first in columns and second in columns:
@@ -58,7 +58,7 @@ def sources_of(key: str, columns: Collection[str]) -> tuple[str, ...]:
 
 
 def assignment_of(mix: Mapping[str, str], dataset: Dataset) -> Assignment:
-    """Raises if a column is unknown, or cannot take its encoder."""
+    """Return the mix by its columns. Raise if a column is unknown, or cannot take its encoder."""
     names, texts = dataset.input_names, [text.name for text in dataset.texts]
     assignment = {sources_of(key, names): encoder for key, encoder in mix.items()}
     for sources, encoder in assignment.items():
@@ -136,7 +136,7 @@ def _fit(training: Training, sources: tuple[str, ...], encoder: str, parameters:
 
 
 def _dense_cells(training: Training, sources: tuple[str, ...], encoder: Encoder, parameters: Parameters) -> int:
-    """The memory that this codebook will take. Raises before any is taken if the encoder cannot apply."""
+    """Return how many numbers this codebook will hold. Raise before any is made if the encoder cannot apply."""
     dataset = training.dataset
     if encoder.uses_target and dataset.target is None:
         raise NotApplicable(f"{encoder.title} needs a target. Choose the column to predict.", "target")

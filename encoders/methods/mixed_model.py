@@ -23,7 +23,7 @@ def _weighted_residuals(sums: Sums, ratio: float) -> tuple[Floats, Floats]:
 
 
 def variance_ratio(sums: Sums) -> float:
-    """The variance between levels over the variance within them, by REML."""
+    """Return the variance between levels over the variance within them, by REML."""
     if _shows_nothing(sums):
         return 0.0
     within = sums.scatter.sum()
@@ -37,7 +37,7 @@ def variance_ratio(sums: Sums) -> float:
 
 
 def linear_effects(sums: Sums, ratio: float) -> Floats:
-    """Best linear unbiased predictions."""
+    """Return the best linear unbiased predictions of the levels' effects."""
     if not len(sums.seen):
         return np.zeros(len(sums.count))
     weights, residuals = _weighted_residuals(sums, ratio)
@@ -55,7 +55,7 @@ class _Posterior:
         self.mean, self.variance = np.zeros(len(kinds)), 1 / (1 + self.count * sums.variance)
 
     def settle(self, precision: float) -> "_Posterior":
-        """Newton steps for the levels and the intercept together."""
+        """Take Newton steps for the levels and the intercept together, until they settle."""
         for taken in range(_MOST_STEPS):
             pace = 1.0 if taken < 10 else 0.5 if taken < 40 else 0.15  # levels of one class can oscillate
             spread = np.sqrt(self.variance + self.intercept_variance)
@@ -78,7 +78,7 @@ class _Posterior:
 
 
 def level_precision(sums: Sums) -> float:
-    """One over the variance of the levels' log odds; infinite where the levels show nothing."""
+    """Return one over the variance of the levels' log odds, which is infinite where the levels show nothing."""
     if _shows_nothing(sums):
         return np.inf
     posterior, levels = _Posterior(sums), len(sums.seen)

@@ -165,14 +165,14 @@ class NGramVectors:
 
 
 def ngram_counter(**options: Any) -> Any:
-    """With the settings of skrub's `StringEncoder`."""
+    """Return a counter with the settings of skrub's `StringEncoder`."""
     from sklearn.feature_extraction.text import CountVectorizer
 
     return CountVectorizer(analyzer="char_wb", ngram_range=(3, 4), **options)
 
 
 def short_run_counter(**options: Any) -> Any:
-    """With the settings of skrub's `GapEncoder` and `SimilarityEncoder`: runs of two to four characters."""
+    """Return a counter of runs of two to four characters, as in skrub's `GapEncoder` and `SimilarityEncoder`."""
     from sklearn.feature_extraction.text import CountVectorizer
 
     return CountVectorizer(analyzer="char", ngram_range=(2, 4), **options)
@@ -195,7 +195,7 @@ class Similarities:
 
 
 def numbered_runs() -> Callable[[str], list[tuple[str, int]]]:
-    """Numbering a run's repeats makes them distinct, so that a product of flags counts what two names share."""
+    """Return a function that lists a name's runs. Repeats are numbered, so that shared ones can be counted."""
     runs = short_run_counter().build_analyzer()
     return lambda name: [(run, repeat) for run, count in Counter(runs(f" {name} ")).items() for repeat in range(count)]
 

@@ -48,7 +48,7 @@ class Network:
         return np.concatenate([each @ self.weights["output"] for each in hidden]) + self.weights["bias"]
 
     def gradients(self, indices: Ints, loss: Loss, kept: Floats) -> tuple[float, dict[str, Floats]]:
-        """The batch's summed loss and its gradients. The embeddings' are per row and column of the batch."""
+        """Return the batch's summed loss and its gradients. The embeddings' are per row and column of the batch."""
         weights = self.weights
         groups, own, others = self.groups(indices)
         centred = groups - groups.mean(axis=0)
@@ -72,7 +72,7 @@ class Network:
     def train(
         self, indices: Ints, loss: Loss, learn: Ints, check: Ints, epochs: int, random: np.random.Generator
     ) -> None:
-        """Adagrad on the `learn` rows. Keeps the epoch with the lowest loss on the `check` rows."""
+        """Train by Adagrad on the `learn` rows, and keep the epoch with the lowest loss on the `check` rows."""
         squares = {name: np.zeros_like(weight) for name, weight in self.weights.items()}
         batch_size = int(np.clip(len(learn) // 40, 32, 2_048))
         best = (np.inf, self.weights, self.centre, self.variance)

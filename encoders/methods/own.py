@@ -62,7 +62,7 @@ def fit_transformer(training: Training, transformer: Any) -> Transformed:
 
 
 def _over_columns(transformer: Any, sources: tuple[str, ...]) -> Any:
-    """One that takes a single column, as skrub's encoders and the text vectorizers do, gets a copy for each."""
+    """Return the transformer, or a copy for each column if it takes only one, as the text vectorizers do."""
     from sklearn.compose import make_column_transformer
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import FunctionTransformer
@@ -78,7 +78,7 @@ def _without_gaps(column: pd.Series) -> pd.Series:
 
 
 def _texts(dataset: Dataset, sources: tuple[str, ...], rows: Ints | slice) -> pd.DataFrame:
-    """Plain text, since a categorical would bring the names of levels that only test rows have."""
+    """Return the cells as plain text, since a categorical would name the levels that only test rows have."""
     columns = {}
     for feature in map(dataset.feature, sources):
         cells = np.array([*feature.levels, np.nan, feature.labels[-1]], dtype=object)

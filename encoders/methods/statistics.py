@@ -50,13 +50,13 @@ def leave_one_out(column: TrainingColumn, training: Training) -> LevelValues:
 
 
 def _mirrors(values: Floats, outcome: Floats) -> bool:
-    """An honest mean predicts the target with a slope near 1. Within a level of n rows, the slope is 1 - n."""
+    """Return whether the values fall as the target rises. An honest mean has a slope near 1, and these 1 - n."""
     centred = values - values.mean()
     return bool(centred @ (outcome - outcome.mean()) < _MIRROR_SLOPE * (centred @ centred))
 
 
 def _cross_fitted_mean(column: TrainingColumn, training: Training, note: str) -> LevelValues:
-    """Cross-fitted whatever the options say: leaving the own row out is this encoder's definition."""
+    """Return means that are cross-fitted whatever the options say, since leaving a row out defines this encoder."""
     if not training.options.cross_fit:
         training = replace(training, options=replace(training.options, cross_fit=True))
     means, outcomes = target(column, training), training.target.columns
@@ -90,7 +90,7 @@ def catboost(column: TrainingColumn, training: Training, prior_weight: float) ->
 
 
 def estimated_smoothing(sums: Sums) -> float:
-    """Empirical Bayes: the variance within levels over the variance between them, by moments."""
+    """Return the variance within levels over the variance between them, by moments (empirical Bayes)."""
     seen = sums.seen
     levels, rows = len(seen), seen.sum()
     if levels < 2 or levels == rows:

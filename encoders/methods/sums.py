@@ -35,7 +35,7 @@ class Sums:
 
 
 def _centred(count: Floats, total: Floats, squares: Floats, centre: float) -> Sums:
-    """From sums of the target less `centre`. Rows without a rank count in the prior alone."""
+    """Return `Sums` from those of the target less `centre`. Rows without a rank count in the prior alone."""
     rows = count.sum()
     shift = total.sum() / max(rows, 1)
     squares, total = squares - 2 * shift * total + count * shift**2, total - count * shift
@@ -46,7 +46,7 @@ def _centred(count: Floats, total: Floats, squares: Floats, centre: float) -> Su
 
 
 def _tally(cells: Ints, size: int, outcome: Floats, flags: bool) -> tuple[Floats, float]:
-    """Count, total and squares per cell; and the centre that was taken off the outcome."""
+    """Return the count, total and squares per cell, and the centre that was taken off the outcome."""
     count = np.bincount(cells, minlength=size)
     if flags:
         total = np.bincount(cells, outcome, size)
@@ -73,7 +73,7 @@ def cross_fitted(
     outcomes: Floats | None = None,
     tune: Callable[[Sums], float] | None = None,
 ) -> LevelValues:
-    """The codebook uses all training rows; each training row's own value uses only other inner parts.
+    """Return the statistic per level from all training rows, and per training row from the other inner parts.
 
     `tune` picks the statistic's second argument once, from all training rows. Picked per part,
     it would put training values and the codebook on different scales.
@@ -105,6 +105,6 @@ def cross_fitted(
 
 
 def as_codes(training: Training, books: Floats, by_part: Floats, cells: Ints) -> LevelValues:
-    """`books` has a row per target column, and `by_part` the same for each inner part, if cross-fitted."""
+    """Return codes from `books`, with a row per target column, and `by_part`, the same for each inner part."""
     own = by_part.reshape(len(books), -1).take(cells, axis=1).T if by_part.size else None
     return LevelValues(books.T[:-1], training.target.column_names, unseen=books[:, -1], training=own)

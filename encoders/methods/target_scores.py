@@ -54,7 +54,7 @@ def count_target(column: TrainingColumn, training: Training, midpoint: int, smoo
 
 
 def _log_lift(shares: Floats, prior: float, trust: Floats) -> Floats:
-    """ln(blend / prior), in logarithms throughout: for a large level the prior's weight would round to zero."""
+    """Return ln(blend / prior), in logarithms throughout: a large level would round the prior's weight to zero."""
     own = special.xlogy(1, shares / prior) + special.log_expit(trust)
     return np.logaddexp(own, special.log_expit(-trust))
 
@@ -72,7 +72,7 @@ def james_stein(column: TrainingColumn, training: Training) -> LevelValues:
 
 
 def percentile_ranks(outcomes: Floats) -> Floats:
-    """Along each row: lowest 0, highest 100, ties averaged."""
+    """Return ranks along each row from 0 to 100, with ties averaged."""
     return (pd.DataFrame(outcomes.T).rank().to_numpy().T - 1) * 100 / max(outcomes.shape[1] - 1, 1)
 
 

@@ -115,7 +115,7 @@ def gap(column: TrainingColumn, training: Training, topics: int) -> LevelValues:
 
 
 def _topic_titles(reader: Topics, names: list[str]) -> list[str]:
-    """Each topic's number, and the two words that belong to it most."""
+    """Return each topic's number with the two words that belong to it most."""
     words = sorted({word for name in names for word in re.findall(r"\w\w+", name.lower())})
     amounts = reader(words)
     shares = amounts / amounts.sum(axis=1, keepdims=True)

@@ -13,7 +13,7 @@ DEEPEST_AUTOMATIC = 4  # as in feature-engine
 
 
 def leaves_by_depth(sums: Sums, depth: int, *, keep_order: bool) -> list[list[Ints]]:
-    """The levels in each leaf after each round of cuts. Levels stand in their own order, or by rising mean."""
+    """Return the levels in each leaf after each round of cuts. Levels stand in their own order, or by rising mean."""
     seen = np.flatnonzero(sums.count)
     leaves: list[Ints] = [seen if keep_order else seen[np.argsort(sums.mean()[seen], kind="stable")]]
     rounds = []
@@ -24,7 +24,7 @@ def leaves_by_depth(sums: Sums, depth: int, *, keep_order: bool) -> list[list[In
 
 
 def _cut(leaf: Ints, sums: Sums) -> list[Ints]:
-    """Where it removes the most squared error. For a flag, that is also the best cut by Gini impurity."""
+    """Return the leaf, cut where that removes most squared error. For a flag that is also the best Gini cut."""
     if len(leaf) < 2:
         return [leaf]
     rows, totals = sums.count[leaf].cumsum(), sums.total[leaf].cumsum()
@@ -42,7 +42,7 @@ def _leaf_means(leaves: list[Ints], sums: Sums) -> Floats:
 
 
 def best_depth(column: TrainingColumn, training: Training) -> int:
-    """The depth that best predicts each inner part from the others; the shallowest among equals."""
+    """Return the depth that best predicts each inner part from the others; the shallowest among equals."""
     part_of, sources = training.inner
     ranks, size = column.ranks, column.k + 1
     errors = np.zeros(DEEPEST_AUTOMATIC)

@@ -13,10 +13,9 @@ from encoders.methods.curves import CAPPED, CELLS
 from encoders.methods.losses import Loss
 from encoders.methods.mix import Mix
 from encoders.methods.training import Training
-from encoders.search.detail import add_finer_curves, add_nested_cells
 from encoders.search.evidence import AdditiveModel, Term
 from encoders.search.levels import FLAGS, add_counts, add_levels, add_names, add_words
-from encoders.search.numbers import Number, add_curves, cap_outliers
+from encoders.search.numbers import Number, add_curves, add_finer_curves, add_nested_cells, cap_outliers
 from encoders.search.pairs import add_pairs
 
 ONE_HOT, PENALTIES, CURVES, NAMES, COUNTS, PAIRS = "one_hot", "penalties", "curves", "names", "counts", "pairs"
@@ -34,7 +33,7 @@ class Step:
 
 
 def encoding_with(codebooks: Sequence[Codebook]) -> Encoding:
-    """A capped line takes the place of its plain column."""
+    """Return an encoding of these codebooks, in which a capped line takes the place of its plain column."""
     return Encoding(tuple(codebooks), tuple(book.name for book in codebooks if book.encoder == CAPPED))
 
 
@@ -90,7 +89,7 @@ def additive_steps(training: Training, settings: Settings) -> list[Step]:
 
 
 def one_row_per_group(training: Training) -> Training:
-    """Where groups are mostly single rows, as copies are, leaving out the others makes the rows independent."""
+    """Return one row of each group if most groups are single rows, as with copies. Those rows are independent."""
     if training.groups is None:
         return training
     first = np.unique(training.groups, return_index=True)[1]
@@ -103,7 +102,7 @@ def are_independent(training: Training) -> bool:
 
 
 def searched_rows(training: Training) -> Training:
-    """A random part of a large table. The weights are beliefs about effects, so they hold for all its rows too."""
+    """Return a random part of a large table. The weights are beliefs about effects, so they hold for all of it."""
     dataset, outputs = training.dataset, len(training.target.column_names)
     affordable = _MOST_CELLS // (outputs * len(dataset.input_names) or 1)
     most = min(_MOST_ROWS, max(affordable, _ROWS_AT_LEAST))
@@ -113,7 +112,7 @@ def searched_rows(training: Training) -> Training:
 
 
 def _fit_numbers(model: AdditiveModel) -> float:
-    """Returns what the plain numbers gain beyond luck."""
+    """Fit the plain numbers, and return what they gain beyond luck."""
     before = model.loss(model.scores)[0]
     model.fit_numbers()
     gain = (before - model.loss(model.scores)[0]) / model.noise

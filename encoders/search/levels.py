@@ -45,7 +45,7 @@ def add_levels(model: AdditiveModel, training: Training, rows: Ints, one_hot: Se
 
 
 def add_names(model: AdditiveModel, training: Training, rows: Ints, settings: Settings) -> None:
-    """Names come beside the flags. They are fitted first, so that the flags keep only what is a level's own."""
+    """Add what names share. They are fitted first, so that the flags keep only what is a level's own."""
     for flags in [term for term in model.terms if term.kind in FLAGS]:
         for encoder in _text_encoders(training.column(*flags.sources), settings):
             book = fit_column(training, flags.sources, encoder, settings.parameters)
@@ -70,7 +70,7 @@ def add_words(model: AdditiveModel, training: Training, rows: Ints, settings: Se
 
 
 def add_counts(model: AdditiveModel, training: Training) -> None:
-    """Rare levels may be alike, as small shops are. Flags cannot learn that, since each has so few rows."""
+    """Add counts where rare levels are alike, as small shops are. Flags have too few rows to learn that."""
     for flags in [term for term in model.terms if term.kind == _MANY_FLAGS]:
         book = fit_column(training, flags.sources, "count", {})
         spread = dense(book.values)[flags.cells].std()

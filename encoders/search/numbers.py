@@ -1,4 +1,4 @@
-"""Terms for numeric columns: a smooth curve, a flag for gaps, and jumps where the curve is too stiff to follow."""
+"""Terms for numeric columns: a smooth curve, a flag for gaps, jumps, and finer layers where the rows allow them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,10 +13,13 @@ from encoders.methods.axes import Axis, spread_evenly, without_far_outliers
 from encoders.methods.codebook import Codebook
 from encoders.methods.curves import (
     CAPPED,
+    CELLS,
     CURVE,
     GAPS,
+    GRID,
     STEPS,
     gap_flag,
+    layer,
     on_axes,
     point_counts,
     ramp_codes,
@@ -30,6 +33,9 @@ _BINS, _KNOTS = 255, 24
 _TREND = 2.0  # beside the ramps, a steady rise over the ranks of this height
 _MOST_JUMPS, _FEWEST_ROWS = 30, 10  # rows beside a jump or in a spike
 _JUMP_HEIGHTS = np.array([0.3, 1.0, 3.0])
+_CURVE_KNOTS, _CELL_KNOTS = (72, 216, 648, 1_944), (24, 48, 96)  # of each finer layer; for cells, along a side
+_MOST_REFINED_PAIRS = 2
+_CLEAR_LAYER = 10.0  # a log Bayes factor; each layer adds many lines to the scorecard
 
 Segment = tuple[float, float]
 
@@ -184,3 +190,31 @@ def _sum_per_candidate(by_bin: Floats) -> Floats:
     """Return sums over the bins that each candidate lifts. The last axis holds the bins, and then the gaps."""
     from_here_up = np.cumsum(by_bin[..., -2:0:-1], axis=-1)[..., ::-1]
     return np.concatenate([from_here_up, by_bin[..., 1:-2]], axis=-1)
+
+
+def add_finer_curves(model: AdditiveModel, numbers: Sequence[Number]) -> None:
+    for number in numbers:
+        _add_layers(model, [number], CURVE, _CURVE_KNOTS)
+
+
+def add_nested_cells(model: AdditiveModel, numbers: Sequence[Number]) -> None:
+    """Refine the pairs of numbers whose grids have the most evidence."""
+    by_name = {number.name: number for number in numbers}
+    grids = [term for term in model.terms if term.kind == GRID and set(term.sources) <= by_name.keys()]
+    for grid in sorted(grids, key=lambda term: -term.evidence.max())[:_MOST_REFINED_PAIRS]:
+        _add_layers(model, [by_name[name] for name in grid.sources], CELLS, _CELL_KNOTS)
+
+
+def _add_layers(model: AdditiveModel, numbers: Sequence[Number], encoder: str, sizes: Sequence[int]) -> None:
+    """Add ever finer layers, in which each knot or cell has an effect of its own, while the evidence is clear."""
+    training, sources = numbers[0].training, tuple(number.name for number in numbers)
+    for size in sizes:
+        if min(len(number.distinct) for number in numbers) < size / 2 or size > len(training.rows) / 4:
+            return
+        axes, nearest = zip(*(number.nearest_knots(size) for number in numbers), strict=True)
+        cells = np.ravel_multi_index(nearest, [axis.size for axis in axes])
+        term = Term.of_flags(f"{encoder} {size}", sources, partial(layer, training, axes, encoder), cells)
+        posterior = model.posterior(term)
+        if posterior.gain < _CLEAR_LAYER:
+            return
+        model.fit(term, posterior)

@@ -18,7 +18,7 @@ _MEANING_COMPONENTS = 30  # as many as the string encoder has, since trees pay f
 
 
 def encoder_steps(training: Training, settings: Settings) -> list[Step]:
-    """Each plan is tried with the model itself. There is no step if one-hot does as well as any."""
+    """Return the plan under which the model itself does best, or nothing if one-hot does as well as any."""
     held_back = HeldBack(searched_rows(training), settings)
     if not held_back.folds:
         return []

@@ -62,14 +62,14 @@ class Jobs:
         return self.results.job(about, partial(plan_run, dataset, settings), partial(self._start_run, dataset))
 
     def embed_names(self, features: Sequence["Feature"], model: str) -> Iterator[float]:
-        """Have a worker read the columns' names with a language model, and yield the share done before each step."""
-        from encoders.methods.embedding import embed_step, keep_vectors, steps_to_embed
+        """Have a worker read the columns' names with a language model, and yield the share done before each batch."""
+        from encoders.methods.embedding import batches_to_embed, embed_batch, keep_vectors
 
-        steps, done = steps_to_embed(features, model), []
+        batches, done = batches_to_embed(features, model), []
         apart = Jobs(self.visitor, self.cells)  # a change of tags cancels this table's calls, but not its runs
-        for index, names in enumerate(steps):
-            yield index / len(steps)
-            done.append(apart.once(embed_step, names, model, slow=True))
+        for index, names in enumerate(batches):
+            yield index / len(batches)
+            done.append(apart.once(embed_batch, names, model, slow=True))
         keep_vectors(features, model, done)
 
     def prepare(self, function: Callable[..., Any], table: Any, *arguments: Any, slow: bool = False) -> Call:
