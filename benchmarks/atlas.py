@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ import pandas as pd
 from benchmarks.real_tables import TWENTY, RealTable
 from encoders.experiment.fitting import Trial
 from encoders.experiment.metrics import metric_named
+from encoders.experiment.models import ModelKind
 from encoders.experiment.models.learners import one_thread
 from encoders.experiment.settings import Model, Settings, Split
 from encoders.experiment.splits import plan_splits
@@ -60,7 +61,10 @@ def measure(dataset: Dataset, encoders: Sequence[str]) -> Iterator[list[Record]]
     """For each encoder, a record per model. An encoder that does not apply has a reason instead of scores."""
     plan = plan_splits(dataset, SETTINGS)
     folds = [
-        [Trial(plan.dataset, replace(SETTINGS, model=Model(model)), fold.train, fold.test) for model in MODELS]
+        [
+            Trial(plan.dataset, replace(SETTINGS, model=Model(cast(ModelKind, model))), fold.train, fold.test)
+            for model in MODELS
+        ]
         for fold in plan.folds
     ]
     for encoder in encoders:

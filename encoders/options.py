@@ -100,9 +100,14 @@ def option(default: Any, title: str, help: str, **details: Any) -> Any:
     return field(default=default, metadata=declared)
 
 
+def options_of(record: Any) -> dict[str, Option]:
+    """Return the options that a dataclass, or an instance of one, declares."""
+    kind: Any = record if isinstance(record, type) else type(record)
+    return _declared(kind)
+
+
 @cache
-def options_of(record: type) -> dict[str, Option]:
-    """Return the options that a dataclass declares, by name."""
+def _declared(record: Any) -> dict[str, Option]:
     types = _types_of(record)
     return {
         each.name: replace(each.metadata["option"], name=each.name, annotation=types[each.name])
@@ -113,8 +118,8 @@ def options_of(record: type) -> dict[str, Option]:
 
 def check_fields(record: Any) -> None:
     """Hold each field of a new, frozen dataclass to its declaration, or else to its type."""
-    declared = options_of(type(record))
-    for name, annotation in _types_of(type(record)).items():
+    declared = options_of(record)
+    for name, annotation in _types_of(record.__class__).items():
         value = vars(record)[name]
         value = declared[name].checked(value) if name in declared else checked(name, value, annotation)
         object.__setattr__(record, name, value)
@@ -152,7 +157,7 @@ def taking(options: Mapping[str, Option]) -> Callable[[Function], Function]:
 
 
 @cache
-def _types_of(record: type) -> dict[str, Any]:
+def _types_of(record: Any) -> dict[str, Any]:
     return get_type_hints(record, include_extras=True)
 
 
@@ -188,7 +193,7 @@ def _alternatives(annotation: Any) -> list[Any]:
 
 
 def _described(annotation: Any) -> str:
-    words = []
+    words: list[str] = []
     for each in _alternatives(annotation):
         kind, within = get_origin(each) or each, get_args(each)
         if kind is Literal:

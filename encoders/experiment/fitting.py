@@ -20,7 +20,7 @@ from encoders.experiment.points import points_of
 from encoders.experiment.preparation import NumberPreparation
 from encoders.experiment.settings import Settings
 from encoders.experiment.shuffling import overlapping_columns, shuffle_columns
-from encoders.experiment.splits import Fold, parts_of_test, resamples
+from encoders.experiment.splits import Fold, folds_and_repeats, parts_of_test, resamples
 from encoders.messages import InputError, NotApplicable
 from encoders.methods.codebook import Candidate, Encoding
 from encoders.methods.training import Training
@@ -111,10 +111,10 @@ class Trial:
             fit = equal[0] if equal else self._judge(pipeline, test_design, look_inside)
             self._judged.append((fingerprint, fit))
 
-        if candidate.shuffles_columns and index is not None and index < self.settings.split.folds:
-            fit = replace(
-                fit, shuffled=shuffle_columns(pipeline, dataset.take(self.test), overlapping_columns(dataset))
-            )
+        is_first_round = index is not None and index < folds_and_repeats(dataset, self.settings.split)[0]
+        if candidate.shuffles_columns and is_first_round:
+            shuffled = shuffle_columns(pipeline, dataset.take(self.test), overlapping_columns(dataset))
+            fit = replace(fit, shuffled=shuffled)
         network = next((book.details["network"] for book in encoding.codebooks if "network" in book.details), None)
         if training.target.is_logged:
             network = None  # it predicts logarithms, so its score could not stand beside the others

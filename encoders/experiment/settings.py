@@ -152,5 +152,5 @@ class Judging:
             require(
                 all(cost is None for cost in costs.values()), "Give a threshold or the costs that set it, not both."
             )
-            return replace(self, **{"miss_cost": None, "false_alarm_cost": None} | changes)
+            return replace(replace(self, miss_cost=None, false_alarm_cost=None), **changes)
         return replace(self, **changes, threshold=Judging.threshold if costs and self.costs else self.threshold)

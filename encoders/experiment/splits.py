@@ -150,7 +150,7 @@ def parts_of_test(dataset: Dataset, test: Ints, seed: int) -> list[Ints]:
         return []
     groups = None if dataset.groups is None else dataset.groups[test]
     part_of = assign_folds(dataset.required_target.take(test), groups, _TEST_PARTS, np.random.default_rng([seed, 5]))
-    parts = [np.flatnonzero(part_of == part) for part in range(_TEST_PARTS)]
+    parts: list[Ints] = [np.flatnonzero(part_of == part) for part in range(_TEST_PARTS)]
     return parts if min(map(len, parts)) >= len(test) / _TEST_PARTS / 2 else []
 
 

@@ -58,7 +58,8 @@ def nested_cells(dataset: Dataset, sources: tuple[str, ...]) -> pd.DataFrame:
     x, y = (numbers_of(dataset, name) for name in sources)
     (left, right), (bottom, top) = without_far_outliers(x), without_far_outliers(y)
     inside = (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
-    target, layers = pd.Series(dataset.target.columns[-1][inside] if dataset.target else x[inside]), []
+    target = pd.Series(dataset.target.columns[-1][inside] if dataset.target else x[inside])
+    layers: list[pd.DataFrame] = []
     for size in _CELLS_ACROSS:
         width, height = (right - left) / size, (top - bottom) / size
         lefts = left + width * np.minimum((x[inside] - left) // width, size - 1)

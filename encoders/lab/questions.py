@@ -100,7 +100,7 @@ def _require_known(question: Question, names: Collection[str]) -> None:
 
 def _chosen(options: Mapping[str, Any], recipe: Recipe) -> list[str]:
     """Return the options that were given a value other than their default, by themselves or inside a whole part."""
-    parts = [type(value) for name, value in options.items() if name in PARTS or isinstance(value, Model)]
+    parts = [value for name, value in options.items() if name in PARTS or isinstance(value, Model)]
     given = {*options, *(name for part in parts for name in options_of(part))} - {"encoders", *TOPICS["tags"]}
     return [name for name in OPTIONS if name in given and recipe.option(name) != OPTIONS[name].default]
 

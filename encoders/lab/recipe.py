@@ -72,7 +72,7 @@ class Recipe:
     def option(self, name: str) -> Any:
         """Return the value that `updated(name=...)` would change."""
         name = "kind" if name == "model" else name
-        return next(getattr(part, name) for part in _records_in(self) if name in options_of(type(part)))
+        return next(getattr(part, name) for part in _records_in(self) if name in options_of(part))
 
     def to_json(self) -> str:
         self.require_no_own_code("A settings file")
@@ -185,7 +185,7 @@ def _with(content: dict[str, Any], part: str, **values: Any) -> dict[str, Any]:
 
 def _parts_of(record: Any) -> dict[str, Any]:
     """Return the fields of a record that hold further options."""
-    return {name: part for name, part in vars(record).items() if is_dataclass(part) and options_of(type(part))}
+    return {name: part for name, part in vars(record).items() if is_dataclass(part) and options_of(part)}
 
 
 def _records_in(record: Any) -> Iterator[Any]:

@@ -84,7 +84,7 @@ def _seventeen(study: Study, table: Table) -> Figures:
     frame = table.frame().assign(**{flag: lambda frame: (frame[flag].str.upper() == "Y").astype(int)})
     drawn = frame.sample(min(4_034, len(frame)), random_state=0)
     one_split = study.open(drawn, holdout=0.2, cross_fit=False, keep_copies_together=False).compare(jobs=1)
-    rows = []
+    rows: list[dict[str, str | float]] = []
     for encoder, published in study.published.items():
         rows.append({"Encoder": one_split[encoder].title})
         for metric, value in zip(("accuracy", "recall", "precision", "F1"), published, strict=True):

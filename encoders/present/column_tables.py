@@ -60,7 +60,7 @@ def importance_to_read(importance: Importance) -> pd.DataFrame:
 
 
 def _profile_cells(profile: Profile | None, importance: Importance) -> dict[str, Any]:
-    by_task = {
+    by_task: dict[str, dict[str, Any]] = {
         "binary": {"Information value": profile and profile.information_value},
         "multiclass": {"Class": profile.about if profile else ""},
     }

@@ -119,7 +119,8 @@ class AdditiveModel:
     def sums(self, term: Term) -> tuple[Floats, Floats]:
         """Return the log likelihood's gradient and curvature per output and cell, as if the term were absent."""
         if self.loss.task == "regression":  # every row has the curvature 1
-            slopes, curvatures = np.bincount(term.cells, self.slopes[0], len(term.rows))[None], term.rows[None]
+            slopes: Floats = np.bincount(term.cells, self.slopes[0], len(term.rows))[None].astype(float, copy=False)
+            curvatures = term.rows[None]
         else:
             slopes, curvatures = self.sums_by_cell(term.cells, len(term.rows))
         return curvatures * term.effects - slopes, curvatures
@@ -189,7 +190,7 @@ class AdditiveModel:
         votes = [each.vote for each in self.terms if each.kind == term.kind and each is not term]
         belief = posterior.evidence + _LOG_PRIOR
         if votes:
-            belief += np.log(_GIVEN_TYPICAL @ _softmax(np.sum(votes, axis=0)))
+            belief += np.log(_GIVEN_TYPICAL.dot(_softmax(np.array(votes).sum(axis=0))))
         return float(_softmax(belief) @ WEIGHTS)
 
     def _move(self, term: Term, change: Floats) -> None:

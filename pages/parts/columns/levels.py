@@ -1,5 +1,6 @@
 """One column up close: its role, and its levels with their counts and target rates."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,7 @@ def _date_parts(space: Workspace, date: str) -> None:
             st.toggle,
             f"Use the {part.removeprefix(date).strip(' ()')}",
             tagged.tags.roles[part] != "ignore",
-            lambda is_on, part=part, usual=usual: edit(space, editing.set_role, [part], usual if is_on else "ignore"),
+            partial(_switch_part, space, part, usual),
             f"use_{part}",
         )
 
@@ -130,3 +131,7 @@ def _histogram(space: Workspace, name: str) -> None:
     if np.isfinite(values).any():
         drawn = histogram(values[np.isfinite(values)], {"Median": float(np.nanmedian(values))}, "Value", "Rows shown")
         widgets.chart(drawn, "Histogram of the column")
+
+
+def _switch_part(space: Workspace, part: str, usual: Role, is_on: bool) -> None:
+    edit(space, editing.set_role, [part], usual if is_on else "ignore")

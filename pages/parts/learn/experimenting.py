@@ -35,7 +35,7 @@ def show(experiment: Experiment) -> None:
             _ask(experiment)
         return
 
-    arguments = (position,) if experiment.control == "sample" else (experiment.sample, position)
+    arguments: tuple[Any, ...] = (position,) if experiment.control == "sample" else (experiment.sample, position)
     if experiment.id == "names":
         arguments = (*arguments, obstacle(DEFAULT_MODEL) is None)
     with stage:
@@ -61,7 +61,7 @@ def _run(experiment: str, sample: str | None, *arguments: Any) -> experiments.Co
 
 def _control(experiment: Experiment) -> Any:
     is_number = isinstance(experiment.default, int)
-    widget = st.select_slider if is_number else st.selectbox
+    widget: Any = st.select_slider if is_number else st.selectbox
     titles = {
         each: f"{each:,}" if is_number else SAMPLES[each].title if experiment.control == "sample" else each
         for each in experiment.positions

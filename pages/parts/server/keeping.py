@@ -246,7 +246,7 @@ def _recent_on_disk(stored: StoredTable) -> Recent:
         record = stored.record()
     except InputError:  # it is listed all the same, and opening it says what is wrong
         return Recent(stored.path.name, stored.used_at, "A table that cannot be opened")
-    label = {name: record.get(name) for name in ("name", "rows", "target", "sheet", "added_at")}
+    label: dict[str, Any] = {name: record.get(name) for name in ("name", "rows", "target", "sheet", "added_at")}
     return Recent(stored.path.name, stored.used_at, **label)
 
 
