@@ -6,6 +6,7 @@ costs the same whatever the encoder's width.
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -19,21 +20,20 @@ from encoders.table.dataset import Dataset
 
 @dataclass(frozen=True, eq=False)
 class Lookup:
-    """A block whose rows come from a codebook: row i is `values[row_of[codes[i]]]`.
+    """A block whose rows come from a codebook: row i is `values[codes[i]]`.
 
     A number between knots has several codes, and its row is the sum of theirs, each times its share.
     """
 
     values: Matrix
-    row_of: Ints
     codes: Ints
     shares: Floats | None = None  # shaped like `codes`, which then has a column per corner
 
     @classmethod
     def of(cls, book: Codebook, dataset: Dataset, rows: Ints | slice = slice(None)) -> "Lookup":
-        """Unscaled."""
+        """Return the rows under this codebook, unscaled."""
         indexed, codes, shares = book.locate(dataset, rows)
-        return cls(indexed.values, indexed.row_of, codes, shares)
+        return cls(indexed.values, indexed.row_of.astype(np.int32).take(codes), shares)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -44,17 +44,14 @@ class Lookup:
         return self.values.T
 
     def __getitem__(self, rows: Ints | slice) -> "Lookup":
-        return Lookup(self.values, self.row_of, self.codes[rows], None if self.shares is None else self.shares[rows])
+        return Lookup(self.values, self.codes[rows], None if self.shares is None else self.shares[rows])
 
     def spelled_out(self) -> Matrix:
-        rows = self.row_of[self.codes]
         if self.shares is None:
-            return self.values[rows]
-        starts = np.arange(0, rows.size + 1, rows.shape[1])
-        return (
-            sparse.csr_array((self.shares.ravel(), rows.ravel(), starts), (len(rows), self.values.shape[0]))
-            @ self.values
-        )
+            return self.values[self.codes]
+        starts = np.arange(0, self.codes.size + 1, self.codes.shape[1])
+        shape = (len(self.codes), self.values.shape[0])
+        return sparse.csr_array((self.shares.ravel(), self.codes.ravel(), starts), shape) @ self.values
 
 
 Block = Floats | Lookup
@@ -78,7 +75,7 @@ class Design:
     @cached_property
     def _indicator(self) -> tuple[Matrix, Matrix, list[int]]:
         """Each row's flag or shares in every look-up, over all their codes; its transpose; where each block starts."""
-        starts = np.cumsum([0, *(len(block.row_of) for block, _ in self.lookups)]).tolist()
+        starts = np.cumsum([0, *(block.values.shape[0] for block, _ in self.lookups)]).tolist()
         per_block = [1 if block.shares is None else block.shares.shape[1] for block, _ in self.lookups]
         per_row = sum(per_block)
         index = np.int32 if self.rows * per_row < 2**31 else np.int64
@@ -94,7 +91,7 @@ class Design:
 
     def dot(self, coefficients: Floats) -> Floats:
         if self.lookups:
-            effects = [(block.values @ coefficients[span])[block.row_of] for block, span in self.lookups]
+            effects = [block.values @ coefficients[span] for block, span in self.lookups]
             scores = self._indicator[0] @ np.concatenate(effects)
         else:
             scores = np.zeros((self.rows, coefficients.shape[1]))
@@ -103,15 +100,12 @@ class Design:
         return scores
 
     def codebook_sums(self, values: Floats) -> list[Floats]:
-        """For each look-up, `values` summed by codebook row."""
+        """Return for each look-up `values` summed by codebook row."""
         if not self.lookups:
             return []
         _, transposed, starts = self._indicator
-        by_code = (transposed @ values).T
-        return [
-            np.array([np.bincount(block.row_of, each[start:end], block.values.shape[0]) for each in by_code], float).T
-            for (block, _), start, end in zip(self.lookups, starts, starts[1:], strict=False)
-        ]
+        sums = transposed @ values
+        return [sums[start:end] for start, end in pairwise(starts)]
 
     def transposed_dot(self, values: Floats) -> Floats:
         product = np.empty((self.width, values.shape[1]))
@@ -144,5 +138,5 @@ class Design:
 
 def _stored_cells(block: Block) -> int:
     if isinstance(block, Lookup) and sparse.issparse(block.values):
-        return int(np.diff(block.values.indptr)[block.row_of[block.codes]].sum(dtype=int))
+        return int(np.diff(block.values.indptr)[block.codes].sum(dtype=int))
     return block.shape[0] * block.shape[1]

@@ -133,8 +133,7 @@ def as_block(matrix: Matrix) -> Block:
     """A sparse matrix becomes a codebook with a level for every row."""
     if not sparse.issparse(matrix):
         return matrix
-    rows = np.arange(matrix.shape[0])
-    return Lookup(sparse.csr_array(matrix), rows, rows)
+    return Lookup(sparse.csr_array(matrix), np.arange(matrix.shape[0]))
 
 
 def _scaler(book: Codebook, scaling: Scaling) -> Scaler:
@@ -146,8 +145,8 @@ def _scaler(book: Codebook, scaling: Scaling) -> Scaler:
 
 
 def _block(book: Codebook, scaler: Scaler, scaled: Matrix, dataset: Dataset, rows: Ints | slice) -> Block:
-    indexed, codes, shares = book.locate(dataset, rows)
-    values = scaled if indexed.values is book.values else scaler(indexed.values)
-    if values.shape[1] > 2 or sparse.issparse(values) or shares is not None:
-        return Lookup(values, indexed.row_of, codes, shares)
-    return values[indexed.row_of].T.take(codes, axis=1).T  # so narrow that spelling it out is the faster form
+    lookup = Lookup.of(book, dataset, rows)
+    values = scaled if lookup.values is book.values else scaler(lookup.values)
+    if values.shape[1] > 2 or sparse.issparse(values) or lookup.shares is not None:
+        return replace(lookup, values=values)
+    return values.T.take(lookup.codes, axis=1).T  # so narrow that spelling it out is the faster form

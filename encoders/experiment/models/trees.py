@@ -48,7 +48,7 @@ class SplittableColumns:
         kept: dict[int, Ints] = {}
         for index, block in enumerate(design.blocks):
             if isinstance(block, Lookup) and sparse.issparse(block.values):
-                by_row = np.bincount(block.row_of[block.codes].ravel(), minlength=block.values.shape[0])
+                by_row = np.bincount(block.codes.ravel(), minlength=block.values.shape[0])
                 rows = by_row @ (block.values != 0)
                 kept[index] = np.flatnonzero((rows >= BOOSTING_LEAF_ROWS) | (rows == rows.max(initial=0)))
         return cls(kept)
