@@ -81,7 +81,7 @@ MULTICLASS = (
     ),
 )
 
-# The search's rules were settled before these were tried. Keep it so, or they stop being a check.
+# These only check the search's rules. Do not tune on them, or they stop being a check.
 UNTUNED = (
     RealTable("AER/HMDA", "deny", "R package AER"),
     RealTable("AER/SwissLabor", "participation", "R package AER"),
