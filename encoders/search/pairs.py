@@ -42,6 +42,7 @@ class _Side:
     @classmethod
     def of(cls, sample: Training, axis: Axis, number: Number | None) -> "_Side":
         points = number.nearest(np.array(axis.knots)) if number else axis.positions(sample.dataset, sample.rows)
+        points = points.astype(np.intp, copy=False)
         counts = np.bincount(points, minlength=axis.size).astype(float)
         coded, basis = axis_codes(sample, axis, counts), None
         if not sparse.issparse(values := coded[0]):
