@@ -143,3 +143,13 @@ def test_the_targets_classes_can_be_merged():
     app.multiselect("merge_levels_y").set_value(["won", "signed"]).run()
     app.button("merge_y").click().run()
     assert space.tagged.dataset.target.classes == ("lost", "won")
+
+
+def test_a_date_s_parts_have_switches():
+    frame = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=30), "y": np.arange(30) % 2})
+    space = uploaded(frame.to_csv(index=False).encode())
+    app = show("columns", space, detail_column="day")
+    app.toggle("use_day (weekday)").set_value(False).run()
+    assert space.tagged.dataset.input_names == ["day (days elapsed)"]
+    app.toggle("use_day (days elapsed)").set_value(False).run()
+    assert space.tagged.unused == {"day": "Its parts are switched off."}
