@@ -35,7 +35,7 @@ def point_table(dataset: Dataset, book: Codebook) -> pd.DataFrame:
     """
     _, points, shares = book.locate(dataset, slice(None))
     identity = sparse.eye_array(len(book.counts), format="csr")
-    membership = Lookup(identity, np.arange(len(book.counts)), points, shares).spelled_out()
+    membership = Lookup(identity, points, shares).spelled_out()
     numbers = {"Number": np.nan_to_num(numbers_of(dataset, *book.sources))} if len(book.sources) == 1 else {}
     return _means(dataset, membership, **numbers)
 
