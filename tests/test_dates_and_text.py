@@ -220,3 +220,9 @@ def test_nested_cells_are_drawn_as_a_map_and_their_scorecard_counts_every_row():
     cells = explained.charts()["lon × lat"].data
     across, up = (cells["x"] + cells["x2"]) / 2, (cells["y"] + cells["y2"]) / 2
     assert np.corrcoef(cells["effect"], np.sin(30 * up) * np.sin(30 * across) + 4 * up * across)[0, 1] > 0.9
+
+
+@pytest.mark.parametrize("y", [np.arange(60) % 2, np.arange(60) / 7])
+def test_a_text_without_any_common_word_has_an_empty_chart(y):
+    frame = pd.DataFrame({"note": [f"q{row}" for row in range(60)], "y": y})
+    assert encoders.explain(frame, "y", "one_hot", text="note").charts()["note"].data.empty

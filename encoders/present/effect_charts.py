@@ -199,9 +199,12 @@ def _effect_axis(model: ReadableModel, effects: Floats, ticks: int = 5) -> alt.A
     """Factors are drawn by their logarithms, so that halving is as long as doubling."""
     if model.points.scale == "amount":
         return alt.Axis(
-            tickCount=ticks, grid=True, format="~s" if np.abs(effects).max() >= 100_000 else ",~r", titleLimit=260
+            tickCount=ticks,
+            grid=True,
+            format="~s" if np.abs(effects).max(initial=0) >= 100_000 else ",~r",
+            titleLimit=260,
         )
-    low, high = min(effects.min(), 0), max(effects.max(), 0)
+    low, high = effects.min(initial=0), effects.max(initial=0)
     if high - low < np.log(4):
         factors = np.arange(0.25, 4, 0.01).round(2)
         stride = next(each for each in (1, 2, 5, 10, 20, 50, 100) if np.exp(high) - np.exp(low) <= each * ticks / 100)
