@@ -102,9 +102,9 @@ def codebooks(space: Workspace, training: Training, feature: Feature, chosen: li
 
 
 def words(space: Workspace, training: Training, feature: Feature) -> None:
-    dataset, arguments = training.dataset, ((feature.name,), COMMON_WORDS, {})
-    book = waiting.result(space.jobs, fit_column, training, *arguments, doing="Counting the words", slow=True)
-    table = waiting.result(space.jobs, word_table, dataset, book, doing="Counting the words")
+    dataset, doing = training.dataset, "Counting the words"
+    book = waiting.result(space.jobs, fit_column, training, (feature.name,), COMMON_WORDS, {}, doing=doing, slow=True)
+    table = waiting.result(space.jobs, word_table, dataset, book, doing=doing)
     headline = f"{quote(feature.name)} is free text. Its {counted(len(table), 'commonest word')} get a column each."
     st.header(text.safe(headline if len(table) else f"No word is common in {quote(feature.name)}."), anchor=False)
     st.caption("Every plain encoder gets the text in this form. The best mix tries all words and pairs of words.")
@@ -114,11 +114,12 @@ def words(space: Workspace, training: Training, feature: Feature) -> None:
         each_way = min(WINDOW, len(table) // 2)
         shown["Those with the highest target"] = (table["Target"].nlargest(each_way), *axis)
         shown["Those with the lowest"] = (table["Target"].nsmallest(each_way), *axis)
-    for place, (title, (values, *labels)) in zip(st.columns(len(shown)), shown.items(), strict=True):
+    for place, (title, (values, axis_title, style)) in zip(st.columns(len(shown)), shown.items(), strict=True):
         if len(values):
             with place:
                 st.markdown(f"**{title}**")
-                widgets.chart(charts.bars(values.index, values.tolist(), *labels, table[values.name].max()), title)
+                bars = charts.bars(values.index, values.tolist(), axis_title, style, table[values.name].max())
+                widgets.chart(bars, title)
     before_and_after(space, feature, {"Common words": book})
 
 

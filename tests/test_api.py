@@ -19,6 +19,7 @@ from sklearn.pipeline import make_pipeline
 
 import encoders
 from encoders import InputError, LevelOptions, Model, ReadOptions, Settings, Split, TableEncoder, Tags
+from encoders.experiment.card_options import PointScale, ShortMixOptions
 from encoders.experiment.settings import Judging
 from encoders.lab.recipe import Recipe
 from encoders.methods.catalogue import CATALOGUE
@@ -50,8 +51,17 @@ def test_no_keyword_is_hidden(name):
 
 
 def test_compare_takes_and_documents_every_setting():
-    parts = (ReadOptions, Tags, Settings, Model, Split, LevelOptions, Judging)
-    given_whole = {"kind", "estimator", "own_encoders", "levels", "split", "sorted_by_target"}
+    parts = (ReadOptions, Tags, Settings, Model, Split, LevelOptions, Judging, PointScale, ShortMixOptions)
+    given_whole = {
+        "kind",
+        "estimator",
+        "own_encoders",
+        "levels",
+        "split",
+        "point_scale",
+        "short_mix",
+        "sorted_by_target",
+    }
     assert {each.name for part in parts for each in fields(part)} - set(KEYWORDS) == given_whole
     headings = re.findall(r"^([a-z_, ]+?)(?: : .*)?$", inspect.getdoc(encoders.compare), re.MULTILINE)
     assert {name for heading in headings for name in heading.split(", ")} >= set(KEYWORDS)
@@ -67,7 +77,7 @@ def test_the_docstrings_run(module):
 def test_every_keyword_refuses_a_value_of_the_wrong_kind(name):
     frame = shop(30)
     for wrong in ("bogus", [["bogus"]], {"bogus": ["bogus"]}, -2.5, object()):
-        if (name, wrong) in [("sheet", "bogus"), ("encoding", "bogus"), ("cluster", "bogus")]:
+        if wrong == "bogus" and name in ("sheet", "encoding", "cluster", "outcome_name", "rows_name"):
             continue  # good text; a frame has no sheet or encoding, and no test looks a host up
         with pytest.raises(InputError):
             encoders.compare(frame, **{"target": "y", "encoders": ["one_hot", "my_mix", "rule_mix"], name: wrong})

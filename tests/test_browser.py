@@ -76,7 +76,7 @@ def test_from_a_sample_to_the_verdict(visitor, tmp_path):
     results = pd.read_csv(visitor.download("Download the results", tmp_path)).set_index("Encoder")
     assert (len(results), results.loc["Label", "Standing"]) == (19, "Behind")
     visitor.choose("Deciding metric", "Log loss")
-    expect_text(visitor, "Log loss behind the leader")
+    expect_text(visitor, "With logistic regression it scores Log loss 0.3")
 
 
 def test_editing_roles_and_moving_levels_in_the_grids(visitor):
@@ -116,6 +116,7 @@ def test_the_settings_give_the_dashboards_scores(visitor, tmp_path):
     visitor.go("Export")
     visitor.choose("Encoder or mix", "Counts and target: M-estimate")
     expect_text(visitor, "pipeline for M-estimate")
+    visitor.page.get_by_text("Repeat this work").click()
     settings = visitor.download("Settings", tmp_path)
     again = encoders.compare(tmp_path / "shop.csv", settings=settings).table.set_index("Encoder")["ROC AUC"]
     pd.testing.assert_series_equal(again, shown, atol=1e-9)

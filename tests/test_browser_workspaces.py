@@ -142,6 +142,7 @@ def test_work_outlives_everything_but_forgetting(browser, tmp_path):
             expect_text(visitor, "Training")
             visitor.click("Cancel")
             visitor.go("Export")
+            visitor.page.get_by_text("Repeat this work").click()
             visitor.download("Settings", tmp_path)
             download = visitor.downloaded_from
             assert (visitor.page.request.get(download).status, status_of(download)) == (200, 404)

@@ -1,6 +1,5 @@
 """`TableEncoder` as a scikit-learn transformer."""
 
-import doctest
 import pickle
 
 import numpy as np
@@ -9,7 +8,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from encoders import TableEncoder, transformer
+from encoders import TableEncoder
 from encoders.methods.catalogue import CATALOGUE
 from tests.helpers import SIZES, shop
 
@@ -17,10 +16,6 @@ from tests.helpers import SIZES, shop
 @parametrize_with_checks([TableEncoder(), TableEncoder("count", nominal=["x0"])])
 def test_estimator_checks(estimator, check):
     check(estimator)
-
-
-def test_the_transformers_example():
-    assert doctest.testmod(transformer) == (0, 2)
 
 
 @pytest.mark.parametrize("encoder", [*CATALOGUE, "rule_mix", "best_mix", {"city": "woe", "plan": "drop"}], ids=str)

@@ -41,7 +41,10 @@ class _Side:
 
     @classmethod
     def of(cls, sample: Training, axis: Axis, number: Number | None) -> "_Side":
-        points = number.nearest(np.array(axis.knots)) if number else axis.positions(sample.dataset, sample.rows)
+        if number:
+            points = number.nearest(np.array(axis.knots))
+        else:
+            points = axis.positions(sample.dataset, sample.rows).astype(np.intp, copy=False)
         points = points.astype(np.intp, copy=False)
         counts = np.bincount(points, minlength=axis.size).astype(float)
         coded, basis = axis_codes(sample, axis, counts), None

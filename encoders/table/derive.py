@@ -16,16 +16,9 @@ from encoders.table.formats import Format
 from encoders.table.numbers import number_name
 from encoders.table.ranges import equal_edges, range_codes, range_labels
 from encoders.table.suggesting.scales import MONTHS, WEEKDAYS
-from encoders.table.tags import Derivation, DerivationKind, FittedDerivation
+from encoders.table.tags import DATE_PARTS, Derivation, DerivationKind, FittedDerivation
 
 _CALENDAR = {"weekday": WEEKDAYS, "month": MONTHS, "hour": tuple(f"{hour:02}:00" for hour in range(24))}
-DATE_PARTS: dict[DerivationKind, str] = {
-    "hour": "hour",
-    "weekday": "weekday",
-    "month": "month",
-    "day_of_year": "day of year",
-    "elapsed": "days elapsed",
-}
 CODE_SUFFIX = " (code)"  # after a number's name, it names the column that says which code a row holds
 NO_CODE = "none"  # the level of the rows that hold none of a column's codes
 _FEWEST_MOMENTS = 8  # with fewer, a curve over the days elapsed says all that a cycle could

@@ -12,6 +12,13 @@ INPUT_ROLES: tuple[Role, ...] = ("nominal", "ordinal", "numeric", "text")  # the
 DerivationKind = Literal[
     "prefix", "weekday", "month", "hour", "day_of_year", "elapsed", "bins", "code", "joint", "highest_index"
 ]
+DATE_PARTS: dict[DerivationKind, str] = {
+    "hour": "hour",
+    "weekday": "weekday",
+    "month": "month",
+    "day_of_year": "day of year",
+    "elapsed": "days elapsed",
+}
 
 
 @dataclass(frozen=True)

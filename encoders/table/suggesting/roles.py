@@ -9,14 +9,13 @@ from encoders.memo import remembered
 from encoders.messages import quote
 from encoders.table.column import Column, Table
 from encoders.table.dates import DAY_COUNTS, day_name
-from encoders.table.derive import DATE_PARTS
 from encoders.table.numbers import matches
 from encoders.table.spelling import UNSPACED_LETTER
 from encoders.table.suggesting.histogram import Histogram
 from encoders.table.suggesting.name_clues import ID_WORDS, hints_at_order, is_plural, is_postal, name_clue, words_in
 from encoders.table.suggesting.odd_numbers import words_among_numbers
 from encoders.table.suggesting.scales import MOST_LEVELS, has_no_rank, recognise, resembles_a_scale
-from encoders.table.tags import FittedDerivation, Role
+from encoders.table.tags import DATE_PARTS, FittedDerivation, Role
 
 MOST_CLASSES = 50
 _FIRST_ROWS = 20_000  # enough to see how the rows are ordered
