@@ -17,7 +17,7 @@ BENCHMARKS = {
     "scale": ("reading", "features", "growth"),
     "workbooks": ("workbooks",),
     "dashboard": ("first_page", "clicks", "neighbours", "classroom"),
-    "default_run": ("default_run", "default_run_in_the_dashboard", "a_million_rows", "wide_tables"),
+    "default_run": ("default_run", "default_run_in_the_dashboard", "a_million_rows", "wide_tables", "fewer_folds"),
     "sharpness": ("sharpness",),
     "recommendation": ("recommendation", "recommendation_on_noise"),
     "quality": ("on_noise",),

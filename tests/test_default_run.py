@@ -55,11 +55,10 @@ def test_only_the_default_run_has_late_candidates():
 @pytest.mark.parametrize(
     ("rows", "split", "described"),
     [
-        (3_499, Split(), "5 folds × 3 repeats"),
-        (3_500, Split(), "5 folds × 2 repeats"),
-        (15_000, Split(), "5 folds"),
-        (15_000, Split(folds=4, repeats=3), "4 folds × 3 repeats"),
-        (15_000, Recipe.from_json('{"encoder_lab_settings": 2}').settings.split, "5 folds × 3 repeats"),
+        (3_999, Split(), "5 folds × 3 repeats"),
+        (4_000, Split(), "5 folds"),
+        (4_000, Split(folds=4, repeats=3), "4 folds × 3 repeats"),
+        (4_000, Recipe.from_json('{"encoder_lab_settings": 2}').settings.split, "5 folds × 3 repeats"),
     ],
 )
 def test_folds_and_repeats_follow_the_size_of_the_table_unless_they_are_chosen(rows, split, described):

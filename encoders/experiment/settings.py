@@ -38,7 +38,7 @@ class Split:
     repeats: int | None = option(
         None,
         "Repeats",
-        "How often the rows are dealt into folds afresh. By default 3, but 2 from 3,500 rows and 1 from 15,000.",
+        "How often the rows are dealt into folds afresh. By default 3, or 1 from 4,000 rows.",
         bounds=(1, 100),
     )
     holdout: float | None = option(

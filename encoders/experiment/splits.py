@@ -20,7 +20,7 @@ _TIME_BLOCKS = 20
 
 # Folds and repeats, by the fewest rows to which they apply. More of them narrow the intervals of a small table.
 # A large one gets as far by scoring each test fold in parts, which takes no more training.
-_SUITED_SPLITS = {0: (5, 3), 3_500: (5, 2), 15_000: (5, 1), 300_000: (3, 1), 750_000: (2, 1)}
+_SUITED_SPLITS = {0: (5, 3), 4_000: (5, 1), 300_000: (3, 1), 750_000: (2, 1)}
 _TEST_PARTS, _FEWEST_IN_A_PART = 4, 150
 
 
