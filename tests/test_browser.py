@@ -124,7 +124,7 @@ def test_the_settings_give_the_dashboards_scores(visitor, tmp_path):
     content = json.loads(settings.read_text())
     content["settings"]["encoders"] = ["gray", "woe"]
     settings.write_text(json.dumps(content))
-    visitor.upload(settings, index=1)
+    visitor.upload(settings, index=-1)
     visitor.wait_for("Settings loaded")
     visitor.go("Compare")
     expect_text(visitor, "Compare 2 encoders")
