@@ -196,7 +196,7 @@ def test_the_verdict_the_report_and_the_json_name_what_no_model_saw(tmp_path, ca
     main(["compare", str(file), *options, "--json", "--report", str(tmp_path / "report.html")])
     found = json.loads(capsys.readouterr().out)
     assert found["unused"] == ["id", "same", "own", "code"]
-    said = "“same” (it has one value); “own” and “code” (chosen by you)."
+    said = "“same” (it has one value); “own” and “code” (it is tagged so)."
     assert said in found["verdict"]["remarks"][-1] and said in (tmp_path / "report.html").read_text()
 
 

@@ -20,7 +20,7 @@ from encoders.table.suggesting.roles import MOST_CLASSES, Suggestion, suggestion
 from encoders.table.suggesting.target import TargetGuess, suggest_positive, suggest_target, suggest_task
 from encoders.table.tags import INPUT_ROLES, Choice, Role, Tags
 
-CHOSEN = "Chosen by you."
+CHOSEN = "It is tagged so."  # by the person, a settings file or a sample
 
 
 @dataclass(frozen=True, eq=False)
