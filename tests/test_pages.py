@@ -173,6 +173,15 @@ def test_stale_results_are_marked_and_never_exported():
     assert "The report says" in said(show("export", space))
 
 
+def test_export_says_beforehand_that_sql_cannot_read_free_text():
+    space = uploaded(shop())
+    assert "free text" not in said(show("export", space))
+    space.update(text=["city"])
+    assert "Neither can read free text" in said(show("export", space))
+    space.exported = "short_mix"
+    assert "free text" not in said(show("export", space))
+
+
 def test_loaded_settings_do_not_switch_off_the_giveaway_guard():
     frame = shop().assign(plan_code=lambda table: table["plan"].str[0])
     space = uploaded(frame.to_csv(index=False).encode())

@@ -180,7 +180,7 @@ def _why(verdict: Verdict, found: Findings) -> str:
     if chosen.result.title in (PLAIN_NUMBERS, PLAIN_COLUMNS):
         return "No column is categorical, and no mix is clearly ahead."
     if chosen.result.id == "one_hot":
-        return "It is the standard choice, and nothing is clearly better."
+        return "It is the standard choice, and no other encoding is clearly better."
     rank = (
         "the best plain encoder" if chosen is verdict.plain[0] else "the simplest plain encoder that is near the best"
     )

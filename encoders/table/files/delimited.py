@@ -164,7 +164,10 @@ def _detect_encoding(data: bytes, earlier: str | None) -> str:
         compat_names=False,
     )
     if found["encoding"] is None:
-        raise InputError("This is not a table that can be read. Save it as CSV, .xlsx or Parquet.")
+        raise InputError(
+            "This is not a table that can be read. Save it as CSV, .xlsx or Parquet. "
+            "If it is a CSV with many control characters, remove them or name its text encoding."
+        )
     return found["encoding"]
 
 

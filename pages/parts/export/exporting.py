@@ -8,10 +8,11 @@ import streamlit as st
 from encoders.api.analysis import CHART_TITLES, Analysis
 from encoders.api.explanation import workbook_with_scorecard
 from encoders.insight.candidates import candidate
+from encoders.insight.default_set import SHORT_MIX
 from encoders.lab.encoded import EncodedTable
 from encoders.lab.lab import Lab
 from encoders.lab.recipe import Recipe
-from encoders.messages import InputError, counted, quote
+from encoders.messages import InputError, counted, quote, quoted
 from encoders.model.exports.plan import DIALECT_TITLES
 from encoders.model.fitted import ONLY_LINEAR, FittedModel
 from encoders.present import downloads
@@ -85,6 +86,8 @@ def model_card(space: Workspace, encoder: str) -> None:
         "To predict without Encoder Lab, take a workbook to paste rows into, or one SQL query. "
         "Each begins by saying where it could differ."
     )
+    if (texts := space.tagged.tags.having("text")) and encoder != SHORT_MIX:
+        text.info(f"Neither can read free text. If the model uses {quoted(texts)}, choose the short mix above.")
     with st.container(horizontal=True):
         files.download_button(
             "Workbook that predicts", f"{stem}.xlsx", _printed, *made_from, FittedModel.to_workbook, slow=True

@@ -23,7 +23,8 @@ def grave_changes(state: Predicting, rows: NewRows) -> bool:
     """Show the stops and the warnings, and return whether predictions may be shown."""
     stops = tuple(map(str, rows.stops))
     if stops:
-        text.warning(f"The rows of {quote(rows.aligned.raw.name)} differ too much from training to be predicted.")
+        so = "so the predictions may be far off" if state.accepted == stops else "so they have not been predicted"
+        text.warning(f"The rows of {quote(rows.aligned.raw.name)} differ too much from training, {so}.")
     for note in rows.notes:
         if note.severity != "info":
             st.markdown(f"{':material/block:' if note.severity == 'stop' else ':material/warning:'} {text.safe(note)}")
