@@ -57,7 +57,7 @@ class Effect:
     def in_words(self, outcome: Outcome) -> str:
         shown = amount if outcome.task == "regression" else "{:.1%}".format
         before, after, quantity = shown(self.put_right), shown(self.now), outcome.quantity(self.output)
-        if abs(self.now - self.put_right) < self.per_row / 2:
+        if before == after or abs(self.now - self.put_right) < self.per_row / 2:
             return f"each row's {quantity} up or down by {shown(self.per_row)} on average"
         return f"the mean {quantity} from {before} to {after}"
 
