@@ -13,6 +13,7 @@ import encoders
 from encoders import ChangedData, DataWarning, InputError
 from encoders.cli.main import main
 from encoders.model.fitted import FittedModel
+from encoders.model.shifts import Effect
 from encoders.notes import About
 from encoders.table.new_file.corrections import plausible_level
 from encoders.table.schema import ColumnSchema
@@ -179,3 +180,8 @@ def test_a_change_that_moves_nothing_only_warns_and_comes_last():
     notes = encoders.fit(both, "y").check(frame.assign(desk="side", city="Rome"))
     assert [(note.column, note.severity) for note in notes] == [("city", "stop"), ("desk", "warning")]
     assert all("That alone moves" in str(note) for note in notes)
+
+
+def test_a_mean_is_never_said_to_move_to_where_it_was(model):
+    assert Effect(0.5162, 0.5158, 0.0006, 0.1, 0).in_words(model.outcome).endswith("up or down by 0.1% on average")
+    assert Effect(0.52, 0.51, 0.01, 0.1, 0).in_words(model.outcome).endswith("from 51.0% to 52.0%")
