@@ -14,7 +14,7 @@ from encoders.present.style import ROW_HEIGHT, Chart, labels_at_right, rows_axis
 
 FOLDER = Path(__file__).with_name("recorded")
 MODELS = {"logistic": "a linear model", "lightgbm": "boosting", "knn": "nearest neighbours"}
-MOST_ROWS, MOST_DENSE_COLUMNS, LANGUAGE_COMPONENTS = 4_000, 2_000, 100  # these keep the run under half an hour
+MOST_ROWS, MOST_DENSE_COLUMNS, LANGUAGE_COMPONENTS = 4_000, 2_000, 100  # these keep the run short
 FOLDS = [f"fold_{number}" for number in range(1, 6)]
 BANDS = {"few": "Up to 10 levels", "some": "11 to 100 levels", "many": "Over 100 levels"}
 NEAR = metric_named("binary", None).margin
