@@ -15,7 +15,7 @@ from encoders.cli.main import main
 from encoders.model.fitted import FittedModel
 from encoders.model.shifts import Effect
 from encoders.notes import About
-from encoders.table.new_file.corrections import plausible_level
+from encoders.table.new_file.corrections import Corrections, plausible_level
 from encoders.table.schema import ColumnSchema
 from tests.helpers import FILES, shop
 
@@ -185,3 +185,12 @@ def test_a_change_that_moves_nothing_only_warns_and_comes_last():
 def test_a_mean_is_never_said_to_move_to_where_it_was(model):
     assert Effect(0.5162, 0.5158, 0.0006, 0.1, 0).in_words(model.outcome).endswith("up or down by 0.1% on average")
     assert Effect(0.52, 0.51, 0.01, 0.1, 0).in_words(model.outcome).endswith("from 51.0% to 52.0%")
+
+
+@pytest.mark.parametrize(("filled", "stops"), [(0.1, False), (0.9, True)])
+def test_an_empty_column_stops_a_file_unless_it_was_mostly_empty(filled, stops):
+    frame, random = shop(2_000), np.random.default_rng(0)
+    extra = random.normal(size=len(frame)) + 0.3 * (frame["y"] == frame["y"].max())
+    fitted = encoders.fit(frame.assign(extra=extra.where(random.random(len(frame)) < filled)), "y")
+    rows = fitted.read(shop(500, seed=1).assign(extra=np.nan), Corrections())
+    assert {each.column: each.severity for each in rows.notes}["extra"] == ("stop" if stops else "warning")

@@ -89,4 +89,6 @@ def emptied(name: str, empty: int, rows: int, empty_in_training: int, training_r
     usual = empty_in_training / training_rows
     if not empty or (graveness := severity(empty, rows, usual, training_rows)) == "info":
         return []
+    if usual > 0.5:  # the model knows such rows best; a shift that moves its predictions far still stops them
+        graveness = "warning"
     return [note(About.EMPTIED, name, graveness, rows=empty, share=empty / rows, usual=usual, effect=None)]
