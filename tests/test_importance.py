@@ -14,7 +14,7 @@ from sklearn.model_selection import train_test_split
 
 import encoders
 from encoders.insight.profiles import in_ranges, profile, strongest_first
-from encoders.present.plain_words import describe_importance
+from encoders.present.plain_words import describe_importance, describe_shuffling
 from tests.helpers import dataset_of, shop
 
 
@@ -132,3 +132,9 @@ def test_every_value_lies_in_the_range_that_names_it(values):
             high = np.inf if label.endswith("or more") or re.fullmatch(r"over \S+", label) else ends[-1]
             assert low <= value <= high and not (label.startswith("over") and value == low)
     assert set(ranges.codes) >= set(range(len(ranges.levels)))
+
+
+@pytest.mark.parametrize(("metric", "says_so"), [("accuracy", True), ("log_loss", False)])
+def test_a_metric_that_stands_in_for_the_chosen_one_is_named(metric, says_so):
+    said = describe_shuffling(ranked(shop(), "one_hot", metric=metric))
+    assert said.startswith("Accuracy is too coarse to rank columns, so ROC AUC does.") == says_so

@@ -34,6 +34,7 @@ class Importance:
     task: Task
     result: Result  # whose model this is about
     metric: Metric
+    deciding: Metric  # the verdict's, which `metric` stands in for if it has a threshold
     score: float  # the comparison's own
     columns: tuple[ColumnImportance, ...]  # the largest loss first
 
@@ -77,7 +78,7 @@ def rank_columns(
     rest = [name for name in dataset.input_names if name not in shuffled]
     columns += [ColumnImportance(name, (), np.nan, None, False, profiles.get(name)) for name in rest]
     columns.sort(key=lambda column: np.inf if np.isnan(column.loss) else -column.loss)
-    return Importance(comparison.target, comparison.task, result, metric, score, tuple(columns))
+    return Importance(comparison.target, comparison.task, result, metric, verdict.metric, score, tuple(columns))
 
 
 def _profiles(dataset: Dataset) -> dict[str, Profile]:

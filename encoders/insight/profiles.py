@@ -13,6 +13,7 @@ from encoders.table.dataset import Dataset, Feature, Target
 from encoders.table.ranges import are_counts, range_codes, range_labels, round_edges
 
 _RANGES, _AT_EACH_END = 10, 6
+MOST_GROUPS = 2 * _AT_EACH_END
 _FEWEST_ROWS, _SMALLEST_SHARE = 20, 0.01  # a smaller group's mean is mostly luck, and says too much of its few rows
 
 
@@ -62,7 +63,7 @@ def profile(feature: Feature, target: Target) -> Profile:
     means = sums.mean()
     groups = {code: Group(labels[code], int(counts[code]), float(means[code])) for code in large}
     by_mean = sorted(groups.values(), key=lambda group: group.mean) if len(groups) > 1 else []
-    extremes = by_mean if len(by_mean) <= 2 * _AT_EACH_END else by_mean[:_AT_EACH_END] + by_mean[-_AT_EACH_END:]
+    extremes = by_mean if len(by_mean) <= MOST_GROUPS else by_mean[:_AT_EACH_END] + by_mean[-_AT_EACH_END:]
     smoothing = entry("woe").parameter_values({})["smoothing"]
     return Profile(
         about={"binary": target.classes[1:], "multiclass": target.classes, "regression": (None,)}[target.task][shown],

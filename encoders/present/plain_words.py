@@ -114,9 +114,10 @@ def describe_importance(importance: Importance) -> str:
 
 
 def describe_shuffling(importance: Importance) -> str:
-    metric = importance.metric
+    metric, deciding = importance.metric, importance.deciding
+    instead = "" if metric == deciding else f"{deciding.title} is too coarse to rank columns, so {metric.title} does. "
     return (
-        f"The recommended model, with {name_of(importance.result)}, scores {metric.title} "
+        f"{instead}The recommended model, with {name_of(importance.result)}, scores {metric.title} "
         f"{metric.format(importance.score)}. A column's loss is how much worse that gets when the column is shuffled "
         "among the held-out rows. "
         "Columns that move together are shuffled together; the model may need one or all."

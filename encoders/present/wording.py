@@ -284,9 +284,9 @@ def _remarks(verdict: Verdict, found: Findings) -> list[str]:
         )
     if found.lopsided:
         commonest, share = found.lopsided
+        remedy = " Judge by ROC AUC or average precision." if verdict.metric.id == "accuracy" else ""
         remarks.append(
-            f"Accuracy says little here: always guessing {quote(commonest)} is right for {share:.1%} of rows. "
-            "Judge by ROC AUC or average precision."
+            f"Accuracy says little here: always guessing {quote(commonest)} is right for {share:.1%} of rows.{remedy}"
         )
     if unused := verdict.comparison.unused:
         remarks.append(_describe_unused(unused))
@@ -303,7 +303,8 @@ def _describe_unused(reasons: dict[str, str]) -> str:
 
 def describe_intervals(verdict: Verdict) -> str:
     if verdict.evidence.cautious:
-        return "No lead over a guess is proven, so the intervals are cautious: 99%, for all pairs."
+        unproven = f"By {verdict.metric.title}, no lead over a guess is proven"
+        return f"{unproven}, so the intervals are cautious: 99%, for all pairs."
     return "Each end of an interval is a 95% bound that allows for the leader being picked afterwards."
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from encoders.insight.importance import ColumnImportance, Importance
+from encoders.insight.profiles import MOST_GROUPS
 from encoders.lab.lab import Lab
 from encoders.present import column_tables, decision_charts
 from encoders.present.plain_words import describe_importance, describe_shuffling
@@ -54,6 +55,11 @@ def _column(column: ColumnImportance, found: Importance) -> None:
     elif column.profile.groups:
         title = widgets.target_label(column.profile.about)
         widgets.chart(decision_charts.profile(column.profile, title), "The target in each level or range")
-        st.caption("The dashed line is for all rows. Of many levels, the highest and the lowest are shown.")
+        some = (
+            " Of many levels, the highest and the lowest are shown."
+            if len(column.profile.groups) >= MOST_GROUPS
+            else ""
+        )
+        st.caption(f"The dashed line is for all rows.{some}")
     else:
         st.caption("No level has enough rows to show its own average.")
