@@ -55,11 +55,8 @@ def _column(column: ColumnImportance, found: Importance) -> None:
     elif column.profile.groups:
         title = widgets.target_label(column.profile.about)
         widgets.chart(decision_charts.profile(column.profile, title), "The target in each level or range")
-        some = (
-            " Of many levels, the highest and the lowest are shown."
-            if len(column.profile.groups) >= MOST_GROUPS
-            else ""
-        )
+        is_cut = len(column.profile.groups) == MOST_GROUPS
+        some = " Of many levels, the highest and the lowest are shown." if is_cut else ""
         st.caption(f"The dashed line is for all rows.{some}")
     else:
         st.caption("No level has enough rows to show its own average.")
