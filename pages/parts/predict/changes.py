@@ -56,11 +56,10 @@ def shifts(table: pd.DataFrame, outcome: Outcome) -> None:
         "column": column.TextColumn("Column"),
         "psi": column.NumberColumn("Shift (PSI)", format="%.2f"),
         "move": column.ProgressColumn("Moves predictions", format="%.2f", min_value=0, max_value=1),
-        "with_shift": column.NumberColumn("Mean prediction", format=shown),
-        "without_shift": column.NumberColumn("Without the shift", format=shown),
+        "without_shift": column.NumberColumn("Mean prediction without the shift", format=shown),
         "change": column.TextColumn("Largest difference"),
     }
-    widgets.table(table, formats, most_rows=10)
+    widgets.table(table.drop(columns="with_shift"), formats, most_rows=10)
     st.caption(
         "A population stability index (PSI) under 0.1 is stable, and over 0.25 is a large shift, though a small file "
         "can reach that by chance. A move of 1 is as far as a typical prediction lies from the average."
