@@ -53,7 +53,6 @@ def choose_encoders(is_part_of_a_date: bool) -> list[str]:
 def choose_levels(named: pd.DataFrame, feature: Feature) -> Ints:
     """Return the codes of the levels to show. A long column is shown a page at a time."""
     if len(named) <= WINDOW + 2:
-        st.caption("“Missing” is for empty cells, and “unseen” for a level that first appears after training.")
         return named.index.to_numpy()
     orders = ["Most frequent", "In order"]
     order = st.segmented_control("Levels shown", orders, default=orders[bool(feature.ranked)], required=True)
@@ -92,6 +91,11 @@ def codebooks(space: Workspace, training: Training, feature: Feature, chosen: li
         if not layout.presenting():
             with st.popover("Rare and missing levels"):
                 level_controls(space)
+    st.caption(
+        "“Missing” is for empty cells, and “unseen” for a level that first appears after training. Where an encoder "
+        "has no code for them they get the average row's, so a flag can be a fraction."
+        + ("" if feature.ranked else " Ranks follow the alphabet, since this column has no order.")
+    )
     books = {}
     for start in range(0, len(chosen), 2):
         for place, encoder in zip(st.columns(2), chosen[start : start + 2], strict=False):

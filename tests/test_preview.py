@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from encoders.insight.levels import nested_cells, point_table, word_table
 from encoders.methods.mix import fit_column
-from encoders.present.column_charts import written
+from encoders.present.column_charts import written, written_table
 from tests.helpers import dataset_of, shop, training_of, uploaded
 from tests.test_pages import outside_the_router, said, show  # noqa: F401  (a fixture)
 
@@ -91,3 +91,8 @@ def test_preview_does_not_open_on_a_flag():
     frame = shop()
     flag = np.where(frame["y"].mask(frame.index % 5 == 0, 0), "yes", "no")
     assert show("preview", uploaded(frame.assign(flag=flag)[["flag", "city", "y"]])).selectbox[0].value == "city"
+
+
+def test_the_columns_of_a_wide_codebook_share_one_form():
+    flags = np.vstack([np.eye(3), [0.05, 0.943, 0.007]])
+    assert written_table(flags)[-2:].tolist() == [["0", "0", "1"], ["0.05", "0.94", "0.01"]]

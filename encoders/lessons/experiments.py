@@ -200,15 +200,17 @@ def _simplest_fit(experiment: str, dataset: Dataset, ways: dict[str, Mix], rows:
     Each way's predictions are drawn against `x` in `rows`, with a line for each value of `line`.
     """
     trial = Trial(dataset, Settings(), np.arange(size), np.arange(size, size + _TEST_ROWS))
+    x_title = dataset.input_names[-1].capitalize()
     titles, scores, charts = EXPERIMENTS[experiment].guesses, pd.Series(dtype=float), {}
     for way, mix in ways.items():
         fit = trial.fit(Candidate(way, way, "mix", mix), index=0)
         assert fit.examples is not None
         tested = rows.iloc[trial.test].assign(y=fit.examples[0], predicted=fit.examples[1])
         dots = alt.Chart(tested).mark_circle(size=16, opacity=0.3).encode(x="x:Q", y="y:Q", color="line:N")
-        charts[titles[way]] = lines(tested.pivot_table("predicted", "x", "line"), None, None) + dots
+        charts[titles[way]] = lines(tested.pivot_table("predicted", "x", "line"), x_title, None) + dots
         scores[way] = round(fit.test.score("r2"), 2)
     headline = f"R² is {listing(f'{score:z.2f} for {titles[way]}' for way, score in scores.items())}."
+    headline = headline.replace("-0.", "−0.")
     return Conclusion(((scores.max() - scores).round(2) <= _SAME_R2).idxmax(), headline, scores, charts)
 
 

@@ -36,7 +36,8 @@ def written(values: Floats, digits: int = 3, most_decimals: int = 7) -> list[str
     if not -most_decimals <= powers.max() < 12:
         return [f"{value:.1e}".replace("-", "−") if value else "0" for value in values]
     largest, smallest = powers.max(), powers.min()
-    decimals = np.clip(max(digits - 1 - largest, 2 * (largest <= 0), min(-smallest, 6 - largest)), 0, most_decimals)
+    for_the_smallest = min(-smallest, most_decimals - 1 - largest)
+    decimals = np.clip(max(digits - 1 - largest, 2 * (largest <= 0), for_the_smallest), 0, most_decimals)
     while decimals and np.allclose(values, values.round(decimals - 1), rtol=0, atol=1e-12):
         decimals -= 1
     mostly_whole = 2 * is_whole.sum() > len(values)
@@ -47,10 +48,11 @@ def written(values: Floats, digits: int = 3, most_decimals: int = 7) -> list[str
     return texts
 
 
-def written_table(values: Floats) -> list[tuple[str, ...]]:
-    """Return each row's numbers as text. The more columns there are, the fewer digits each gets."""
-    digits, most_decimals = (3, 7) if values.shape[1] <= 2 else (2, 3)
-    return list(zip(*(written(column, digits, most_decimals) for column in values.T), strict=True))
+def written_table(values: Floats) -> Any:
+    """Return the numbers as an array of texts. Three columns or more share one form, with fewer digits."""
+    if values.shape[1] <= 2:
+        return np.transpose([written(column) for column in values.T])
+    return np.reshape(written(values.ravel(), 2, 3), values.shape)
 
 
 def window_columns(book: Codebook, codes: Ints, most: int) -> Ints:

@@ -41,7 +41,7 @@ def curve_card(space: Workspace, training: Training, name: str) -> None:
             widgets.chart(lines(codes, name, "The curve's columns"), "The curve's columns")
             st.caption(
                 "Each column is a ramp from 0 to 1 between two knots, and its coefficient is the rise over that "
-                "stretch. The plain number stays beside them."
+                "stretch. Far outliers are not drawn, so an outer ramp may be cut short."
             )
 
 
