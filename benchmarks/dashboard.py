@@ -59,7 +59,7 @@ _CLICKS: dict[str, Callable[[Visitor], None]] = {
     "Open Compare": lambda visitor: visitor.go("Compare"),
     "Change the metric": lambda visitor: visitor.choose("Deciding metric", "F1"),
     "Look inside": lambda visitor: visitor.click("Look inside"),
-    "Open Advice (runs its tests)": lambda visitor: visitor.go("Advice"),
+    "Open Advice (ranks the columns)": lambda visitor: visitor.go("Advice"),
     "Open Export": lambda visitor: visitor.go("Export"),
     "Open Advice again": lambda visitor: visitor.go("Advice"),
     "Open Data": lambda visitor: visitor.go("Data"),
@@ -75,12 +75,17 @@ def _visit(visitor: Visitor, file: Path) -> dict[str, float]:
         visitor.page.get_by_role("button", name=re.compile(r"Compare \d")).click()
         visitor.wait_for("Deciding metric")
 
+    def finish() -> None:
+        visitor.page.get_by_text("So far, use").wait_for(state="detached", timeout=180_000)
+        visitor.settle()
+
     seconds = {"Upload and read": timed(upload)[0]}
     for name, click in _CLICKS.items():
         click(visitor)
         seconds[name] = visitor.rested_at - visitor.pressed_at
         if name == "Open Compare":
-            seconds["Compare (trains)"] = timed(compare)[0]
+            seconds["Compare, to the first verdict"] = timed(compare)[0]
+            seconds["Then the best mix and boosting"] = timed(finish)[0]
     visitor.close()
     return seconds
 

@@ -130,7 +130,7 @@ def features() -> None:
                 name: measured(*COMMAND, name, file, "--target", "target", *more)[0] for name, more in commands.items()
             }
     section(
-        "Seconds per feature (compare: the quick set, 5 folds × 3)",
+        "Seconds per feature (compare: the quick set, with the default folds)",
         pd.DataFrame(columns).reset_index(names="Feature").to_dict("records"),
         2,
     )
@@ -176,5 +176,6 @@ def growth() -> None:
             "--encoders=quick",
         )
     for name in ("amazon_access_train.csv", "employee_salaries.csv") if REAL.exists() else ():
-        add(f"{name}, all encoders, 5 folds × 3", *COMMAND, "compare", REAL / name, "--encoders", "all", "--json")
-    section("Whole commands from a cold start, workers included, 5 folds", rows, 1)
+        everything = ("--encoders", "all", "--folds", 5, "--repeats", 3, "--json")
+        add(f"{name}, all encoders, 5 folds × 3", *COMMAND, "compare", REAL / name, *everything)
+    section("Whole commands from a cold start, workers included", rows, 1)

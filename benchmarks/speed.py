@@ -80,12 +80,12 @@ def report(title: str, rows: list[dict[str, Any]]) -> None:
 def thirty_thousand() -> None:
     if REAL.exists():
         report(
-            "Credit risk, 32,581 rows, 5 folds × 3",
+            "Credit risk, 32,581 rows, 5 folds",
             race(pd.read_csv(REAL / "credit_risk_dataset.csv"), rivals(), target="loan_status"),
         )
     some = rivals("ordinal", "one_hot", "helmert", "binary", "hashing", "count", "target", "catboost", "m_estimate")
     report(
-        "Synthetic, 30,000 rows, up to 100 levels, 5 folds × 3",
+        "Synthetic, 30,000 rows, up to 100 levels, 5 folds",
         race(synthetic(30_000, (2, 5, 9, 30, 100), seed=7), some, target="target"),
     )
 
