@@ -152,7 +152,7 @@ def growth() -> None:
         )
 
     with tempfile.TemporaryDirectory() as folder:
-        once = ("--target", "target", "--repeats", 1, "--jobs", -1, "--json")
+        once = ("--target", "target", "--folds", 5, "--repeats", 1, "--jobs", -1, "--json")
         for count in (100_000, 1_000_000):
             file = saved(synthetic(count), folder, "table.csv")
             add(f"{count:,} rows, one-hot", *COMMAND, "compare", file, *once, "--encoders", "one_hot")
@@ -178,4 +178,4 @@ def growth() -> None:
     for name in ("amazon_access_train.csv", "employee_salaries.csv") if REAL.exists() else ():
         everything = ("--encoders", "all", "--folds", 5, "--repeats", 3, "--json")
         add(f"{name}, all encoders, 5 folds × 3", *COMMAND, "compare", REAL / name, *everything)
-    section("Whole commands from a cold start, workers included", rows, 1)
+    section("Whole commands from a cold start, workers included, 5 folds", rows, 1)
