@@ -209,6 +209,14 @@ def test_a_split_by_time_is_offered_where_elapsed_time_carries_weight(rises):
     assert not encoders.compare(frame, "y", encoders="one_hot", time="when", jobs=1).doubts
 
 
+def test_the_doubts_and_the_report_rank_the_columns_once(monkeypatch):
+    calls, importance = [], Lab.importance
+    monkeypatch.setattr(Lab, "importance", lambda *arguments: calls.append(1) or importance(*arguments))
+    result = encoders.compare(hourly(400), "y", encoders="one_hot", repeats=1, jobs=1)
+    assert result.doubts and result.importance.mattering
+    assert len(calls) == 1
+
+
 def test_nested_cells_are_drawn_as_a_map_and_their_scorecard_counts_every_row():
     random = np.random.default_rng(0)
     east, north = random.uniform(size=(2, 3_000))

@@ -134,7 +134,7 @@ class Analysis:
 
     @cached_property
     def doubts(self) -> list[Doubt]:
-        return self.lab.doubts(self.comparison)
+        return self.lab.doubts(self.comparison, lambda: self.importance)
 
     @taking(options_of(Judging))
     def judged(self, **judging: Any) -> "Analysis":

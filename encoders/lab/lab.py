@@ -86,12 +86,17 @@ class Lab:
             notes.append(note(About.SUGGESTED_TARGET, target, why=tagged.reasons[target]))
         return [*routine_notes(notes), *open_doubts(notes)]
 
-    def doubts(self, comparison: Comparison | None = None) -> list[Doubt]:
-        """Return the open doubts that could change the result, with those that this comparison raises."""
+    def doubts(
+        self, comparison: Comparison | None = None, importance: Callable[[], Importance] | None = None
+    ) -> list[Doubt]:
+        """Return the open doubts that could change the result, with those that this comparison raises.
+
+        A caller who keeps the comparison's `importance` passes it, so that no fold is fitted again for it twice.
+        """
         if comparison is None or not comparison.contenders:
             return open_doubts(self.notes)
         verdict = judge(comparison, self.recipe.judging)
-        return doubts_on(self.tagged, self.recipe, verdict, lambda: self.importance(comparison))
+        return doubts_on(self.tagged, self.recipe, verdict, importance or (lambda: self.importance(comparison)))
 
     def with_settings(self, settings: Settings) -> "Lab":
         return replace(self, recipe=replace(self.recipe, settings=settings))
