@@ -203,7 +203,7 @@ def _described(annotation: Any) -> str:
             words.append(f"a {'list' if kind is tuple else 'dict'} (each {_described(item)})")
         elif kind is not NoneType:
             words.append(_KINDS.get(kind) or ("anything" if kind is Any else f"a {kind.__name__}"))
-    return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return listing(words, len(words), "or")
 
 
 def _shown(value: Any) -> str:

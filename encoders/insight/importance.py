@@ -41,8 +41,10 @@ class Importance:
     @property
     def leading(self) -> list[ColumnImportance]:
         """The most telling column of each set that is ranked together."""
-        by_set = {frozenset([column.name, *column.together]): column for column in reversed(self.columns)}
-        return [column for column in self.columns if column in by_set.values()]
+        first: dict[frozenset[str], ColumnImportance] = {}
+        for column in self.columns:
+            first.setdefault(frozenset([column.name, *column.together]), column)
+        return list(first.values())
 
     @property
     def mattering(self) -> list[ColumnImportance]:

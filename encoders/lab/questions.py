@@ -15,7 +15,7 @@ from encoders.insight.default_set import BEST_MIX
 from encoders.lab.lab import Lab
 from encoders.lab.language import columns_to_embed, read_names
 from encoders.lab.recipe import OPTIONS, PARTS, TOPICS, Recipe
-from encoders.lab.relevance import MIX_OF, unused_options, unused_parameters
+from encoders.lab.relevance import MIX_OF, our_candidates, unused_options, unused_parameters
 from encoders.messages import InputError, listing, quote, unknown
 from encoders.options import Option, checked, options_of
 from encoders.table.reading import Data
@@ -80,8 +80,7 @@ def open_lab(
 
     if question == "inspect":
         return lab, None
-    named = [lab.settings.own_encoders.get(name, name) for name in lab.settings.encoders]
-    ours = [each for each in named if isinstance(each, str)]
+    ours = our_candidates(lab.settings)
     if checked("allow_download", allow_download, bool) and "use_language_model" not in options and not settings:
         searched = replace(lab.settings, use_language_model=True)
         if columns_to_embed(lab.dataset, searched, ours) != columns_to_embed(lab.dataset, lab.settings, ours):

@@ -18,7 +18,7 @@ MIX_OF = {"mix": "my_mix", "overrules": "rule_mix"} | dict.fromkeys(options_of(S
 
 def unused_options(settings: Settings) -> dict[str, str]:
     """Return the options that these encoders and this model do not read, each with the reason."""
-    encoders = _candidates(settings)
+    encoders = our_candidates(settings)
     unused = {name: f"it is for {mix}" for name, mix in MIX_OF.items() if mix not in encoders}
     if not encoders & {BEST_MIX, DEFAULT}:
         unused["use_language_model"] = f"it is for {BEST_MIX}"
@@ -30,7 +30,7 @@ def unused_options(settings: Settings) -> dict[str, str]:
 
 def unused_parameters(settings: Settings) -> list[str]:
     """Return the encoders that have parameters set, but no part in the run."""
-    encoders = _candidates(settings)
+    encoders = our_candidates(settings)
     if encoders & {BEST_MIX, DEFAULT, SUITED}:  # they may choose any encoder
         return []
     used = {encoder for name in encoders for encoder in encoders_within(name, settings)}
@@ -42,12 +42,13 @@ def what_counts(settings: Settings) -> Settings:
     unused = [*unused_options(settings), *(("folds", "repeats") if settings.split.holdout else ())]
     # Of the scale of points, only the size of one point changes a score: the short mix rounds to it.
     unused += [name for name in options_of(PointScale) if name != "points_to_double" or "short_columns" in unused]
+    left_out = unused_parameters(settings)
     changed = {
         name: {
             key: value for key, value in sorted(chosen.items()) if value != CATALOGUE[name].parameter_values({})[key]
         }
         for name, chosen in sorted(settings.parameters.items())
-        if name not in unused_parameters(settings)
+        if name not in left_out
     }
     counted = Recipe(settings=settings).updated(
         parameters={name: chosen for name, chosen in changed.items() if chosen},
@@ -57,7 +58,7 @@ def what_counts(settings: Settings) -> Settings:
     return replace(counted.settings, encoders=expand(settings.encoders))
 
 
-def _candidates(settings: Settings) -> set[str]:
+def our_candidates(settings: Settings) -> set[str]:
     """Return the ids of our encoders and mixes in the run, whatever names the caller gave them."""
     named = (settings.own_encoders.get(name, name) for name in expand(settings.encoders))
     return {each for each in named if isinstance(each, str)}

@@ -25,9 +25,8 @@ def fit_whole_table(
 
     `for_linear_model` allows raw leave-one-out values, and `shuffle` numbers labels in a shuffled order.
     """
-    training = replace(whole_table_training(dataset, settings), for_linear_model=for_linear_model)
-    if shuffle:
-        training = replace(training, shuffles_labels=True)
+    training = whole_table_training(dataset, settings)
+    training = replace(training, for_linear_model=for_linear_model, shuffles_labels=shuffle)
     return Pipeline(training, candidate(encoder, settings).fit(training), settings)
 
 
