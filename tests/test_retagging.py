@@ -100,3 +100,9 @@ def test_complete_tags_are_split_into_choices_and_suggestions():
 def test_a_dataset_can_be_pickled():
     dataset = tag_table(read_text(TEXT), CHOICES).dataset
     assert pickle.loads(pickle.dumps(dataset)).frame().equals(dataset.frame())
+
+
+def test_codes_for_missing_go_with_their_column():
+    table = read_text(TEXT)
+    kept, _ = keep_what_fits(table, Tags(missing_codes={"gone": (-999.0,), "age": (9.0,)}))
+    assert kept.missing_codes == {"age": (9.0,)}

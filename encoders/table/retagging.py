@@ -24,7 +24,10 @@ def keep_what_fits(source: Table, choices: Tags) -> tuple[Tags, list[Note]]:
     kept, notes = Tags(dates_and_text=choices.dates_and_text), []
     derivations = {each.name: each for each in choices.derived}
     tagged_names = dict.fromkeys([*choices.roles, *choices.orders, *choices.unranked, *choices.merges])
-    at_hand = {*source.columns, *(each.name for each in automatic_derivations(source, choices))}
+    codes = {name: each for name, each in choices.missing_codes.items() if name in source.columns}
+    codes = {name: each for name, each in codes.items() if source[name].kind == "number"}
+    automatic = automatic_derivations(source, replace(choices, missing_codes=codes))
+    at_hand = {*source.columns, *(each.name for each in automatic)}
     for name in [*(name for name in tagged_names if name in at_hand), *derivations]:
         if name in derivations:
             with_column = replace(kept, derived=(*kept.derived, derivations[name]))
@@ -36,8 +39,6 @@ def keep_what_fits(source: Table, choices: Tags) -> tuple[Tags, list[Note]]:
             kept, said = keep(source, kept, choices, name)
             notes += said
 
-    codes = {name: each for name, each in choices.missing_codes.items() if name in source.columns}
-    codes = {name: each for name, each in codes.items() if source[name].kind == "number"}
     kept = replace(kept, missing_codes=codes, sorted_by_target=choices.sorted_by_target)
     table = arranged(source, kept)
     special = [name for name in (choices.target, choices.group, choices.time) if name]
