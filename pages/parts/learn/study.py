@@ -12,7 +12,7 @@ from encoders.messages import quote
 from encoders.present import charts
 from encoders.present.column_charts import histogram
 from encoders.table.reading import File
-from pages.parts.server.jobs import SHARED
+from pages.parts.server.jobs import SHARED, Jobs
 from pages.parts.server.visit import current_visit
 from pages.parts.server.workspace import sample_table
 from pages.parts.shared import files, text, waiting, widgets
@@ -44,9 +44,10 @@ def _replay(study: Study) -> None:
     asked, own_file = f"replay_{study.id}", f"replay_file_{study.id}"
 
     def use_real_file(name: str, content: bytes) -> None:
-        state.update({asked: True, own_file: File(name, content)})
+        state.update({asked: True, own_file: (File(name, content), Jobs(visit.browser.id, 0))})
 
-    own = state.get(own_file)
+    # An upload has results of its own, so that removing it lets go of them too.
+    own, jobs = state.get(own_file) or (None, replace(SHARED, visitor=visit.browser.id))
     with st.container(horizontal=True, vertical_alignment="center"):
         if own:
             label = text.safe(f"Remove {quote(own.name)}")
@@ -62,7 +63,6 @@ def _replay(study: Study) -> None:
         return
 
     data = own or sample_table(sample.id)[1]
-    jobs = visit.own_jobs if own else replace(SHARED, visitor=visit.browser.id)
     figures = waiting.result(jobs, replay, data, study.id, doing="Replaying the study", slow=True)
     if stand_in:
         st.header("On the synthetic stand-in", anchor=False)
