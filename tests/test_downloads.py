@@ -2,7 +2,9 @@
 
 import io
 import re
+import sys
 
+import altair as alt
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -97,3 +99,11 @@ def test_the_report_is_small_offline_and_without_rows():
     assert not re.search(r"<b>|src=|href=\"(?!data:|#)|url\((?!#)|a private remark", report)
     assert downloads.image(analysis.charts["all_metrics"], "png").startswith(b"\x89PNG")
     assert analysis.judged(metric="f1").verdict.metric.title == "F1"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux is asked for the addresses")
+def test_drawing_without_enough_addresses_is_refused_with_the_remedy(monkeypatch):
+    monkeypatch.setattr(downloads, "_ADDRESSES_FOR_DRAWING", 2**62)
+    downloads._require_address_space.cache_clear()
+    with pytest.raises(encoders.InputError, match="ulimit -v"):
+        downloads.image(alt.Chart(pd.DataFrame({"x": [1]})).mark_point(), "svg")

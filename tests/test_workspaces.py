@@ -1,5 +1,6 @@
 """Work survives a reload and a restart, belongs to one browser, and is gone once forgotten."""
 
+import asyncio
 import gc
 import io
 import json
@@ -14,6 +15,8 @@ from subprocess import PIPE
 
 import pandas as pd
 import pytest
+from starlette.datastructures import Headers
+from starlette.formparsers import MultiPartParser
 
 from encoders.experiment.settings import Settings, Split
 from encoders.jobs.worker import WorkerLost
@@ -22,9 +25,10 @@ from encoders.table.options import ReadOptions
 from pages.parts.compare.results import describe_runs
 from pages.parts.server import internals, records
 from pages.parts.server import store as storing
-from pages.parts.server.keeping import workspaces
+from pages.parts.server.keeping import Recent, workspaces
 from pages.parts.server.store import StoredTable
 from pages.parts.server.visit import Visit
+from pages.parts.shared import sources
 from sample_data import SAMPLES
 from tests.helpers import FILES, ROOT, finish, scores_of, shop, uploaded, wait_until
 
@@ -420,7 +424,8 @@ def other_server(folder):
     """Starts a process that owns the folder, and that stops for good just before it renames its second upload."""
     program = """
 import os, sys
-from pages.parts.server.keeping import workspaces
+from pages.parts.server.keeping import Recent, workspaces
+from pages.parts.shared import sources
 store = workspaces().store
 store.stored_table("a" * 24, "1" * 24).save({}, b"whole", {})
 os.replace = lambda *paths: print("writing", flush=True) or sys.stdin.read()
@@ -467,3 +472,25 @@ def test_a_table_that_cannot_be_deleted_is_named_and_stops_nothing_else(folder, 
     monkeypatch.setattr(time, "time", lambda: now + 25 * 3600)
     workspaces()
     assert files_in(folder) == ["upload", "workspace.json"]
+
+
+def test_recent_files_of_one_name_are_numbered_in_the_order_of_their_upload():
+    files = [Recent("b", 9, "shop.csv", added_at=2), Recent("a", 8, "shop.csv", added_at=1), Recent("c", 7, "x.csv")]
+    names = [sources._distinct_name(each, files) for each in files]
+    assert names == ["“shop.csv” (upload 2 of 2)", "“shop.csv” (upload 1 of 2)", "“x.csv”"]
+
+
+def test_a_large_upload_never_touches_the_disk(monkeypatch):
+    async def body():
+        yield b'--b\r\nContent-Disposition: form-data; name="file"; filename="t.csv"\r\n\r\n'
+        yield b"x" * 2_000_000 + b"\r\n--b--\r\n"
+
+    def is_on_disk():
+        headers = Headers({"content-type": "multipart/form-data; boundary=b"})
+        with asyncio.run(MultiPartParser(headers, body()).parse())["file"].file as upload:
+            return upload.name is not None
+
+    monkeypatch.setattr(MultiPartParser, "spool_max_size", 1_000_000)
+    assert is_on_disk()
+    internals.keep_uploads_in_memory()
+    assert not is_on_disk()

@@ -92,6 +92,7 @@ class FittedModel:
         Returns
         -------
         The id columns, `prediction`, and `probability` for two classes or `probability_CLASS` for several.
+        `probability` is that of the positive class, which is the last of `outcome.classes`.
 
         Examples
         --------
