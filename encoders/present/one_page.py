@@ -1,14 +1,12 @@
 """The short mix's scorecard as HTML that prints on one page. It holds none of the table's rows."""
 
-from importlib.resources import files
-
-import jinja2
 import numpy as np
 from scipy import special
 
 from encoders.messages import counted, quote, require
 from encoders.model.readable import ReadableModel
 from encoders.present import scorecard
+from encoders.present.explore import rendered
 
 _CHANCES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.99)
 
@@ -22,8 +20,6 @@ def one_page(model: ReadableModel, score: str = "", as_file: bool = True) -> str
     """Return the card with its formula and a worked example. `score` is a sentence on how well it predicts."""
     points, target = model.points, model.outcome
     require(bool(points.whole), "Only the short mix fits on one page. Choose short_mix as the encoder.")
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    template = environment.from_string(files(__package__).joinpath("one_page.html").read_text(encoding="utf-8"))
     tables = [
         {
             "name": effect.title,
@@ -33,7 +29,8 @@ def one_page(model: ReadableModel, score: str = "", as_file: bool = True) -> str
         for effect in model.effects
         for lines in effect.tables
     ]
-    return template.render(
+    return rendered(
+        "one_page.html",
         as_file=as_file,
         title=f"Scorecard for {target.title}",
         about=f"{describe_size(model).capitalize()}, fitted on {target.rows(model.rows)}. {score}",
