@@ -16,6 +16,7 @@ from encoders.model.lines import Lines, nearest_points, printed_lines
 from encoders.model.outcome import Outcome
 from encoders.table.column import Column, Table
 from encoders.table.dataset import Dataset
+from encoders.table.dates import day_name
 from encoders.table.derive import CODE_SUFFIX
 
 _CURVE_POINTS = 60
@@ -126,8 +127,7 @@ def read_model(points: Points, dataset: Dataset, columns: Table, outcome: Outcom
 def _title(column: Column) -> str:
     if not column.derivation or column.derivation.derivation.kind != "elapsed":
         return column.name
-    first_day = np.datetime64(int(column.derivation.edges[0]), "s").astype("datetime64[D]")
-    return f"{column.derivation.derivation.sources[0]} (days since {first_day})"
+    return f"{column.derivation.derivation.sources[0]} (days since {day_name(column.derivation.edges[0])})"
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from encoders.model.outcome import Outcome
 from encoders.model.readable import moved_by
 from encoders.table.column import MISSING
 from encoders.table.dataset import Dataset
-from encoders.table.dates import DAY
+from encoders.table.dates import DAY, day_name
 from encoders.table.formats import Format
 from encoders.table.numbers import number_name
 from encoders.table.schema import ColumnSchema, Schema
@@ -74,7 +74,7 @@ def _facts(column: ColumnSchema, dataset: Dataset, rows: Ints) -> np.ndarray:
 
 def _written(number: float, column: ColumnSchema) -> str:
     if column.format.kind == "date":
-        return str(np.datetime64(int(number), "s").astype("datetime64[D]"))
+        return day_name(int(number))
     return number_name(float(f"{number:.10g}"))
 
 
