@@ -176,7 +176,7 @@ def _map(points: Points, sources: Sources, dataset: Dataset) -> Map:
 
 
 def _curve(tables: Sequence[PointTable], dataset: Dataset) -> Curve | None:
-    """At every knot, and at enough other values to show where the rows are. Two values or fewer make no curve."""
+    """At every knot, and at enough other values to show where the rows are. A single value makes no curve."""
     numbers = numbers_of(dataset, *tables[0].sources)
     distinct, counts = distinct_values(numbers)
     if len(distinct) < 2:
