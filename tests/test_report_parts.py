@@ -106,3 +106,9 @@ def test_a_new_row_adds_up_as_a_training_row_does():
     pd.testing.assert_frame_equal(explained.row(frame.iloc[7].drop("y").to_dict()), explained.row(7))
     with pytest.raises(encoders.InputError, match="“price” is missing"):
         explained.row(frame.iloc[7].drop("price"))
+
+
+@pytest.mark.parametrize(("target", "title"), [("y", "Odds of sales"), ("price", "Change in sales")])
+def test_the_outcomes_name_reaches_the_charts_of_the_readable_model(target, title):
+    charts = encoders.explain(shop(), target, "one_hot", outcome_name="sales").charts()
+    assert all(title in chart.to_json() for chart in charts.values()) and charts

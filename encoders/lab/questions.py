@@ -33,7 +33,7 @@ _USES: dict[Question, list[str]] = {
     "encode": [*_TABLE, *_ENCODING, *_MODEL],
     "coefficients": [*_TABLE, *(name for name in _ENCODING if name not in _FOR_MIXES), "imputation", "log_target"],
     "fit": [*_TABLE, *_ENCODING, *_MODEL, *_DECISIONS, *_NAMES, *TOPICS["points"]],
-    "explain": [*_TABLE, *_ENCODING, *_MODEL, *_SPLITS, "metric", *_DECISIONS, *TOPICS["points"]],
+    "explain": [*_TABLE, *_ENCODING, *_MODEL, *_SPLITS, "metric", *_DECISIONS, *_NAMES, *TOPICS["points"]],
     "advise": [name for name in OPTIONS if name not in (*_NAMES, *TOPICS["points"])],
     "compare": list(OPTIONS),
 }

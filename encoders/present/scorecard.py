@@ -80,10 +80,13 @@ def typical_effect(model: ReadableModel, effect: Effect) -> str:
 def unit(model: ReadableModel, output: int = 0) -> str:
     """What a chart's axis calls an effect."""
     target = model.outcome
+    name = target.label or target.name
+    if target.task == "binary" and target.label:
+        return f"Odds of {name}"
     if model.points.scale == "log_odds":
         named = target.classes[output if target.task == "multiclass" else -1]
-        return f"Odds of {named}" if len(named) > 5 else f"Odds of {target.name} = {named}"
-    return f"Factor on {target.name}" if model.points.scale == "log_amount" else f"Change in {target.name}"
+        return f"Odds of {named}" if len(named) > 5 else f"Odds of {name} = {named}"
+    return f"Factor on {name}" if model.points.scale == "log_amount" else f"Change in {name}"
 
 
 def effect_text(model: ReadableModel, effect: float) -> str:
